@@ -1,0 +1,38 @@
+# libfwtrace, and the rule that compiles all host code.
+# A stage's fragment adds to lib-srcs and, if it needs a library, to lib-ldlibs.
+
+CFLAGS ?= -O2 -g
+HOST_WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wundef
+HOST_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+	-DFWTRACE_VERSION='"$(VERSION)"' -Ihost -Iutil -I$(BUILD)/generated
+SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
+	-fno-sanitize-recover=all -fno-omit-frame-pointer)
+
+LIB := $(BUILD)/lib/libfwtrace.a
+lib-srcs :=
+lib-ldlibs := -pthread -lm
+
+include $(sort $(wildcard host/*/Makefile.mk host/*/*/Makefile.mk))
+
+host-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+# EXTRA_CPPFLAGS is for single objects; it comes first so that a test can replace a header.
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC      $<"
+	$(Q)$(CC) $(EXTRA_CPPFLAGS) $(HOST_CPPFLAGS) $(CPPFLAGS) $(HOST_WARNINGS) $(CFLAGS) \
+		$(SANITIZE_FLAGS) -MMD -MP -c $< -o $@
+
+$(LIB): $(call host-objects,$(lib-srcs))
+	@mkdir -p $(@D)
+	$(Q)rm -f $@ && $(AR) rcs $@ $^
+
+# $(eval $(call host-program,PATH,SOURCES,LIBRARIES)) links a program against libfwtrace.
+define host-program
+$(1): $(call host-objects,$(2)) $(LIB)
+	@mkdir -p $$(@D)
+	@echo "  LD      $$@"
+	$(Q)$(CC) $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS) $$^ -Wl,--as-needed $(3) $(lib-ldlibs) -o $$@
+endef
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,39 @@
+/* How the library reports trouble: it never prints and never exits. */
+#pragma once
+
+#include <stddef.h>
+
+/* Functions return zero or more on success, and one of these on failure. */
+enum fwtrace_error {
+	ERR_MEMORY = -1,
+	ERR_IO = -2,     /* a file could not be opened, read or written */
+	ERR_FORMAT = -3, /* the input is not what it has to be */
+	ERR_LIMIT = -4,  /* the input is past a documented limit */
+	ERR_EMPTY = -5,  /* the input holds nothing to work on */
+	ERR_USAGE = -6,  /* the request itself is wrong */
+};
+
+#define DIAG_MESSAGE_SIZE 1024
+
+/* Messages name the file, the place and the cause, and have no final newline. */
+struct diag {
+	/* Receives what the user should know although the run goes on. May be NULL. */
+	void (*note)(void *ctx, const char *message);
+	void *ctx;
+	/* The first failure; later ones are its consequences. */
+	char error[DIAG_MESSAGE_SIZE];
+};
+
+__attribute__((format(printf, 2, 3))) void diag_note(struct diag *diag, const char *format, ...);
+__attribute__((format(printf, 2, 3))) void diag_set_error(struct diag *diag, const char *format,
+							  ...);
+
+/* Records a failure and yields `code`. A macro, so that analysers see the result is negative. */
+#define diag_fail(diag, code, ...) (diag_set_error(diag, __VA_ARGS__), (code))
+#define diag_no_memory(diag)       diag_fail(diag, ERR_MEMORY, "out of memory")
+
+/* "s" unless n is 1, for messages. */
+static inline const char *plural(unsigned long long n)
+{
+	return n == 1 ? "" : "s";
+}

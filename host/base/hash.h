@@ -1,0 +1,20 @@
+/* uthash, set up so that running out of memory is an error and not an exit. */
+#pragma once
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+/* Whether HASH_ADD found the memory to add `item`. */
+#define HASH_ADDED(item) ((item)->hh.tbl != NULL)
+
+/* Empties a table, calling release() on each item. */
+#define HASH_RELEASE(head, release)                              \
+	do {                                                     \
+		__typeof__(head) item_ = (head);                 \
+		HASH_CLEAR(hh, head);                            \
+		while (item_) {                                  \
+			__typeof__(head) next_ = item_->hh.next; \
+			release(item_);                          \
+			item_ = next_;                           \
+		}                                                \
+	} while (0)

@@ -1,0 +1,104 @@
+#include "base/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/util.h"
+
+static int prepare(struct input *input)
+{
+	struct stat status;
+
+	if (input->fd < 0 || fstat(input->fd, &status))
+		return diag_fail(input->diag, ERR_IO, "%s: %s", input->name, strerror(errno));
+	if (S_ISDIR(status.st_mode))
+		return diag_fail(input->diag, ERR_IO, "%s: is a directory, not a file",
+				 input->name);
+	input->live = !S_ISREG(status.st_mode);
+	input->size = input->live ? 0 : (uint64_t)status.st_size;
+	input->buffer = malloc(INPUT_BUFFER_SIZE);
+	input->pending = input->buffer;
+	return input->buffer ? 0 : diag_no_memory(input->diag);
+}
+
+int input_open(struct input *input, const char *path, struct diag *diag)
+{
+	bool is_stdin = !strcmp(path, "-");
+
+	*input = (struct input){
+		.name = is_stdin ? "standard input" : path,
+		.diag = diag,
+		.fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY),
+	};
+	int err = prepare(input);
+
+	if (err)
+		input_close(input);
+	return err;
+}
+
+void input_open_memory(struct input *input, const char *name, const void *bytes, size_t size,
+		       struct diag *diag)
+{
+	*input = (struct input){
+		.name = name,
+		.diag = diag,
+		.fd = -1,
+		.size = size,
+		.pending = bytes,
+		.pending_size = size,
+		.at_end = true,
+	};
+}
+
+void input_close(struct input *input)
+{
+	if (input->fd >= 0)
+		close(input->fd);
+	free(input->buffer);
+	input->fd = -1;
+	input->buffer = NULL;
+}
+
+ssize_t input_peek(struct input *input, size_t wanted, const uint8_t **bytes)
+{
+	while (input->pending_size < MIN(wanted, INPUT_BUFFER_SIZE) && !input->at_end) {
+		memmove(input->buffer, input->pending, input->pending_size);
+		input->pending = input->buffer;
+		if (input->before_read)
+			input->before_read(input->ctx, input);
+
+		ssize_t got = read(input->fd, input->buffer + input->pending_size,
+				   INPUT_BUFFER_SIZE - input->pending_size);
+
+		if (got < 0 && errno == EINTR)
+			continue;
+		if (got < 0)
+			return diag_fail(input->diag, ERR_IO, "%s: offset %" PRIu64 ": %s",
+					 input->name, input->offset + input->pending_size,
+					 strerror(errno));
+		input->pending_size += got;
+		input->at_end = !got;
+	}
+	*bytes = input->pending;
+	return (ssize_t)MIN(input->pending_size, INPUT_BUFFER_SIZE);
+}
+
+void input_skip(struct input *input, size_t size)
+{
+	input->pending += size;
+	input->pending_size -= size;
+	input->offset += size;
+}
+
+ssize_t input_next(struct input *input, const uint8_t **bytes)
+{
+	ssize_t size = input_peek(input, 1, bytes);
+
+	if (size > 0)
+		input_skip(input, size);
+	return size;
+}

@@ -1,0 +1,18 @@
+/*
+ * Writes a user's text (a symbol, a path, a console line) so that it stays text in each format.
+ * Bytes that are not UTF-8 become U+FFFD, and so do control characters outside JSON.
+ */
+#pragma once
+
+#include <stdio.h>
+
+/* These three add the quotation marks; CSV only where they are needed. */
+void quote_json(FILE *file, const char *text);
+void quote_dot(FILE *file, const char *text);
+void quote_csv(FILE *file, const char *text);
+
+/* Part of a DOT string, of XML text or of an attribute value: no quotation marks are added. */
+void escape_dot(FILE *file, const char *text);
+void escape_xml(FILE *file, const char *text);
+/* For terminals and formats made of lines. */
+void escape_line(FILE *file, const char *text);

@@ -1,0 +1,46 @@
+/* Text however it was saved: UTF-16 and UTF-32 become UTF-8, and a byte-order mark is dropped. */
+#pragma once
+
+#include "base/input.h"
+
+/* Longer lines are cut to this, so that no input can exhaust memory. */
+#define TEXT_LINE_MAX 65536
+
+struct text_encoding {
+	unsigned int unit; /* bytes in a code unit: 1, 2 or 4 */
+	bool big_endian;
+	unsigned int mark_size; /* of the byte-order mark */
+};
+
+struct text {
+	struct input *input;
+	struct text_encoding encoding;
+	uint64_t line_number; /* of the line that text_line() last gave, from 1 */
+	bool line_was_cut;
+
+	char *converted, *line;
+	const char *rest;
+	size_t rest_size;
+	bool after_cr;
+};
+
+/* Guesses from the start of a file. Power-on noise that looks like a mark does not mislead it. */
+struct text_encoding text_detect(const uint8_t *bytes, size_t size);
+
+int text_open(struct text *text, struct input *input);
+void text_close(struct text *text);
+
+/* The next piece, otherwise unchanged. Returns its size; 0 at the end. */
+ssize_t text_next(struct text *text, const char **piece);
+
+/*
+ * The next line, after text_clean(); CR, LF and CRLF all end one. The caller may change it.
+ * Returns 1, or 0 at the end.
+ */
+int text_line(struct text *text, char **line);
+
+/*
+ * Removes NULs, terminal escape sequences and stray byte-order marks, turns no-break spaces into
+ * spaces and trims both ends, in place. line[size] must be writable. Returns the new start.
+ */
+char *text_clean(char *line, size_t size);

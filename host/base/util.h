@@ -1,0 +1,74 @@
+/* Small helpers for arrays and bytes. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h> /* MIN, MAX */
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define COMPARE(a, b)     (((a) > (b)) - ((a) < (b)))
+#define likely(x)         __builtin_expect(!!(x), 1)
+#define unlikely(x)       __builtin_expect(!!(x), 0)
+
+/* A growing array. It starts zeroed; free `items` when done. */
+#define ARRAY(type)                      \
+	struct {                         \
+		__typeof__(type) *items; \
+		size_t count, capacity;  \
+	}
+
+/* Makes room for `wanted` items, the new ones zeroed. False if memory ran out. */
+#define array_reserve(array, wanted)                                                              \
+	((wanted) <= (array)->capacity || array_grow(&(array)->items, &(array)->capacity, wanted, \
+						     sizeof(__typeof__(*(array)->items))))
+
+/* False if memory ran out. */
+#define array_push(array, ...)                       \
+	(array_reserve(array, (array)->count + 1) && \
+	 ((array)->items[(array)->count++] = (__VA_ARGS__), true))
+
+#define array_sort(array, compare)                                              \
+	((array)->count ? qsort((array)->items, (array)->count,                 \
+				sizeof(__typeof__(*(array)->items)), compare) : \
+			  (void)0)
+
+static inline bool array_grow(void *items_pointer, size_t *capacity, size_t wanted, size_t size)
+{
+	size_t grown = MAX(wanted, *capacity * 2 + 8);
+	char *items;
+
+	memcpy(&items, items_pointer, sizeof(items));
+	items = reallocarray(items, grown, size);
+	if (!items)
+		return false;
+	memset(items + *capacity * size, 0, (grown - *capacity) * size);
+	memcpy(items_pointer, &items, sizeof(items));
+	*capacity = grown;
+	return true;
+}
+
+static inline uint16_t read_le16(const uint8_t *bytes)
+{
+	return (uint16_t)(bytes[0] | bytes[1] << 8);
+}
+
+static inline uint32_t read_le32(const uint8_t *bytes)
+{
+	return read_le16(bytes) | (uint32_t)read_le16(bytes + 2) << 16;
+}
+
+static inline uint64_t read_le64(const uint8_t *bytes)
+{
+	return read_le32(bytes) | (uint64_t)read_le32(bytes + 4) << 32;
+}
+
+/* The value of a hex digit of either case, or -1. */
+static inline int hex_digit(int c)
+{
+	if (c >= '0' && c <= '9')
+		return c - '0';
+	c |= 0x20;
+	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}

@@ -1,0 +1,56 @@
+/*
+ * Splits a console log into the runtime's output and everything else. Every byte of the log
+ * belongs to exactly one item. docs/formats/console.md defines the syntax.
+ */
+#pragma once
+
+#include "base/input.h"
+
+enum console_kind {
+	CONSOLE_TEXT,      /* anything else, in pieces of any size, line endings included */
+	CONSOLE_CALL,      /* ~0xCALLEE(0xCALLER) */
+	CONSOLE_NOTICE,    /* ~fwtrace WORDS, to the end of the line */
+	CONSOLE_FRAME,     /* ~K12ab{PAYLOAD}34cd, with a good checksum */
+	CONSOLE_CUT_CALL,  /* the start of a call record without its end */
+	CONSOLE_BAD_FRAME, /* a frame that is cut off or fails its checksum */
+};
+
+#define CONSOLE_PAYLOAD_MAX 128
+
+struct console_frame {
+	char stream; /* upper case; in a bad frame it and the number may be wrong */
+	uint16_t number;
+	/* In upper case, with each run of blanks as one space. Empty in a bad frame. */
+	const char *payload;
+	size_t payload_size;
+};
+
+struct console_item {
+	enum console_kind kind;
+	uint64_t line; /* where the item starts, from 1 */
+	/* The item as it stands in the log. Like every pointer here, valid during the callback. */
+	const char *bytes;
+	size_t size;
+	/* How many of those bytes are a line ending. It may also arrive as text of its own. */
+	size_t ending_size;
+	union {
+		struct {
+			uint64_t callee, caller;
+			unsigned int digits; /* of the callee, as printed */
+		} call;
+		const char *notice; /* the words, in lower case, one space apart */
+		struct console_frame frame;
+	};
+};
+
+/* A result other than zero stops the scan and is returned. */
+typedef int console_item_fn(void *ctx, const struct console_item *item);
+
+/* Reads a log in any encoding to its end. Items are delivered as soon as they are complete. */
+int console_scan(struct input *input, console_item_fn *emit, void *ctx);
+
+/*
+ * A binary payload is one character, '!' + value, for each 6 bits. Writes the bytes, which
+ * need room for CONSOLE_PAYLOAD_MAX, and returns their count, or ERR_FORMAT.
+ */
+int console_unpack(const struct console_frame *frame, uint8_t *bytes);

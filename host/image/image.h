@@ -1,0 +1,107 @@
+/*
+ * One program: its code, functions and source lines. Addresses here are link-time addresses
+ * with no Thumb bit; address_map.h leads to them from run-time addresses.
+ * Lookups fill caches, so only image_code() may be called from several threads.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/diag.h"
+#include "base/input.h"
+
+#define BUILD_ID_MAX 64
+
+struct build_id {
+	uint8_t bytes[BUILD_ID_MAX];
+	size_t size; /* 0 if there is none */
+};
+
+/* Bytes that are loaded. */
+struct image_segment {
+	uint64_t address, size;
+	uint64_t file_offset;
+	const uint8_t *bytes;
+	bool executable;
+};
+
+struct symbol {
+	const char *name; /* as the linker knows it */
+	uint64_t start, end;
+	bool thumb, local;
+};
+
+struct image {
+	char *path;
+	struct build_id build_id;
+	unsigned int machine; /* EM_ARM and so on; EM_NONE for a symbol table */
+	unsigned int pointer_size;
+	bool big_endian;
+	bool has_lines;
+	/* Both in address order, without overlaps. A symbol table has no segments. */
+	struct image_segment *segments;
+	size_t segment_count;
+	struct symbol *functions;
+	size_t function_count;
+
+	struct image_private *private;
+};
+
+/* A stripped ELF opens, with no functions: its code is enough to follow a trace. */
+int image_open_elf(const char *path, struct diag *diag, struct image **image);
+/* Reads the output of nm, with or without sizes, or a System.map. */
+int image_read_symbols(struct input *input, struct image **image);
+void image_close(struct image *image);
+
+/* The bytes at an address and how many follow it in one piece, or NULL. */
+const uint8_t *image_code(const struct image *image, uint64_t address, size_t *available);
+/* The function that holds an address, or NULL. */
+const struct symbol *image_function_at(const struct image *image, uint64_t address);
+/* The address of any code symbol, aliases included. */
+bool image_find_symbol(const struct image *image, const char *name, uint64_t *address);
+
+enum image_contents {
+	CONTENTS_UNKNOWN,
+	CONTENTS_A32,
+	CONTENTS_T32,
+	CONTENTS_A64,
+	CONTENTS_DATA,
+};
+
+/* What Arm's mapping symbols say is at an address, and where that stretch ends. */
+enum image_contents image_contents_at(const struct image *image, uint64_t address, uint64_t *end);
+
+/* Strings live as long as the image. */
+struct source_line {
+	const char *file; /* a full path; NULL if unknown */
+	unsigned int line, discriminator;
+};
+
+/* One of the functions, real or inlined, that an instruction belongs to. */
+struct source_frame {
+	const char *name; /* the linkage name, where there is one */
+	struct source_line declared;
+	/* The instruction's line in the innermost frame; in the others, that of the inlined call.
+	 */
+	struct source_line at;
+	/* Tells one inlined copy of a function from another. */
+	uint64_t instance;
+};
+
+#define SOURCE_FRAMES_MAX 64
+
+struct source_line image_line_at(struct image *image, uint64_t address);
+/* Fills frames from the real function inwards and returns their count: 0 without DWARF. */
+size_t image_frames_at(struct image *image, uint64_t address,
+		       struct source_frame frames[SOURCE_FRAMES_MAX]);
+
+/* The code from `start` up to `end` comes from one line. */
+struct line_span {
+	uint64_t start, end;
+	struct source_line source;
+	bool is_statement;
+};
+
+/* The whole line table in address order, without code that the linker discarded. */
+size_t image_line_spans(struct image *image, const struct line_span **spans);

@@ -1,0 +1,35 @@
+# `make test` and `make bench`. Pytest runs everything, the cmocka programs included.
+
+.PHONY: test test-programs check bench bench-programs
+
+# $(eval $(call unit-test,tests/DIR/NAME_test,MORE_SOURCES,LIBRARIES)): a cmocka program.
+define unit-test
+$(call host-program,$(BUILD)/$(1),$(1).c $(2),-lcmocka $(3))
+test-programs: $(BUILD)/$(1)
+endef
+
+include tests/lint.mk
+include $(sort $(wildcard tests/*/Makefile.mk tests/*/*/Makefile.mk))
+
+TEST_ENV = FWTRACE_BUILD=$(abspath $(BUILD)) FWTRACE_SHARED=$(abspath $(SHARED)) \
+	PYTHONDONTWRITEBYTECODE=1 PATH="$(abspath $(BIN)):$$PATH:$(TOOL_DIR)/bin"
+
+test:
+	@util/setup/packages.sh host firmware pictures test
+	@util/setup/gprof2dot.sh $(TOOL_DIR)
+	@$(SUBMAKE) $(if $(SANITIZE),,lint) tools test-programs
+	@$(SUBMAKE) check PYTEST_FLAGS='-n $(JOBS) $(PYTEST_FLAGS)'
+
+# The tests alone, with no set-up or lint: make check TESTS=tests/image
+check: tools test-programs
+	@env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS $(TEST_ENV) \
+		$(PYTHON) -m pytest -q $(PYTEST_FLAGS) $(TESTS)
+
+# Each tests/bench/bench_NAME.py prints its figures: make bench BENCH=NAME runs one.
+BENCH ?= *
+bench:
+	@util/setup/packages.sh host firmware pictures test
+	@$(SUBMAKE) tools bench-programs
+	@status=0; for script in tests/bench/bench_$(BENCH).py; do \
+		env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS $(TEST_ENV) PYTHONPATH=tests \
+			$(PYTHON) $$script || status=1; done; exit $$status

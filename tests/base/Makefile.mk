@@ -1,0 +1,2 @@
+$(eval $(call unit-test,tests/base/text_test))
+$(eval $(call unit-test,tests/base/quote_test))

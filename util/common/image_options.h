@@ -1,0 +1,16 @@
+/* The -e and --symbols options. */
+#pragma once
+
+#include "common/cli.h"
+#include "image/address_map.h"
+
+extern const struct cli_option image_options[];
+
+/* Opens the images that the options name, maybe none. They live until the program ends. */
+int images_open(const struct address_map **images);
+
+/*
+ * For programs that cannot work without one: when the options name none, this takes
+ * $FWTRACE_ELF, else the last image built here, and says which.
+ */
+int images_open_or_default(const struct address_map **images);
