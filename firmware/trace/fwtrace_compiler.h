@@ -1,0 +1,16 @@
+/* What the runtime asks of the compiler. GCC and Clang both have it, in C and C++. */
+#pragma once
+
+/* Keeps a function out of the trace. Naked functions need it: the hooks would destroy LR. */
+#define FWTRACE_SKIP __attribute__((no_instrument_function))
+
+/* Even an inlined function is instrumented, unless it opts out. */
+#define FWTRACE_INLINE static inline __attribute__((always_inline, no_instrument_function))
+
+#ifdef __cplusplus
+#define FWTRACE_BEGIN_C extern "C" {
+#define FWTRACE_END_C   }
+#else
+#define FWTRACE_BEGIN_C
+#define FWTRACE_END_C
+#endif

@@ -1,0 +1,1 @@
+$(eval $(call unit-test,tests/trace/frame_test,firmware/trace/fwtrace_frame.c))
