@@ -1,0 +1,91 @@
+/*
+ * Decodes one CoreSight buffer: bytes in; frames, packets and flow out.
+ *
+ * The result does not depend on how the bytes are split between calls, or on the number of
+ * threads. Frames and packets come in the order of the buffer. Flow comes in order for each
+ * source, with the sources taking turns of many kilobytes, and lags behind the input until
+ * trace_decoder_finish(). Sinks are never called at the same time, but with more than one thread
+ * the flow sink may be called from any of them, also between calls to the decoder.
+ */
+#pragma once
+
+#include "base/diag.h"
+#include "flow/flow.h"
+#include "frames/frames.h"
+#include "packets/packet.h"
+
+struct trace_buffer {
+	const char *name;
+	enum framing framing;
+	/* Without frames, the bytes are the first source's; its ID is 0 if it was TRACE_ID_ANY. */
+	const struct trace_source *sources;
+	size_t source_count;
+	/* Without frames, the buffer may end with an ETB's stop mark: 0x01 and then zeros. */
+	bool may_have_stop_mark;
+};
+
+/* Any sink may be left out. With no flow sink no code is read, and no instructions are counted. */
+struct decoder_options {
+	int (*frame)(void *ctx, const struct frame_piece *piece);
+	int (*packet)(void *ctx, const struct trace_source *source, const struct packet *packet);
+	void *ctx; /* for those two; a negative return stops the decoder, which returns that */
+	const struct flow_sink *flow;
+	/* With no read(), only ETMv3 gives ranges, and only for A32 with branch broadcast. */
+	struct code_reader code;
+	unsigned int threads; /* for flow; 0 is as 1 */
+};
+
+struct source_stats {
+	uint64_t bytes, packets, instructions, sync_points, overflows;
+	uint64_t bytes_lost; /* before a sync point, or in a bad or cut-off packet */
+	uint64_t gaps[GAP_CAUSE_COUNT];
+	/* Where gaps[GAP_NO_IMAGE] is not 0, the lowest and highest such address. */
+	uint64_t no_image_low, no_image_high;
+	/*
+	 * How often the code contradicted the trace, as when an unconditional branch was not taken.
+	 * Only those that cannot be followed are also gaps. The address is that of the first.
+	 */
+	uint64_t mismatches, mismatch_address;
+};
+
+struct buffer_stats {
+	enum framing framing; /* as given, or as detected */
+	uint64_t bytes;
+	uint64_t bytes_lost; /* missing, outside a whole frame, or before the first ID */
+	uint64_t barriers;
+	/* Every ID that frames had data for, described or not. ID 0 is padding. */
+	uint64_t id_bytes[TRACE_ID_COUNT];
+	/* The start holds no sync point, but would with the bytes of each word reversed. */
+	bool looks_byte_swapped;
+};
+
+struct trace_decoder;
+
+/* Copies the buffer's description and the options. */
+int trace_decoder_new(const struct trace_buffer *buffer, const struct decoder_options *options,
+		      struct diag *diag, struct trace_decoder **decoder);
+void trace_decoder_free(struct trace_decoder *decoder);
+
+int trace_decoder_feed(struct trace_decoder *decoder, const uint8_t *bytes, size_t size);
+
+/*
+ * The next byte does not continue the last, and has the offset `next_offset`; with FRAMING_MEMORY
+ * frames start at multiples of 16. `cause` is GAP_DAMAGED, for which the offsets skipped count as
+ * lost, or GAP_WRAPPED. All that came before has reached the sinks when this returns.
+ */
+int trace_decoder_gap(struct trace_decoder *decoder, enum gap_cause cause, uint64_t next_offset);
+
+/* Call this when the code reader's answers have changed: only right after a gap. */
+void trace_decoder_forget_code(struct trace_decoder *decoder);
+
+int trace_decoder_finish(struct trace_decoder *decoder);
+
+/*
+ * The totals, complete after trace_decoder_finish(). The sources are those described, in order,
+ * and then one for each ID that TRACE_ID_ANY stood for. Sinks are given these same pointers.
+ */
+const struct buffer_stats *trace_decoder_stats(const struct trace_decoder *decoder);
+size_t trace_decoder_source_count(const struct trace_decoder *decoder);
+const struct trace_source *trace_decoder_source(const struct trace_decoder *decoder, size_t index);
+const struct source_stats *trace_decoder_source_stats(const struct trace_decoder *decoder,
+						      size_t index);

@@ -1,0 +1,125 @@
+/* What a core executed: ranges of instructions, and the rarer events between them. */
+#pragma once
+
+#include "isa/isa.h"
+#include "packets/context.h"
+#include "packets/source.h"
+
+/*
+ * Instructions that ran one after the other. Only the last can be a branch or, in ETMv3, have
+ * failed its condition. Cycle-accurate ETMv3 gives each instruction a range of its own.
+ */
+struct flow_range {
+	uint64_t start, end; /* `end` is exclusive */
+	/* ETMv3 and PTM: since the range before. ETMv4 and ETE give FLOW_CYCLES instead. */
+	uint32_t cycles;
+	uint16_t count;
+	uint8_t last; /* enum instruction_flag, for the last instruction */
+	uint8_t isa : 3;
+	uint8_t last_size : 3;
+	uint8_t taken : 1; /* the last instruction passed its condition; for a branch, was taken */
+	uint8_t has_cycles : 1;
+};
+
+enum flow_event_kind {
+	/* What follows does not continue what came before: tracing was off or filtered. */
+	FLOW_TRACE_ON,
+	/* Nor does it here, where something is missing. */
+	FLOW_GAP,
+	FLOW_EXCEPTION,
+	/* After the range that ends in the return. ETE never has it; see INSN_EXCEPTION_RETURN. */
+	FLOW_EXCEPTION_RETURN,
+	/* The first context, and each change. */
+	FLOW_CONTEXT,
+	FLOW_TIMESTAMP,
+	/* Cycles that no range carries: in ETMv4 and ETE, all since the previous FLOW_CYCLES. */
+	FLOW_CYCLES,
+	/* A Q element: `value` instructions ran from `address` by a path that was not traced. */
+	FLOW_UNKNOWN_PATH,
+	FLOW_TRANSACTION_START,
+	FLOW_TRANSACTION_COMMIT,
+	FLOW_TRANSACTION_FAIL,
+	/* ETMv4 event number `value`; in ETMv3 and PTM the trigger, as number 0. */
+	FLOW_TRACE_EVENT,
+	/* The operand of a TRCIT instruction, in `value`. */
+	FLOW_INSTRUMENTATION,
+	/* The place that the next timestamp refers to. */
+	FLOW_TIMESTAMP_MARKER,
+	/* Armv8-M: the branch just before was a function return. */
+	FLOW_FUNCTION_RETURN,
+};
+
+enum trace_on_reason {
+	TRACE_ON_ENABLED,
+	TRACE_ON_DEBUG_EXIT,
+};
+
+enum gap_cause {
+	GAP_UNSYNCED,    /* `value` bytes came before a sync point */
+	GAP_WRAPPED,     /* the buffer wrapped, or one piece of it does not continue the last */
+	GAP_DAMAGED,     /* the capture lacks bytes here */
+	GAP_OVERFLOW,    /* the trace unit dropped trace */
+	GAP_BAD_PACKET,  /* a reserved header, or a packet that cannot be */
+	GAP_CUT_OFF,     /* the trace ends inside a packet */
+	GAP_NO_IMAGE,    /* no image has `address`; decoding resumes at the next traced address */
+	GAP_MISMATCH,    /* the code at `address` cannot have given this trace */
+	GAP_UNSUPPORTED, /* Jazelle code, or loads and stores traced as waypoints */
+	GAP_CAUSE_COUNT,
+};
+
+/* Protocols number their exceptions differently; these are the kinds that views tell apart. */
+enum exception_kind {
+	EXCEPTION_OTHER,
+	EXCEPTION_RESET,
+	EXCEPTION_DEBUG_HALT, /* no handler runs */
+	EXCEPTION_CALL,       /* SVC, HVC, SMC */
+	EXCEPTION_INTERRUPT,
+	EXCEPTION_FAULT,
+};
+
+struct flow_event {
+	enum flow_event_kind kind;
+	uint64_t offset; /* of the packet, in the buffer */
+	/* An exception's preferred return address, or as the kind or cause says. */
+	uint64_t address;
+	bool has_address;
+	/* The timestamp, the cycles, the protocol's exception number, or as the kind says. */
+	uint64_t value;
+	union {
+		enum trace_on_reason reason;
+		enum gap_cause cause;
+		enum exception_kind exception;
+		struct core_context context;
+	};
+};
+
+/* A negative return stops the decoder, which returns that. Either function may be NULL. */
+struct flow_sink {
+	int (*ranges)(void *ctx, const struct trace_source *source, const struct flow_range *ranges,
+		      size_t count);
+	int (*event)(void *ctx, const struct trace_source *source, const struct flow_event *event);
+	void *ctx;
+};
+
+/* Where the code comes from. */
+struct code_reader {
+	/*
+	 * The bytes at an address and how many follow in one piece, or NULL. Several threads call
+	 * it at once. Answers are cached until trace_decoder_forget_code().
+	 */
+	const uint8_t *(*read)(void *ctx, const struct trace_source *source,
+			       const struct core_context *context, uint64_t address,
+			       size_t *available);
+	void *ctx;
+	/* The answer depends on the context ID or the VMID. If not, read() is given neither. */
+	bool per_process;
+};
+
+/* A few words for a listing, such as "trace unit overflow". */
+const char *gap_cause_text(enum gap_cause cause);
+
+#define EXCEPTION_NAME_MAX 24
+
+/* The name of a FLOW_EXCEPTION's number, such as "IRQ", "SysTick" or "IRQ17". Returns `name`. */
+const char *flow_exception_name(const struct trace_source *source, unsigned int number,
+				char name[EXCEPTION_NAME_MAX]);

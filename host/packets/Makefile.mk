@@ -1,0 +1,1 @@
+lib-srcs += $(wildcard host/packets/*.c)
