@@ -1,7 +1,6 @@
 # The programs. A program's fragment calls host-program and adds the result to `tools`.
 
-cli-srcs := util/common/cli.c util/common/cli_help.c util/common/cli_values.c \
-	util/common/result_file.c
+cli-srcs := $(wildcard util/common/*.c)
 
 .PHONY: tools
 tools: $(LIB)

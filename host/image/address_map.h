@@ -19,6 +19,8 @@ struct address_map {
 int address_map_add(struct address_map *map, struct mapping mapping);
 void address_map_free(struct address_map *map);
 
+uint64_t mapping_link_address(const struct mapping *mapping, uint64_t address);
+
 /* The mapping whose image has code at a run-time address, and the link-time address; or NULL. */
 const struct mapping *address_map_find(const struct address_map *map, uint64_t address,
 				       uint64_t *link_address);
@@ -33,6 +35,8 @@ const uint8_t *address_map_code(const struct address_map *map, uint64_t address,
 int address_map_pick(const struct address_map *map, const struct build_id *id, const char *place,
 		     struct diag *diag, const struct mapping **mapping);
 
+/* Whether `start`, which is not empty, is the whole ID or its first bytes. */
+bool build_id_matches(const struct build_id *whole, const struct build_id *start);
 /* Writes lower-case hex and returns `text`. */
 char *build_id_format(const struct build_id *id, char text[2 * BUILD_ID_MAX + 1]);
 /* Reads hex up to the first other character. False if that is not a whole number of bytes. */

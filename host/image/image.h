@@ -56,6 +56,9 @@ void image_close(struct image *image);
 
 /* The bytes at an address and how many follow it in one piece, or NULL. */
 const uint8_t *image_code(const struct image *image, uint64_t address, size_t *available);
+const struct image_segment *image_segment_at(const struct image *image, uint64_t address);
+/* Whether an address is in a function or an executable segment. */
+bool image_has_code_at(const struct image *image, uint64_t address);
 /* The function that holds an address, or NULL. */
 const struct symbol *image_function_at(const struct image *image, uint64_t address);
 /* The address of any code symbol, aliases included. */

@@ -14,3 +14,9 @@ int images_open(const struct address_map **images);
  * $FWTRACE_ELF, else the last image built here, and says which.
  */
 int images_open_or_default(const struct address_map **images);
+
+/* That default, and words that say where it came from; or NULL. */
+const char *images_default_path(const char **reason);
+
+/* Opens "FILE[@OFFSET]" into a map of the caller's. */
+int images_add(struct address_map *images, const char *argument, bool is_elf);

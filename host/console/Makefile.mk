@@ -1,0 +1,1 @@
+lib-srcs += host/console/console.c host/console/syntax.c

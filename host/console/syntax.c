@@ -1,0 +1,227 @@
+#include "console/syntax.h"
+
+#include <ctype.h>
+
+#include "base/util.h"
+
+#define END (-1)
+
+/* Reads characters in upper case, past the NULs and colour codes that terminals mix in. */
+struct reader {
+	const char *at, *end;
+	const char *after; /* the character that peek() saw */
+	bool ran_out;
+};
+
+static int peek(struct reader *r)
+{
+	const char *p = r->at;
+
+	while (p < r->end && (!*p || *p == '\033')) {
+		if (!*p++ || p == r->end || *p != '[')
+			continue;
+		do
+			p++;
+		while (p < r->end && *p >= '0' && *p <= '?');
+		p += p < r->end;
+	}
+	if (p == r->end) {
+		r->ran_out = true;
+		return END;
+	}
+	r->after = p + 1;
+	return toupper((unsigned char)*p);
+}
+
+static bool accept(struct reader *r, const char *expected)
+{
+	for (; *expected; expected++) {
+		if (peek(r) != *expected)
+			return false;
+		r->at = r->after;
+	}
+	return true;
+}
+
+/* A no-break space, which web pages and mail put in, counts as one. */
+static bool skip_blanks(struct reader *r)
+{
+	const char *from = r->at;
+
+	while (accept(r, " ") || accept(r, "\t") || accept(r, "\xc2") || accept(r, "\xa0"))
+		;
+	return r->at != from;
+}
+
+static bool ends_item(int c)
+{
+	return c == END || c == '\r' || c == '\n' || c == '~';
+}
+
+static unsigned int take_hex(struct reader *r, unsigned int most, uint64_t *value)
+{
+	unsigned int digits = 0;
+	int digit;
+
+	for (*value = 0; digits < most && (digit = hex_digit(peek(r))) >= 0; digits++) {
+		*value = *value << 4 | digit;
+		r->at = r->after;
+	}
+	return digits;
+}
+
+static bool is_address(unsigned int digits)
+{
+	return digits == 8 || digits == 16;
+}
+
+static bool parse_call(struct reader *r, struct console_item *item)
+{
+	unsigned int digits = take_hex(r, 17, &item->call.callee);
+	struct reader after_callee = *r;
+
+	item->call.digits = digits;
+	item->kind = CONSOLE_CUT_CALL;
+	skip_blanks(r);
+	if (!accept(r, "(")) {
+		/* "mask & ~0xff is" is only text. */
+		bool cut = digits && (ends_item(peek(r)) || is_address(digits));
+
+		r->at = after_callee.at;
+		return cut;
+	}
+	skip_blanks(r);
+	if (accept(r, "0X")) {
+		bool whole = is_address(take_hex(r, 17, &item->call.caller)) && is_address(digits);
+
+		skip_blanks(r);
+		if (accept(r, ")") && whole)
+			item->kind = CONSOLE_CALL;
+	}
+	return true;
+}
+
+/* Copies up to the end of the item or `closer`, with each run of blanks as one space. */
+static size_t take_words(struct reader *r, int closer, char *words)
+{
+	size_t size = 0;
+
+	for (;;) {
+		bool blank = skip_blanks(r);
+		int c = peek(r);
+
+		if (ends_item(c) || c == closer)
+			break;
+		if (blank && size)
+			words[size++] = ' ';
+		words[size++] = (char)c;
+		r->at = r->after;
+	}
+	words[size] = '\0';
+	return size;
+}
+
+static bool parse_notice(struct reader *r, struct console_item *item, char *scratch)
+{
+	if (!skip_blanks(r))
+		return false;
+	for (size_t i = take_words(r, END, scratch); i--;)
+		scratch[i] = (char)tolower((unsigned char)scratch[i]);
+	item->kind = CONSOLE_NOTICE;
+	item->notice = scratch;
+	return true;
+}
+
+static uint16_t add_to_checksum(uint16_t crc, const char *text, size_t size)
+{
+	for (size_t i = 0; i < size; i++) {
+		if (text[i] == ' ')
+			continue;
+
+		/* One byte's worth of division by x^16 + x^12 + x^5 + 1. */
+		unsigned int x = crc >> 8 ^ (unsigned char)text[i];
+
+		x ^= x >> 4;
+		crc = crc << 8 ^ x << 12 ^ x << 5 ^ x;
+	}
+	return crc;
+}
+
+static bool parse_frame(struct reader *r, struct console_item *item, char *scratch)
+{
+	char head[6] = { (char)peek(r), [5] = '{' };
+	uint64_t number, checksum;
+
+	if (!isupper((unsigned char)head[0]))
+		return false;
+	r->at = r->after;
+	if (take_hex(r, 4, &number) != 4 || !accept(r, "{"))
+		return false;
+	for (int i = 0; i < 4; i++)
+		head[1 + i] = "0123456789ABCDEF"[number >> (12 - 4 * i) & 15];
+
+	size_t size = take_words(r, '}', scratch);
+	bool good = accept(r, "}") && take_hex(r, 4, &checksum) == 4 &&
+		    size < CONSOLE_PAYLOAD_MAX &&
+		    checksum == add_to_checksum(add_to_checksum(0xffff, head, 6), scratch, size);
+
+	item->kind = good ? CONSOLE_FRAME : CONSOLE_BAD_FRAME;
+	item->frame =
+		(struct console_frame){ head[0], number, good ? scratch : "", good ? size : 0 };
+	return true;
+}
+
+enum syntax_result syntax_parse(const char *bytes, size_t size, bool at_end,
+				struct console_item *item, char scratch[ITEM_SIZE_MAX + 1])
+{
+	struct reader r = { .at = bytes + 1, .end = bytes + MIN(size, ITEM_SIZE_MAX) };
+	bool found;
+
+	if (peek(&r) == '0') {
+		found = accept(&r, "0X") && parse_call(&r, item);
+	} else if (accept(&r, "FWTRACE")) {
+		found = parse_notice(&r, item, scratch);
+	} else {
+		r.at = bytes + 1;
+		found = parse_frame(&r, item, scratch);
+	}
+	if (r.ran_out && !at_end && size < ITEM_SIZE_MAX)
+		return SYNTAX_NEED_MORE;
+	item->size = r.at - bytes;
+	return found ? SYNTAX_ITEM : SYNTAX_TEXT;
+}
+
+size_t syntax_call_tail(const char *bytes, size_t size)
+{
+	struct reader r = { .at = bytes, .end = bytes + MIN(size, ITEM_SIZE_MAX) };
+	uint64_t ignored;
+
+	take_hex(&r, 16, &ignored);
+	if (accept(&r, "X"))
+		take_hex(&r, 16, &ignored);
+	if (accept(&r, "(0X") && is_address(take_hex(&r, 16, &ignored)) && accept(&r, ")"))
+		return r.at - bytes;
+	return 0;
+}
+
+int console_unpack(const struct console_frame *frame, uint8_t *bytes)
+{
+	unsigned int bits = 0, held = 0;
+	int count = 0;
+
+	for (size_t i = 0; i < frame->payload_size; i++) {
+		unsigned int value = (unsigned char)frame->payload[i] - '!';
+
+		if (frame->payload[i] == ' ')
+			continue;
+		if (value >= 64)
+			return ERR_FORMAT;
+		bits = bits << 6 | value;
+		held += 6;
+		if (held >= 8) {
+			held -= 8;
+			bytes[count++] = bits >> held;
+		}
+	}
+	return count;
+}

@@ -1,0 +1,23 @@
+/* Recognises one item that starts with '~'. */
+#pragma once
+
+#include "console/console.h"
+
+/* No item is longer than this in the log, whatever noise is mixed into it. */
+#define ITEM_SIZE_MAX 1024
+
+enum syntax_result {
+	SYNTAX_ITEM,
+	SYNTAX_TEXT,
+	SYNTAX_NEED_MORE,
+};
+
+/*
+ * Fills in the item's kind, size and contents; its strings go to `scratch`. With `at_end`,
+ * no more bytes will come.
+ */
+enum syntax_result syntax_parse(const char *bytes, size_t size, bool at_end,
+				struct console_item *item, char scratch[ITEM_SIZE_MAX + 1]);
+
+/* The size of the rest of a call record at the very start of a log, or 0. */
+size_t syntax_call_tail(const char *bytes, size_t size);

@@ -1,0 +1,257 @@
+/* Opens an ELF file: its segments, symbols and build ID. */
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <sys/stat.h>
+
+#include "image/private.h"
+
+struct segments {
+	ARRAY(struct image_segment) list;
+	const uint8_t *file;
+	size_t file_size;
+};
+
+static bool add_segment(struct segments *segments, struct image_segment segment)
+{
+	if (!segment.size || segment.file_offset > segments->file_size ||
+	    segment.size > segments->file_size - segment.file_offset ||
+	    segment.address + segment.size < segment.address)
+		return true;
+	segment.bytes = segments->file + segment.file_offset;
+	return array_push(&segments->list, segment);
+}
+
+/* Sections tell code from constants. Program headers serve when those have been stripped. */
+static bool collect_segments(Elf *elf, struct segments *segments)
+{
+	GElf_Shdr section;
+	GElf_Phdr program;
+	bool ok = true;
+
+	for (Elf_Scn *scn = NULL; ok && (scn = elf_nextscn(elf, scn));)
+		if (gelf_getshdr(scn, &section) && (section.sh_flags & SHF_ALLOC) &&
+		    section.sh_type != SHT_NOBITS)
+			ok = add_segment(segments,
+					 (struct image_segment){ .address = section.sh_addr,
+								 .size = section.sh_size,
+								 .file_offset = section.sh_offset,
+								 .executable = section.sh_flags &
+									       SHF_EXECINSTR });
+	if (segments->list.count)
+		return ok;
+	for (int i = 0; ok && gelf_getphdr(elf, i, &program); i++)
+		if (program.p_type == PT_LOAD)
+			ok = add_segment(segments, (struct image_segment){
+							   .address = program.p_vaddr,
+							   .size = program.p_filesz,
+							   .file_offset = program.p_offset,
+							   .executable = program.p_flags & PF_X });
+	return ok;
+}
+
+static int segments_by_address(const void *left, const void *right)
+{
+	const struct image_segment *a = left, *b = right;
+
+	return a->address != b->address ? COMPARE(a->address, b->address) :
+					  COMPARE(b->executable, a->executable);
+}
+
+static int read_segments(struct image *image)
+{
+	struct segments segments = { 0 };
+	struct image_segment *last = NULL;
+
+	segments.file = (const uint8_t *)elf_rawfile(image->private->elf, &segments.file_size);
+
+	bool ok = collect_segments(image->private->elf, &segments);
+
+	array_sort(&segments.list, segments_by_address);
+	image->segments = segments.list.items;
+	for (size_t i = 0; i < segments.list.count; i++) {
+		struct image_segment next = segments.list.items[i];
+
+		if (last && next.address < last->address + last->size)
+			continue;
+		if (last && next.executable == last->executable &&
+		    next.address == last->address + last->size &&
+		    next.bytes == last->bytes + last->size) {
+			last->size += next.size;
+			continue;
+		}
+		last = &image->segments[image->segment_count++];
+		*last = next;
+	}
+	return ok ? 0 : ERR_MEMORY;
+}
+
+static bool add_mark(struct image *image, const char *name, uint64_t address)
+{
+	static const char letters[] = "atxd";
+	static const enum image_contents kinds[] = { CONTENTS_A32, CONTENTS_T32, CONTENTS_A64,
+						     CONTENTS_DATA };
+	const char *letter = name[1] ? strchr(letters, name[1]) : NULL;
+
+	if (!letter || (name[2] && name[2] != '.'))
+		return true;
+	return array_push(&image->private->marks,
+			  (struct contents_mark){ address, kinds[letter - letters] });
+}
+
+static bool add_symbol(struct image *image, const GElf_Sym *symbol, const char *name)
+{
+	unsigned int type = GELF_ST_TYPE(symbol->st_info), binding = GELF_ST_BIND(symbol->st_info);
+	bool typed = type == STT_FUNC || type == STT_GNU_IFUNC;
+	GElf_Shdr section;
+
+	if (!name || !name[0] || !strncmp(name, ".L", 2) || symbol->st_shndx == SHN_UNDEF ||
+	    symbol->st_shndx >= SHN_LORESERVE ||
+	    !gelf_getshdr(elf_getscn(image->private->elf, symbol->st_shndx), &section) ||
+	    !(section.sh_flags & SHF_ALLOC))
+		return true;
+	if (name[0] == '$' && !typed)
+		return add_mark(image, name, symbol->st_value);
+
+	bool thumb = typed && image->machine == EM_ARM && (symbol->st_value & 1);
+	uint64_t start = symbol->st_value - thumb;
+	bool is_label = type == STT_NOTYPE && (section.sh_flags & SHF_EXECINSTR) &&
+			start - section.sh_addr < section.sh_size;
+	struct raw_symbol raw = {
+		.symbol = { name, start,
+			    symbol->st_size ? start + symbol->st_size :
+					      section.sh_addr + section.sh_size,
+			    thumb, binding == STB_LOCAL },
+		.sized = symbol->st_size,
+		.typed = typed,
+		.weak = binding == STB_WEAK,
+	};
+
+	return !(typed || is_label) || array_push(&image->private->symbols, raw);
+}
+
+static Elf_Scn *find_section(Elf *elf, unsigned int type, GElf_Shdr *header)
+{
+	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn));)
+		if (gelf_getshdr(scn, header) && header->sh_type == type)
+			return scn;
+	return NULL;
+}
+
+static int marks_by_address(const void *left, const void *right)
+{
+	const struct contents_mark *a = left, *b = right;
+
+	/* The last at an address counts, and an empty stretch of data must not hide code. */
+	return a->address != b->address ? COMPARE(a->address, b->address) :
+					  COMPARE(b->contents, a->contents);
+}
+
+/* The linker's labels among constants are no functions; the others take their mode from marks. */
+static void classify_labels(struct image *image)
+{
+	for (size_t i = 0; i < image->private->symbols.count; i++) {
+		struct raw_symbol *raw = &image->private->symbols.items[i];
+		uint64_t end;
+
+		if (raw->typed)
+			continue;
+
+		enum image_contents contents = image_contents_at(image, raw->symbol.start, &end);
+
+		raw->symbol.thumb = contents == CONTENTS_T32;
+		if (contents == CONTENTS_DATA)
+			raw->symbol.end = raw->symbol.start;
+	}
+}
+
+static int read_symbols(struct image *image)
+{
+	Elf *elf = image->private->elf;
+	GElf_Shdr header;
+	GElf_Sym symbol;
+	Elf_Scn *table = find_section(elf, SHT_SYMTAB, &header);
+
+	if (!table)
+		table = find_section(elf, SHT_DYNSYM, &header);
+
+	Elf_Data *data = table ? elf_getdata(table, NULL) : NULL;
+
+	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++)
+		if (!add_symbol(image, &symbol, elf_strptr(elf, header.sh_link, symbol.st_name)))
+			return ERR_MEMORY;
+	array_sort(&image->private->marks, marks_by_address);
+	classify_labels(image);
+	return symbols_settle(image);
+}
+
+static void read_build_id(struct image *image)
+{
+	const void *bytes;
+	ssize_t size = dwelf_elf_gnu_build_id(image->private->elf, &bytes);
+
+	if (size > 0) {
+		image->build_id.size = MIN((size_t)size, BUILD_ID_MAX);
+		memcpy(image->build_id.bytes, bytes, image->build_id.size);
+	}
+}
+
+/* Returns what is wrong with the file, or NULL. */
+static const char *open_file(struct image *image, GElf_Ehdr *header)
+{
+	struct image_private *private = image->private;
+	struct stat status;
+
+	private->fd = open(image->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (private->fd < 0 || fstat(private->fd, &status))
+		return strerror(errno);
+	if (!S_ISREG(status.st_mode))
+		return S_ISDIR(status.st_mode) ? "is a directory, not an ELF file" :
+						 "is not a regular file";
+	elf_version(EV_CURRENT);
+	private->elf = elf_begin(private->fd, ELF_C_READ_MMAP, NULL);
+	if (!private->elf || !gelf_getehdr(private->elf, header))
+		return "is not an ELF file (a .bin or .hex file has no symbols: use the linker's output)";
+	if (header->e_type == ET_REL)
+		return "is an object file; use the linked image";
+	if (header->e_shoff + (uint64_t)header->e_shnum * header->e_shentsize >
+	    (uint64_t)status.st_size)
+		return "is cut off: its section table lies past its end";
+	return NULL;
+}
+
+static int read_image(struct image *image, struct diag *diag)
+{
+	GElf_Ehdr header;
+	const char *problem = open_file(image, &header);
+
+	if (problem)
+		return diag_fail(diag, ERR_FORMAT, "%s: %s", image->path, problem);
+	image->machine = header.e_machine;
+	image->pointer_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+	image->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
+	read_build_id(image);
+	if (read_segments(image) || read_symbols(image))
+		return diag_no_memory(diag);
+
+	Dwarf_CU *unit;
+
+	image->private->dwarf = dwarf_begin_elf(image->private->elf, DWARF_C_READ, NULL);
+	image->has_lines = image->private->dwarf && !dwarf_get_units(image->private->dwarf, NULL,
+								     &unit, NULL, NULL, NULL, NULL);
+	return 0;
+}
+
+int image_open_elf(const char *path, struct diag *diag, struct image **image)
+{
+	*image = image_new(path);
+
+	int err = *image ? read_image(*image, diag) : diag_no_memory(diag);
+
+	if (err) {
+		image_close(*image);
+		*image = NULL;
+	}
+	return err;
+}

@@ -1,0 +1,115 @@
+#include "image/private.h"
+
+#include <unistd.h>
+
+struct image *image_new(const char *path)
+{
+	struct image *image = calloc(1, sizeof(*image));
+
+	if (!image)
+		return NULL;
+	image->path = strdup(path);
+	image->private = calloc(1, sizeof(*image->private));
+	if (image->private)
+		image->private->fd = -1;
+	if (image->path && image->private)
+		return image;
+	image_close(image);
+	return NULL;
+}
+
+static void free_private(struct image *image)
+{
+	struct image_private *private = image->private;
+
+	for (size_t i = 0; i < private->names.count; i++)
+		free(private->names.items[i]);
+	for (size_t i = 0; i < private->scopes.count; i++)
+		free(private->scopes.items[i]);
+	free(private->names.items);
+	free(private->scopes.items);
+	free(private->symbols.items);
+	free(private->marks.items);
+	free(private->lines.items);
+	free(private->innermost.items);
+	source_paths_free(image);
+	dwarf_end(private->dwarf);
+	elf_end(private->elf);
+	if (private->fd >= 0)
+		close(private->fd);
+	free(private);
+}
+
+void image_close(struct image *image)
+{
+	if (!image)
+		return;
+	if (image->private)
+		free_private(image);
+	free(image->segments);
+	free(image->functions);
+	free(image->path);
+	free(image);
+}
+
+const void *last_at_or_below(const void *items, size_t count, size_t size, size_t offset,
+			     uint64_t address)
+{
+	size_t low = 0, high = count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (*(const uint64_t *)((const char *)items + middle * size + offset) <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? (const char *)items + (low - 1) * size : NULL;
+}
+
+const struct image_segment *image_segment_at(const struct image *image, uint64_t address)
+{
+	const struct image_segment *segment =
+		FIND_BY_ADDRESS(image->segments, image->segment_count, address, address);
+
+	return segment && address - segment->address < segment->size ? segment : NULL;
+}
+
+const uint8_t *image_code(const struct image *image, uint64_t address, size_t *available)
+{
+	const struct image_segment *segment = image_segment_at(image, address);
+
+	*available = segment ? segment->size - (address - segment->address) : 0;
+	return segment ? segment->bytes + (address - segment->address) : NULL;
+}
+
+const struct symbol *image_function_at(const struct image *image, uint64_t address)
+{
+	const struct symbol *symbol =
+		FIND_BY_ADDRESS(image->functions, image->function_count, start, address);
+
+	return symbol && address < symbol->end ? symbol : NULL;
+}
+
+bool image_has_code_at(const struct image *image, uint64_t address)
+{
+	const struct image_segment *segment = image_segment_at(image, address);
+
+	return (segment && segment->executable) || image_function_at(image, address);
+}
+
+enum image_contents image_contents_at(const struct image *image, uint64_t address, uint64_t *end)
+{
+	const struct contents_mark *marks = image->private->marks.items;
+	size_t count = image->private->marks.count;
+	const struct contents_mark *mark = FIND_BY_ADDRESS(marks, count, address, address);
+	const struct image_segment *segment = image_segment_at(image, address);
+	size_t next = mark ? (size_t)(mark - marks) + 1 : 0;
+
+	*end = next < count ? marks[next].address : UINT64_MAX;
+	if (!segment)
+		return CONTENTS_UNKNOWN;
+	*end = MIN(*end, segment->address + segment->size);
+	return mark && mark->address >= segment->address ? mark->contents : CONTENTS_UNKNOWN;
+}

@@ -1,0 +1,58 @@
+/* What the files of this directory share. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "base/util.h"
+#include "image/image.h"
+#include "image/scopes.h"
+
+/* A code symbol as the file gives it, before aliases and labels are sorted out. */
+struct raw_symbol {
+	struct symbol symbol; /* without a size, `end` is the furthest that it could reach */
+	bool sized, typed, weak;
+};
+
+struct contents_mark {
+	uint64_t address;
+	enum image_contents contents;
+};
+
+struct scope_range {
+	uint64_t start, end;
+	struct scope *scope;
+};
+
+struct image_private {
+	int fd;
+	Elf *elf;
+	Dwarf *dwarf;
+	ARRAY(char *) names;              /* those that do not point into the ELF */
+	ARRAY(struct raw_symbol) symbols; /* by name, once settled */
+	ARRAY(struct contents_mark) marks;
+	struct source_path *paths;
+
+	bool lines_read, scopes_read;
+	ARRAY(struct line_span) lines;
+	ARRAY(struct scope *) scopes;
+	ARRAY(struct scope_range) innermost; /* in address order, without overlaps */
+};
+
+struct image *image_new(const char *path);
+
+/*
+ * Searches `count` items that are in the order of the address at `offset` in each, and returns
+ * the last one at or below `address`, or NULL.
+ */
+const void *last_at_or_below(const void *items, size_t count, size_t size, size_t offset,
+			     uint64_t address);
+#define FIND_BY_ADDRESS(items, count, field, address)    \
+	((const __typeof__(*(items)) *)last_at_or_below( \
+		items, count, sizeof(*(items)), offsetof(__typeof__(*(items)), field), address))
+
+/* Derives image->functions from the raw symbols. Returns 0 or ERR_MEMORY. */
+int symbols_settle(struct image *image);
+
+/* The full path of a unit's file. Equal paths are one string. NULL if unknown. */
+const char *source_path(struct image *image, Dwarf_Die *unit, uint64_t file_index);
+void source_paths_free(struct image *image);

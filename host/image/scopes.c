@@ -1,0 +1,279 @@
+#include <dwarf.h>
+#include <stdio.h>
+
+#include "image/private.h"
+
+#define AT_GNU_DISCRIMINATOR 0x2136 /* missing from elfutils 0.188 */
+#define DIE_DEPTH_MAX        256
+#define ORIGIN_HOPS_MAX      8
+
+struct walk {
+	struct image *image;
+	ARRAY(struct scope_range) ranges;
+};
+
+static uint64_t number_of(Dwarf_Attribute *attribute)
+{
+	Dwarf_Word value;
+
+	return dwarf_formudata(attribute, &value) ? 0 : value;
+}
+
+static struct source_line line_of(struct image *image, Dwarf_Die *die, unsigned int file_name,
+				  unsigned int line_name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die unit;
+	struct source_line result = {
+		.line = number_of(dwarf_attr_integrate(die, line_name, &attribute)),
+	};
+
+	/* After LTO the attribute may stand in another unit, whose file table it then uses. */
+	if (dwarf_attr_integrate(die, file_name, &attribute) &&
+	    dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
+		result.file = source_path(image, &unit, number_of(&attribute));
+	return result;
+}
+
+static const char *name_of(Dwarf_Die *die)
+{
+	static const unsigned int names[] = { DW_AT_linkage_name, DW_AT_MIPS_linkage_name,
+					      DW_AT_name };
+	Dwarf_Attribute attribute;
+	const char *name = NULL;
+
+	for (size_t i = 0; !name && i < ARRAY_SIZE(names); i++)
+		name = dwarf_formstring(dwarf_attr_integrate(die, names[i], &attribute));
+	return name ? name : "??";
+}
+
+static uint64_t origin_of(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die origin = *die, next;
+
+	for (int hop = 0;
+	     hop < ORIGIN_HOPS_MAX &&
+	     dwarf_formref_die(dwarf_attr(&origin, DW_AT_abstract_origin, &attribute), &next);
+	     hop++)
+		origin = next;
+	return dwarf_dieoffset(&origin);
+}
+
+static void describe(struct image *image, Dwarf_Die *die, struct scope *scope)
+{
+	Dwarf_Attribute attribute;
+
+	scope->name = name_of(die);
+	scope->origin = origin_of(die);
+	scope->external = dwarf_hasattr_integrate(die, DW_AT_external);
+	scope->declared = line_of(image, die, DW_AT_decl_file, DW_AT_decl_line);
+	if (!scope->parent)
+		return;
+	scope->called_at = line_of(image, die, DW_AT_call_file, DW_AT_call_line);
+	scope->called_at.discriminator =
+		number_of(dwarf_attr(die, AT_GNU_DISCRIMINATOR, &attribute));
+	scope->depth = scope->parent->depth + 1;
+	scope->next_sibling = scope->parent->first_child;
+	scope->parent->first_child = scope;
+}
+
+/* The linker leaves discarded functions at address 0, or 1 in range lists. */
+static bool was_linked(const struct image *image, uint64_t start, uint64_t end)
+{
+	const struct symbol *symbol = image_function_at(image, start);
+
+	return start > 1 ? image_has_code_at(image, start) : symbol && symbol->end == end;
+}
+
+/* NULL if the function has no code in the image. */
+static struct scope *add_scope(struct walk *walk, Dwarf_Die *die, struct scope *parent)
+{
+	struct image_private *private = walk->image->private;
+	uint64_t thumb_bit = walk->image->machine == EM_ARM;
+	struct scope *scope = NULL;
+	Dwarf_Addr base, start, end;
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
+		start &= ~thumb_bit;
+		end &= ~thumb_bit;
+		if (start >= end || (!parent && !was_linked(walk->image, start, end)))
+			continue;
+		if (!scope) {
+			scope = calloc(1, sizeof(*scope));
+			if (!scope || !array_push(&private->scopes, scope)) {
+				free(scope);
+				return NULL;
+			}
+			scope->parent = parent;
+			scope->index = private->scopes.count;
+			scope->address = start;
+			scope->body = parent ? NULL : image_function_at(walk->image, start);
+			describe(walk->image, die, scope);
+		}
+		scope->address = MIN(scope->address, start);
+		if (!array_push(&walk->ranges, (struct scope_range){ start, end, scope }))
+			break;
+	}
+	return scope;
+}
+
+static void walk_children(struct walk *walk, Dwarf_Die *die, struct scope *scope, int depth)
+{
+	Dwarf_Die child;
+
+	if (depth > DIE_DEPTH_MAX || dwarf_child(die, &child))
+		return;
+	do {
+		struct scope *inner = scope;
+
+		switch (dwarf_tag(&child)) {
+		case DW_TAG_subprogram:
+			inner = add_scope(walk, &child, NULL);
+			break;
+		case DW_TAG_inlined_subroutine:
+			if (!scope || scope->depth + 1 >= SOURCE_FRAMES_MAX)
+				continue;
+			inner = add_scope(walk, &child, scope);
+			break;
+		case DW_TAG_lexical_block:
+		case DW_TAG_namespace:
+		case DW_TAG_class_type:
+		case DW_TAG_structure_type:
+			break;
+		default:
+			continue;
+		}
+		walk_children(walk, &child, inner, depth + 1);
+	} while (!dwarf_siblingof(&child, &child));
+}
+
+static int outer_first(const void *left, const void *right)
+{
+	const struct scope_range *a = left, *b = right;
+
+	if (a->start != b->start)
+		return COMPARE(a->start, b->start);
+	if (a->scope->depth != b->scope->depth)
+		return COMPARE(a->scope->depth, b->scope->depth);
+	return COMPARE(a->scope->index, b->scope->index);
+}
+
+/* Turns nested ranges into a flat list of the innermost scope at each address. */
+static void flatten(struct walk *walk)
+{
+	struct image_private *private = walk->image->private;
+	ARRAY(struct scope_range) open = { 0 };
+	uint64_t at = 0;
+	bool ok = true;
+
+	array_sort(&walk->ranges, outer_first);
+	for (size_t i = 0; ok && i <= walk->ranges.count; i++) {
+		uint64_t next = i < walk->ranges.count ? walk->ranges.items[i].start : UINT64_MAX;
+
+		while (ok && open.count && at < next) {
+			struct scope_range top = open.items[open.count - 1];
+
+			open.count -= top.end <= next;
+			if (top.end <= at)
+				continue;
+			top.start = at;
+			at = top.end = MIN(top.end, next);
+			ok = array_push(&private->innermost, top);
+		}
+		at = next;
+		if (ok && i < walk->ranges.count)
+			ok = array_push(&open, walk->ranges.items[i]);
+	}
+	free(open.items);
+}
+
+/* Lower for the copy that stands for the function: the plain one, then one that LTO renamed. */
+static int clone_rank(const struct scope *scope)
+{
+	if (!scope->body)
+		return 3;
+
+	const char *suffix = scope->body->name + symbol_stem_size(scope->body->name);
+	int renamed_size = 0;
+
+	sscanf(suffix, ".lto_priv.%*[0-9]%n", &renamed_size);
+	return !suffix[0] ? 0 : !suffix[renamed_size] ? 1 : 2;
+}
+
+static int by_origin_then_rank(const void *left, const void *right)
+{
+	const struct scope *a = *(struct scope *const *)left, *b = *(struct scope *const *)right;
+
+	if (a->origin != b->origin)
+		return COMPARE(a->origin, b->origin);
+	return clone_rank(a) != clone_rank(b) ? clone_rank(a) - clone_rank(b) :
+						COMPARE(a->index, b->index);
+}
+
+static void find_bodies(struct image *image)
+{
+	struct image_private *private = image->private;
+	const struct scope *first = NULL;
+	uint64_t address;
+
+	array_sort(&private->scopes, by_origin_then_rank);
+	for (size_t i = 0; i < private->scopes.count; i++) {
+		struct scope *scope = private->scopes.items[i];
+
+		if (first && first->origin == scope->origin) {
+			if (clone_rank(scope))
+				scope->body = first->body;
+			continue;
+		}
+		first = scope;
+		/* An inline function with external linkage may have its body in another unit. */
+		if (clone_rank(scope) && scope->external &&
+		    image_find_symbol(image, scope->name, &address))
+			scope->body = image_function_at(image, address);
+	}
+}
+
+static void read_scopes(struct image *image)
+{
+	struct walk walk = { .image = image };
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+
+	image->private->scopes_read = true;
+	if (!image->has_lines)
+		return;
+	while (!dwarf_get_units(image->private->dwarf, unit, &unit, NULL, NULL, &die, NULL))
+		if (die.addr)
+			walk_children(&walk, &die, NULL, 0);
+	flatten(&walk);
+	find_bodies(image);
+	free(walk.ranges.items);
+}
+
+const struct scope *image_scope_at(struct image *image, uint64_t address)
+{
+	struct image_private *private = image->private;
+
+	if (!private->scopes_read)
+		read_scopes(image);
+
+	const struct scope_range *range =
+		FIND_BY_ADDRESS(private->innermost.items, private->innermost.count, start, address);
+
+	return range && address < range->end ? range->scope : NULL;
+}
+
+size_t image_frames_at(struct image *image, uint64_t address,
+		       struct source_frame frames[SOURCE_FRAMES_MAX])
+{
+	const struct scope *innermost = image_scope_at(image, address);
+	struct source_line at = image_line_at(image, address);
+
+	for (const struct scope *scope = innermost; scope; scope = scope->parent) {
+		frames[scope->depth] =
+			(struct source_frame){ scope->name, scope->declared, at, scope->index };
+		at = scope->called_at;
+	}
+	return innermost ? innermost->depth + 1 : 0;
+}

@@ -1,0 +1,28 @@
+/* The tree of real and inlined functions that DWARF describes. */
+#pragma once
+
+#include "image/image.h"
+
+/* A real function, or one inlined copy of a function. It lives as long as the image. */
+struct scope {
+	const char *name; /* the linkage name, where there is one */
+	struct source_line declared;
+	struct source_line called_at; /* in the parent */
+	uint64_t address;             /* the lowest of its code */
+	/* The function's own out-of-line copy, in preference to a clone. NULL if it has none. */
+	const struct symbol *body;
+	struct scope *parent; /* NULL for a real function */
+	struct scope *first_child, *next_sibling;
+	uint64_t origin; /* the same in all copies and clones from one translation unit */
+	unsigned int depth, index;
+	bool external;
+};
+
+/* The innermost scope at an address, or NULL. */
+const struct scope *image_scope_at(struct image *image, uint64_t address);
+
+/* How much of a symbol's name is left without a compiler's suffix, such as .constprop.0. */
+size_t symbol_stem_size(const char *name);
+
+/* The function that a clone or a .cold part was made from, or else the symbol itself. */
+const struct symbol *image_original_of(struct image *image, const struct symbol *symbol);

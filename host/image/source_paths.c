@@ -1,0 +1,77 @@
+/* One string for each source file, however the translation units spell its path. */
+#include <dwarf.h>
+#include <stdio.h>
+
+#include "base/hash.h"
+#include "image/private.h"
+
+struct source_path {
+	UT_hash_handle hh;
+	char text[];
+};
+
+/* Removes "./", "dir/../" and doubled slashes, in place. */
+static void simplify(char *path)
+{
+	char *floor = path + (path[0] == '/'), *out = floor;
+
+	for (const char *in = floor; *in;) {
+		size_t size = strcspn(in, "/"), step = size + (in[size] == '/');
+		bool up = size == 2 && !strncmp(in, "..", 2);
+
+		if (up && out > floor) {
+			for (out--; out > floor && out[-1] != '/';)
+				out--;
+		} else if (size && !(size == 1 && in[0] == '.')) {
+			out = (char *)memmove(out, in, step) + step;
+			floor = up ? out : floor;
+		}
+		in += step;
+	}
+	*out = '\0';
+}
+
+static bool is_absolute(const char *path)
+{
+	return path[0] == '/' || (path[0] && path[1] == ':');
+}
+
+const char *source_path(struct image *image, Dwarf_Die *unit, uint64_t file_index)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Files *files;
+	size_t count;
+
+	if (dwarf_getsrcfiles(unit, &files, &count) || file_index >= count)
+		return NULL;
+
+	const char *name = dwarf_filesrc(files, file_index, NULL, NULL);
+	const char *directory = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+
+	if (!name || !strcmp(name, "???"))
+		return NULL;
+	if (!directory || is_absolute(name) ||
+	    (!is_absolute(directory) && !strncmp(name, directory, strlen(directory))))
+		directory = "";
+
+	struct source_path *known,
+		*path = malloc(sizeof(*path) + strlen(directory) + strlen(name) + 2);
+
+	if (!path)
+		return NULL;
+	sprintf(path->text, "%s%s%s", directory, directory[0] ? "/" : "", name);
+	simplify(path->text);
+	HASH_FIND_STR(image->private->paths, path->text, known);
+	if (!known) {
+		HASH_ADD_STR(image->private->paths, text, path);
+		if (HASH_ADDED(path))
+			return path->text;
+	}
+	free(path);
+	return known ? known->text : NULL;
+}
+
+void source_paths_free(struct image *image)
+{
+	HASH_RELEASE(image->private->paths, free);
+}

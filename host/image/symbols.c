@@ -1,0 +1,145 @@
+/* From a file's symbols to its functions: one name for each address, and no overlaps. */
+#include "image/private.h"
+
+/* Of the names for one address, the one that a programmer would use comes first. */
+static int by_address_then_merit(const void *left, const void *right)
+{
+	const struct raw_symbol *a = left, *b = right;
+	const int order[] = {
+		COMPARE(a->symbol.start, b->symbol.start),
+		COMPARE(b->typed, a->typed),
+		COMPARE(b->sized, a->sized),
+		COMPARE(a->weak, b->weak),
+		COMPARE(a->symbol.local, b->symbol.local),
+		COMPARE(!strcmp(b->symbol.name, "_start"), !strcmp(a->symbol.name, "_start")),
+		COMPARE(strspn(a->symbol.name, "_"), strspn(b->symbol.name, "_")),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
+		if (order[i])
+			return order[i];
+	return strcmp(a->symbol.name, b->symbol.name);
+}
+
+static int by_name(const void *left, const void *right)
+{
+	const struct raw_symbol *a = left, *b = right;
+	int order = strcmp(a->symbol.name, b->symbol.name);
+
+	if (!order)
+		order = COMPARE(a->symbol.local, b->symbol.local);
+	return order ? order : COMPARE(a->symbol.start, b->symbol.start);
+}
+
+int symbols_settle(struct image *image)
+{
+	struct image_private *private = image->private;
+	struct symbol *last = NULL;
+	bool last_sized = false;
+
+	image->functions = calloc(private->symbols.count + 1, sizeof(*image->functions));
+	if (!image->functions)
+		return ERR_MEMORY;
+	array_sort(&private->symbols, by_address_then_merit);
+	for (size_t i = 0; i < private->symbols.count; i++) {
+		const struct raw_symbol *raw = &private->symbols.items[i];
+		bool inside_last = last && raw->symbol.start < last->end;
+		bool is_label = inside_last && last_sized && !raw->typed && !raw->sized;
+
+		if (is_label || (last && raw->symbol.start == last->start))
+			continue;
+		if (inside_last)
+			last->end = raw->symbol.start;
+		if (raw->symbol.end <= raw->symbol.start)
+			continue;
+		last = &image->functions[image->function_count++];
+		*last = raw->symbol;
+		last_sized = raw->sized;
+	}
+	array_sort(&private->symbols, by_name);
+	return 0;
+}
+
+/* The index of the first symbol whose name is the first `size` bytes of `name`, or comes later. */
+static size_t first_named(const struct image_private *private, const char *name, size_t size)
+{
+	size_t low = 0, high = private->symbols.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (strncmp(private->symbols.items[middle].symbol.name, name, size) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static const struct symbol *named(const struct image_private *private, size_t index,
+				  const char *name, size_t size)
+{
+	if (index >= private->symbols.count)
+		return NULL;
+
+	const struct symbol *symbol = &private->symbols.items[index].symbol;
+
+	return !strncmp(symbol->name, name, size) && !symbol->name[size] ? symbol : NULL;
+}
+
+bool image_find_symbol(const struct image *image, const char *name, uint64_t *address)
+{
+	size_t size = strlen(name);
+	const struct symbol *symbol =
+		named(image->private, first_named(image->private, name, size), name, size);
+
+	if (symbol)
+		*address = symbol->start;
+	return symbol;
+}
+
+size_t symbol_stem_size(const char *name)
+{
+	static const char *const suffixes[] = { ".isra", ".part",  ".constprop", ".lto_priv",
+						".cold", ".clone", ".llvm",      ".localalias" };
+
+	for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
+		for (size_t i = 0; i < ARRAY_SIZE(suffixes) && dot != name; i++) {
+			size_t size = strlen(suffixes[i]);
+
+			if (!strncmp(dot, suffixes[i], size) && (!dot[size] || dot[size] == '.'))
+				return dot - name;
+		}
+	}
+	return strlen(name);
+}
+
+static uint64_t distance(const struct symbol *a, const struct symbol *b)
+{
+	return MAX(a->start, b->start) - MIN(a->start, b->start);
+}
+
+const struct symbol *image_original_of(struct image *image, const struct symbol *symbol)
+{
+	size_t size = symbol_stem_size(symbol->name);
+
+	if (!symbol->name[size])
+		return symbol;
+
+	const struct scope *scope = image_scope_at(image, symbol->start);
+
+	while (scope && scope->parent)
+		scope = scope->parent;
+	if (scope && scope->body)
+		return scope->body;
+
+	/* Of several static functions with that name, the nearest is from the same file. */
+	const struct symbol *nearest = NULL, *other;
+	size_t index = first_named(image->private, symbol->name, size);
+
+	while ((other = named(image->private, index++, symbol->name, size)))
+		if (!nearest || distance(other, symbol) < distance(nearest, symbol))
+			nearest = other;
+	nearest = nearest ? image_function_at(image, nearest->start) : NULL;
+	return nearest ? nearest : symbol;
+}
