@@ -1,0 +1,1 @@
+board-qemu := qemu-system-arm -M mps2-an385

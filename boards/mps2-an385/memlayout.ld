@@ -1,0 +1,8 @@
+MEMORY
+{
+	ROM : ORIGIN = 0x00000000, LENGTH = 4M	/* ZBT SSRAM1 */
+	RAM : ORIGIN = 0x20000000, LENGTH = 4M	/* ZBT SSRAM2 and SSRAM3 */
+	DMA : ORIGIN = 0, LENGTH = 0
+}
+
+#include "sections.ld"

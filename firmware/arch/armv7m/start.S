@@ -1,0 +1,66 @@
+/* Cortex-M: the vector table, reset and fault entry. */
+#include "arch/asm.h"
+#include "arch/armv7m/scb.h"
+
+	.syntax unified
+	.thumb
+
+	.section .vectors, "a"
+	.type vectors, %object
+vectors:
+	.word stacks_end
+	.word reset_entry
+	.word NMI_Handler
+	.rept 8				/* the four faults, and reserved entries */
+	.word fault_entry
+	.endr
+	.word SVC_Handler
+	.word fault_entry		/* DebugMonitor */
+	.word fault_entry
+	.word PendSV_Handler
+	.word SysTick_Handler
+	.rept CONFIG_IRQ_COUNT
+	.word interrupt_root
+	.endr
+END(vectors)
+
+	.text
+
+/* Sets the stack and the vector table itself, since a debugger or a loader may jump here. */
+FUNCTION(reset_entry)
+	cpsid	i
+	ldr	r0, =stacks_end
+	mov	sp, r0
+	ldr	r0, =SCB_VTOR
+	ldr	r1, =vectors
+	str	r1, [r0]
+	bl	platform_start
+END(reset_entry)
+
+/* Moves to the fault stack, because an overflow of the main one may be the cause. */
+FUNCTION(fault_entry)
+	cpsid	i
+	tst	lr, #4			/* EXC_RETURN says which stack holds the frame */
+	ite	eq
+	mrseq	r0, msp
+	mrsne	r0, psp
+	ldr	r1, =fault_stacks_end
+	mov	sp, r1
+	push	{r4-r11}
+	mov	r1, sp
+	bl	arch_fault
+END(fault_entry)
+
+/* Defaults for the handlers that an application may define. */
+.macro default_handler name, target
+	.weak	\name
+	.type	\name, %function
+\name:
+	b.w	\target
+END(\name)
+.endm
+
+	default_handler NMI_Handler, fault_entry
+	default_handler SVC_Handler, fault_entry
+	default_handler PendSV_Handler, fault_entry
+	default_handler SysTick_Handler, interrupt_root

@@ -1,0 +1,24 @@
+/* What a UART driver supplies. A board links one. None of these waits, and none keeps state. */
+#ifndef DRIVERS_UART_H
+#define DRIVERS_UART_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "platform/board.h"
+
+void uart_init(const struct board_uart *uart);
+bool uart_can_send(const struct board_uart *uart);
+void uart_send(const struct board_uart *uart, uint8_t byte);
+bool uart_is_idle(const struct board_uart *uart);
+
+/* A byte, or -1 if none has arrived. */
+int uart_receive(const struct board_uart *uart);
+
+/* The input clock's cycles per bit, rounded. */
+PLATFORM_INLINE uint32_t uart_cycles_per_bit(const struct board_uart *uart)
+{
+	return (uart->clock_hz + CONFIG_CONSOLE_BAUD / 2) / CONFIG_CONSOLE_BAUD;
+}
+
+#endif

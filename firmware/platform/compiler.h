@@ -1,0 +1,16 @@
+#ifndef PLATFORM_COMPILER_H
+#define PLATFORM_COMPILER_H
+
+/* For code in headers: GCC instruments an inline function wherever its caller is instrumented. */
+#define PLATFORM_INLINE static inline __attribute__((always_inline, no_instrument_function))
+
+#define MAYBE_UNUSED __attribute__((unused))
+
+/* IS_ENABLED(CONFIG_X) is 1 if the option is on and 0 if not, for use in ordinary conditions. */
+#define IS_ENABLED(option)           IS_ENABLED_VALUE(option)
+#define IS_ENABLED_VALUE(value)      IS_ENABLED_PROBE(IS_ENABLED_COMMA_##value)
+#define IS_ENABLED_COMMA_1           0,
+#define IS_ENABLED_PROBE(comma)      IS_ENABLED_SECOND(comma 1, 0, 0)
+#define IS_ENABLED_SECOND(a, b, ...) b
+
+#endif

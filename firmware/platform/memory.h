@@ -1,0 +1,20 @@
+/* Memory with special properties. The MMU and the caches are off on every board. */
+#ifndef PLATFORM_MEMORY_H
+#define PLATFORM_MEMORY_H
+
+#include <stdint.h>
+
+/* For a variable that start-up leaves alone: garbage after power-on, kept over a warm reset. */
+#define NOINIT __attribute__((section(".noinit")))
+
+/*
+ * RAM set aside for a bus master such as an ETR or a TRBE: aligned to 64 KiB and never cleared.
+ * It is empty on boards with no DRAM.
+ */
+extern uint8_t dma_region_start[], dma_region_end[];
+
+/* The image's code, and its GNU build ID note with the 16-byte header. */
+extern const uint8_t text_start[], text_end[];
+extern const uint8_t build_id_note_start[], build_id_note_end[];
+
+#endif

@@ -1,0 +1,16 @@
+/* The ways in which a run ends. */
+#ifndef PLATFORM_POWER_H
+#define PLATFORM_POWER_H
+
+#define EXIT_STATUS_FAULT 255
+
+/* Runs the exit hooks, prints "firmware: exit status N" and halts. exit() ends here. */
+__attribute__((noreturn)) void platform_exit(int status);
+
+/* Restarts the image, with NOINIT variables kept. No hook runs first. */
+__attribute__((noreturn)) void platform_warm_reset(void);
+
+/* Sleeps for good. Every run ends here, so it is the place for a debugger's breakpoint. */
+__attribute__((noreturn)) void platform_halt(int status);
+
+#endif

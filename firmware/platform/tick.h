@@ -1,0 +1,17 @@
+/* A periodic interrupt on core 0. */
+#ifndef PLATFORM_TICK_H
+#define PLATFORM_TICK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "platform/irq.h"
+
+/*
+ * Has interrupt_root() call `handler` `hz` times a second. Returns false, and changes nothing, if
+ * the timer cannot make that rate. With a NULL handler the tick only wakes the core.
+ */
+bool tick_start(uint32_t hz, irq_handler_fn *handler);
+void tick_stop(void);
+
+#endif
