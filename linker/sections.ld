@@ -40,9 +40,9 @@ SECTIONS
 	} >ROM :code
 
 	.note.gnu.build-id : {
-		build_id_note_start = .;
+		__build_id_start = .;
 		KEEP(*(.note.gnu.build-id))
-		build_id_note_end = .;
+		__build_id_end = .;
 	} >ROM :code :note
 
 	.rodata : {

@@ -7,9 +7,10 @@
 #define MAYBE_UNUSED __attribute__((unused))
 
 /* IS_ENABLED(CONFIG_X) is 1 if the option is on and 0 if not, for use in ordinary conditions. */
-#define IS_ENABLED(option)           IS_ENABLED_VALUE(option)
-#define IS_ENABLED_VALUE(value)      IS_ENABLED_PROBE(IS_ENABLED_COMMA_##value)
-#define IS_ENABLED_COMMA_1           0,
+#define IS_ENABLED(option)      IS_ENABLED_VALUE(option)
+#define IS_ENABLED_VALUE(value) IS_ENABLED_PROBE(IS_ENABLED_COMMA_##value)
+#define IS_ENABLED_COMMA_1      0,
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the comma has to split the arguments */
 #define IS_ENABLED_PROBE(comma)      IS_ENABLED_SECOND(comma 1, 0, 0)
 #define IS_ENABLED_SECOND(a, b, ...) b
 
