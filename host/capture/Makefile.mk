@@ -1,0 +1,2 @@
+lib-srcs += $(wildcard host/capture/*.c)
+lib-ldlibs += -linih

@@ -1,0 +1,69 @@
+/* A CoreSight buffer as a capture delivers it: a description, then bytes and gaps. */
+#pragma once
+
+#include "flow/decoder.h"
+#include "image/address_map.h"
+
+#define BUFFER_SIZE_UNKNOWN UINT64_MAX
+
+/* Memory that was saved with the trace. */
+struct memory_dump {
+	uint64_t address, size;
+	const uint8_t *bytes;
+	const char *space; /* as snapshots name it, such as "S" or "EL2"; "" for all */
+};
+
+/* What a trace_source's `user` points to, unless that is NULL. */
+struct traced_core {
+	const char *type; /* such as "Cortex-A53"; may be NULL */
+	const struct memory_dump *dumps;
+	size_t dump_count;
+};
+
+/* A reader of captures leaves zero whatever it does not know, apart from `size`. */
+struct capture_buffer {
+	/* With no sources, the user's options describe it. */
+	struct trace_buffer trace;
+	uint64_t size; /* with the bytes that are missing; or BUFFER_SIZE_UNKNOWN */
+	uint64_t line; /* where it starts in a log */
+
+	bool wrapped;      /* older trace was overwritten */
+	bool filled;       /* tracing stopped because the buffer was full */
+	const char *cause; /* why the firmware dumped it, such as "fault" */
+	uint32_t strobe_window, strobe_period;
+
+	/* The image that ran, and what was added to its addresses. */
+	struct build_id build_id;
+	uint64_t load_offset;
+
+	/*
+	 * Where the user's images lie; never NULL for a sink. capture_read() works it out from
+	 * the two fields above unless the reader has done so.
+	 */
+	const struct address_map *images;
+	/* For captures of several processes; use capture_buffer_images(). */
+	const struct address_map *(*process_images)(void *ctx, const struct trace_source *source,
+						    const struct core_context *context);
+	void *ctx;
+};
+
+/*
+ * Buffers never overlap in time. The description stays valid, at the same address, until end()
+ * has returned. A negative return stops the reading, and then end() is not called.
+ */
+struct buffer_sink {
+	int (*begin)(void *ctx, const struct capture_buffer *buffer);
+	int (*data)(void *ctx, const uint8_t *bytes, size_t size);
+	/* GAP_DAMAGED: `missing` bytes are lost here. GAP_WRAPPED: what follows is a new piece. */
+	int (*gap)(void *ctx, enum gap_cause cause, uint64_t missing);
+	int (*end)(void *ctx);
+	void *ctx;
+};
+
+/* The images, for symbols, while a source runs in a context. Valid until the buffer ends. */
+const struct address_map *capture_buffer_images(const struct capture_buffer *buffer,
+						const struct trace_source *source,
+						const struct core_context *context);
+
+/* Reads code from the source's memory dumps, and failing that from those images. */
+struct code_reader capture_buffer_code(const struct capture_buffer *buffer);

@@ -1,0 +1,78 @@
+/*
+ * Reads a capture of any kind, recognised by its content, in one pass. This is the layer of
+ * bytes; decode.h gives packets and flow.
+ */
+#pragma once
+
+#include "capture/buffer.h"
+#include "capture/cores.h"
+#include "console/console.h"
+
+enum capture_kind {
+	CAPTURE_UNKNOWN,
+	CAPTURE_LOG, /* text, which may hold function records, dump blocks and hex dumps */
+	CAPTURE_RAW,
+	CAPTURE_SNAPSHOT,
+	CAPTURE_PERF,
+};
+
+struct register_setting {
+	char name[32];
+	uint32_t value;
+};
+
+/* All zero is the default. */
+struct capture_options {
+	enum capture_kind kind; /* CAPTURE_LOG or CAPTURE_RAW, to skip recognition */
+	const char *buffer;     /* deliver only the buffer of this name */
+	bool has_id;            /* decode only the source with this trace ID */
+	uint8_t id;
+
+	/* These describe a raw buffer or a hex dump; PROTOCOL_OTHER means not given. */
+	const struct core_model *core;
+	enum trace_protocol protocol;
+	bool reverse_words;
+	/* These also correct what any other capture says about itself. */
+	ARRAY(struct register_setting) registers;
+	enum framing framing;
+
+	const struct address_map *images; /* may be NULL */
+	unsigned int threads;             /* for decode.h; 0 is one for each processor */
+
+	/* As in struct input, for every file that is read as a stream. */
+	void (*before_read)(void *ctx, const struct input *input);
+	void *ctx;
+};
+
+struct capture_sink {
+	/* Gets every item of a log. May be NULL. */
+	console_item_fn *console;
+	void *console_ctx;
+	/* With no begin(), CoreSight trace is not looked for. */
+	struct buffer_sink buffers;
+	/* Hold a buffer back, briefly and up to a limit, if only its end tells its size. */
+	bool wants_sizes;
+};
+
+/* What reading found, apart from the trace itself. */
+struct capture_facts {
+	const char *name; /* for messages: the path, or "standard input" */
+	enum capture_kind kind;
+	uint64_t buffers; /* delivered */
+	/*
+	 * Why there might have been trace and is none, or "": the file looks like a raw buffer or a
+	 * hex dump that nobody described, say. For the end of a message about an empty result.
+	 */
+	char hint[256];
+};
+
+/* `path` is a file, a snapshot directory or "-". Finding no trace is not an error here. */
+int capture_read(const char *path, const struct capture_options *options,
+		 const struct capture_sink *sink, struct diag *diag, struct capture_facts *facts);
+
+/* The same for an open input, which cannot be a snapshot. */
+int capture_read_input(struct input *input, const struct capture_options *options,
+		       const struct capture_sink *sink, struct capture_facts *facts);
+
+/* "console log", "raw buffer", "snapshot" or "perf.data". */
+const char *capture_kind_name(enum capture_kind kind);

@@ -1,0 +1,33 @@
+/* Runs the CoreSight decoder over every buffer of a capture: all that a view needs. */
+#pragma once
+
+#include "capture/capture.h"
+#include "capture/summary.h"
+
+/* Any function may be NULL. They are never called at the same time. */
+struct decode_sink {
+	console_item_fn *console;
+	void *console_ctx;
+
+	/*
+	 * Around each buffer's frames, packets and flow; nothing continues from one to the next.
+	 * Pointers to sources stay the same, and valid, until end() has returned.
+	 */
+	int (*begin)(void *ctx, const struct capture_buffer *buffer);
+	int (*end)(void *ctx);
+	int (*frame)(void *ctx, const struct frame_piece *piece);
+	int (*packet)(void *ctx, const struct trace_source *source, const struct packet *packet);
+	void *ctx;
+
+	/* Without it no instructions are counted; an empty one counts them. */
+	const struct flow_sink *flow;
+	bool wants_sizes; /* as in struct capture_sink */
+};
+
+/* Free the summary even after an error. Then capture_summary_report() judges the result. */
+int capture_decode(const char *path, const struct capture_options *options,
+		   const struct decode_sink *sink, struct diag *diag,
+		   struct capture_summary *summary);
+
+int capture_decode_input(struct input *input, const struct capture_options *options,
+			 const struct decode_sink *sink, struct capture_summary *summary);

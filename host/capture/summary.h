@@ -1,0 +1,47 @@
+/* A capture's CoreSight totals, its losses, and why it gave nothing. */
+#pragma once
+
+#include <stdio.h>
+
+#include "capture/capture.h"
+
+/* One source over all the buffers that it wrote to. */
+struct source_summary {
+	struct trace_source source; /* without `user` */
+	struct source_stats stats;
+};
+
+struct capture_summary {
+	struct capture_facts facts; /* facts.buffers is 0 if there was no CoreSight trace */
+	ARRAY(struct source_summary) sources;
+
+	uint64_t bytes;
+	uint64_t instructions;
+	uint64_t gaps;       /* of every cause, in all sources */
+	uint64_t bytes_lost; /* outside any source: missing, or not in a frame with an ID */
+	uint64_t wrapped_buffers, filled_buffers;
+
+	/* The bytes of IDs that were not decoded. */
+	uint64_t skipped_bytes[TRACE_ID_COUNT], undescribed_bytes[TRACE_ID_COUNT];
+	enum framing framing; /* of the last buffer */
+	bool looks_byte_swapped;
+	bool followed_flow; /* as opposed to listing packets */
+	bool had_code;
+};
+
+/* Adds one buffer, after trace_decoder_finish(). Returns 0 or ERR_MEMORY. */
+int capture_summary_add(struct capture_summary *summary, const struct capture_buffer *buffer,
+			const struct trace_decoder *decoder);
+void capture_summary_free(struct capture_summary *summary);
+
+/*
+ * Notes the losses. If there is no result (no instructions or, without flow, no packets) it fails
+ * with ERR_EMPTY and the reason, unless the trace is sound and nothing executed. It also fails if
+ * there was no trace at all, so skip it for a log that gave function records instead.
+ */
+int capture_summary_report(const struct capture_summary *summary, struct diag *diag);
+
+/* A table of the sources. Prints nothing if there was no trace. */
+void capture_summary_print(const struct capture_summary *summary, FILE *file);
+/* The same as one JSON array, with no final newline, indented to be a member of an object. */
+void capture_summary_print_json(const struct capture_summary *summary, FILE *file);
