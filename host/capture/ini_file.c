@@ -10,7 +10,7 @@
 struct ini_parse {
 	struct ini_file *file;
 	struct text text;
-	/* inih's lines are short, so it gets each value's place and the value waits here. */
+	/* inih's lines are short, so it is given only the key, and the value waits here. */
 	const char *value;
 	int err;
 };
@@ -34,22 +34,26 @@ static char *next_line(char *buffer, int size, void *ctx)
 	struct ini_parse *parse = ctx;
 	const struct input *input = parse->text.input;
 	char *line, *equals;
-	int got = parse->err ? parse->err : text_line(&parse->text, &line);
 
-	if (got > 0 && input->offset > INI_FILE_SIZE_MAX)
-		got = diag_fail(input->diag, ERR_LIMIT, "%s: too large for an .ini file (%d MiB)",
-				input->name, (int)(INI_FILE_SIZE_MAX >> 20));
+	if (parse->err)
+		return NULL;
+
+	int got = text_line(&parse->text, &line);
+
+	if (input->offset > INI_FILE_SIZE_MAX || parse->file->entries.count > INI_FILE_ENTRIES_MAX)
+		got = diag_fail(
+			input->diag, ERR_LIMIT,
+			"%s: too large for an .ini file: the limits are %d MiB and %d entries",
+			input->name, INI_FILE_SIZE_MAX >> 20, INI_FILE_ENTRIES_MAX);
 	if (got <= 0) {
 		parse->err = got;
 		return NULL;
 	}
 	equals = line[0] == '[' ? NULL : strchr(line, '=');
 	parse->value = equals ? plain_value(equals + 1) : NULL;
-	if (equals)
-		*equals = '\0';
 	/* A colon would end a key for inih, and TRCIDR0(id:0x78) has one in its remark. */
 	if (equals)
-		line[strcspn(line, "(")] = '\0';
+		line[strcspn(line, "(=")] = '\0';
 	snprintf(buffer, size, "%.*s%s", size - 3, line, equals ? "=" : "");
 	return buffer;
 }

@@ -4,7 +4,8 @@
 #include "base/input.h"
 #include "base/util.h"
 
-#define INI_FILE_SIZE_MAX ((uint64_t)4 << 20)
+#define INI_FILE_SIZE_MAX    (4 << 20)
+#define INI_FILE_ENTRIES_MAX 32768
 
 struct ini_entry {
 	char *section, *key, *value;
