@@ -264,6 +264,15 @@ const struct scope *image_scope_at(struct image *image, uint64_t address)
 	return range && address < range->end ? range->scope : NULL;
 }
 
+const struct scope *image_real_scope_at(struct image *image, uint64_t address)
+{
+	const struct scope *scope = image_scope_at(image, address);
+
+	while (scope && scope->parent)
+		scope = scope->parent;
+	return scope;
+}
+
 size_t image_frames_at(struct image *image, uint64_t address,
 		       struct source_frame frames[SOURCE_FRAMES_MAX])
 {

@@ -20,6 +20,8 @@ struct scope {
 
 /* The innermost scope at an address, or NULL. */
 const struct scope *image_scope_at(struct image *image, uint64_t address);
+/* The outermost. */
+const struct scope *image_real_scope_at(struct image *image, uint64_t address);
 
 /* How much of a symbol's name is left without a compiler's suffix, such as .constprop.0. */
 size_t symbol_stem_size(const char *name);

@@ -126,10 +126,8 @@ const struct symbol *image_original_of(struct image *image, const struct symbol 
 	if (!symbol->name[size])
 		return symbol;
 
-	const struct scope *scope = image_scope_at(image, symbol->start);
+	const struct scope *scope = image_real_scope_at(image, symbol->start);
 
-	while (scope && scope->parent)
-		scope = scope->parent;
 	if (scope && scope->body)
 		return scope->body;
 

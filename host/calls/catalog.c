@@ -1,0 +1,222 @@
+#include "calls/catalog.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/hash.h"
+#include "calls/demangle.h"
+
+/* What makes a function or a call the same as another. A function's name follows it. */
+struct identity {
+	const void *owner, *detail;
+	uint64_t numbers[3];
+};
+
+struct catalog_entry {
+	UT_hash_handle hh;
+	union {
+		struct function function;
+		struct call call;
+	};
+	struct identity identity;
+	char name[];
+};
+
+void catalog_free(struct catalog *catalog)
+{
+	for (size_t i = 0; i < catalog->programs.count; i++)
+		free(catalog->programs.items[i]);
+	for (size_t i = 0; i < catalog->functions.count; i++)
+		free((char *)catalog->functions.items[i]->name);
+	HASH_RELEASE(catalog->function_index, free);
+	HASH_RELEASE(catalog->call_index, free);
+	free(catalog->programs.items);
+	free(catalog->functions.items);
+	free(catalog->calls.items);
+	*catalog = (struct catalog){ .diag = catalog->diag };
+}
+
+static int too_many(struct catalog *catalog, int limit, const char *what)
+{
+	return diag_fail(catalog->diag, ERR_LIMIT,
+			 "the capture names more than %d different %s; is it damaged?", limit,
+			 what);
+}
+
+int catalog_program(struct catalog *catalog, struct image *image, const struct build_id *id,
+		    struct program **program)
+{
+	struct program wanted = { .id = catalog->programs.count, .image = image };
+
+	if (image) {
+		wanted.build_id = image->build_id;
+		wanted.pointer_size = image->pointer_size;
+		wanted.big_endian = image->big_endian;
+	} else if (id) {
+		wanted.build_id = *id;
+	}
+	for (size_t i = 0; i < catalog->programs.count; i++) {
+		*program = catalog->programs.items[i];
+		if ((*program)->image == image &&
+		    (*program)->build_id.size == wanted.build_id.size &&
+		    !memcmp((*program)->build_id.bytes, wanted.build_id.bytes,
+			    wanted.build_id.size))
+			return 0;
+	}
+	if (wanted.id == CATALOG_PROGRAMS_MAX)
+		return too_many(catalog, CATALOG_PROGRAMS_MAX, "images");
+	*program = malloc(sizeof(**program));
+	if (!*program || !array_push(&catalog->programs, *program)) {
+		free(*program);
+		return diag_no_memory(catalog->diag);
+	}
+	**program = wanted;
+	return 0;
+}
+
+/* Finds or adds an entry. Returns 1 if it is new. */
+static int intern(struct catalog *catalog, struct catalog_entry **index,
+		  const struct identity *identity, const char *name, size_t name_size,
+		  struct catalog_entry **entry)
+{
+	struct catalog_entry *fresh = calloc(1, sizeof(*fresh) + name_size + 1);
+	size_t key_size = sizeof(*identity) + name_size;
+
+	if (!fresh)
+		return diag_no_memory(catalog->diag);
+	fresh->identity = *identity;
+	memcpy(fresh->name, name, name_size);
+	HASH_FIND(hh, *index, &fresh->identity, key_size, *entry);
+	if (*entry) {
+		free(fresh);
+		return 0;
+	}
+	HASH_ADD(hh, *index, identity, key_size, fresh);
+	if (!HASH_ADDED(fresh)) {
+		free(fresh);
+		return diag_no_memory(catalog->diag);
+	}
+	*entry = fresh;
+	return 1;
+}
+
+static int add_function(struct catalog *catalog, const struct function *wanted,
+			struct function **function)
+{
+	const char *file = wanted->declared.file;
+	const struct identity identity = { wanted->program,
+					   file,
+					   { file ? wanted->declared.line : wanted->address } };
+	struct catalog_entry *entry;
+	int status = intern(catalog, &catalog->function_index, &identity, wanted->linkage_name,
+			    symbol_stem_size(wanted->linkage_name), &entry);
+
+	if (status < 0)
+		return status;
+	*function = &entry->function;
+	if (!status) {
+		if (!entry->function.symbol && wanted->symbol) {
+			entry->function.symbol = wanted->symbol;
+			entry->function.address = wanted->address;
+		}
+		return 0;
+	}
+	if (catalog->functions.count == CATALOG_FUNCTIONS_MAX)
+		return too_many(catalog, CATALOG_FUNCTIONS_MAX, "functions");
+	if (!array_push(&catalog->functions, *function))
+		return diag_no_memory(catalog->diag);
+	entry->function = *wanted;
+	entry->function.id = catalog->functions.count - 1;
+	entry->function.linkage_name = entry->name;
+	entry->function.name = demangle_short(entry->name);
+	return entry->function.name ? 0 : diag_no_memory(catalog->diag);
+}
+
+int catalog_function_of(struct catalog *catalog, struct program *program, const struct scope *scope,
+			struct function **function)
+{
+	const struct function wanted = {
+		.linkage_name = scope->body ? scope->body->name : scope->name,
+		.program = program,
+		.symbol = scope->body,
+		.address = scope->body ? scope->body->start : scope->address,
+		.declared = scope->declared,
+	};
+
+	return add_function(catalog, &wanted, function);
+}
+
+int catalog_function_named_after(struct catalog *catalog, struct program *program, uint64_t address,
+				 struct function **function)
+{
+	char digits[sizeof("0x") + 16];
+	const struct function wanted = { .linkage_name = digits,
+					 .program = program,
+					 .address = address };
+
+	snprintf(digits, sizeof(digits), "0x%08" PRIx64, address);
+	return add_function(catalog, &wanted, function);
+}
+
+int catalog_function_at(struct catalog *catalog, struct program *program, uint64_t address,
+			struct function **function)
+{
+	struct image *image = program->image;
+	const struct symbol *symbol = image ? image_function_at(image, address) : NULL;
+
+	if (!symbol)
+		return catalog_function_named_after(catalog, program, address, function);
+
+	const struct scope *scope = image_real_scope_at(image, symbol->start);
+	const struct symbol *original = image_original_of(image, symbol);
+	const struct function wanted = {
+		.linkage_name = original->name,
+		.program = program,
+		.symbol = original,
+		.address = original->start,
+		.declared = scope ? scope->declared : (struct source_line){ 0 },
+	};
+
+	return add_function(catalog, &wanted, function);
+}
+
+int catalog_function_named(struct catalog *catalog, struct program *program, const char *name,
+			   struct function **function)
+{
+	uint64_t address;
+
+	if (program->image && image_find_symbol(program->image, name, &address))
+		return catalog_function_at(catalog, program, address, function);
+	return add_function(catalog, &(struct function){ .linkage_name = name, .program = program },
+			    function);
+}
+
+static uint64_t entry_of(const struct function *function)
+{
+	return function->address | (function->symbol && function->symbol->thumb);
+}
+
+int catalog_call(struct catalog *catalog, const struct call *wanted, const struct call **call)
+{
+	struct call filled = *wanted;
+
+	filled.id = catalog->calls.count;
+	filled.from = wanted->from ? wanted->from : entry_of(wanted->caller);
+	filled.to = wanted->to ? wanted->to : entry_of(wanted->callee);
+
+	const struct identity identity = { filled.caller,
+					   filled.callee,
+					   { filled.site, filled.to, filled.at.line } };
+	struct catalog_entry *entry;
+	int status = intern(catalog, &catalog->call_index, &identity, "", 0, &entry);
+
+	if (status < 0)
+		return status;
+	*call = &entry->call;
+	if (!status)
+		return 0;
+	entry->call = filled;
+	if (filled.id == CATALOG_CALLS_MAX)
+		return too_many(catalog, CATALOG_CALLS_MAX, "calls");
+	return array_push(&catalog->calls, &entry->call) ? 0 : diag_no_memory(catalog->diag);
+}

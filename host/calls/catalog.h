@@ -1,0 +1,79 @@
+/*
+ * The programs, functions and calls that captures mention. Each exists once, lives as long as
+ * the catalog and has a dense ID, so that views can count in arrays.
+ */
+#pragma once
+
+#include "base/util.h"
+#include "image/scopes.h"
+
+/* Damaged input could otherwise name new ones without end. */
+#define CATALOG_PROGRAMS_MAX  256
+#define CATALOG_FUNCTIONS_MAX 500000
+#define CATALOG_CALLS_MAX     500000
+
+/* One build of one boot stage. Addresses in it are link-time ones, as far as those are known. */
+struct program {
+	uint32_t id;
+	struct image *image; /* NULL if the user gave none for it */
+	struct build_id build_id;
+	unsigned int pointer_size; /* 0 until known */
+	bool big_endian;
+};
+
+/* Clones, inlined copies and the copies of a header's static function are all one function. */
+struct function {
+	uint32_t id;
+	const char *name; /* demangled and short; the address if nothing names it */
+	const char *linkage_name;
+	struct program *program;
+	const struct symbol *symbol; /* NULL if it is unknown, or was only ever inlined */
+	uint64_t address;
+	struct source_line declared;
+};
+
+/* One place that calls one function. */
+struct call {
+	uint32_t id;
+	struct function *caller, *callee;
+	uint64_t site; /* inside the call instruction; 0 if unknown */
+	struct source_line at;
+	/*
+	 * For tools that know only symbols: an address in the out-of-line copy of the caller, and
+	 * the entry of the callee with its Thumb bit.
+	 */
+	uint64_t from, to;
+};
+
+/* Starts zeroed, but for `diag`. */
+struct catalog {
+	struct diag *diag;
+	ARRAY(struct program *) programs;
+	ARRAY(struct function *) functions;
+	ARRAY(struct call *) calls;
+
+	struct catalog_entry *function_index, *call_index;
+};
+
+void catalog_free(struct catalog *catalog);
+
+/* By its image, or with none by its build ID, which may be NULL too. */
+int catalog_program(struct catalog *catalog, struct image *image, const struct build_id *id,
+		    struct program **program);
+
+/* The real function that holds an address, or one named after the address. */
+int catalog_function_at(struct catalog *catalog, struct program *program, uint64_t address,
+			struct function **function);
+int catalog_function_named_after(struct catalog *catalog, struct program *program, uint64_t address,
+				 struct function **function);
+int catalog_function_of(struct catalog *catalog, struct program *program, const struct scope *scope,
+			struct function **function);
+/* One that has no code, such as the root of interrupts. */
+int catalog_function_named(struct catalog *catalog, struct program *program, const char *name,
+			   struct function **function);
+
+/*
+ * The catalog's own copy of `wanted`. Only caller and callee must be set: `from` and `to`
+ * default to their entries.
+ */
+int catalog_call(struct catalog *catalog, const struct call *wanted, const struct call **call);

@@ -1,0 +1,119 @@
+/*
+ * Keeps a call stack for each task and interrupt of each core, and works out what each call
+ * cost. A decoder says what happened, in order for each core; views get balanced frames.
+ */
+#pragma once
+
+#include "calls/events.h"
+
+/* Calls deeper than this are counted, and their cost goes to the deepest frame. */
+#define STACK_DEPTH_MAX       10000
+#define CORES_MAX             256
+#define TRACKS_MAX            4096
+#define INTERRUPT_NESTING_MAX 256
+
+/* One activation of a function. Its parent is the frame before it in memory. */
+struct frame {
+	struct function *function;
+	/* NULL if the function was already running when the trace began, or came back from a gap.
+	 */
+	const struct call *call;
+	struct track *track;
+	unsigned int depth; /* 0 at the root */
+	bool recursive; /* an outer frame is the same function, and its total covers this one's */
+	uint64_t start; /* the core's time */
+	uint64_t tag;   /* the decoder's own, such as a return address */
+	uintptr_t view; /* the view's own; 0 at first */
+
+	/* Set on leaving. Costs leave out interrupts, other tasks and the tracer's own work. */
+	bool returned; /* false if a gap, a longjmp or the end of the capture closed it */
+	uint64_t end, self, total;
+
+	uint64_t spent_before, spent_in_children;
+};
+
+enum track_kind {
+	TRACK_TASK,
+	TRACK_INTERRUPT,
+};
+
+struct track {
+	uint32_t id; /* dense */
+	enum track_kind kind;
+	uint64_t key;
+	char *name;
+	struct core *core; /* where it runs, or last ran */
+	ARRAY(struct frame) frames;
+	uint64_t spent; /* all its cost so far, that outside any frame included */
+
+	uint64_t too_deep;
+	ARRAY(uint32_t) active; /* open frames, by function ID */
+};
+
+struct core {
+	unsigned int number;
+	uint64_t now; /* in the unit of cost; never goes back */
+	struct track *current;
+	/* What the current track has interrupted, outermost first. */
+	ARRAY(struct track *) interrupted;
+	struct stacks *stacks;
+};
+
+/* Starts zeroed, but for `events`. */
+struct stacks {
+	struct events *events;
+	ARRAY(struct core *) cores;
+	ARRAY(struct track *) tracks;
+};
+
+/* The key of the task that each core starts in, which is called "main". */
+#define TASK_MAIN 0
+
+void stacks_free(struct stacks *stacks);
+int stacks_core(struct stacks *stacks, unsigned int number, struct core **core);
+
+/* The innermost open frame, or NULL. It moves when another is entered. */
+static inline struct frame *stacks_top(const struct core *core)
+{
+	const struct track *track = core->current;
+
+	return track->frames.count ? &track->frames.items[track->frames.count - 1] : NULL;
+}
+
+/* Time passes and is charged to the innermost frame. */
+static inline void stacks_spend(struct core *core, uint64_t cost)
+{
+	core->now += cost;
+	core->current->spent += cost;
+}
+
+/* Time passes and is charged to nobody. */
+static inline void stacks_skip(struct core *core, uint64_t elapsed)
+{
+	core->now += elapsed;
+}
+
+int stacks_enter(struct core *core, const struct call *call, uint64_t tag);
+/* Opens a frame for a function whose call was not seen. It is not counted as a call. */
+int stacks_assume(struct core *core, struct function *function, uint64_t tag);
+/* The innermost function returns. With no open frame nothing happens. */
+int stacks_leave(struct core *core);
+/* Closes frames that never returned, until `depth` are left. */
+int stacks_unwind(struct core *core, size_t depth);
+
+/* Moves to that interrupt's track, until stacks_resume(). `name` is copied. */
+int stacks_interrupt(struct core *core, uint64_t number, const char *name);
+/* Closes what the interrupt left open, and goes back. Outside an interrupt nothing happens. */
+int stacks_resume(struct core *core);
+/*
+ * Changes the task; inside an interrupt, the one that will be resumed. A task other than
+ * TASK_MAIN may move between cores. `name` may be NULL; a later one renames the task.
+ */
+int stacks_switch_task(struct core *core, uint64_t key, const char *name);
+
+/* Closes all that is open on a core and leaves its interrupts: nothing is joined across this. */
+int stacks_break(struct core *core);
+/* A break, and the loss that caused it. */
+int stacks_gap(struct core *core, struct gap gap);
+/* Breaks every core and returns it to TASK_MAIN: at a new boot, and at the end of a capture. */
+int stacks_finish(struct stacks *stacks);

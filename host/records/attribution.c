@@ -1,0 +1,208 @@
+#include "records/attribution.h"
+
+#include <elf.h>
+
+#include "isa/isa.h"
+
+#define X86_CALL_OPCODE 0xe8
+#define X86_CALL_SIZE   5
+#define ARM_CALL_SIZE   4
+/* Cortex-M's EXC_RETURN values, which a handler has as its return address. */
+#define EXC_RETURN_LOWEST 0xffffff00u
+
+/* Where the call that returns to `return_address` goes, if the instruction itself says. */
+static bool direct_target(const struct image *image, uint64_t return_address, uint64_t *target)
+{
+	bool thumb = image->machine == EM_ARM && (return_address & 1);
+	bool x86 = image->machine == EM_386 || image->machine == EM_X86_64;
+	size_t size = x86 ? X86_CALL_SIZE : ARM_CALL_SIZE, available;
+	uint64_t address = return_address - thumb - size;
+	const uint8_t *code = image_code(image, address, &available);
+	struct instruction instruction;
+
+	if (!code || available < size)
+		return false;
+	if (x86) {
+		*target = return_address + (int32_t)read_le32(code + 1);
+		return code[0] == X86_CALL_OPCODE && image_function_at(image, *target);
+	}
+	if (image->machine != EM_ARM && image->machine != EM_AARCH64)
+		return false;
+	if (!isa_classify(thumb                    ? ISA_T32 :
+			  image->machine == EM_ARM ? ISA_A32 :
+						     ISA_A64,
+			  0, address, code, size, &instruction))
+		return false;
+	*target = instruction.target;
+	return instruction.size == size && (instruction.flags & INSN_DIRECT) &&
+	       (instruction.flags & INSN_LINK);
+}
+
+static bool same_function(const struct scope *a, const struct scope *b)
+{
+	return a->origin == b->origin || (a->body && a->body == b->body);
+}
+
+/*
+ * The hook is passed each instrumented function's address, so each has a body. An inlined
+ * function without one was never logged as a callee, and would be a root if it were a caller.
+ */
+static const struct scope *instrumented(const struct scope *scope, struct source_line *at)
+{
+	for (; scope->parent && !scope->body; scope = scope->parent)
+		*at = scope->called_at;
+	return scope;
+}
+
+static int set_caller(struct catalog *catalog, struct program *program, const struct scope *scope,
+		      struct call *call)
+{
+	scope = instrumented(scope, &call->at);
+
+	bool in_own_body = scope->body == image_function_at(program->image, call->site);
+
+	call->from =
+		in_own_body || !scope->body ? call->site : scope->body->start + scope->body->thumb;
+	return catalog_function_of(catalog, program, scope, &call->caller);
+}
+
+int attribute_inlined(struct catalog *catalog, struct program *program, const struct scope *copy,
+		      struct call *call)
+{
+	call->site = copy->address | 1;
+	call->at = copy->called_at;
+	return set_caller(catalog, program, copy->parent, call);
+}
+
+/* Our runtime logs an inlined function with the address of its own call to the hook. */
+static const struct scope *inlined_entry(struct image *image, uint64_t return_address,
+					 const struct scope *scope, const struct call *call)
+{
+	const struct scope *callee = image_real_scope_at(image, call->to);
+	uint64_t target;
+
+	if (!callee)
+		return NULL;
+	if (direct_target(image, return_address, &target)) {
+		const struct scope *called = image_real_scope_at(image, target);
+
+		if (called && same_function(called, callee))
+			return NULL;
+	}
+	while (scope->parent && !same_function(scope, callee))
+		scope = scope->parent;
+	return scope->parent ? scope : NULL;
+}
+
+int attribute_call(struct catalog *catalog, struct place return_place, struct call *call)
+{
+	struct program *program = return_place.program;
+	struct image *image = program->image;
+	const struct symbol *symbol = image ? image_function_at(image, call->site) : NULL;
+
+	if (image && !symbol && return_place.address - EXC_RETURN_LOWEST <= 0xff)
+		return catalog_function_named(catalog, program, "interrupt_root", &call->caller);
+	call->from = call->site;
+	if (!symbol)
+		return catalog_function_named_after(catalog, program, return_place.address,
+						    &call->caller);
+
+	const struct scope *scope = image_scope_at(image, call->site);
+
+	call->at = image_line_at(image, call->site);
+	if (scope) {
+		const struct scope *copy =
+			call->callee->program == program ?
+				inlined_entry(image, return_place.address, scope, call) :
+				NULL;
+
+		if (copy)
+			call->at = copy->called_at;
+		return set_caller(catalog, program, copy ? copy->parent : scope, call);
+	}
+	if (image_original_of(image, symbol) != symbol)
+		call->from = 0;
+	return catalog_function_at(catalog, program, call->site, &call->caller);
+}
+
+void site_history_start(struct site_history *history, struct place return_place)
+{
+	struct image *image = return_place.program->image;
+	uint64_t target;
+
+	if (image && direct_target(image, return_place.address, &target))
+		history->real = image_real_scope_at(image, target);
+	history->direct = history->real;
+}
+
+struct search {
+	const struct site_history *history;
+	const struct scope *callee, *best, *best_host;
+	size_t best_seen_at; /* seen_count if it has not been seen */
+	bool several_hosts;
+};
+
+static size_t seen_at(const struct site_history *history, const struct scope *copy)
+{
+	size_t i = 0;
+
+	while (i < history->seen_count && history->seen[i] != copy)
+		i++;
+	return i;
+}
+
+/* A copy that has not run yet is likelier than a loop; then the innermost host; then the first. */
+static void consider(struct search *search, const struct scope *host, const struct scope *copy)
+{
+	size_t unseen = search->history->seen_count, at = seen_at(search->history, copy);
+	bool better = !search->best;
+
+	if (search->best) {
+		search->several_hosts |= !same_function(host, search->best_host);
+		if ((at == unseen) != (search->best_seen_at == unseen))
+			better = at == unseen;
+		else
+			better = host == search->best_host &&
+				 copy->called_at.line < search->best->called_at.line;
+	}
+	if (better) {
+		search->best = copy;
+		search->best_host = host;
+		search->best_seen_at = at;
+	}
+}
+
+static void search_in(struct search *search, const struct scope *host, const struct scope *within)
+{
+	for (const struct scope *copy = within->first_child; copy; copy = copy->next_sibling) {
+		if (same_function(copy, search->callee))
+			consider(search, host, copy);
+		else if (!copy->body)
+			search_in(search, host, copy);
+	}
+}
+
+const struct scope *site_history_next(struct site_history *history, const struct scope *callee,
+				      bool *guessed)
+{
+	struct search search = { .history = history, .callee = callee };
+	const struct scope *host =
+		history->seen_count ? history->seen[history->seen_count - 1] : history->real;
+
+	for (; host && callee; host = host->parent)
+		if (host->body || !host->parent)
+			search_in(&search, host, host);
+
+	bool is_real = !search.best || same_function(history->real, callee);
+
+	*guessed = search.best && (is_real || search.several_hosts || !history->direct);
+	if (is_real) {
+		if (!history->direct)
+			history->real = callee;
+		history->seen_count = 0;
+		return NULL;
+	}
+	history->seen_count = MIN(search.best_seen_at, INLINED_SEEN_MAX - 1);
+	history->seen[history->seen_count++] = search.best;
+	return search.best;
+}

@@ -1,0 +1,113 @@
+#include "records/records.h"
+
+#include <ctype.h>
+
+#define NOTICE_VERSION 1
+
+/* The text after "KEY=" in a notice, or NULL. */
+static const char *value_of(const char *notice, const char *key)
+{
+	size_t size = strlen(key);
+
+	for (const char *word = strchr(notice, ' '); word; word = strchr(word + 1, ' '))
+		if (!strncmp(word + 1, key, size) && word[1 + size] == '=')
+			return word + size + 2;
+	return NULL;
+}
+
+static bool number_of(const char *notice, const char *key, int base, uint64_t *number)
+{
+	const char *value = value_of(notice, key);
+	char *end;
+
+	if (!value || !isdigit((unsigned char)*value))
+		return false;
+	*number = strtoull(value, &end, base);
+	return !*end || *end == ' ';
+}
+
+static int report_gap(struct records *records, const struct console_item *item, const char *cause,
+		      uint64_t calls)
+{
+	const struct gap gap = { cause, item->line, calls, "call", NULL };
+
+	return events_gap(records->events, &gap);
+}
+
+static int damaged_notice(struct records *records, const struct console_item *item)
+{
+	return report_gap(records, item, "damaged ~fwtrace line, ignored", 0);
+}
+
+static int announce(struct records *records, const struct console_item *item, bool moved)
+{
+	struct announcement announcement = { .moved = moved, .line = item->line };
+	const char *id = value_of(item->notice, "id"), *order = value_of(item->notice, "order");
+	uint64_t pointer_size;
+
+	if (!number_of(item->notice, "hook", 16, &announcement.hook) ||
+	    !number_of(item->notice, "ptr", 10, &pointer_size) ||
+	    (pointer_size != 4 && pointer_size != 8) ||
+	    (id && !build_id_parse(id, &announcement.build_id)))
+		return damaged_notice(records, item);
+	announcement.pointer_size = pointer_size;
+	announcement.big_endian = order && !strncmp(order, "big", 3);
+	records->boots += !moved;
+	return resolver_announce(records->resolver, &announcement);
+}
+
+static bool starts_with_word(const char *text, const char *word)
+{
+	return strcspn(text, " ") == strlen(word) && !strncmp(text, word, strlen(word));
+}
+
+static int read_notice(struct records *records, const struct console_item *item)
+{
+	char *rest;
+	unsigned long version = strtoul(item->notice, &rest, 10);
+	uint64_t count;
+
+	if (rest == item->notice || *rest++ != ' ')
+		return damaged_notice(records, item);
+	if (version != NOTICE_VERSION)
+		return report_gap(records, item, "~fwtrace line of a newer version, ignored", 0);
+	if (starts_with_word(rest, "start") || starts_with_word(rest, "moved"))
+		return announce(records, item, *rest == 'm');
+	if (!starts_with_word(rest, "dropped"))
+		return 0;
+	if (!number_of(item->notice, "count", 10, &count))
+		return damaged_notice(records, item);
+	return report_gap(records, item, "the firmware dropped records", count);
+}
+
+static int read_call(struct records *records, const struct console_item *item)
+{
+	const struct call *call;
+	int err = resolver_call(records->resolver, item->call.callee, item->call.caller, &call);
+
+	if (unlikely(err))
+		return err;
+	if (unlikely(!call->callee->program->pointer_size))
+		call->callee->program->pointer_size = item->call.digits / 2;
+	records->coreboot.ramstage_running = true;
+	records->calls++;
+	return events_count(records->events, call, 1, item);
+}
+
+int records_feed(struct records *records, const struct console_item *item)
+{
+	if (likely(item->kind == CONSOLE_CALL))
+		return read_call(records, item);
+
+	int err = SINK_CALL(records->events->sink, text, item);
+
+	if (err)
+		return err;
+	if (item->kind == CONSOLE_NOTICE)
+		return read_notice(records, item);
+	if (item->kind == CONSOLE_CUT_CALL)
+		return report_gap(records, item, "cut-off record, not counted", 1);
+	coreboot_watch_text(&records->coreboot, item->bytes, item->size);
+	resolver_relocate(records->resolver, records->coreboot.offset);
+	return 0;
+}

@@ -1,0 +1,18 @@
+/* Decodes call records and the runtime's notices. docs/formats/console.md describes both. */
+#pragma once
+
+#include "records/coreboot.h"
+#include "records/resolver.h"
+
+/* Starts zeroed, but for the first two members. */
+struct records {
+	struct events *events;
+	struct resolver *resolver;
+
+	uint64_t boots; /* start notices */
+	uint64_t calls;
+	struct coreboot_watch coreboot;
+};
+
+/* Takes every item of a log but the frames. */
+int records_feed(struct records *records, const struct console_item *item);

@@ -1,0 +1,51 @@
+/*
+ * Turns the addresses that a function tracer logs into functions and calls. It knows which
+ * image is running and where, and notices when the user's image is not that one.
+ */
+#pragma once
+
+#include "calls/events.h"
+#include "image/address_map.h"
+
+/* What a runtime says about itself when it starts or has moved. */
+struct announcement {
+	struct build_id build_id; /* may be empty, or only the start of the ID */
+	uint64_t hook;            /* the run-time address of __cyg_profile_func_enter */
+	unsigned int pointer_size;
+	bool big_endian;
+	bool moved;    /* the running image, and not a new one */
+	uint64_t line; /* of the log */
+};
+
+struct resolver_images {
+	const struct address_map *given; /* may be empty */
+	/* Used for a stage that has the same build ID, when none is given. May be NULL. */
+	const struct address_map *spare;
+};
+
+struct resolver;
+
+/* One resolver serves one capture. */
+int resolver_new(struct events *events, struct resolver_images images, struct resolver **resolver);
+void resolver_free(struct resolver *resolver);
+
+/* Saying the same again costs little and changes nothing. */
+int resolver_announce(struct resolver *resolver, const struct announcement *announcement);
+/* For a loader's word on where the image lies. */
+void resolver_relocate(struct resolver *resolver, uint64_t offset);
+
+/* The arguments of __cyg_profile_func_enter, as logged. Give records in the order of the log. */
+int resolver_call(struct resolver *resolver, uint64_t callee, uint64_t caller,
+		  const struct call **call);
+
+/* The function that holds a run-time address, and the line there. `line` may be NULL. */
+int resolver_function(struct resolver *resolver, uint64_t address, struct function **function,
+		      struct source_line *line);
+
+/* The image that is running; its `image` member is NULL if the user gave none for it. */
+int resolver_program(struct resolver *resolver, struct program **program);
+/* The running image's bytes at a run-time address, such as a constant string; or NULL. */
+const uint8_t *resolver_bytes(struct resolver *resolver, uint64_t address, size_t *available);
+
+/* Fails if the images cannot be the ones that ran, and notes lesser doubts. */
+int resolver_finish(struct resolver *resolver);
