@@ -44,4 +44,4 @@ menuconfig defconfig:
 	$(check-firmware-variables)
 	$(Q)$(CONFIGURE) $@ $(config-overrides)
 
-include firmware/lint.mk
+include firmware/lint.mk $(sort $(wildcard firmware/*/lint.mk))

@@ -20,7 +20,7 @@ fw-traced-y :=
 fw-untraced-y := firmware/arch/ firmware/trace/ firmware/platform/start.c %.S
 fw-instrument-flags := -finstrument-functions -fno-inline
 
-include boards/$(BOARD)/Makefile.mk
+include $(wildcard boards/$(BOARD)/Makefile.mk)
 include $(sort $(wildcard firmware/*/Makefile.mk))
 include $(wildcard $(APP_DIR)/app.mk)
 

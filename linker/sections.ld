@@ -101,6 +101,7 @@ SECTIONS
 	.tdata : {
 		tls_start = .;
 		*(.tdata .tdata.* .tbss .tbss.*)
+		QUAD(0)	/* gives the section contents, so that .tbss takes up room */
 		. = ALIGN(16);
 	} >RAM AT>ROM :data :tls
 	ASSERT(ALIGNOF(.tdata) <= 16, "a thread-local variable is aligned to more than 16 bytes")

@@ -1,1 +1,1 @@
-fw-srcs-y += firmware/libc/system.c firmware/libc/$(if $(CONFIG_ARCH_ARMV8A),picolibc,newlib).c
+fw-srcs-y += firmware/libc/syscalls.c firmware/libc/$(if $(CONFIG_ARCH_ARMV8A),picolibc,newlib).c

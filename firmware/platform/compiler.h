@@ -4,6 +4,7 @@
 /* For code in headers: GCC instruments an inline function wherever its caller is instrumented. */
 #define PLATFORM_INLINE static inline __attribute__((always_inline, no_instrument_function))
 
+#define WEAK         __attribute__((weak))
 #define MAYBE_UNUSED __attribute__((unused))
 
 /* IS_ENABLED(CONFIG_X) is 1 if the option is on and 0 if not, for use in ordinary conditions. */

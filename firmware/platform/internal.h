@@ -17,7 +17,8 @@ __attribute__((noreturn)) void platform_stop(int status);
 /* Asks for a reset, which may take a moment to arrive. */
 void arch_reset(void);
 
-/* Prepares the C library and runs the constructors. */
-void libc_start(void);
+/* Sends a waiting core to platform_start_secondary(). Only where CONFIG_CORES is above 1. */
+bool arch_release_core(unsigned int number);
+__attribute__((noreturn)) void platform_start_secondary(void);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "drivers/intc.h"
 #include "drivers/uart.h"
+#include "libc/libc.h"
 #include "platform/hooks.h"
 #include "platform/internal.h"
 

@@ -1,0 +1,8 @@
+MEMORY
+{
+	ROM : ORIGIN = 0x00100000, LENGTH = 15M	/* low DDR */
+	RAM : ORIGIN = 0x01000000, LENGTH = 112M
+	DMA : ORIGIN = 0x08000000, LENGTH = 64M
+}
+
+#include "sections.ld"
