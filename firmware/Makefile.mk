@@ -1,7 +1,7 @@
 # The firmware's targets. They settle the configuration, then hand over to firmware/build.mk.
 
 BOARD ?= mps2-an385
-APP ?= hello
+APP ?= demo
 O ?= $(BUILD)/firmware/$(BOARD)
 OPT ?= -Os
 

@@ -10,6 +10,7 @@ log=$1
 seconds=$2
 shift 2
 end_line='^firmware: exit status -?[0-9]+$'
+qemu_chatter='terminating on signal|no active timers|has no peer|audiodev default'
 
 fail() {
 	echo "run: $*" >&2
@@ -26,7 +27,7 @@ command -v "$1" >/dev/null || fail "$1 is not installed: util/setup/packages.sh 
 
 # The emulator writes to the file itself. A pipe could fill, and that would change the guest's timing.
 timeout --foreground -k 2 "$seconds" "$@" <&0 >"$log" \
-	2> >(grep --line-buffered -Ev 'terminating on signal|no active timers|has no peer' >&2) &
+	2> >(grep --line-buffered -Ev "$qemu_chatter" >&2) &
 emulator=$!
 trap 'kill "$emulator" 2>/dev/null' EXIT
 follow_log &
