@@ -1,0 +1,202 @@
+/* The self-describing dump: docs/formats/dump.md. */
+#include "coresight_driver.h"
+#include "coresight_dump.h"
+#include "coresight_etm3.h"
+#include "coresight_text.h"
+
+#define OPENING_COPY 0x000
+#define CLOSING_COPY 0x100
+#define WORD_MAX     72
+#define BUILD_ID_MAX 32
+
+struct description {
+	struct coresight *cs;
+	enum coresight_cause cause;
+	bool retained;
+	size_t size;
+
+	struct fwtrace_frames frames;
+	char line[FWTRACE_FRAME_TEXT_MAX];
+	size_t length;
+};
+
+static size_t format(char *text, size_t size, const char *pattern, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, pattern);
+	size = coresight_format(text, size, pattern, arguments);
+	va_end(arguments);
+	return size;
+}
+
+static void end_line(struct description *d)
+{
+	coresight_feed_watchdog(d->cs);
+	fwtrace_frame_text(&d->frames, d->line, d->length);
+	d->length = 0;
+}
+
+/* Each line starts by naming the format and the dump, so that it can be used on its own. */
+static void add(struct description *d, const char *pattern, ...)
+{
+	char word[WORD_MAX];
+	va_list arguments;
+
+	va_start(arguments, pattern);
+	size_t size = coresight_format(word, sizeof(word) - 1, pattern, arguments);
+	va_end(arguments);
+	word[size] = '\0';
+
+	if (d->length + 1 + size > sizeof(d->line))
+		end_line(d);
+	if (!d->length)
+		d->length = format(d->line, sizeof(d->line), "v=%u dump=%u",
+				   (uint32_t)CORESIGHT_DUMP_VERSION, d->cs->dumps);
+	d->length += format(d->line + d->length, sizeof(d->line) - d->length, " %s", word);
+}
+
+static void describe_capture(struct description *d)
+{
+	static const char *const causes[] = { "request", "exit", "fault" };
+	const struct coresight_capture *capture = &d->cs->capture;
+
+	add(d, "size=%u", (uint32_t)d->size);
+	add(d, "formatted=%u", (uint32_t) !(capture->flags & CORESIGHT_UNFORMATTED));
+	add(d, "wrapped=%u", (uint32_t)capture->wrapped);
+	add(d, "sink=%s", d->cs->path->sink.driver->name);
+	add(d, "cause=%s", causes[d->cause < CORESIGHT_COUNT(causes) ? d->cause : 0]);
+	if (capture->filled)
+		add(d, "filled=1");
+	if (capture->unflushed)
+		add(d, "unflushed=1");
+	if (d->retained)
+		add(d, "retained=1");
+}
+
+static void describe_source(struct description *d)
+{
+	const struct coresight_source *source = &d->cs->source;
+
+	add(d, "protocol=%s", coresight_protocol_name(source->protocol));
+	add(d, "profile=" CORESIGHT_PROFILE);
+	if (d->cs->path->core)
+		add(d, "core=%s", d->cs->path->core);
+	if (source->protocol & (CORESIGHT_ETM3 | CORESIGHT_PTM)) {
+		add(d, "ETMCR=%x", source->control);
+		add(d, "ETMTRACEIDR=%x", coresight_trace_id(d->cs));
+		add(d, "ETMIDR=%x", source->architecture);
+		add(d, "ETMCCER=%x", source->id[ETM_ID_CCER]);
+		return;
+	}
+	add(d, "TRCCONFIGR=%x", source->control);
+	add(d, "TRCTRACEIDR=%x", coresight_trace_id(d->cs));
+	add(d, "TRCDEVARCH=%x", source->architecture);
+	for (uint32_t n = 0; n < CORESIGHT_COUNT(source->id); n++)
+		if (n <= 2 || n >= 8)
+			add(d, "TRCIDR%u=%x", n, source->id[n]);
+}
+
+static void describe_image(struct description *d)
+{
+	const struct coresight_image *image = &d->cs->image;
+	char id[2 * BUILD_ID_MAX + 1], *end = id;
+
+	for (size_t n = 0; n < image->build_id_size && n < BUILD_ID_MAX; n++)
+		end = fwtrace_put_hex(end, image->build_id[n], 2);
+	*end = '\0';
+	if (end != id)
+		add(d, "id=%s", id);
+	add(d, "offset=%p", image->load_offset);
+}
+
+static void describe_selection(struct description *d)
+{
+	const struct coresight_selection *active = &d->cs->active;
+	const struct coresight_parameter *parameter;
+
+	if (active->config)
+		add(d, "config=%s", active->config->name);
+	for (size_t n = 0; (parameter = coresight_parameter_at(active->config, n)); n++)
+		add(d, "config.%s=%u", parameter->name, active->values[n]);
+}
+
+static void describe(struct description *d, uint16_t copy)
+{
+	d->frames.stream = 'E';
+	d->frames.number = copy;
+	d->length = 0;
+	describe_capture(d);
+	describe_source(d);
+	describe_image(d);
+	describe_selection(d);
+	add(d, "end");
+	end_line(d);
+}
+
+static void write_data(struct coresight *cs, struct fwtrace_frames *frames)
+{
+	uint8_t bytes[CORESIGHT_DUMP_LINE_BYTES];
+
+	frames->stream = 'D';
+	frames->number = 0;
+	while (cs->state == CORESIGHT_STOPPED && cs->capture.size) {
+		size_t size = cs->capture.size < sizeof(bytes) ? cs->capture.size : sizeof(bytes);
+
+		coresight_feed_watchdog(cs);
+		/* The host counts a line that is left out as lost, which it is. */
+		if (coresight_read(cs, bytes, size))
+			frames->number++;
+		else
+			fwtrace_frame_binary(frames, bytes, size);
+	}
+}
+
+int coresight_dump_begin(struct coresight *cs)
+{
+	if (cs->state == CORESIGHT_BUSY)
+		return CORESIGHT_ERR_BUSY;
+	coresight_begin(cs);
+	if (cs->state == CORESIGHT_IDLE)
+		return coresight_fail(cs, CORESIGHT_ERR_EMPTY, NULL);
+	coresight_stop(cs);
+	return 0;
+}
+
+int coresight_dump_write(struct coresight *cs, enum coresight_cause cause, bool retained,
+			 fwtrace_write_fn *write, void *ctx)
+{
+	/* Field by field: an initialiser would call memset(). */
+	struct description d;
+
+	d.cs = cs;
+	d.cause = cause;
+	d.retained = retained;
+	d.size = cs->capture.size;
+	d.frames.write = write;
+	d.frames.ctx = ctx;
+
+	cs->dumps++;
+	describe(&d, OPENING_COPY);
+	write_data(cs, &d.frames);
+	describe(&d, CLOSING_COPY);
+	coresight_discard(cs);
+	return cs->failure.error;
+}
+
+int coresight_dump_to(struct coresight *cs, enum coresight_cause cause, fwtrace_write_fn *write,
+		      void *ctx)
+{
+	int error = coresight_dump_begin(cs);
+
+	if (error)
+		return error;
+	if (!write)
+		return coresight_fail(cs, CORESIGHT_ERR_ARGUMENT, "nowhere to write the dump");
+	return coresight_dump_write(cs, cause, false, write, ctx);
+}
+
+int coresight_dump(struct coresight *cs, enum coresight_cause cause)
+{
+	return coresight_dump_to(cs, cause, cs->write, cs->ctx);
+}

@@ -1,0 +1,24 @@
+/* What the kinds of dump share. */
+#pragma once
+
+#include "coresight.h"
+
+#define CORESIGHT_DUMP_VERSION 1
+/* Five whole frames, so that a lost line leaves the rest aligned. */
+#define CORESIGHT_DUMP_LINE_BYTES 80u
+/* Upper bounds, in characters. */
+#define CORESIGHT_DUMP_LINE_SIZE        121u
+#define CORESIGHT_DUMP_DESCRIPTION_SIZE (10 * CORESIGHT_DUMP_LINE_SIZE)
+
+/* Stops the trace, and fails if there is nothing to read. A failure to stop stays in the session.
+ */
+int coresight_dump_begin(struct coresight *cs);
+/* Writes a stopped capture and discards it. */
+int coresight_dump_write(struct coresight *cs, enum coresight_cause cause, bool retained,
+			 fwtrace_write_fn *write, void *ctx);
+
+FWTRACE_INLINE void coresight_feed_watchdog(struct coresight *cs)
+{
+	if (cs->watchdog)
+		cs->watchdog(cs->ctx);
+}

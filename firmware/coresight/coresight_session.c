@@ -1,0 +1,186 @@
+/* Starts and stops a whole path, in the order that loses nothing. */
+#include "coresight_driver.h"
+
+static bool set_clock(const struct coresight_clock *clock)
+{
+	uint32_t value = clock->value;
+
+	if (clock->action == CORESIGHT_CLOCK_SET)
+		value |= coresight_mmio_read32(clock->address) & ~clock->mask;
+	if (clock->action != CORESIGHT_CLOCK_EXPECT)
+		coresight_mmio_write32(clock->address, value);
+	for (unsigned int n = 0; n < CORESIGHT_POLL_LIMIT; n++) {
+		coresight_barrier();
+		if (clock->action == CORESIGHT_CLOCK_WRITE ||
+		    (coresight_mmio_read32(clock->address) & clock->mask) == clock->value)
+			return true;
+	}
+	return false;
+}
+
+int coresight_enable_clocks(struct coresight *cs)
+{
+	const struct coresight_clock *clock = cs->path->clocks;
+
+	for (size_t left = cs->path->clock_count; left; left--, clock++) {
+		if (cs->announce)
+			cs->announce(cs, clock->name, clock->address);
+		if (!set_clock(clock)) {
+			coresight_fail(cs, CORESIGHT_ERR_CLOCK, NULL);
+			cs->failure.unit = clock->name;
+			cs->failure.address = clock->address;
+			break;
+		}
+	}
+	return cs->failure.error;
+}
+
+int coresight_check_options(struct coresight *cs)
+{
+	static const char *const names[] = { "cycle counts", "timestamps", "branch broadcast",
+					     "a return stack" };
+	uint32_t missing = cs->options.flags & ~cs->source.abilities;
+
+	for (unsigned int n = 0; n < CORESIGHT_COUNT(names); n++)
+		if (missing & 1u << n)
+			coresight_fail(cs, CORESIGHT_ERR_OPTION, names[n]);
+	for (unsigned int n = 0; n < cs->options.range_count; n++)
+		if (n == CORESIGHT_RANGES_MAX ||
+		    cs->options.ranges[n].start >= cs->options.ranges[n].end)
+			return coresight_fail(cs, CORESIGHT_ERR_ARGUMENT,
+					      "an address range is empty, or one too many");
+	coresight_check_allowed(cs, CS_AUTH_TRACE);
+	return coresight_require(cs, "address comparator pairs", cs->options.range_count,
+				 cs->source.address_pairs);
+}
+
+/* With four syncs to a buffer, a wrap costs at most a quarter of it. */
+unsigned int coresight_sync_order(const struct coresight *cs, unsigned int most)
+{
+	while (most > 8 && (size_t)4 << most > cs->capture.capacity)
+		most--;
+	return most;
+}
+
+static int start_unit(struct coresight *cs, const struct coresight_unit *unit)
+{
+	coresight_enter(cs, unit);
+	unit->driver->start(cs);
+	coresight_leave(cs);
+	return cs->failure.error;
+}
+
+static void stop_unit(struct coresight *cs, const struct coresight_unit *unit)
+{
+	coresight_enter(cs, unit);
+	if (unit->driver->stop)
+		unit->driver->stop(cs);
+	coresight_leave(cs);
+}
+
+/* A CTI is left alone unless it has a job: a debugger is likely to be using it. */
+static bool is_needed(const struct coresight *cs, const struct coresight_unit *link)
+{
+	return link->driver->types[0] != CS_TYPE_CTI ||
+	       cs->capture.flags & CORESIGHT_STOP_WHEN_FULL;
+}
+
+static void close_links(struct coresight *cs, size_t first)
+{
+	for (; first < cs->path->link_count; first++)
+		if (is_needed(cs, &cs->path->links[first]))
+			coresight_close(cs, &cs->path->links[first]);
+}
+
+/* From the sink backwards. Returns the index of the first link that is open. */
+static size_t start_links(struct coresight *cs)
+{
+	size_t first = cs->path->link_count;
+
+	for (; first && !cs->failure.error; first--) {
+		const struct coresight_unit *link = &cs->path->links[first - 1];
+
+		if (!is_needed(cs, link))
+			continue;
+		if (coresight_open(cs, link))
+			break;
+		start_unit(cs, link);
+	}
+	return first;
+}
+
+/* The source is open. */
+static void start_path(struct coresight *cs)
+{
+	const struct coresight_path *path = cs->path;
+	size_t first_link;
+
+	if (coresight_check_options(cs) || coresight_open_sink(cs))
+		return;
+	start_unit(cs, &path->sink);
+	first_link = start_links(cs);
+	if (!cs->failure.error && !start_unit(cs, &path->source)) {
+		if (!(cs->capture.flags & CORESIGHT_STOP_WHEN_FULL) || !path->sink.driver->armed)
+			return;
+		cs->unit = &path->sink;
+		if (!path->sink.driver->armed(cs))
+			return;
+	}
+	close_links(cs, first_link);
+	coresight_close(cs, &path->sink);
+}
+
+int coresight_start(struct coresight *cs)
+{
+	if (cs->state == CORESIGHT_RUNNING)
+		return 0;
+	if (cs->state == CORESIGHT_BUSY)
+		return CORESIGHT_ERR_BUSY;
+	coresight_discard(cs);
+	coresight_begin(cs);
+	cs->state = CORESIGHT_BUSY;
+	cs->capture.flags = cs->options.flags;
+	cs->capture.filled = false;
+	if (!coresight_enable_clocks(cs) && !coresight_open(cs, &cs->path->source)) {
+		start_path(cs);
+		if (cs->failure.error)
+			coresight_close(cs, &cs->path->source);
+	}
+	cs->starts += !cs->failure.error;
+	cs->state = cs->failure.error ? CORESIGHT_IDLE : CORESIGHT_RUNNING;
+	return cs->failure.error;
+}
+
+int coresight_stop(struct coresight *cs)
+{
+	if (cs->state != CORESIGHT_RUNNING)
+		return cs->state == CORESIGHT_BUSY ? CORESIGHT_ERR_BUSY : 0;
+	coresight_begin(cs);
+	cs->state = CORESIGHT_BUSY;
+	stop_unit(cs, &cs->path->source);
+	stop_unit(cs, &cs->path->sink);
+	cs->capture.unflushed = cs->failure.error;
+	close_links(cs, 0);
+	coresight_close(cs, &cs->path->source);
+	cs->state = CORESIGHT_STOPPED;
+	return cs->failure.error;
+}
+
+void coresight_discard(struct coresight *cs)
+{
+	if (cs->state != CORESIGHT_STOPPED)
+		return;
+	coresight_close(cs, &cs->path->sink);
+	cs->state = CORESIGHT_IDLE;
+}
+
+size_t coresight_level(struct coresight *cs)
+{
+	if (cs->state == CORESIGHT_RUNNING) {
+		cs->unit = &cs->path->sink;
+		cs->unit->driver->measure(cs);
+	} else if (cs->state != CORESIGHT_STOPPED) {
+		return 0;
+	}
+	return cs->capture.size;
+}

@@ -1,0 +1,1 @@
+lib-srcs += $(wildcard host/dump/*.c)
