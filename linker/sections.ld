@@ -100,8 +100,8 @@ SECTIONS
 	/* picolibc keeps errno in thread-local storage. There is one block, used where it lies. */
 	.tdata : {
 		tls_start = .;
+		KEEP(*(.tdata.anchor))
 		*(.tdata .tdata.* .tbss .tbss.*)
-		QUAD(0)	/* gives the section contents, so that .tbss takes up room */
 		. = ALIGN(16);
 	} >RAM AT>ROM :data :tls
 	ASSERT(ALIGNOF(.tdata) <= 16, "a thread-local variable is aligned to more than 16 bytes")

@@ -102,6 +102,11 @@ FUNCTION(vectors)
 	.endr
 END(vectors)
 
+/* Gives the thread-local block contents: if it were all .tbss, the linker would leave it no room. */
+	.section .tdata.anchor, "awT"
+	.balign	TLS_HEADER_SIZE
+	.quad	0
+
 	.text
 
 #if CONFIG_CORES > 1
