@@ -14,6 +14,8 @@ void uart_init(const struct board_uart *uart)
 {
 	reg_write32(uart->base + UART_BAUDDIV, uart_cycles_per_bit(uart));
 	reg_write32(uart->base + UART_CTRL, UART_CTRL_TX_EN | UART_CTRL_RX_EN);
+	/* Discards a stale byte. QEMU also takes this read as its cue to start delivering input. */
+	reg_read32(uart->base + UART_DATA);
 }
 
 bool uart_can_send(const struct board_uart *uart)

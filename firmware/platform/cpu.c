@@ -6,7 +6,7 @@
 
 #if CONFIG_CORES > 1
 
-#define START_TIMEOUT_DIVISOR 2 /* half a second */
+#define START_TIMEOUT_DIVISOR 50 /* 20 ms */
 
 static volatile struct {
 	void (*entry)(void);

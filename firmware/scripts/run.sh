@@ -21,24 +21,43 @@ follow_log() {
 	tail -c +1 -f -s 0.02 --pid="$emulator" "$log"
 }
 
+# QEMU's UARTs drop what arrives before the image has set them up. So input waits for the image's
+# first output, or for two seconds if it starts by listening.
+delay_input() {
+	for _ in {1..100}; do
+		[[ -s $log ]] && break
+		sleep 0.02
+	done
+	exec cat
+}
+
 [[ $seconds =~ ^[0-9]+(\.[0-9]+)?$ ]] || fail "TIMEOUT=$seconds is not a number of seconds"
 command -v "$1" >/dev/null || fail "$1 is not installed: util/setup/packages.sh firmware installs it"
 : >"$log" || exit 1
+
+on_qemu=false
+[[ ${1##*/} == qemu-* ]] && on_qemu=true
+feeder=
+if $on_qemu && [[ ! -t 0 ]]; then
+	exec < <(delay_input 2>/dev/null)
+	feeder=$!
+fi
 
 # The emulator writes to the file itself. A pipe could fill, and that would change the guest's timing.
 timeout --foreground -k 2 "$seconds" "$@" <&0 >"$log" \
 	2> >(grep --line-buffered -Ev "$qemu_chatter" >&2) &
 emulator=$!
-trap 'kill "$emulator" 2>/dev/null' EXIT
+trap 'kill "$emulator" ${feeder:+"$feeder"} 2>/dev/null' EXIT
 follow_log &
 
 # The virtual board stops by itself when the image halts. QEMU has to be told.
-if [[ ${1##*/} == qemu-* ]] && grep -qaE "$end_line" < <(follow_log); then
+if $on_qemu && grep -qaE "$end_line" < <(follow_log); then
 	kill "$emulator" 2>/dev/null
 fi
 wait "$emulator"
 emulator_status=$?
 trap - EXIT
+[[ -z $feeder ]] || kill "$feeder" 2>/dev/null
 wait
 
 ending=$(grep -aE "$end_line" "$log" | tail -n 1)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "platform/console.h"
+#include "platform/cpu.h"
 #include "platform/hooks.h"
 #include "platform/memory.h"
 #include "platform/power.h"
@@ -75,8 +76,9 @@ static int call_abort(void)
 
 static int hang(void)
 {
-	for (;;)
+	while (in_data)
 		in_bss++;
+	return 0;
 }
 
 static int run_undefined(void)
