@@ -68,13 +68,14 @@ static int use_tick(void)
 }
 
 static volatile double scratch = 1.5;
+static volatile uint32_t rounds = 20000; /* volatile, so that compute() really runs twice */
 
 static void disturb_registers(void)
 {
 	scratch = scratch * 1.0001 + (double)++events;
 }
 
-__attribute__((noipa)) static double compute(unsigned int rounds)
+static double compute(void)
 {
 	double sum = 0;
 
@@ -87,12 +88,12 @@ __attribute__((noipa)) static double compute(unsigned int rounds)
 
 static int keep_registers(void)
 {
-	double undisturbed = compute(20000);
+	double undisturbed = compute();
 
 	events = 0;
 	tick_start(10000, disturb_registers);
 
-	double disturbed = compute(20000);
+	double disturbed = compute();
 
 	tick_stop();
 	printf("was_interrupted=%d same_result=%d\n", events > 0, disturbed == undisturbed);
@@ -181,7 +182,7 @@ static int time_console(void)
 }
 
 const struct scenario service_scenarios[] = {
-	{ "libc", use_libc }, { "tick", use_tick },   { "registers", keep_registers },
-	{ "irq", use_irq },   { "svc", use_svc },     { "cores", use_cores },
+	{ "libc", use_libc },        { "tick", use_tick }, { "registers", keep_registers },
+	{ "irq", use_irq },          { "svc", use_svc },   { "cores", use_cores },
 	{ "console", time_console }, { NULL, NULL },
 };
