@@ -41,6 +41,13 @@ among = $(filter $(patsubst %/,%/%,$(2)),$(1))
 traced := $(if $(CONFIG_TRACE),$(app-srcs) $(call among,$(sources),$(fw-traced-y)))
 traced := $(filter-out $(call among,$(traced),$(fw-untraced-y)),$(traced))
 
+# GCC instruments naked functions, which destroys their lr. Where an app uses the attribute, it is
+# made to imply no_instrument_function.
+ifneq ($(and $(traced),$(shell grep -lE '__attribute__.*naked' $(app-srcs) \
+	$(wildcard $(APP_DIR)/*.h))),)
+app-cflags += $(foreach spelling,naked __naked__,-D$(spelling)=$(spelling),no_instrument_function)
+endif
+
 # Only the app takes part in LTO. The C library and the compiler call into the rest behind the
 # optimiser's back, and a trace hook that was inlined would see the wrong return address.
 source-flags = $(strip $(FW_FLAGS) \

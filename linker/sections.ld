@@ -8,9 +8,9 @@
 #include "arch/stacks.h"
 
 #define HOOKS(stage)                    \
-	hooks_##stage##_start = .;      \
+	__hooks_##stage##_start = .;      \
 	KEEP(*(SORT(.hooks.stage.*)))   \
-	hooks_##stage##_end = .;
+	__hooks_##stage##_end = .;
 
 #define END_OF(region) (ORIGIN(region) + LENGTH(region))
 #define APART(a, b)    (END_OF(a) <= ORIGIN(b) || END_OF(b) <= ORIGIN(a))
@@ -31,12 +31,12 @@ PHDRS
 SECTIONS
 {
 	.text : {
-		text_start = .;
+		__text_start = .;
 		KEEP(*(.vectors))
 		*(.text .text.*)
 		*(.glue_7 .glue_7t .v4_bx .vfp11_veneer)
 		. = ALIGN(4);
-		text_end = .;
+		__text_end = .;
 	} >ROM :code
 
 	.note.gnu.build-id : {
@@ -75,12 +75,12 @@ SECTIONS
 	/* First in RAM, so that an overflow runs away from the variables and not into them. */
 	.stacks (NOLOAD) : {
 		. += CONFIG_CORES * CONFIG_STACK_SIZE;
-		stacks_end = .;
+		__stacks_end = .;
 		. += CONFIG_CORES * FAULT_STACK_SIZE;
-		fault_stacks_end = .;
+		__fault_stacks_end = .;
 #ifdef CONFIG_ARCH_ARMV7A
 		. += CONFIG_CORES * 2 * HANDLER_STACK_SIZE;
-		handler_stacks_end = .;
+		__handler_stacks_end = .;
 #endif
 	} >RAM :NONE
 
@@ -90,33 +90,33 @@ SECTIONS
 	} >RAM :NONE
 
 	.data : ALIGN(16) {
-		data_start = .;
+		__data_start = .;
 		*(.data .data.* .got .got.plt)
 		. = ALIGN(16);
 	} >RAM AT>ROM :data
-	data_load_start = LOADADDR(.data);
+	__data_load_start = LOADADDR(.data);
 
 #ifdef CONFIG_ARCH_ARMV8A
 	/* picolibc keeps errno in thread-local storage. There is one block, used where it lies. */
 	.tdata : {
-		tls_start = .;
+		__tls_start = .;
 		KEEP(*(.tdata.anchor))
 		*(.tdata .tdata.* .tbss .tbss.*)
 		. = ALIGN(16);
 	} >RAM AT>ROM :data :tls
 	ASSERT(ALIGNOF(.tdata) <= 16, "a thread-local variable is aligned to more than 16 bytes")
 #endif
-	data_end = .;
+	__data_end = .;
 
 	.bss (NOLOAD) : ALIGN(16) {
-		bss_start = .;
+		__bss_start = .;
 		*(.bss .bss.* COMMON)
 		. = ALIGN(16);
-		bss_end = .;
+		__bss_end = .;
 	} >RAM AT>RAM :NONE
 
-	heap_start = bss_end;
-	heap_end = END_OF(RAM);
+	__heap_start = __bss_end;
+	__heap_end = END_OF(RAM);
 	dma_region_start = ORIGIN(DMA);
 	dma_region_end = END_OF(DMA);
 
@@ -132,4 +132,4 @@ ASSERT(ORIGIN(ROM) % 2048 == 0, "memory map: the vector table needs ROM aligned 
 ASSERT(ORIGIN(RAM) % 16 == 0, "memory map: the stacks need RAM aligned to 16 bytes")
 ASSERT(ORIGIN(DMA) % 64K == 0, "memory map: DMA is not aligned to 64 KiB")
 ASSERT(CONFIG_STACK_SIZE % 16 == 0, "CONFIG_STACK_SIZE is not a multiple of 16")
-ASSERT(heap_end - heap_start >= 8K, "RAM is full: less than 8 KiB is left for the heap")
+ASSERT(__heap_end - __heap_start >= 8K, "RAM is full: less than 8 KiB is left for the heap")

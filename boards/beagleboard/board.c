@@ -33,7 +33,7 @@ static const struct reg_step reset[] = {
 	REG_END,
 };
 
-const struct board board = {
+const struct board this_board = {
 	.setup = setup,
 	.uart = { .base = 0x49020000 },
 	.timer = { .base = 0x49032000, .irq = 38 },

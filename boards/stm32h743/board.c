@@ -29,7 +29,7 @@ static const struct reg_step setup[] = {
 	REG_END,
 };
 
-const struct board board = {
+const struct board this_board = {
 	.setup = setup,
 	.uart = { .base = 0x40004800, .clock_hz = 64000000 },
 };

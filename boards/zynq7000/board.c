@@ -20,7 +20,7 @@ static const struct reg_step reset[] = {
 	REG_END,
 };
 
-const struct board board = {
+const struct board this_board = {
 	.setup = setup,
 	.uart = { .base = 0xe0001000 },
 	.timer = { .base = 0xf8f00600, .irq = 29 },

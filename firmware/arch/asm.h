@@ -3,7 +3,7 @@
 #define ARCH_ASM_H
 
 /* clang-format off */
-#define FUNCTION(name) .global name; .type name, %function; name:
+#define FUNCTION(name) .type name, %function; name:
 #define END(name)      .size name, . - name
 /* clang-format on */
 

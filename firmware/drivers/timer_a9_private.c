@@ -9,22 +9,22 @@
 #define TIMER_STATUS              0x0c
 #define TIMER_STATUS_EVENT        (1u << 0)
 
-const uint32_t timer_max_period = UINT32_MAX;
+const uint32_t tick_timer_max_period = UINT32_MAX;
 
-void timer_start(const struct board_timer *timer, uint32_t period)
+void tick_timer_start(const struct board_timer *timer, uint32_t period)
 {
 	reg_write32(timer->base + TIMER_LOAD, period - 1);
 	reg_write32(timer->base + TIMER_CONTROL,
 		    TIMER_CONTROL_ENABLE | TIMER_CONTROL_AUTO_RELOAD | TIMER_CONTROL_IRQ_ENABLE);
 }
 
-void timer_stop(const struct board_timer *timer)
+void tick_timer_stop(const struct board_timer *timer)
 {
 	reg_write32(timer->base + TIMER_CONTROL, 0);
-	timer_acknowledge(timer);
+	tick_timer_acknowledge(timer);
 }
 
-void timer_acknowledge(const struct board_timer *timer)
+void tick_timer_acknowledge(const struct board_timer *timer)
 {
 	reg_write32(timer->base + TIMER_STATUS, TIMER_STATUS_EVENT);
 }

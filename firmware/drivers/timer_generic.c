@@ -4,11 +4,11 @@
 
 #define CNTV_CTL_ENABLE (1u << 0)
 
-const uint32_t timer_max_period = UINT32_MAX;
+const uint32_t tick_timer_max_period = UINT32_MAX;
 
 static uint32_t tick_period;
 
-void timer_start(MAYBE_UNUSED const struct board_timer *timer, uint32_t period)
+void tick_timer_start(MAYBE_UNUSED const struct board_timer *timer, uint32_t period)
 {
 	tick_period = period;
 	SYSREG_WRITE(cntv_cval_el0, SYSREG_READ(cntvct_el0) + period);
@@ -16,14 +16,14 @@ void timer_start(MAYBE_UNUSED const struct board_timer *timer, uint32_t period)
 	cpu_synchronize();
 }
 
-void timer_stop(MAYBE_UNUSED const struct board_timer *timer)
+void tick_timer_stop(MAYBE_UNUSED const struct board_timer *timer)
 {
 	SYSREG_WRITE(cntv_ctl_el0, 0);
 	cpu_synchronize();
 }
 
 /* Ticks that were missed are skipped, as a reloading timer skips them. */
-void timer_acknowledge(MAYBE_UNUSED const struct board_timer *timer)
+void tick_timer_acknowledge(MAYBE_UNUSED const struct board_timer *timer)
 {
 	uint64_t now = SYSREG_READ(cntvct_el0);
 	uint64_t late = now - SYSREG_READ(cntv_cval_el0);

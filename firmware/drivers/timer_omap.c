@@ -12,7 +12,7 @@
 #define TLDR     0x2c
 #define TWPS     0x34
 
-const uint32_t timer_max_period = UINT32_MAX;
+const uint32_t tick_timer_max_period = UINT32_MAX;
 
 /* A write takes a few timer cycles to land, and a second one in that time would be lost. */
 static void write_posted(const struct board_timer *timer, uintptr_t offset, uint32_t value)
@@ -22,7 +22,7 @@ static void write_posted(const struct board_timer *timer, uintptr_t offset, uint
 	reg_write32(timer->base + offset, value);
 }
 
-void timer_start(const struct board_timer *timer, uint32_t period)
+void tick_timer_start(const struct board_timer *timer, uint32_t period)
 {
 	write_posted(timer, TLDR, -period);
 	write_posted(timer, TCRR, -period);
@@ -30,13 +30,13 @@ void timer_start(const struct board_timer *timer, uint32_t period)
 	write_posted(timer, TCLR, TCLR_ST | TCLR_AR);
 }
 
-void timer_stop(const struct board_timer *timer)
+void tick_timer_stop(const struct board_timer *timer)
 {
 	write_posted(timer, TCLR, 0);
-	timer_acknowledge(timer);
+	tick_timer_acknowledge(timer);
 }
 
-void timer_acknowledge(const struct board_timer *timer)
+void tick_timer_acknowledge(const struct board_timer *timer)
 {
 	reg_write32(timer->base + TISR, TISR_OVF);
 }

@@ -9,22 +9,22 @@
 #define SYST_RVR           0xe000e014
 #define SYST_CVR           0xe000e018
 
-const uint32_t timer_max_period = 1u << 24;
+const uint32_t tick_timer_max_period = 1u << 24;
 
-void timer_start(MAYBE_UNUSED const struct board_timer *timer, uint32_t period)
+void tick_timer_start(MAYBE_UNUSED const struct board_timer *timer, uint32_t period)
 {
 	reg_write32(SYST_RVR, period - 1);
 	reg_write32(SYST_CVR, 0);
 	reg_write32(SYST_CSR, SYST_CSR_ENABLE | SYST_CSR_TICKINT | SYST_CSR_CLKSOURCE);
 }
 
-void timer_stop(MAYBE_UNUSED const struct board_timer *timer)
+void tick_timer_stop(MAYBE_UNUSED const struct board_timer *timer)
 {
 	reg_write32(SYST_CSR, SYST_CSR_CLKSOURCE);
 	reg_write32(SCB_ICSR, SCB_ICSR_PENDSTCLR);
 }
 
 /* Taking the exception clears it. */
-void timer_acknowledge(MAYBE_UNUSED const struct board_timer *timer)
+void tick_timer_acknowledge(MAYBE_UNUSED const struct board_timer *timer)
 {
 }

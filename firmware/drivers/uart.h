@@ -7,13 +7,13 @@
 
 #include "platform/board.h"
 
-void uart_init(const struct board_uart *uart);
-bool uart_can_send(const struct board_uart *uart);
-void uart_send(const struct board_uart *uart, uint8_t byte);
-bool uart_is_idle(const struct board_uart *uart);
+void console_uart_init(const struct board_uart *uart);
+bool console_uart_can_send(const struct board_uart *uart);
+void console_uart_send(const struct board_uart *uart, uint8_t byte);
+bool console_uart_is_idle(const struct board_uart *uart);
 
 /* A byte, or -1 if none has arrived. */
-int uart_receive(const struct board_uart *uart);
+int console_uart_receive(const struct board_uart *uart);
 
 /* The input clock's cycles per bit, rounded. */
 PLATFORM_INLINE uint32_t uart_cycles_per_bit(const struct board_uart *uart)

@@ -11,29 +11,29 @@
 #define UART_SR_TACTIVE (1u << 11)
 #define UART_FIFO       0x30
 
-void uart_init(const struct board_uart *uart)
+void console_uart_init(const struct board_uart *uart)
 {
 	reg_write32(uart->base + UART_CR, UART_CR_RXEN | UART_CR_TXEN);
 }
 
-bool uart_can_send(const struct board_uart *uart)
+bool console_uart_can_send(const struct board_uart *uart)
 {
 	return !(reg_read32(uart->base + UART_SR) & UART_SR_TXFULL);
 }
 
-void uart_send(const struct board_uart *uart, uint8_t byte)
+void console_uart_send(const struct board_uart *uart, uint8_t byte)
 {
 	reg_write32(uart->base + UART_FIFO, byte);
 }
 
-bool uart_is_idle(const struct board_uart *uart)
+bool console_uart_is_idle(const struct board_uart *uart)
 {
 	uint32_t status = reg_read32(uart->base + UART_SR);
 
 	return (status & UART_SR_TXEMPTY) && !(status & UART_SR_TACTIVE);
 }
 
-int uart_receive(const struct board_uart *uart)
+int console_uart_receive(const struct board_uart *uart)
 {
 	if (reg_read32(uart->base + UART_SR) & UART_SR_RXEMPTY)
 		return -1;

@@ -10,7 +10,7 @@
 #define UART_CTRL_RX_EN    (1u << 1)
 #define UART_BAUDDIV       0x10
 
-void uart_init(const struct board_uart *uart)
+void console_uart_init(const struct board_uart *uart)
 {
 	reg_write32(uart->base + UART_BAUDDIV, uart_cycles_per_bit(uart));
 	reg_write32(uart->base + UART_CTRL, UART_CTRL_TX_EN | UART_CTRL_RX_EN);
@@ -18,23 +18,23 @@ void uart_init(const struct board_uart *uart)
 	reg_read32(uart->base + UART_DATA);
 }
 
-bool uart_can_send(const struct board_uart *uart)
+bool console_uart_can_send(const struct board_uart *uart)
 {
 	return !(reg_read32(uart->base + UART_STATE) & UART_STATE_TX_FULL);
 }
 
-void uart_send(const struct board_uart *uart, uint8_t byte)
+void console_uart_send(const struct board_uart *uart, uint8_t byte)
 {
 	reg_write32(uart->base + UART_DATA, byte);
 }
 
 /* This UART does not say when its shift register is empty. */
-bool uart_is_idle(const struct board_uart *uart)
+bool console_uart_is_idle(const struct board_uart *uart)
 {
-	return uart_can_send(uart);
+	return console_uart_can_send(uart);
 }
 
-int uart_receive(const struct board_uart *uart)
+int console_uart_receive(const struct board_uart *uart)
 {
 	if (!(reg_read32(uart->base + UART_STATE) & UART_STATE_RX_FULL))
 		return -1;

@@ -9,26 +9,26 @@
 #define UART_LSR_TEMT (1u << 6)
 
 /* The boot loader has used this UART as its own console, and its settings stay. */
-void uart_init(MAYBE_UNUSED const struct board_uart *uart)
+void console_uart_init(MAYBE_UNUSED const struct board_uart *uart)
 {
 }
 
-bool uart_can_send(const struct board_uart *uart)
+bool console_uart_can_send(const struct board_uart *uart)
 {
 	return reg_read32(uart->base + UART_LSR) & UART_LSR_THRE;
 }
 
-void uart_send(const struct board_uart *uart, uint8_t byte)
+void console_uart_send(const struct board_uart *uart, uint8_t byte)
 {
 	reg_write32(uart->base + UART_THR, byte);
 }
 
-bool uart_is_idle(const struct board_uart *uart)
+bool console_uart_is_idle(const struct board_uart *uart)
 {
 	return reg_read32(uart->base + UART_LSR) & UART_LSR_TEMT;
 }
 
-int uart_receive(const struct board_uart *uart)
+int console_uart_receive(const struct board_uart *uart)
 {
 	if (!(reg_read32(uart->base + UART_LSR) & UART_LSR_DR))
 		return -1;

@@ -19,7 +19,7 @@
 #define SAMPLES_PER_BIT 16
 
 /* The FIFOs stay off: turning them on discards input that has already arrived. */
-void uart_init(const struct board_uart *uart)
+void console_uart_init(const struct board_uart *uart)
 {
 	uint32_t divisor = (uart_cycles_per_bit(uart) << UARTFBRD_BITS) / SAMPLES_PER_BIT;
 
@@ -30,22 +30,22 @@ void uart_init(const struct board_uart *uart)
 	reg_write32(uart->base + UARTCR, UARTCR_UARTEN | UARTCR_TXE | UARTCR_RXE);
 }
 
-bool uart_can_send(const struct board_uart *uart)
+bool console_uart_can_send(const struct board_uart *uart)
 {
 	return !(reg_read32(uart->base + UARTFR) & UARTFR_TXFF);
 }
 
-void uart_send(const struct board_uart *uart, uint8_t byte)
+void console_uart_send(const struct board_uart *uart, uint8_t byte)
 {
 	reg_write32(uart->base + UARTDR, byte);
 }
 
-bool uart_is_idle(const struct board_uart *uart)
+bool console_uart_is_idle(const struct board_uart *uart)
 {
 	return !(reg_read32(uart->base + UARTFR) & UARTFR_BUSY);
 }
 
-int uart_receive(const struct board_uart *uart)
+int console_uart_receive(const struct board_uart *uart)
 {
 	if (reg_read32(uart->base + UARTFR) & UARTFR_RXFE)
 		return -1;

@@ -15,7 +15,7 @@
 #define USART_RDR        0x24
 #define USART_TDR        0x28
 
-void uart_init(const struct board_uart *uart)
+void console_uart_init(const struct board_uart *uart)
 {
 	reg_write32(uart->base + USART_CR1, 0);
 	reg_write32(uart->base + USART_BRR, uart_cycles_per_bit(uart));
@@ -24,22 +24,22 @@ void uart_init(const struct board_uart *uart)
 	reg_write32(uart->base + USART_CR1, USART_CR1_UE | USART_CR1_RE | USART_CR1_TE);
 }
 
-bool uart_can_send(const struct board_uart *uart)
+bool console_uart_can_send(const struct board_uart *uart)
 {
 	return reg_read32(uart->base + USART_ISR) & USART_ISR_TXE;
 }
 
-void uart_send(const struct board_uart *uart, uint8_t byte)
+void console_uart_send(const struct board_uart *uart, uint8_t byte)
 {
 	reg_write32(uart->base + USART_TDR, byte);
 }
 
-bool uart_is_idle(const struct board_uart *uart)
+bool console_uart_is_idle(const struct board_uart *uart)
 {
 	return reg_read32(uart->base + USART_ISR) & USART_ISR_TC;
 }
 
-int uart_receive(const struct board_uart *uart)
+int console_uart_receive(const struct board_uart *uart)
 {
 	if (!(reg_read32(uart->base + USART_ISR) & USART_ISR_RXNE))
 		return -1;

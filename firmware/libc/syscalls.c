@@ -26,7 +26,7 @@ typedef int io_result_t;
 
 #define EXIT_STATUS_SIGNALLED 128
 
-extern char heap_start[], heap_end[];
+extern char __heap_start[], __heap_end[];
 
 char libc_read_byte(void)
 {
@@ -48,10 +48,10 @@ static int fail(int error)
 
 WEAK void *SYSCALL(sbrk)(ptrdiff_t increment)
 {
-	static char *top = heap_start;
+	static char *top = __heap_start;
 	char *before = top;
 
-	if (increment > heap_end - top || increment < heap_start - top) {
+	if (increment > __heap_end - top || increment < __heap_start - top) {
 		errno = ENOMEM;
 		return (void *)-1;
 	}

@@ -41,6 +41,6 @@ struct board {
 	enum psci_conduit psci;
 };
 
-extern const struct board board;
+extern const struct board this_board;
 
 #endif

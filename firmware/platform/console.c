@@ -21,7 +21,7 @@ PLATFORM_INLINE bool pacing_allows_a_byte(void)
 
 bool console_ready(void)
 {
-	return pacing_allows_a_byte() && uart_can_send(&board.uart);
+	return pacing_allows_a_byte() && console_uart_can_send(&this_board.uart);
 }
 
 void console_put(char byte)
@@ -30,7 +30,7 @@ void console_put(char byte)
 		;
 	if (IS_ENABLED(CONFIG_CONSOLE_PACED))
 		last_sent_at = clock_now();
-	uart_send(&board.uart, (uint8_t)byte);
+	console_uart_send(&this_board.uart, (uint8_t)byte);
 	line_open = byte != '\n';
 }
 
@@ -76,11 +76,11 @@ void console_finish_line(void)
 
 void console_flush(void)
 {
-	while (!pacing_allows_a_byte() || !uart_is_idle(&board.uart))
+	while (!pacing_allows_a_byte() || !console_uart_is_idle(&this_board.uart))
 		;
 }
 
 int console_get(void)
 {
-	return uart_receive(&board.uart);
+	return console_uart_receive(&this_board.uart);
 }

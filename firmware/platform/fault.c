@@ -3,7 +3,7 @@
 #include "platform/internal.h"
 #include "platform/power.h"
 
-extern hook_fault_fn *const hooks_fault_start[], *const hooks_fault_end[];
+extern hook_fault_fn *const __hooks_fault_start[], *const __hooks_fault_end[];
 
 static void print_register(const char *label, uintptr_t value)
 {
@@ -32,7 +32,8 @@ void platform_fault(const struct fault *fault)
 
 	if (first_fault) {
 		first_fault = false;
-		for (hook_fault_fn *const *hook = hooks_fault_start; hook < hooks_fault_end; hook++)
+		for (hook_fault_fn *const *hook = __hooks_fault_start; hook < __hooks_fault_end;
+		     hook++)
 			(*hook)(fault);
 	}
 	print_fault(fault);

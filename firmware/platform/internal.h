@@ -5,7 +5,7 @@
 #include "platform/fault.h"
 #include "platform/irq.h"
 
-extern irq_handler_fn *volatile tick_handler;
+extern irq_handler_fn *volatile platform_tick_handler;
 
 /* Entered from the reset code, with a stack and with interrupts masked. */
 __attribute__((noreturn)) void platform_start(void);

@@ -4,7 +4,7 @@
 #include "drivers/timer.h"
 #include "platform/internal.h"
 
-irq_handler_fn *volatile tick_handler;
+irq_handler_fn *volatile platform_tick_handler;
 static irq_handler_fn *volatile handlers[CONFIG_IRQ_COUNT];
 
 bool irq_attach(unsigned int irq, irq_handler_fn *handler)
@@ -12,19 +12,19 @@ bool irq_attach(unsigned int irq, irq_handler_fn *handler)
 	if (irq >= CONFIG_IRQ_COUNT || !handler)
 		return false;
 	handlers[irq] = handler;
-	intc_enable(&board.intc, irq);
+	intc_enable(&this_board.intc, irq);
 	return true;
 }
 
 /* Inlined at every optimisation level, so that the caller of a handler is interrupt_root(). */
 PLATFORM_INLINE void dispatch(unsigned int irq, bool is_tick)
 {
-	irq_handler_fn *handler = is_tick ? tick_handler : handlers[irq];
+	irq_handler_fn *handler = is_tick ? platform_tick_handler : handlers[irq];
 
 	if (is_tick)
-		timer_acknowledge(&board.timer);
+		tick_timer_acknowledge(&this_board.timer);
 	else if (!handler)
-		intc_disable(&board.intc, irq);
+		intc_disable(&this_board.intc, irq);
 	if (handler)
 		handler();
 	/* Also keeps the call above from becoming a jump. */
@@ -44,7 +44,7 @@ void interrupt_root(void)
 
 void interrupt_root(void)
 {
-	struct intc_claim claim = intc_claim(&board.intc);
+	struct intc_claim claim = intc_claim(&this_board.intc);
 
 	if (claim.irq >= CONFIG_IRQ_COUNT)
 		return;
@@ -52,9 +52,9 @@ void interrupt_root(void)
 	unsigned int interrupted = irq_current();
 
 	cpu_set_exception(EXCEPTION_IRQ0 + claim.irq);
-	dispatch(claim.irq, claim.irq == board.timer.irq);
+	dispatch(claim.irq, claim.irq == this_board.timer.irq);
 	cpu_set_exception(interrupted);
-	intc_complete(&board.intc, claim);
+	intc_complete(&this_board.intc, claim);
 }
 
 #endif

@@ -14,7 +14,7 @@
 extern uint8_t dma_region_start[], dma_region_end[];
 
 /* The image's code, and its GNU build ID note with the 16-byte header. */
-extern const uint8_t text_start[], text_end[];
+extern const uint8_t __text_start[], __text_end[];
 extern const uint8_t __build_id_start[], __build_id_end[];
 
 #endif

@@ -5,15 +5,15 @@
 #include "platform/internal.h"
 #include "platform/tick.h"
 
-extern hook_exit_fn *const hooks_exit_start[], *const hooks_exit_end[];
+extern hook_exit_fn *const __hooks_exit_start[], *const __hooks_exit_end[];
 
 void platform_exit(int status)
 {
 	/* Static, so that a hook which calls exit() does not run again. */
-	static hook_exit_fn *const *next_hook = hooks_exit_start;
+	static hook_exit_fn *const *next_hook = __hooks_exit_start;
 
 	tick_stop();
-	while (next_hook < hooks_exit_end)
+	while (next_hook < __hooks_exit_end)
 		(*next_hook++)(status);
 	platform_stop(status);
 }

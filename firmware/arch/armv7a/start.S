@@ -41,12 +41,14 @@ END(vectors)
 
 	.text
 
+	.global	reset_entry
 FUNCTION(reset_entry)
 	bl	set_up_core
 	bl	platform_start
 END(reset_entry)
 
 #if CONFIG_CORES > 1
+	.global	secondary_entry
 FUNCTION(secondary_entry)
 	bl	set_up_core
 	bl	platform_start_secondary
@@ -56,11 +58,11 @@ END(secondary_entry)
 FUNCTION(set_up_core)
 	mov	r2, lr				/* each mode has its own lr */
 	cpsid	if, #MODE_IRQ
-	use_stack handler_stacks_end, 2 * HANDLER_STACK_SIZE
+	use_stack __handler_stacks_end, 2 * HANDLER_STACK_SIZE
 	cps	#MODE_SVC
-	use_stack handler_stacks_end - HANDLER_STACK_SIZE, 2 * HANDLER_STACK_SIZE
+	use_stack __handler_stacks_end - HANDLER_STACK_SIZE, 2 * HANDLER_STACK_SIZE
 	cps	#MODE_SYS
-	use_stack stacks_end, CONFIG_STACK_SIZE
+	use_stack __stacks_end, CONFIG_STACK_SIZE
 
 	mrc	p15, 0, r0, c1, c0, 0		/* SCTLR */
 	ldr	r1, =SCTLR_M | SCTLR_A | SCTLR_C | SCTLR_V | SCTLR_TE
@@ -100,10 +102,10 @@ FUNCTION(\name)
 #if CONFIG_CORES > 1
 	mrc	p15, 0, sp, c0, c0, 5		/* MPIDR; there are at most two cores */
 	tst	sp, #1
-	ldrne	sp, =fault_stacks_end - FAULT_STACK_SIZE
-	ldreq	sp, =fault_stacks_end
+	ldrne	sp, =__fault_stacks_end - FAULT_STACK_SIZE
+	ldreq	sp, =__fault_stacks_end
 #else
-	ldr	sp, =fault_stacks_end
+	ldr	sp, =__fault_stacks_end
 #endif
 	sub	sp, sp, #16 * 4
 	stm	sp, {r0-r14}^			/* with System mode's sp and lr */

@@ -77,13 +77,13 @@ void arch_call_svc_handler(irq_handler_fn *handler)
 
 void arch_reset(void)
 {
-	reg_run_script(board.reset);
+	reg_run_script(this_board.reset);
 }
 
 #if CONFIG_CORES > 1
 bool arch_release_core(MAYBE_UNUSED unsigned int number)
 {
-	reg_write32(board.core_mailbox, (uintptr_t)secondary_entry);
+	reg_write32(this_board.core_mailbox, (uintptr_t)secondary_entry);
 	cpu_barrier();
 	__asm__ volatile("sev");
 	return true;

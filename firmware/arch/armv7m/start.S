@@ -8,7 +8,7 @@
 	.section .vectors, "a"
 	.type vectors, %object
 vectors:
-	.word stacks_end
+	.word __stacks_end
 	.word reset_entry
 	.word NMI_Handler
 	.rept 8				/* the four faults, and reserved entries */
@@ -27,9 +27,10 @@ END(vectors)
 	.text
 
 /* Sets the stack and the vector table itself, since a debugger or a loader may jump here. */
+	.global	reset_entry
 FUNCTION(reset_entry)
 	cpsid	i
-	ldr	r0, =stacks_end
+	ldr	r0, =__stacks_end
 	mov	sp, r0
 	ldr	r0, =SCB_VTOR
 	ldr	r1, =vectors
@@ -44,7 +45,7 @@ FUNCTION(fault_entry)
 	ite	eq
 	mrseq	r0, msp
 	mrsne	r0, psp
-	ldr	r1, =fault_stacks_end
+	ldr	r1, =__fault_stacks_end
 	mov	sp, r1
 	push	{r4-r11}
 	mov	r1, sp

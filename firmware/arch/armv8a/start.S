@@ -85,6 +85,7 @@
 	.section .vectors, "ax"
 
 /* First, so that firmware.bin starts at its load address. */
+	.global	reset_entry
 FUNCTION(reset_entry)
 	bl	set_up_core
 	bl	platform_start
@@ -110,6 +111,7 @@ END(vectors)
 	.text
 
 #if CONFIG_CORES > 1
+	.global	secondary_entry
 FUNCTION(secondary_entry)
 	bl	set_up_core
 	bl	platform_start_secondary
@@ -151,12 +153,12 @@ FUNCTION(set_up_core)
 	msr	cpacr_el1, x0
 	ldr	x0, =vectors
 	msr	vbar_el1, x0
-	ldr	x0, =tls_start - TLS_HEADER_SIZE
+	ldr	x0, =__tls_start - TLS_HEADER_SIZE
 	msr	tpidr_el0, x0
 	msr	tpidr_el1, xzr			/* for irq_current() */
 	msr	spsel, #1
 	isb
-	use_stack stacks_end, CONFIG_STACK_SIZE
+	use_stack __stacks_end, CONFIG_STACK_SIZE
 	ret
 END(set_up_core)
 
@@ -184,7 +186,7 @@ FUNCTION(fault_entry)
 	msr	tpidrro_el0, x1
 	mov	x0, sp
 	msr	tpidr_el1, x0			/* arch_fault() gives it its meaning back */
-	use_stack fault_stacks_end, FAULT_STACK_SIZE
+	use_stack __fault_stacks_end, FAULT_STACK_SIZE
 	sub	sp, sp, #32 * 8
 	mrs	x0, sp_el0
 	mrs	x1, tpidrro_el0

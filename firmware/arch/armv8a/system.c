@@ -84,7 +84,7 @@ void arch_call_svc_handler(void)
 
 static bool psci_call(uint64_t function, uint64_t first, uint64_t second)
 {
-	bool by_hvc = board.psci == PSCI_HVC;
+	bool by_hvc = this_board.psci == PSCI_HVC;
 	register uint64_t x0 __asm__("x0") = function;
 	register uint64_t x1 __asm__("x1") = first;
 	register uint64_t x2 __asm__("x2") = second;

@@ -128,7 +128,12 @@ bool resumed_after_reset(void)
 }
 
 const struct scenario ending_scenarios[] = {
-	{ "fail", return_failure }, { "abort", call_abort }, { "hang", hang },
-	{ "undefined", run_undefined }, { "nowhere", read_nowhere }, { "stackless", lose_the_stack },
-	{ "reset", reset }, { NULL, NULL },
+	{ "fail", return_failure },
+	{ "abort", call_abort },
+	{ "hang", hang },
+	{ "undefined", run_undefined },
+	{ "nowhere", read_nowhere },
+	{ "stackless", lose_the_stack },
+	{ "reset", reset },
+	{ NULL, NULL },
 };

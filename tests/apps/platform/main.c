@@ -4,7 +4,8 @@
 
 #include "scenarios.h"
 
-static const struct scenario *const scenario_lists[] = { service_scenarios, ending_scenarios, NULL };
+static const struct scenario *const scenario_lists[] = { service_scenarios, ending_scenarios,
+							 NULL };
 
 static int play(const char *name)
 {

@@ -106,11 +106,13 @@ static int keep_registers(void)
 #define RAISE_IRQ() reg_write32(0xe000e200, 1u << SOFTWARE_IRQ) /* NVIC_ISPR0 */
 #define CLEAR_IRQ()
 #elif defined(CONFIG_INTC_GICV2)
-#define RAISE_IRQ() reg_write32(board.intc.base + 0xf00, 2u << 24 | SOFTWARE_IRQ) /* GICD_SGIR */
+#define RAISE_IRQ() \
+	reg_write32(this_board.intc.base + 0xf00, 2u << 24 | SOFTWARE_IRQ) /* GICD_SGIR */
 #define CLEAR_IRQ()
 #else
-#define RAISE_IRQ() reg_write32(board.intc.base + 0x90, 1u << SOFTWARE_IRQ) /* INTCPS_ISR_SET0 */
-#define CLEAR_IRQ() reg_write32(board.intc.base + 0x94, 1u << SOFTWARE_IRQ)
+#define RAISE_IRQ() \
+	reg_write32(this_board.intc.base + 0x90, 1u << SOFTWARE_IRQ) /* INTCPS_ISR_SET0 */
+#define CLEAR_IRQ() reg_write32(this_board.intc.base + 0x94, 1u << SOFTWARE_IRQ)
 #endif
 
 static void software_interrupt(void)
