@@ -17,7 +17,7 @@ FWTRACE_SKIP char *fwtrace_put_hex(char *at, uintptr_t value, unsigned int digit
 }
 
 /* CRC-16/CCITT-FALSE, a byte at a time and without a table. */
-FWTRACE_SKIP static uint16_t checksum(const char *at, const char *end)
+FWTRACE_SKIP uint16_t fwtrace_checksum(const char *at, const char *end)
 {
 	unsigned int crc = 0xffff;
 
@@ -42,7 +42,7 @@ FWTRACE_SKIP static void send_line(struct fwtrace_frames *frames, char *line, ch
 	line[1] = frames->stream;
 	*fwtrace_put_hex(line + 2, frames->number++, 4) = '{';
 	*end = '}';
-	*fwtrace_put_hex(end + 1, checksum(line + 1, end), 4) = '\n';
+	*fwtrace_put_hex(end + 1, fwtrace_checksum(line + 1, end), 4) = '\n';
 	frames->write(frames->ctx, line, (size_t)(end - line) + TAIL_SIZE);
 }
 

@@ -31,6 +31,9 @@ struct fwtrace_frames {
 void fwtrace_frame_text(struct fwtrace_frames *frames, const char *text, size_t size);
 void fwtrace_frame_binary(struct fwtrace_frames *frames, const void *bytes, size_t size);
 
+/* The checksum of the characters from `at` up to `end`. */
+uint16_t fwtrace_checksum(const char *at, const char *end);
+
 /* Stores the low `digits` hex digits of a value, with no terminator. Returns their end. */
 char *fwtrace_put_hex(char *at, uintptr_t value, unsigned int digits);
 

@@ -1,7 +1,7 @@
 /*
  * What the function tracer needs from the firmware around it. docs/firmware/porting.md has the
- * contract in full. None of these may be instrumented, but fwtrace_port_write() may call code
- * that is.
+ * contract in full. A port defines only those that its configuration uses. The console and the
+ * clock may be instrumented code; the rest must be FWTRACE_SKIP.
  */
 #pragma once
 
@@ -17,9 +17,25 @@ FWTRACE_BEGIN_C
 void fwtrace_port_write(const char *bytes, size_t size);
 
 /*
- * Would fwtrace_port_write() take this many bytes without waiting? Only then does an interrupt
- * handler write a call record itself. False is always a safe answer.
+ * For text records: would fwtrace_port_write() take this many bytes without waiting? Only then
+ * does an interrupt handler write a record itself. False is always a safe answer.
  */
 bool fwtrace_port_can_write(size_t size);
+
+/* For the ring, if no built-in clock is chosen: a count that rises, and wraps at 32 bits. */
+uint32_t fwtrace_port_clock(void);
+
+/*
+ * Not needed on Cortex-M. 0 outside interrupt handlers; inside one, a number below 65536 that
+ * differs from those of the handlers it interrupted, such as the depth of nesting.
+ */
+unsigned int fwtrace_port_interrupt(void);
+
+/* Not needed on Arm. The first masks interrupts, and returns what the second needs to undo that. */
+uintptr_t fwtrace_port_mask_interrupts(void);
+void fwtrace_port_restore_interrupts(uintptr_t state);
+
+/* With CONFIG_TRACE_CORES above 1: the calling core's number, from 0. */
+unsigned int fwtrace_port_core(void);
 
 FWTRACE_END_C

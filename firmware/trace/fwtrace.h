@@ -1,0 +1,118 @@
+/*
+ * The function tracer, as firmware calls it. Whatever the configuration leaves out compiles to
+ * nothing, so callers need no #if. Each call acts on the calling core, and is safe in an
+ * interrupt handler unless it says otherwise.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "fwtrace_compiler.h"
+#include "fwtrace_config.h"
+
+FWTRACE_BEGIN_C
+
+/* Turns a function's name into the address that the filters take. */
+#define FWTRACE_ADDRESS(function) ((uintptr_t)(function))
+
+/* A name is copied at once, and cut to this many bytes. */
+#define FWTRACE_NAME_MAX 32
+
+struct fwtrace_register {
+	const char *name;
+	uintptr_t value;
+};
+
+/* Each declares a function, or defines it as doing nothing. */
+#define FWTRACE_DECLARE(signature, body) signature;
+#define FWTRACE_OMIT(signature, body) \
+	FWTRACE_INLINE signature      \
+	{                             \
+		body;                 \
+	}
+
+#if CONFIG_TRACE
+#define FWTRACE_API FWTRACE_DECLARE
+#else
+#define FWTRACE_API FWTRACE_OMIT
+#endif
+#if FWTRACE_RING
+#define FWTRACE_RING_API FWTRACE_DECLARE
+#else
+#define FWTRACE_RING_API FWTRACE_OMIT
+#endif
+#if CONFIG_TRACE && CONFIG_TRACE_TASKS
+#define FWTRACE_TASK_API FWTRACE_DECLARE
+#else
+#define FWTRACE_TASK_API FWTRACE_OMIT
+#endif
+
+/* clang-format off */
+
+/*
+ * Starts tracing; until then the hooks do nothing. Only the ring uses the clock's rate. The
+ * console must work, unless the ring is retained. Returns true if a retained ring holds events
+ * that an earlier boot or stage did not send. They are sent before the new ones.
+ */
+FWTRACE_API(bool fwtrace_start(uint32_t clock_hz), (void)clock_hz; return false)
+
+/* Call this from the new copy of code that has moved. It sends what the old copy recorded. */
+FWTRACE_API(void fwtrace_relocated(void), )
+
+/* Sends all that has not been sent, waiting for the console. Call it at the end of a run. */
+FWTRACE_API(void fwtrace_flush(void), )
+
+/* Calls are not recorded until each pause has had its resume. */
+FWTRACE_API(void fwtrace_pause(void), )
+FWTRACE_API(void fwtrace_resume(void), )
+
+/*
+ * For a fault handler: ends tracing and, in the ring, records the registers and the call stack.
+ * Follow it with fwtrace_flush(), or with a reset if the ring is retained.
+ */
+FWTRACE_API(void fwtrace_crash(const struct fwtrace_register *registers, size_t count),
+	    (void)registers; (void)count)
+
+/* Filters. A call is recorded if it passes all that are set. */
+
+/* Leaves out calls nested more than `depth` deep. 0 lifts the limit. */
+FWTRACE_API(void fwtrace_limit_depth(unsigned int depth), (void)depth)
+/*
+ * Records only, or leaves out, the functions from `start` up to but not including `end`.
+ * Returns false if there are four ranges already.
+ */
+FWTRACE_API(bool fwtrace_include_range(uintptr_t start, uintptr_t end),
+	    (void)start; (void)end; return true)
+FWTRACE_API(bool fwtrace_exclude_range(uintptr_t start, uintptr_t end),
+	    (void)start; (void)end; return true)
+/* Recording waits for a call to one function, and stops whenever the other returns. */
+FWTRACE_API(void fwtrace_start_at(uintptr_t function), (void)function)
+FWTRACE_API(void fwtrace_stop_at(uintptr_t function), (void)function)
+FWTRACE_API(void fwtrace_clear_filters(void), )
+
+/* The ring. */
+
+/* For the idle loop: sends the ring's content, if a call was recorded since the last time. */
+FWTRACE_RING_API(void fwtrace_drain(void), )
+/* Call this right after the rate of the tracer's clock, or of the CPU's, has changed. */
+FWTRACE_RING_API(void fwtrace_set_clock_rate(uint32_t clock_hz), (void)clock_hz)
+/* If the clock can wrap with no call in between, call this at least twice in each wrap. */
+FWTRACE_RING_API(void fwtrace_poll_clock(void), )
+/* A named moment, and a named stretch of time. Spans nest. */
+FWTRACE_RING_API(void fwtrace_mark(const char *name), (void)name)
+FWTRACE_RING_API(void fwtrace_span_begin(const char *name), (void)name)
+FWTRACE_RING_API(void fwtrace_span_end(const char *name), (void)name)
+
+/* Tasks, with CONFIG_TRACE_TASKS. `task` is any pointer that identifies one, but not NULL. */
+
+/* The scheduler has picked this task. Call it before the task runs. `name` may be NULL. */
+FWTRACE_TASK_API(void fwtrace_task_switch(const void *task, const char *name),
+		 (void)task; (void)name)
+/* Frees the task's call stack for another. */
+FWTRACE_TASK_API(void fwtrace_task_deleted(const void *task), (void)task)
+
+/* clang-format on */
+
+FWTRACE_END_C

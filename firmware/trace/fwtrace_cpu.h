@@ -1,0 +1,63 @@
+/* All that the runtime knows about processors, apart from their clocks. */
+#pragma once
+
+#include "fwtrace_config.h"
+#include "fwtrace_port.h"
+
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#define FWTRACE_CORTEX_M 1
+#else
+#define FWTRACE_CORTEX_M 0
+#endif
+
+#if defined(__arm__) && !FWTRACE_CORTEX_M && __ARM_ARCH >= 6 && \
+	(!defined(__thumb__) || defined(__thumb2__))
+#define FWTRACE_A32 1
+#else
+#define FWTRACE_A32 0
+#endif
+
+#define FWTRACE_EXCEPTION_NMI  2
+#define FWTRACE_EXC_RETURN_MIN 0xff000000u
+
+FWTRACE_INLINE uintptr_t fwtrace_mask(void)
+{
+	uintptr_t state;
+
+#if FWTRACE_CORTEX_M && !CONFIG_TRACE_PORT_MASKS
+	__asm__ volatile("mrs %0, primask\n\tcpsid i" : "=r"(state) : : "memory");
+#elif FWTRACE_A32 && !CONFIG_TRACE_PORT_MASKS
+	__asm__ volatile("mrs %0, cpsr\n\tcpsid if" : "=r"(state) : : "memory");
+#elif defined(__aarch64__) && !CONFIG_TRACE_PORT_MASKS
+	__asm__ volatile("mrs %0, daif\n\tmsr daifset, #3" : "=r"(state) : : "memory");
+#else
+	state = fwtrace_port_mask_interrupts();
+#endif
+	return state;
+}
+
+FWTRACE_INLINE void fwtrace_unmask(uintptr_t state)
+{
+#if FWTRACE_CORTEX_M && !CONFIG_TRACE_PORT_MASKS
+	__asm__ volatile("msr primask, %0" : : "r"(state) : "memory");
+#elif FWTRACE_A32 && !CONFIG_TRACE_PORT_MASKS
+	__asm__ volatile("msr cpsr_c, %0" : : "r"(state) : "memory");
+#elif defined(__aarch64__) && !CONFIG_TRACE_PORT_MASKS
+	__asm__ volatile("msr daif, %0" : : "r"(state) : "memory");
+#else
+	fwtrace_port_restore_interrupts(state);
+#endif
+}
+
+/* Identifies the running handler among those that are active, and is 0 outside any. */
+FWTRACE_INLINE uint32_t fwtrace_context(void)
+{
+#if FWTRACE_CORTEX_M
+	uint32_t exception;
+
+	__asm__ volatile("mrs %0, ipsr" : "=r"(exception));
+	return exception;
+#else
+	return fwtrace_port_interrupt();
+#endif
+}

@@ -1,0 +1,49 @@
+/* The "~fwtrace" lines of docs/formats/console.md. */
+#include "fwtrace_internal.h"
+
+#if CONFIG_TRACE
+
+#define NOTE_HEADER_SIZE 16 /* three words and "GNU" */
+
+FWTRACE_BEGIN_C
+/* A linker script may put these around .note.gnu.build-id. */
+extern const uint8_t __build_id_start[] __attribute__((weak));
+extern const uint8_t __build_id_end[] __attribute__((weak));
+FWTRACE_END_C
+
+FWTRACE_SKIP static char *put_text(char *at, const char *text)
+{
+	while ((*at = *text++))
+		at++;
+	return at;
+}
+
+FWTRACE_SKIP void fwtrace_identify(char *identity)
+{
+	uintptr_t size = (uintptr_t)__build_id_end - (uintptr_t)__build_id_start - NOTE_HEADER_SIZE;
+	char *at = identity;
+
+	if (size - 1 < FWTRACE_BUILD_ID_MAX) {
+		at = put_text(at, " id=");
+		for (uintptr_t i = 0; i < size; i++)
+			at = fwtrace_put_hex(at, __build_id_start[NOTE_HEADER_SIZE + i], 2);
+	}
+	at = put_text(at, " hook=0x");
+	at = fwtrace_put_hex(at, (uintptr_t)__cyg_profile_func_enter, 2 * sizeof(void *));
+	at = put_text(at, sizeof(void *) == 8 ? " ptr=8" : " ptr=4");
+	put_text(at, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? " order=big" : "");
+}
+
+FWTRACE_SKIP void fwtrace_send_notice(const char *kind, const char *words)
+{
+	char line[sizeof("~fwtrace 1 running sum=1234\n") + FWTRACE_IDENTITY_MAX];
+	char *at = put_text(put_text(put_text(line, "~fwtrace 1 "), kind), words);
+
+	/* Where all else has a checksum, one damaged address here must not shift every call. */
+	if (!FWTRACE_TEXT)
+		at = fwtrace_put_hex(put_text(at, " sum="), fwtrace_checksum(line + 1, at), 4);
+	*at++ = '\n';
+	fwtrace_port_write(line, (size_t)(at - line));
+}
+
+#endif
