@@ -50,6 +50,8 @@ struct capture_sink {
 	void *console_ctx;
 	/* With no begin(), CoreSight trace is not looked for. */
 	struct buffer_sink buffers;
+	/* After an error, while the open buffer's description is still valid. May be NULL. */
+	void (*abandon)(void *buffers_ctx);
 	/* Hold a buffer back, briefly and up to a limit, if only its end tells its size. */
 	bool wants_sizes;
 };

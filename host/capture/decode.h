@@ -4,6 +4,8 @@
 #include "capture/capture.h"
 #include "capture/summary.h"
 
+#define DECODE_DEFAULT_THREADS_MAX 8
+
 /* Any function may be NULL. They are never called at the same time. */
 struct decode_sink {
 	console_item_fn *console;
@@ -17,6 +19,10 @@ struct decode_sink {
 	int (*end)(void *ctx);
 	int (*frame)(void *ctx, const struct frame_piece *piece);
 	int (*packet)(void *ctx, const struct trace_source *source, const struct packet *packet);
+	/* For those that copy a buffer: its bytes, the capture's gaps, and the decoder's totals. */
+	int (*data)(void *ctx, const uint8_t *bytes, size_t size);
+	int (*gap)(void *ctx, enum gap_cause cause, uint64_t offset, uint64_t missing);
+	int (*decoded)(void *ctx, const struct trace_decoder *decoder);
 	void *ctx;
 
 	/* Without it no instructions are counted; an empty one counts them. */

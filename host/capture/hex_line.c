@@ -115,6 +115,7 @@ static bool accept_column(struct hex_line *line, size_t size, const char *column
 	reverse_groups(line->bytes, size, line->group_size);
 	if (!as_bytes && !as_numbers)
 		return false;
+	line->has_column = true;
 	line->order_is_proven = as_bytes != as_numbers;
 	if (line->order_is_proven)
 		line->order = as_bytes ? HEX_ORDER_BYTES : HEX_ORDER_NUMBERS;
@@ -167,7 +168,6 @@ static bool is_group_width(size_t digits)
 static bool parse_addressed(const char *text, bool after_text, struct hex_line *line)
 {
 	struct number address = read_number(text);
-	char *octal_end;
 
 	if (address.length < 4 || address.length > 16)
 		return false;
@@ -189,9 +189,6 @@ static bool parse_addressed(const char *text, bool after_text, struct hex_line *
 		return false;
 	line->has_address = true;
 	line->address = strtoull(address.digits, NULL, 16);
-	line->octal_address = strtoull(address.digits, &octal_end, 8);
-	if (is_marked || octal_end != address.end)
-		line->octal_address = UINT64_MAX;
 	/* Of the tools that print pairs of bytes, only xxd leaves them in order. */
 	line->order = !is_group_width(first.length) ||
 				      (first.length == 4 && is_marked && !address.has_0x) ?
@@ -220,7 +217,7 @@ bool hex_line_parse(const char *text, struct hex_line *line)
 {
 	const char *word = text = hex_line_skip_prefix(text);
 
-	line->order_is_proven = false;
+	line->has_column = line->order_is_proven = false;
 	if (parse_addressed(text, false, line) || parse_bare(text, line))
 		return true;
 	for (int words = 0; words < PREFIX_WORDS_MAX && *word; words++) {

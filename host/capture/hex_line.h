@@ -16,10 +16,10 @@ enum hex_order {
 struct hex_line {
 	bool has_address;
 	uint64_t address;
-	uint64_t octal_address;  /* as od would mean it; UINT64_MAX if it cannot */
 	unsigned int group_size; /* in bytes; 0 for one unbroken run of digits */
 	enum hex_order order;
-	bool order_is_proven; /* by the column of characters */
+	bool has_column;      /* of the same bytes as characters */
+	bool order_is_proven; /* by that column */
 	bool is_whole;        /* nothing unexplained follows the digits */
 	size_t size;
 	uint8_t bytes[HEX_LINE_MAX / 2]; /* in the order printed */

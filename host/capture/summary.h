@@ -24,10 +24,12 @@ struct capture_summary {
 	/* The bytes of IDs that were not decoded. */
 	uint64_t skipped_bytes[TRACE_ID_COUNT], undescribed_bytes[TRACE_ID_COUNT];
 	enum framing framing; /* of the last buffer */
-	bool looks_byte_swapped;
+	bool looks_byte_swapped, reversed_words;
 	bool followed_flow; /* as opposed to listing packets */
 	bool had_code;
 };
+
+void source_stats_add(struct source_stats *total, const struct source_stats *more);
 
 /* Adds one buffer, after trace_decoder_finish(). Returns 0 or ERR_MEMORY. */
 int capture_summary_add(struct capture_summary *summary, const struct capture_buffer *buffer,

@@ -1,0 +1,145 @@
+#include "capture/decode.h"
+
+#include <unistd.h>
+
+struct decode {
+	const struct capture_options *options;
+	const struct decode_sink *sink;
+	struct capture_summary *summary;
+	struct diag *diag;
+	bool is_live;
+
+	const struct capture_buffer *buffer;
+	struct trace_decoder *decoder;
+	uint64_t offset;
+};
+
+static unsigned int thread_count(const struct decode *decode)
+{
+	long processors = sysconf(_SC_NPROCESSORS_ONLN);
+
+	/* Workers would call the flow sink while this thread calls another, or flushes output. */
+	if (decode->is_live || decode->sink->frame || decode->sink->packet ||
+	    (decode->sink->console && decode->summary->facts.kind == CAPTURE_LOG))
+		return 1;
+	if (decode->options->threads)
+		return decode->options->threads;
+	return (unsigned int)MIN(MAX(processors, 1), DECODE_DEFAULT_THREADS_MAX);
+}
+
+static int begin(void *ctx, const struct capture_buffer *buffer)
+{
+	struct decode *decode = ctx;
+	const struct decode_sink *sink = decode->sink;
+	const struct decoder_options options = {
+		.frame = sink->frame,
+		.packet = sink->packet,
+		.ctx = sink->ctx,
+		.flow = sink->flow,
+		.code = capture_buffer_code(buffer),
+		.threads = thread_count(decode),
+	};
+	int err = sink->begin ? sink->begin(sink->ctx, buffer) : 0;
+
+	decode->buffer = buffer;
+	decode->offset = 0;
+	return err ? err :
+		     trace_decoder_new(&buffer->trace, &options, decode->diag, &decode->decoder);
+}
+
+static int data(void *ctx, const uint8_t *bytes, size_t size)
+{
+	struct decode *decode = ctx;
+	const struct decode_sink *sink = decode->sink;
+	int err = sink->data ? sink->data(sink->ctx, bytes, size) : 0;
+
+	decode->offset += size;
+	return err ? err : trace_decoder_feed(decode->decoder, bytes, size);
+}
+
+static int gap(void *ctx, enum gap_cause cause, uint64_t missing)
+{
+	struct decode *decode = ctx;
+	const struct decode_sink *sink = decode->sink;
+	uint64_t offset = decode->offset;
+	int err = trace_decoder_gap(decode->decoder, cause, decode->offset += missing);
+
+	return err || !sink->gap ? err : sink->gap(sink->ctx, cause, offset, missing);
+}
+
+static int end(void *ctx)
+{
+	struct decode *decode = ctx;
+	const struct decode_sink *sink = decode->sink;
+	int err = trace_decoder_finish(decode->decoder);
+
+	if (!err && capture_summary_add(decode->summary, decode->buffer, decode->decoder))
+		err = diag_no_memory(decode->diag);
+	if (!err && sink->decoded)
+		err = sink->decoded(sink->ctx, decode->decoder);
+	if (!err && sink->end)
+		err = sink->end(sink->ctx);
+	trace_decoder_free(decode->decoder);
+	decode->decoder = NULL;
+	return err;
+}
+
+/* A decoder that failed may still have workers, which must stop before their code goes away. */
+static void abandon(void *ctx)
+{
+	struct decode *decode = ctx;
+
+	if (decode->decoder)
+		trace_decoder_free(decode->decoder);
+	decode->decoder = NULL;
+}
+
+static void before_read(void *ctx, const struct input *input)
+{
+	struct decode *decode = ctx;
+
+	decode->is_live = input->live;
+	if (decode->options->before_read)
+		decode->options->before_read(decode->options->ctx, input);
+}
+
+static int decode_capture(const char *path, struct input *input, struct decode *decode)
+{
+	const struct capture_sink sink = {
+		.console = decode->sink->console,
+		.console_ctx = decode->sink->console_ctx,
+		.buffers = { begin, data, gap, end, decode },
+		.abandon = abandon,
+		.wants_sizes = decode->sink->wants_sizes,
+	};
+	struct capture_options options = *decode->options;
+	struct capture_facts *facts = &decode->summary->facts;
+
+	options.before_read = before_read;
+	options.ctx = decode;
+	*decode->summary = (struct capture_summary){ .followed_flow = decode->sink->flow != NULL,
+						     .reversed_words = options.reverse_words };
+	return input ? capture_read_input(input, &options, &sink, facts) :
+		       capture_read(path, &options, &sink, decode->diag, facts);
+}
+
+int capture_decode(const char *path, const struct capture_options *options,
+		   const struct decode_sink *sink, struct diag *diag,
+		   struct capture_summary *summary)
+{
+	struct decode decode = {
+		.options = options, .sink = sink, .summary = summary, .diag = diag
+	};
+
+	return decode_capture(path, NULL, &decode);
+}
+
+int capture_decode_input(struct input *input, const struct capture_options *options,
+			 const struct decode_sink *sink, struct capture_summary *summary)
+{
+	struct decode decode = {
+		.options = options, .sink = sink, .summary = summary, .diag = input->diag
+	};
+
+	return decode_capture(NULL, input, &decode);
+}

@@ -1,0 +1,187 @@
+/* Puts a capture's losses into words, and finds the reason for an empty result. */
+#include <inttypes.h>
+
+#include "capture/message.h"
+#include "capture/summary.h"
+
+#define TEXT_SIZE 768
+
+static uint64_t list_ids(const uint64_t bytes[TRACE_ID_COUNT], char *text, size_t size)
+{
+	uint64_t total = 0;
+
+	text[0] = '\0';
+	for (unsigned int id = 0; id < TRACE_ID_COUNT; id++) {
+		if (bytes[id])
+			message_list(text, size, "0x%02x", id);
+		total += bytes[id];
+	}
+	return total;
+}
+
+static void describe_missing_code(const struct capture_summary *summary,
+				  const struct source_stats *stats, char *text)
+{
+	char range[64];
+
+	if (stats->gaps[GAP_NO_IMAGE]) {
+		if (stats->no_image_low == stats->no_image_high)
+			snprintf(range, sizeof(range), "address 0x%" PRIx64 " is",
+				 stats->no_image_low);
+		else
+			snprintf(range, sizeof(range),
+				 "addresses 0x%" PRIx64 " to 0x%" PRIx64 " are",
+				 stats->no_image_low, stats->no_image_high);
+		message_clause(
+			text, TEXT_SIZE, "%s outside every image (%" PRIu64 " gap%s%s)", range,
+			stats->gaps[GAP_NO_IMAGE], plural(stats->gaps[GAP_NO_IMAGE]),
+			summary->had_code ?
+				"" :
+				": this trace cannot be followed without its code, so give it with -e");
+	}
+	if (stats->mismatches)
+		message_clause(
+			text, TEXT_SIZE,
+			"the image contradicts the trace %" PRIu64 " time%s, first at 0x%" PRIx64
+			" (is it the build that ran, at the right offset?)",
+			stats->mismatches, plural(stats->mismatches), stats->mismatch_address);
+}
+
+static void describe_damage(const struct source_stats *stats, char *text)
+{
+	static const struct {
+		enum gap_cause cause;
+		const char *noun;
+	} kinds[] = {
+		{ GAP_WRAPPED, "break" },
+		{ GAP_DAMAGED, "damaged place" },
+		{ GAP_BAD_PACKET, "bad packet" },
+		{ GAP_CUT_OFF, "cut-off packet" },
+		{ GAP_UNSUPPORTED, "unsupported passage" },
+	};
+
+	if (stats->bytes_lost)
+		message_clause(text, TEXT_SIZE,
+			       "%" PRIu64 " of %" PRIu64 " bytes could not be decoded",
+			       stats->bytes_lost, stats->bytes);
+	if (stats->overflows)
+		message_clause(text, TEXT_SIZE, "%" PRIu64 " overflow%s", stats->overflows,
+			       plural(stats->overflows));
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		uint64_t count = stats->gaps[kinds[i].cause];
+
+		if (count)
+			message_clause(text, TEXT_SIZE, "%" PRIu64 " %s%s", count, kinds[i].noun,
+				       plural(count));
+	}
+}
+
+static void note_losses(const struct capture_summary *summary, struct diag *diag)
+{
+	const char *name = summary->facts.name;
+	char text[TEXT_SIZE];
+	uint64_t bytes;
+
+	if (summary->wrapped_buffers)
+		diag_note(diag, "%s: the buffer wrapped, so the oldest trace was overwritten",
+			  name);
+	if (summary->filled_buffers)
+		diag_note(diag, "%s: the buffer filled up, so later execution was not traced",
+			  name);
+	if (summary->bytes_lost)
+		diag_note(diag, "%s: %" PRIu64 " byte%s missing, or of no known source", name,
+			  summary->bytes_lost, plural(summary->bytes_lost));
+	if ((bytes = list_ids(summary->undescribed_bytes, text, sizeof(text))))
+		diag_note(diag, "%s: skipped %" PRIu64 " byte%s of IDs that were not described: %s",
+			  name, bytes, plural(bytes), text);
+	for (size_t i = 0; i < summary->sources.count; i++) {
+		const struct source_summary *source = &summary->sources.items[i];
+
+		text[0] = '\0';
+		if (source->stats.bytes && !source->stats.sync_points)
+			message_clause(text, TEXT_SIZE, "no sync in %" PRIu64 " bytes",
+				       source->stats.bytes);
+		else
+			describe_damage(&source->stats, text);
+		describe_missing_code(summary, &source->stats, text);
+		if (text[0])
+			diag_note(diag, "%s: ID 0x%02x: %s", name, source->source.id, text);
+	}
+}
+
+static void explain_no_sync(const struct capture_summary *summary, const struct source_stats *all,
+			    char *text)
+{
+	char ids[128];
+
+	if (!summary->bytes) {
+		message_clause(text, TEXT_SIZE, "the buffer is empty");
+	} else if (summary->looks_byte_swapped) {
+		message_clause(text, TEXT_SIZE,
+			       "no sync in %" PRIu64 " bytes, but the words look byte-swapped: "
+			       "try it %s --reverse-words (etm2human -R)",
+			       summary->bytes, summary->reversed_words ? "without" : "with");
+	} else if (all->bytes) {
+		message_clause(text, TEXT_SIZE,
+			       "no sync in %" PRIu64
+			       " bytes (framing: %s): the protocol or the framing "
+			       "may be wrong, or the buffer shorter than the sync period",
+			       all->bytes, framing_name(summary->framing));
+	} else if (list_ids(summary->undescribed_bytes, ids, sizeof(ids))) {
+		message_clause(text, TEXT_SIZE,
+			       "there is data only for IDs that were not described: %s", ids);
+	} else if (list_ids(summary->skipped_bytes, ids, sizeof(ids))) {
+		message_clause(text, TEXT_SIZE,
+			       "there is data only for IDs that are not instruction trace, or were "
+			       "not selected: %s",
+			       ids);
+	} else {
+		message_clause(text, TEXT_SIZE,
+			       "no sync in %" PRIu64
+			       " bytes: its frames hold only padding, or no source ID",
+			       summary->bytes);
+	}
+}
+
+/* Leaves `text` empty if the trace is sound. */
+static void explain_no_instructions(const struct capture_summary *summary,
+				    const struct source_stats *all, char *text)
+{
+	describe_missing_code(summary, all, text);
+	if (all->gaps[GAP_BAD_PACKET])
+		message_clause(text, TEXT_SIZE,
+			       "%" PRIu64
+			       " bad packet%s (are the protocol and the registers right?)",
+			       all->gaps[GAP_BAD_PACKET], plural(all->gaps[GAP_BAD_PACKET]));
+	if (all->gaps[GAP_UNSUPPORTED])
+		message_clause(text, TEXT_SIZE, "%s", gap_cause_text(GAP_UNSUPPORTED));
+	if (!text[0] && (all->gaps[GAP_DAMAGED] || all->gaps[GAP_CUT_OFF] || all->overflows))
+		describe_damage(all, text);
+}
+
+int capture_summary_report(const struct capture_summary *summary, struct diag *diag)
+{
+	const struct capture_facts *facts = &summary->facts;
+	struct source_stats all = { 0 };
+	char reason[TEXT_SIZE] = "";
+
+	if (!facts->buffers)
+		return diag_fail(diag, ERR_EMPTY, "%s: holds no CoreSight trace%s%s", facts->name,
+				 facts->hint[0] ? ": " : "", facts->hint);
+	for (size_t i = 0; i < summary->sources.count; i++)
+		source_stats_add(&all, &summary->sources.items[i].stats);
+	if (!all.sync_points)
+		explain_no_sync(summary, &all, reason);
+	else if (summary->followed_flow && !all.instructions)
+		explain_no_instructions(summary, &all, reason);
+	if (reason[0])
+		return diag_fail(diag, ERR_EMPTY, "%s: no %s: %s", facts->name,
+				 summary->followed_flow ? "instructions" : "packets", reason);
+	note_losses(summary, diag);
+	if (summary->followed_flow && !all.instructions)
+		diag_note(diag,
+			  "%s: no instructions: the trace is sound, but nothing ran while it "
+			  "was enabled",
+			  facts->name);
+	return 0;
+}

@@ -1,0 +1,32 @@
+/* The dump that SysRq-v prints with the OMAP3 kernel driver: hex between two marker lines. */
+#pragma once
+
+#include "capture/delivery.h"
+
+#define SYSRQ_BEGIN_MARKER "ETB buffer begin"
+
+struct sysrq_dump {
+	struct delivery *delivery;
+	uint32_t etmcr; /* from a trace_info that was taken while tracing; else 0 */
+	uint64_t words; /* that the dump announced; else 0 */
+
+	bool is_open;
+	struct capture_buffer buffer;
+	struct trace_source source;
+	struct traced_core core;
+	uint64_t digits;     /* so far, with those that are damaged */
+	uint64_t bytes_done; /* delivered, or reported as missing */
+	int high_digit;      /* of the byte in progress; -1 if that is damaged */
+};
+
+/* Outside a dump: learns from the driver's other output. */
+void sysrq_dump_observe(struct sysrq_dump *dump, const char *text);
+
+int sysrq_dump_begin(struct sysrq_dump *dump, uint64_t line_number);
+/* Inside a dump, which the end marker ends. `text` may be changed. */
+int sysrq_dump_line(struct sysrq_dump *dump, char *text, uint64_t line_number);
+/* Ends a dump that has no end marker, if one is open. */
+int sysrq_dump_cut(struct sysrq_dump *dump, uint64_t line_number);
+
+/* Like strcasestr(), with any blanks for each space in `phrase`. Gives the match's `end` too. */
+const char *find_phrase(const char *text, const char *phrase, const char **end);
