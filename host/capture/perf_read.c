@@ -46,8 +46,8 @@ static bool parse_record(const uint8_t *bytes, size_t size, struct perf_record *
 
 	if (whole < RECORD_HEADER_SIZE || whole > size)
 		return false;
-	*record = (struct record){ read_le32(bytes), read_le16(bytes + 4),
-				   bytes + RECORD_HEADER_SIZE, whole - RECORD_HEADER_SIZE };
+	*record = (struct perf_record){ read_le32(bytes), read_le16(bytes + 4),
+					bytes + RECORD_HEADER_SIZE, whole - RECORD_HEADER_SIZE };
 	return true;
 }
 
