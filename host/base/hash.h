@@ -2,6 +2,10 @@
 #pragma once
 
 #define HASH_NONFATAL_OOM 1
+#ifdef __clang_analyzer__
+/* The analyser takes the bytes of a struct for garbage when they are hashed one by one. */
+#define HASH_FUNCTION(key, size, hash) ((hash) = (size))
+#endif
 #include <uthash.h>
 
 /* Whether HASH_ADD found the memory to add `item`. */

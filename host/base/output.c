@@ -65,7 +65,8 @@ int output_close(struct output *output, int status)
 	if (file) {
 		bool failed = fflush(file) || ferror(file);
 
-		if (failed && status >= 0)
+		/* A writer that gave up with ERR_IO leaves the message to us. */
+		if (failed && (status >= 0 || status == ERR_IO))
 			status = write_failed(output);
 		if (file != stdout && fclose(file) && status >= 0)
 			status = write_failed(output);

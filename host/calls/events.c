@@ -6,10 +6,9 @@
 const char *cost_unit_name(enum cost_unit unit)
 {
 	static const char *const names[] = {
-		[UNIT_NONE] = "calls",
-		[UNIT_NANOSECONDS] = "ns",
-		[UNIT_CYCLES] = "cycles",
-		[UNIT_INSTRUCTIONS] = "instructions",
+		[UNIT_NONE] = "calls",    [UNIT_NANOSECONDS] = "ns",
+		[UNIT_CYCLES] = "cycles", [UNIT_INSTRUCTIONS] = "instructions",
+		[UNIT_TICKS] = "ticks",
 	};
 
 	return names[unit];
@@ -36,6 +35,9 @@ int events_gap(struct events *events, const struct gap *gap)
 {
 	size_t i = 0;
 
+	events->gaps++;
+	if (gap->reported)
+		return SINK_CALL(events->sink, gap, gap);
 	while (i < events->losses.count && strcmp(events->losses.items[i].first.cause, gap->cause))
 		i++;
 	if (i == events->losses.count &&
@@ -48,7 +50,6 @@ int events_gap(struct events *events, const struct gap *gap)
 		loss->first.lost_what = gap->lost_what;
 	loss->gaps++;
 	loss->lost += gap->lost;
-	events->gaps++;
 	return SINK_CALL(events->sink, gap, gap);
 }
 

@@ -6,15 +6,18 @@
 
 #include "calls/catalog.h"
 #include "console/console.h"
+#include "flow/flow.h"
+#include "image/address_map.h"
 
 enum cost_unit {
 	UNIT_NONE, /* calls were only counted */
 	UNIT_NANOSECONDS,
 	UNIT_CYCLES,
 	UNIT_INSTRUCTIONS,
+	UNIT_TICKS, /* of a timestamp counter whose rate is unknown */
 };
 
-/* "ns", "cycles", "instructions"; "calls" for UNIT_NONE. */
+/* "ns", "cycles", "instructions", "ticks"; "calls" for UNIT_NONE. */
 const char *cost_unit_name(enum cost_unit unit);
 
 struct core;
@@ -28,6 +31,7 @@ struct gap {
 	uint64_t lost;           /* how many of `lost_what`; 0 if unknown */
 	const char *lost_what;   /* a string constant in the singular, such as "event" */
 	const struct core *core; /* NULL if it is no single core's, or there are no stacks */
+	bool reported;           /* the decoder's own summary tells the user */
 };
 
 enum mark_kind {
@@ -47,14 +51,27 @@ struct crash_register {
 	uint64_t value;
 };
 
-/* The core's open frames are the call stack. */
 struct crash {
 	const char *reason;
 	const struct crash_register *registers;
 	size_t register_count;
 	const struct function *function; /* where it happened; NULL if unknown */
 	struct source_line at;
+	/* The calls that were open, innermost first, and how many further in were not recorded. */
+	const struct call *const *stack;
+	size_t depth, missing;
 	const struct core *core;
+};
+
+/* Instructions that one core ran, in order. Only instruction trace has them. */
+struct execution {
+	/* At run-time addresses. Unless the unit is instructions, `cycles` is each one's cost. */
+	const struct flow_range *ranges;
+	size_t count;
+	const struct address_map *images; /* valid until the next call with another pointer */
+	const struct core *core;
+	/* Whether the first follows the core's last range, with no gap or exception between. */
+	bool continues;
 };
 
 /*
@@ -71,6 +88,7 @@ struct event_sink {
 	int (*leave)(void *ctx, struct frame *frame);
 	/* The core's current track has changed. */
 	int (*switched)(void *ctx, const struct core *core);
+	int (*executed)(void *ctx, const struct execution *execution);
 	int (*gap)(void *ctx, const struct gap *gap);
 	int (*mark)(void *ctx, const struct mark *mark);
 	int (*crash)(void *ctx, const struct crash *crash);

@@ -108,7 +108,7 @@ static int enter_too_deep(struct core *core, const struct call *call)
 }
 
 static inline int push(struct core *core, struct function *function, const struct call *call,
-		       uint64_t tag)
+		       const struct call *resumed, uint64_t tag)
 {
 	struct events *events = core->stacks->events;
 	struct track *track = core->current;
@@ -124,6 +124,7 @@ static inline int push(struct core *core, struct function *function, const struc
 
 	frame->function = function;
 	frame->call = call;
+	frame->resumed = resumed;
 	frame->track = track;
 	frame->depth = depth;
 	frame->recursive = track->active.items[function->id]++;
@@ -138,12 +139,17 @@ static inline int push(struct core *core, struct function *function, const struc
 
 int stacks_enter(struct core *core, const struct call *call, uint64_t tag)
 {
-	return push(core, call->callee, call, tag);
+	return push(core, call->callee, call, NULL, tag);
 }
 
 int stacks_assume(struct core *core, struct function *function, uint64_t tag)
 {
-	return push(core, function, NULL, tag);
+	return push(core, function, NULL, NULL, tag);
+}
+
+int stacks_reenter(struct core *core, const struct call *call, uint64_t tag)
+{
+	return push(core, call->callee, NULL, call, tag);
 }
 
 static inline int pop(struct track *track, bool returned)

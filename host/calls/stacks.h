@@ -18,6 +18,9 @@ struct frame {
 	/* NULL if the function was already running when the trace began, or came back from a gap.
 	 */
 	const struct call *call;
+	/* With no `call`: the earlier call that this frame carries on, as inlined code may; or
+	 * NULL. */
+	const struct call *resumed;
 	struct track *track;
 	unsigned int depth; /* 0 at the root */
 	bool recursive; /* an outer frame is the same function, and its total covers this one's */
@@ -30,6 +33,8 @@ struct frame {
 	uint64_t end, self, total;
 
 	uint64_t spent_before, spent_in_children;
+	const void *place; /* these two are the decoder's own, and start undefined */
+	int role;
 };
 
 enum track_kind {
@@ -96,6 +101,8 @@ static inline void stacks_skip(struct core *core, uint64_t elapsed)
 int stacks_enter(struct core *core, const struct call *call, uint64_t tag);
 /* Opens a frame for a function whose call was not seen. It is not counted as a call. */
 int stacks_assume(struct core *core, struct function *function, uint64_t tag);
+/* Goes back into a call that was counted before. */
+int stacks_reenter(struct core *core, const struct call *call, uint64_t tag);
 /* The innermost function returns. With no open frame nothing happens. */
 int stacks_leave(struct core *core);
 /* Closes frames that never returned, until `depth` are left. */

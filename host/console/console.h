@@ -15,7 +15,8 @@ enum console_kind {
 	CONSOLE_BAD_FRAME, /* a frame that is cut off or fails its checksum */
 };
 
-#define CONSOLE_PAYLOAD_MAX 128
+#define CONSOLE_PAYLOAD_MAX    128
+#define CONSOLE_CHECKSUM_START 0xffff
 
 struct console_frame {
 	char stream; /* upper case; in a bad frame it and the number may be wrong */
@@ -45,6 +46,9 @@ struct console_item {
 
 /* A result other than zero stops the scan and is returned. */
 typedef int console_item_fn(void *ctx, const struct console_item *item);
+
+/* The checksum of frames and notices. Start from CONSOLE_CHECKSUM_START. */
+uint16_t console_checksum(uint16_t crc, const char *text, size_t size);
 
 /* Reads a log in any encoding to its end. Items are delivered as soon as they are complete. */
 int console_scan(struct input *input, console_item_fn *emit, void *ctx);

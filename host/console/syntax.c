@@ -132,14 +132,14 @@ static bool parse_notice(struct reader *r, struct console_item *item, char *scra
 	return true;
 }
 
-static uint16_t add_to_checksum(uint16_t crc, const char *text, size_t size)
+uint16_t console_checksum(uint16_t crc, const char *text, size_t size)
 {
 	for (size_t i = 0; i < size; i++) {
 		if (text[i] == ' ')
 			continue;
 
 		/* One byte's worth of division by x^16 + x^12 + x^5 + 1. */
-		unsigned int x = crc >> 8 ^ (unsigned char)text[i];
+		unsigned int x = crc >> 8 ^ toupper((unsigned char)text[i]);
 
 		x ^= x >> 4;
 		crc = crc << 8 ^ x << 12 ^ x << 5 ^ x;
@@ -163,7 +163,8 @@ static bool parse_frame(struct reader *r, struct console_item *item, char *scrat
 	size_t size = take_words(r, '}', scratch);
 	bool good = accept(r, "}") && take_hex(r, 4, &checksum) == 4 &&
 		    size < CONSOLE_PAYLOAD_MAX &&
-		    checksum == add_to_checksum(add_to_checksum(0xffff, head, 6), scratch, size);
+		    checksum == console_checksum(console_checksum(CONSOLE_CHECKSUM_START, head, 6),
+						 scratch, size);
 
 	item->kind = good ? CONSOLE_FRAME : CONSOLE_BAD_FRAME;
 	item->frame =

@@ -92,7 +92,11 @@ static struct scope *add_scope(struct walk *walk, Dwarf_Die *die, struct scope *
 	struct image_private *private = walk->image->private;
 	uint64_t thumb_bit = walk->image->machine == EM_ARM;
 	struct scope *scope = NULL;
-	Dwarf_Addr base, start, end;
+	Dwarf_Addr base, start, end, entry;
+
+	if (dwarf_entrypc(die, &entry))
+		entry = 0;
+	entry &= ~thumb_bit;
 
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
 		start &= ~thumb_bit;
@@ -111,7 +115,9 @@ static struct scope *add_scope(struct walk *walk, Dwarf_Die *die, struct scope *
 			scope->body = parent ? NULL : image_function_at(walk->image, start);
 			describe(walk->image, die, scope);
 		}
-		scope->address = MIN(scope->address, start);
+		/* The entry may have no code of its own left: then the next that has. */
+		if (MAX(start, entry) < end && (scope->address < entry || start < scope->address))
+			scope->address = MAX(start, entry);
 		if (!array_push(&walk->ranges, (struct scope_range){ start, end, scope }))
 			break;
 	}

@@ -8,7 +8,7 @@ struct scope {
 	const char *name; /* the linkage name, where there is one */
 	struct source_line declared;
 	struct source_line called_at; /* in the parent */
-	uint64_t address;             /* the lowest of its code */
+	uint64_t address;             /* where its code is entered */
 	/* The function's own out-of-line copy, in preference to a clone. NULL if it has none. */
 	const struct symbol *body;
 	struct scope *parent; /* NULL for a real function */

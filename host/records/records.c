@@ -29,7 +29,9 @@ static bool number_of(const char *notice, const char *key, int base, uint64_t *n
 static int report_gap(struct records *records, const struct console_item *item, const char *cause,
 		      uint64_t calls)
 {
-	const struct gap gap = { cause, item->line, calls, "call", NULL };
+	const struct gap gap = {
+		.cause = cause, .line = item->line, .lost = calls, .lost_what = "call"
+	};
 
 	return events_gap(records->events, &gap);
 }
@@ -39,9 +41,19 @@ static int damaged_notice(struct records *records, const struct console_item *it
 	return report_gap(records, item, "damaged ~fwtrace line, ignored", 0);
 }
 
-static int announce(struct records *records, const struct console_item *item, bool moved)
+static bool fails_checksum(const char *notice)
 {
-	struct announcement announcement = { .moved = moved, .line = item->line };
+	const char *sum = strstr(notice, " sum=");
+	uint16_t crc = console_checksum(CONSOLE_CHECKSUM_START, "fwtrace", strlen("fwtrace"));
+	uint64_t stated;
+
+	return sum && (!number_of(sum, "sum", 16, &stated) ||
+		       stated != console_checksum(crc, notice, sum - notice));
+}
+
+static int announce(struct records *records, const struct console_item *item, bool is_new)
+{
+	struct announcement announcement = { .moved = !is_new, .line = item->line };
 	const char *id = value_of(item->notice, "id"), *order = value_of(item->notice, "order");
 	uint64_t pointer_size;
 
@@ -52,7 +64,7 @@ static int announce(struct records *records, const struct console_item *item, bo
 		return damaged_notice(records, item);
 	announcement.pointer_size = pointer_size;
 	announcement.big_endian = order && !strncmp(order, "big", 3);
-	records->boots += !moved;
+	records->boots += is_new;
 	return resolver_announce(records->resolver, &announcement);
 }
 
@@ -67,12 +79,14 @@ static int read_notice(struct records *records, const struct console_item *item)
 	unsigned long version = strtoul(item->notice, &rest, 10);
 	uint64_t count;
 
-	if (rest == item->notice || *rest++ != ' ')
+	if (rest == item->notice || *rest++ != ' ' || fails_checksum(item->notice))
 		return damaged_notice(records, item);
 	if (version != NOTICE_VERSION)
 		return report_gap(records, item, "~fwtrace line of a newer version, ignored", 0);
-	if (starts_with_word(rest, "start") || starts_with_word(rest, "moved"))
-		return announce(records, item, *rest == 'm');
+	if (starts_with_word(rest, "start"))
+		return announce(records, item, true);
+	if (starts_with_word(rest, "moved") || starts_with_word(rest, "running"))
+		return announce(records, item, false);
 	if (!starts_with_word(rest, "dropped"))
 		return 0;
 	if (!number_of(item->notice, "count", 10, &count))

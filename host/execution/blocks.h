@@ -1,0 +1,80 @@
+/* What the symbols and DWARF say about each range of code that has run, worked out once. */
+#pragma once
+
+#include "base/hash.h"
+#include "calls/events.h"
+
+/* Somewhere in a real function, or in one inlined copy within it. */
+struct position {
+	struct function *function;     /* the innermost */
+	struct function *real;         /* NULL where no symbol covers the code */
+	const struct position *parent; /* NULL in the real function itself */
+	const struct call *call;       /* from the parent */
+	unsigned int depth;
+};
+
+/* Instructions of a block that are all in one position. */
+struct piece {
+	const struct position *position;
+	uint32_t count;
+	/* The inlined copies deeper than this are entered at its first instruction. */
+	uint32_t entered_below;
+};
+
+enum block_start {
+	STARTS_INSIDE,
+	STARTS_FUNCTION,
+	STARTS_SPLIT_PART, /* the rest of a function whose head was inlined or kept apart */
+	STARTS_VENEER,     /* anywhere in a linker's stub, which is no function of the user's */
+};
+
+struct block_key {
+	uint64_t start, end;
+	const struct address_map *images;
+};
+
+struct block {
+	struct block_key key;
+	enum block_start start;
+	uint32_t piece_count;
+	struct program *program;
+	uint64_t link_start;
+	/* The last call into this block and the last out of it, and the block at the other end. */
+	struct {
+		const struct block *other;
+		const struct call *call;
+	} in, out;
+	UT_hash_handle hh;
+	struct piece pieces[];
+};
+
+#define RECENT_BLOCKS 8192
+
+/* Starts zeroed, but for the first two members. */
+struct blocks {
+	struct catalog *catalog;
+	bool real_frames_only;
+
+	struct block *recent[RECENT_BLOCKS], *all;
+	struct known_position *positions;
+};
+
+/* Forgets the blocks, as is needed before images move. Positions stay valid. */
+void blocks_forget(struct blocks *blocks);
+void blocks_free(struct blocks *blocks);
+
+int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
+		       const struct flow_range *range, struct block **found);
+
+static inline int blocks_find(struct blocks *blocks, const struct address_map *images,
+			      const struct flow_range *range, struct block **block)
+{
+	struct block **slot = &blocks->recent[(range->start / 2 + range->end * 37) % RECENT_BLOCKS];
+	int err = 0;
+
+	if (unlikely(!*slot || (*slot)->key.start != range->start ||
+		     (*slot)->key.end != range->end || (*slot)->key.images != images))
+		err = blocks_find_slowly(blocks, images, range, slot);
+	*block = *slot;
+	return err;
+}

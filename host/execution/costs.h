@@ -1,0 +1,36 @@
+/*
+ * ETMv4's cycle counts, and every protocol's timestamps, come after the instructions that they
+ * cover. This holds ranges and events back until then, and shares the cost out by instructions.
+ */
+#pragma once
+
+#include "base/diag.h"
+#include "base/util.h"
+#include "flow/flow.h"
+
+/* Past this many ranges or events, the rest of the wait is given up and they cost nothing. */
+#define HELD_MAX 262144
+
+struct held_event {
+	size_t ranges_before;
+	struct flow_event event;
+};
+
+/* Starts zeroed, but for the first two members. */
+struct cost_queue {
+	struct flow_sink next;
+	const struct trace_source *source;
+
+	ARRAY(struct flow_range) ranges;
+	ARRAY(struct held_event) events;
+	uint64_t instructions;
+	uint64_t costless_instructions; /* all so far that were passed on with no cost */
+};
+
+int cost_queue_ranges(struct cost_queue *queue, const struct flow_range *ranges, size_t count);
+int cost_queue_event(struct cost_queue *queue, const struct flow_event *event);
+/* Passes on all that is held, with `cost` shared out in the ranges' `cycles`. */
+int cost_queue_settle(struct cost_queue *queue, uint64_t cost);
+/* The same when the cost will never be known. */
+int cost_queue_give_up(struct cost_queue *queue);
+void cost_queue_free(struct cost_queue *queue);

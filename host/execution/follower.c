@@ -1,0 +1,475 @@
+#include "execution/follower.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Room for a real frame and all that can be inlined in it. */
+#define DEPTH_LIMIT (STACK_DEPTH_MAX - 2 * SOURCE_FRAMES_MAX)
+#define CONTEXT_KEY ((uint64_t)1 << 63)
+
+static struct frame *frames_of(const struct follower *f)
+{
+	return f->core->current->frames.items;
+}
+
+static size_t depth_of(const struct follower *f)
+{
+	return f->core->current->frames.count;
+}
+
+static inline int label_top(struct follower *f, int err, const struct position *position,
+			    enum frame_role role)
+{
+	if (unlikely(err))
+		return err;
+	stacks_top(f->core)->place = f->position = position;
+	stacks_top(f->core)->role = role;
+	return 0;
+}
+
+static inline int leave_down_to(struct follower *f, size_t depth)
+{
+	int err = 0;
+
+	while (!err && depth_of(f) > depth)
+		err = stacks_leave(f->core);
+	f->position = depth ? frames_of(f)[depth - 1].place : NULL;
+	return err;
+}
+
+static int abandon_down_to(struct follower *f, size_t depth)
+{
+	f->position = depth ? frames_of(f)[depth - 1].place : NULL;
+	return stacks_unwind(f->core, depth);
+}
+
+/* The frame that the top one will return with: its real frame, or the first of its tail calls. */
+static inline size_t returning_depth(const struct follower *f)
+{
+	size_t depth = depth_of(f) - 1;
+
+	while (depth && frames_of(f)[depth].role > ROLE_CALLED)
+		depth--;
+	return depth;
+}
+
+/* The depth of a function's innermost real frame, among those from `floor` up; or -1. */
+static long depth_of_function(const struct follower *f, const struct function *function,
+			      size_t floor)
+{
+	for (size_t depth = depth_of(f); depth-- > floor;)
+		if (frames_of(f)[depth].function == function &&
+		    frames_of(f)[depth].role != ROLE_INLINED)
+			return (long)depth;
+	return -1;
+}
+
+static inline const struct position *outermost(const struct position *position)
+{
+	while (position->parent)
+		position = position->parent;
+	return position;
+}
+
+static int assume(struct follower *f, const struct block *block, const struct position *position)
+{
+	struct function *function = position->real;
+	int err = function ? 0 :
+			     catalog_function_named(f->blocks->catalog, block->program, "<unknown>",
+						    &function);
+
+	return err ? err :
+		     label_top(f, stacks_assume(f->core, function, 0), outermost(position),
+			       ROLE_ASSUMED);
+}
+
+static int describe_call(struct follower *f, struct function *caller, const struct block *from,
+			 const struct block *to, const struct position *position,
+			 const struct call **call)
+{
+	struct call wanted = { .caller = caller, .callee = position->real };
+
+	if (from) {
+		wanted.from = wanted.site =
+			from->link_start + (from->key.end - from->key.start) - 1;
+		if (from->program->image)
+			wanted.at = image_line_at(from->program->image, wanted.site);
+	}
+
+	int err = wanted.callee ? 0 :
+				  catalog_function_named_after(f->blocks->catalog, to->program,
+							       to->link_start, &wanted.callee);
+
+	return err ? err : catalog_call(f->blocks->catalog, &wanted, call);
+}
+
+/* A call, or a tail call, from the top frame to `position` in `to`. */
+static inline int enter(struct follower *f, struct block *from, struct block *to,
+			const struct position *position, enum frame_role role)
+{
+	struct function *caller = stacks_top(f->core)->function;
+	uint64_t return_address = role == ROLE_CALLED ? from->key.end : 0;
+	const struct call *call = from->out.other == to ? from->out.call :
+				  to->in.other == from  ? to->in.call :
+							  NULL;
+
+	if (unlikely(depth_of(f) >= DEPTH_LIMIT)) {
+		int err = stacks_unwind(f->core, 0);
+
+		if (!err)
+			err = events_gap(
+				f->core->stacks->events,
+				&(struct gap){
+					.cause = "a call stack too deep to follow, started afresh",
+					.core = f->core });
+		if (!err)
+			err = label_top(f, stacks_assume(f->core, caller, 0),
+					outermost(f->position), ROLE_ASSUMED);
+		if (err)
+			return err;
+	}
+	if (unlikely(to->start == STARTS_SPLIT_PART && caller == position->real))
+		return label_top(f, stacks_assume(f->core, caller, return_address),
+				 outermost(position), role);
+	if (unlikely(!call || call->caller != caller ||
+		     (position->real && call->callee != position->real))) {
+		int err = describe_call(f, caller, from, to, position, &call);
+
+		if (err)
+			return err;
+		from->out.other = to;
+		to->in.other = from;
+		from->out.call = to->in.call = call;
+	}
+	return label_top(f, stacks_enter(f->core, call, return_address), outermost(position), role);
+}
+
+static int enter_handler(struct follower *f, struct block *block)
+{
+	const struct position *position = block->pieces[0].position;
+	struct function *root;
+	const struct call *call;
+	int err = catalog_function_named(f->blocks->catalog, block->program, f->exception, &root);
+
+	f->exception[0] = '\0';
+	if (!err)
+		err = describe_call(f, root, NULL, block, position, &call);
+	return err ? err :
+		     label_top(f, stacks_enter(f->core, call, 0), outermost(position),
+			       ROLE_ASSUMED);
+}
+
+/* A jump, or running on, into another function. Jumps in a circle must not pile up frames. */
+static int tail_call(struct follower *f, struct block *from, struct block *to,
+		     const struct position *position)
+{
+	size_t first = returning_depth(f);
+	long earlier = position->real ? depth_of_function(f, position->real, first) : -1;
+
+	if (earlier < 0)
+		return enter(f, from, to, position, ROLE_TAIL_CALLED);
+	if (to->start != STARTS_FUNCTION)
+		return leave_down_to(f, earlier + 1);
+
+	/* Entered anew: the call is counted, and the earlier frame goes on standing for it. */
+	const struct call *call;
+	int err = describe_call(f, stacks_top(f->core)->function, from, to, position, &call);
+
+	if (!err)
+		err = events_count(f->core->stacks->events, call, 1, NULL);
+	return err ? err : leave_down_to(f, earlier + 1);
+}
+
+static int switch_to(struct follower *f, const struct task *task)
+{
+	int err = stacks_switch_task(f->core, task->track->key, NULL);
+
+	f->position = depth_of(f) ? stacks_top(f->core)->place : NULL;
+	return err;
+}
+
+/*
+ * Execution has come to the middle of a function, and not by the expected return: a longjmp, a
+ * task switch, or a return to a caller from before the trace began.
+ */
+static int land_unexpectedly(struct follower *f, struct block *block)
+{
+	const struct position *position = block->pieces[0].position;
+	uint64_t address = block->key.start;
+	size_t first = returning_depth(f);
+	bool may_switch = !f->has_context_ids && !f->core->interrupted.count;
+	long depth = frame_returning_to(f->core->current, address, 0);
+	const struct task *task =
+		may_switch ? tasks_returning_to(&f->tasks, f->core, address) : NULL;
+
+	if (depth >= 0)
+		return abandon_down_to(f, depth);
+	if (task) {
+		tasks_suspend(&f->tasks, f->core, (struct suspension){ 0 });
+
+		int err = switch_to(f, task);
+
+		return err ? err :
+			     leave_down_to(f, frame_returning_to(f->core->current, address, 0));
+	}
+	if (frames_of(f)[first].role == ROLE_ASSUMED || !position->real)
+		return leave_down_to(f, first);
+	depth = block->start == STARTS_FUNCTION ? -1 : depth_of_function(f, position->real, 0);
+	if (depth >= 0 || !may_switch)
+		return abandon_down_to(f, depth + 1);
+	tasks_suspend(&f->tasks, f->core, (struct suspension){ 0 });
+	f->position = NULL;
+	return tasks_start_new(&f->tasks, f->core);
+}
+
+/* Calls and returns. Jumps are left to move_to(), which sees any change of function. */
+static inline int follow_transfer(struct follower *f, struct block *block)
+{
+	const struct position *position = block->pieces[0].position;
+	enum transfer_kind kind = f->transfer.kind;
+	bool same_function = position->real == f->position->real;
+
+	if (kind == TRANSFER_CALL) {
+		/* Thumb code uses BL for far jumps, and any code may use it to read the PC. */
+		bool is_jump = block->start == STARTS_INSIDE && same_function &&
+			       (position->real || block->key.start == f->transfer.from->key.end);
+
+		return is_jump ? 0 : enter(f, f->transfer.from, block, position, ROLE_CALLED);
+	}
+
+	size_t first = returning_depth(f);
+
+	if (frames_of(f)[first].tag == block->key.start && frames_of(f)[first].role == ROLE_CALLED)
+		return leave_down_to(f, first);
+	if (kind == TRANSFER_INDIRECT &&
+	    (same_function || block->start != STARTS_INSIDE || !position->real))
+		return 0;
+	return land_unexpectedly(f, block);
+}
+
+static int enter_inlined(struct follower *f, const struct position *position,
+			 unsigned int entered_below)
+{
+	int err = position->parent == f->position ?
+			  0 :
+			  enter_inlined(f, position->parent, entered_below);
+
+	if (unlikely(err))
+		return err;
+	err = (position->depth > entered_below ? stacks_enter : stacks_reenter)(f->core,
+										position->call, 0);
+	return label_top(f, err, position, ROLE_INLINED);
+}
+
+static int move_to(struct follower *f, struct block *block, const struct piece *piece)
+{
+	const struct position *shared = piece->position;
+	int err = 0;
+
+	if (unlikely(!f->position))
+		err = assume(f, block, shared);
+	else if (shared->real != f->position->real)
+		err = tail_call(
+			f, piece == block->pieces && f->transfer.from ? f->transfer.from : block,
+			block, shared);
+	if (unlikely(err))
+		return err;
+
+	const struct position *here = f->position;
+	size_t depth = depth_of(f);
+
+	while (shared != here && (shared->depth || here->depth)) {
+		if (shared->depth > here->depth) {
+			shared = shared->parent;
+		} else {
+			here = here->parent;
+			depth--;
+		}
+	}
+	err = leave_down_to(f, depth);
+	return err || shared == piece->position ?
+		       err :
+		       enter_inlined(f, piece->position, piece->entered_below);
+}
+
+static int resume_interrupted(struct follower *f, struct suspension *suspension)
+{
+	size_t nesting = f->core->interrupted.count;
+	/* With none open, the trace began in the handler. */
+	int err = leave_down_to(f, 0);
+
+	*suspension = nesting ? f->interrupted[nesting - 1] : (struct suspension){ 0 };
+	f->leaving_exception = false;
+	f->transfer = suspension->transfer;
+	if (!err)
+		err = stacks_resume(f->core);
+	f->position = depth_of(f) ? stacks_top(f->core)->place : NULL;
+	return err;
+}
+
+/* A handler that returns to another address has switched tasks, unless it only skipped a little. */
+static int return_from_exception(struct follower *f, const struct block *block)
+{
+	struct suspension suspension;
+	uint64_t address = block->key.start;
+	int err = resume_interrupted(f, &suspension);
+
+	if (err || !suspension.address || suspension.address == address)
+		return err;
+
+	bool may_switch = !f->has_context_ids && !f->core->interrupted.count;
+	const struct task *task =
+		may_switch ? tasks_interrupted_at(&f->tasks, f->core, address) : NULL;
+
+	f->transfer = task ? task->suspension.transfer : (struct transfer){ 0 };
+	if (!task && f->position && f->position->real == block->pieces[0].position->real &&
+	    block->start != STARTS_FUNCTION)
+		return 0;
+	if (!may_switch)
+		return abandon_down_to(f, 0);
+	tasks_suspend(&f->tasks, f->core, suspension);
+	f->position = NULL;
+	return task ? switch_to(f, task) : tasks_start_new(&f->tasks, f->core);
+}
+
+static inline int arrive(struct follower *f, struct block *block)
+{
+	int err = unlikely(f->leaving_exception) ? return_from_exception(f, block) : 0;
+
+	if (unlikely(f->exception[0]) && !err)
+		return enter_handler(f, block);
+	/* A veneer only carries the call or jump on, and its cost is the caller's. */
+	f->transfer.through_veneer = block->start == STARTS_VENEER && f->position;
+	if (err || f->transfer.kind == TRANSFER_NONE || f->transfer.through_veneer || !f->position)
+		return err;
+	return follow_transfer(f, block);
+}
+
+static inline int run_pieces(struct follower *f, struct block *block,
+			     const struct flow_range *range)
+{
+	uint64_t cost = f->cost_is_instructions ? range->count : range->cycles;
+	const struct piece *piece = block->pieces, *last = piece + block->piece_count - 1;
+
+	for (;; piece++) {
+		int err = likely(piece->position == f->position) || f->transfer.through_veneer ?
+				  0 :
+				  move_to(f, block, piece);
+
+		if (unlikely(err) || piece == last) {
+			stacks_spend(f->core, cost);
+			return err;
+		}
+
+		uint64_t share = f->cost_is_instructions ?
+					 piece->count :
+					 (uint64_t)range->cycles * piece->count / range->count;
+
+		stacks_spend(f->core, share);
+		cost -= MIN(share, cost);
+	}
+}
+
+static inline void depart(struct follower *f, struct block *block, const struct flow_range *range)
+{
+	unsigned int last = range->taken ? range->last : 0;
+
+	if (unlikely(f->transfer.through_veneer))
+		return;
+	f->transfer.from = block;
+	f->transfer.kind = last & INSN_LINK     ? TRANSFER_CALL :
+			   last & INSN_RETURN   ? TRANSFER_RETURN :
+			   last & INSN_INDIRECT ? TRANSFER_INDIRECT :
+						  TRANSFER_NONE;
+	f->leaving_exception = last & INSN_EXCEPTION_RETURN;
+}
+
+int follower_ranges(struct follower *f, const struct address_map *images,
+		    const struct flow_range *ranges, size_t count)
+{
+	for (const struct flow_range *range = ranges; range < ranges + count; range++) {
+		struct block *block;
+
+		if (unlikely(!range->count))
+			continue;
+
+		int err = blocks_find(f->blocks, images, range, &block);
+
+		if (likely(!err))
+			err = arrive(f, block);
+		if (likely(!err))
+			err = run_pieces(f, block, range);
+		if (unlikely(err))
+			return err;
+		depart(f, block, range);
+	}
+	return 0;
+}
+
+int follower_exception(struct follower *f, const struct trace_source *source,
+		       const struct flow_event *event)
+{
+	struct suspension suspension = { f->transfer, event->has_address ? event->address : 0 };
+	char name[EXCEPTION_NAME_MAX];
+	int err = 0;
+
+	if (event->exception == EXCEPTION_DEBUG_HALT)
+		return 0;
+	if (event->exception == EXCEPTION_RESET ||
+	    f->core->interrupted.count == INTERRUPT_NESTING_MAX)
+		return follower_break(f);
+	/* Tail-chaining: one handler follows another, and what they interrupted goes on waiting. */
+	if (f->leaving_exception)
+		err = resume_interrupted(f, &suspension);
+	if (err)
+		return err;
+	f->interrupted[f->core->interrupted.count] = suspension;
+	f->transfer = (struct transfer){ 0 };
+	f->position = NULL;
+	snprintf(f->exception, sizeof(f->exception), "<%s>",
+		 flow_exception_name(source, event->value, name));
+	return stacks_interrupt(f->core, event->value, name);
+}
+
+void follower_exception_return(struct follower *f)
+{
+	f->leaving_exception = true;
+}
+
+int follower_context(struct follower *f, const struct core_context *context)
+{
+	uint64_t id = (uint64_t)(context->has_vmid ? context->vmid : 0) << 32 |
+		      (context->has_context_id ? context->context_id : 0);
+	const struct track *before = f->core->current;
+	char name[48];
+
+	/* Firmware that never sets an ID still traces it, as 0. */
+	f->has_context_ids |= id != 0;
+	if (!f->has_context_ids)
+		return 0;
+	snprintf(name, sizeof(name), "context 0x%" PRIx64, id);
+
+	int err = stacks_switch_task(f->core, id ? CONTEXT_KEY | id : TASK_MAIN, id ? name : NULL);
+
+	if (f->core->current != before) {
+		/* The code that switches is in the middle of a function of the old task. */
+		f->transfer = (struct transfer){ 0 };
+		f->position = depth_of(f) ? stacks_top(f->core)->place : NULL;
+	} else if (f->core->interrupted.count) {
+		f->interrupted[0].address = 0;
+	}
+	return err;
+}
+
+int follower_break(struct follower *f)
+{
+	f->position = NULL;
+	f->transfer = (struct transfer){ 0 };
+	f->leaving_exception = false;
+	f->exception[0] = '\0';
+	f->tasks.count = 0;
+
+	int err = stacks_break(f->core);
+
+	return err || f->has_context_ids ? err : stacks_switch_task(f->core, TASK_MAIN, NULL);
+}

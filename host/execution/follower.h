@@ -1,0 +1,30 @@
+/* Rebuilds one core's calls and returns from the ranges that it ran. */
+#pragma once
+
+#include "execution/blocks.h"
+#include "execution/tasks.h"
+
+/* Starts zeroed, but for the first three members. */
+struct follower {
+	struct core *core;
+	struct blocks *blocks;
+	bool cost_is_instructions;
+
+	const struct position *position; /* of the top frame; NULL if that has to be looked up */
+	struct transfer transfer;
+	bool leaving_exception;
+	bool has_context_ids;
+	char exception[EXCEPTION_NAME_MAX + 2]; /* the one whose handler starts next, or "" */
+	struct suspension interrupted[INTERRUPT_NESTING_MAX];
+	struct tasks tasks;
+};
+
+int follower_ranges(struct follower *follower, const struct address_map *images,
+		    const struct flow_range *ranges, size_t count);
+
+int follower_exception(struct follower *follower, const struct trace_source *source,
+		       const struct flow_event *event);
+void follower_exception_return(struct follower *follower);
+int follower_context(struct follower *follower, const struct core_context *context);
+/* Closes every frame, and lets go of every block. */
+int follower_break(struct follower *follower);

@@ -1,0 +1,182 @@
+#include "pipeline/pipeline.h"
+
+#include "capture/decode.h"
+#include "records/records.h"
+
+/* The decoders of one capture. */
+struct run {
+	struct pipeline *pipeline;
+	struct records records;
+	struct execution_reader *execution;
+	struct flow_sink flow; /* the execution reader's, or an empty one that only counts */
+	enum evidence used;
+	bool passed_over; /* the other kind of evidence */
+};
+
+void pipeline_init(struct pipeline *pipeline, const struct pipeline_options *options,
+		   const struct event_sink *sink, struct diag *diag)
+{
+	*pipeline = (struct pipeline){
+		.options = *options,
+		.catalog = { .diag = diag },
+		.events = { .sink = sink, .catalog = &pipeline->catalog, .diag = diag },
+		.stacks = { .events = &pipeline->events },
+	};
+}
+
+void pipeline_free(struct pipeline *pipeline)
+{
+	capture_summary_free(&pipeline->totals.trace);
+	stacks_free(&pipeline->stacks);
+	events_free(&pipeline->events);
+	catalog_free(&pipeline->catalog);
+}
+
+static inline bool may_use(struct run *run, enum evidence evidence)
+{
+	if (likely(run->used == evidence))
+		return true;
+	if (run->used == EVIDENCE_FIRST)
+		run->used = evidence;
+	run->passed_over |= run->used != evidence;
+	return run->used == evidence;
+}
+
+static int on_frame(struct run *run, const struct console_item *item)
+{
+	bool is_dump = item->frame.stream == 'D' || item->frame.stream == 'E';
+
+	if (is_dump)
+		return 0;
+	run->pipeline->totals.frames++;
+	return 0;
+}
+
+static int on_console_item(void *ctx, const struct console_item *item)
+{
+	struct run *run = ctx;
+
+	if (unlikely(item->kind == CONSOLE_FRAME || item->kind == CONSOLE_BAD_FRAME))
+		return on_frame(run, item);
+	if (item->kind == CONSOLE_CALL && unlikely(!may_use(run, EVIDENCE_RECORDS)))
+		return SINK_CALL(run->pipeline->events.sink, text, item);
+	return records_feed(&run->records, item);
+}
+
+static int on_buffer_begin(void *ctx, const struct capture_buffer *buffer)
+{
+	struct run *run = ctx;
+
+	if (!may_use(run, EVIDENCE_TRACE))
+		return 0;
+	run->flow = execution_flow_sink(run->execution);
+	return execution_begin(run->execution, buffer);
+}
+
+static int on_buffer_end(void *ctx)
+{
+	struct run *run = ctx;
+
+	return execution_end(run->execution);
+}
+
+static int on_ranges(void *ctx, const struct trace_source *source, const struct flow_range *ranges,
+		     size_t count)
+{
+	return SINK_CALL(&((struct run *)ctx)->flow, ranges, source, ranges, count);
+}
+
+static int on_flow_event(void *ctx, const struct trace_source *source,
+			 const struct flow_event *event)
+{
+	return SINK_CALL(&((struct run *)ctx)->flow, event, source, event);
+}
+
+static int explain_emptiness(const struct run *run)
+{
+	const struct pipeline *pipeline = run->pipeline;
+	const struct events *events = &pipeline->events;
+	const char *hint = pipeline->totals.trace.facts.hint;
+
+	if (run->used == EVIDENCE_TRACE)
+		return diag_fail(events->diag, ERR_EMPTY, "%s: no instruction trace; %s",
+				 events->capture, hint[0] ? hint : "CONFIG_TRACE_ETM=y records it");
+	if (!hint[0] && (pipeline->totals.boots || pipeline->totals.frames))
+		hint = "the tracer started, but logged no whole call: is anything instrumented?";
+	return diag_fail(
+		events->diag, ERR_EMPTY, "%s: no trace records; %s", events->capture,
+		hint[0] ?
+			hint :
+			"was the firmware built with CONFIG_TRACE=y, and is the baud rate right?");
+}
+
+static int conclude(struct run *run, uint64_t calls_before)
+{
+	struct pipeline *pipeline = run->pipeline;
+	struct events *events = &pipeline->events;
+	const struct capture_summary *trace = &pipeline->totals.trace;
+	bool totals_only = pipeline->options.totals_only;
+
+	events_note_losses(events);
+	execution_note_doubts(run->execution);
+	if (run->passed_over && pipeline->options.evidence == EVIDENCE_FIRST)
+		diag_note(
+			events->diag,
+			"%s: has both function records and a CoreSight dump; calls are from the %s",
+			events->capture,
+			run->used == EVIDENCE_RECORDS ? "records (--use trace takes the dump)" :
+							"dump (--use records takes the records)");
+	if (trace->facts.buffers && run->used == EVIDENCE_TRACE) {
+		struct diag aside = { .note = events->diag->note, .ctx = events->diag->ctx };
+		int err = capture_summary_report(trace, totals_only ? &aside : events->diag);
+
+		if (aside.error[0])
+			diag_note(events->diag, "%s", aside.error);
+		return totals_only ? 0 : err;
+	}
+	if (run->used == EVIDENCE_TRACE ||
+	    (events->calls == calls_before && !pipeline->totals.frames))
+		return explain_emptiness(run);
+	return resolver_finish(run->records.resolver);
+}
+
+int pipeline_run(struct pipeline *pipeline, const char *path)
+{
+	const struct pipeline_options *options = &pipeline->options;
+	struct events *events = &pipeline->events;
+	struct run run = { .pipeline = pipeline,
+			   .records = { .events = events },
+			   .used = options->evidence };
+	const struct flow_sink flow = { on_ranges, on_flow_event, &run };
+	const struct decode_sink sink = { .console = on_console_item,
+					  .console_ctx = &run,
+					  .begin = on_buffer_begin,
+					  .end = on_buffer_end,
+					  .ctx = &run,
+					  .flow = &flow };
+	const struct resolver_images images = { options->capture.images, options->spare_images };
+	uint64_t calls_before = events->calls;
+
+	capture_summary_free(&pipeline->totals.trace);
+	pipeline->totals = (struct pipeline_totals){ 0 };
+	events->capture = strcmp(path, "-") ? path : "standard input";
+	events->losses.count = 0;
+
+	int err = resolver_new(events, images, &run.records.resolver);
+
+	if (!err)
+		err = execution_new(&pipeline->stacks, &options->execution, &run.execution);
+	if (!err)
+		err = capture_decode(path, &options->capture, &sink, events->diag,
+				     &pipeline->totals.trace);
+	if (!err)
+		err = stacks_finish(&pipeline->stacks);
+	pipeline->totals.boots = run.records.boots;
+	pipeline->totals.text_records = run.records.calls;
+	pipeline->totals.used = run.used;
+	if (!err)
+		err = conclude(&run, calls_before);
+	execution_free(run.execution);
+	resolver_free(run.records.resolver);
+	return err;
+}

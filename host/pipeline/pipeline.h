@@ -1,0 +1,50 @@
+/* From captures of any kind to one view's sink. */
+#pragma once
+
+#include "calls/stacks.h"
+#include "capture/summary.h"
+#include "execution/execution.h"
+#include "records/resolver.h"
+
+/* A log may hold both; counting both would count each call twice. */
+enum evidence {
+	EVIDENCE_FIRST, /* whichever comes first */
+	EVIDENCE_RECORDS,
+	EVIDENCE_TRACE,
+};
+
+struct pipeline_options {
+	struct capture_options capture;         /* with the user's images */
+	const struct address_map *spare_images; /* see struct resolver_images */
+	enum evidence evidence;
+	struct execution_options execution;
+	/* Accept a capture that gives nothing to show, as long as it holds some trace. */
+	bool totals_only;
+};
+
+/* What the last capture held. */
+struct pipeline_totals {
+	uint64_t boots;
+	uint64_t text_records, frames;
+	enum evidence used;
+	struct capture_summary trace;
+};
+
+struct pipeline {
+	struct pipeline_options options;
+	struct catalog catalog;
+	struct events events;
+	struct stacks stacks;
+	struct pipeline_totals totals;
+};
+
+/* The pipeline must not move afterwards. */
+void pipeline_init(struct pipeline *pipeline, const struct pipeline_options *options,
+		   const struct event_sink *sink, struct diag *diag);
+void pipeline_free(struct pipeline *pipeline);
+
+/*
+ * Reads one capture to its end, leaves every frame, and notes the losses. It fails, with the
+ * reason, if the capture gave nothing. Call it again to add another.
+ */
+int pipeline_run(struct pipeline *pipeline, const char *path);

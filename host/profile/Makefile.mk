@@ -1,0 +1,1 @@
+lib-srcs += host/profile/call_graph.c host/profile/profile.c

@@ -1,0 +1,41 @@
+/* A profile's calls, added up for each pair of functions, and the part of them worth showing. */
+#pragma once
+
+#include "profile/profile.h"
+
+struct graph_node {
+	const struct function *function;
+	const struct function_cost *cost;
+	/* Total cost or, where there is none, calls. */
+	uint64_t weight;
+	bool shown;
+	size_t first_edge, edge_count; /* the edges that leave it */
+	size_t shown_callers;
+};
+
+struct graph_edge {
+	struct graph_node *caller, *callee;
+	uint64_t calls, total, weight;
+	bool shown;
+};
+
+/* Zero keeps everything. */
+struct graph_selection {
+	const char *root; /* only this function and what it calls */
+	uint64_t depth;   /* in calls from the root, or from the functions that nobody calls */
+	/* These two keep, with each function, one path that leads to it. */
+	double least_percent;
+	uint64_t most_nodes;
+};
+
+struct call_graph {
+	const struct profile *profile;
+	ARRAY(struct graph_node) nodes; /* by function ID */
+	ARRAY(struct graph_edge) edges; /* by caller, then callee */
+	size_t nodes_shown, nodes_hidden, edges_shown;
+};
+
+/* Free the graph even after an error. */
+int call_graph_build(struct call_graph *graph, const struct profile *profile,
+		     const struct graph_selection *selection, struct diag *diag);
+void call_graph_free(struct call_graph *graph);

@@ -1,0 +1,35 @@
+/* Totals for each function and each call. */
+#pragma once
+
+#include "calls/stacks.h"
+
+struct function_cost {
+	bool seen;
+	uint64_t calls;
+	uint64_t self, total; /* `total` counts the time of recursive calls once */
+	/* Of the calls whose entry and return were both seen. */
+	uint64_t whole_calls, whole_total, shortest, longest;
+};
+
+struct call_cost {
+	uint64_t count;
+	uint64_t self, total; /* the callee's, in these calls */
+};
+
+/* Starts zeroed. */
+struct profile {
+	/* By ID. After profile_finish() they are as long as the catalog's arrays. */
+	ARRAY(struct function_cost) functions;
+	ARRAY(struct call_cost) calls;
+
+	/* Set by profile_finish(). */
+	const struct catalog *catalog;
+	enum cost_unit unit;
+	uint64_t all_calls, all_cost;
+};
+
+/* The sink that fills a profile. */
+struct event_sink profile_sink(struct profile *profile);
+/* Call it after the last capture. Returns 0 or ERR_MEMORY. */
+int profile_finish(struct profile *profile, const struct events *events);
+void profile_free(struct profile *profile);

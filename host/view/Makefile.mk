@@ -1,0 +1,1 @@
+lib-srcs += $(addprefix host/view/,amount.c dress.c gmon.c graph.c info.c noisy.c report.c)

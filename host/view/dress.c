@@ -1,0 +1,137 @@
+#include "view/dress.h"
+
+#include <inttypes.h>
+
+#include "base/quote.h"
+
+struct dressed_call {
+	char *text;
+	size_t size;
+};
+
+int dress_flush(struct dress *dress)
+{
+	fwrite(dress->buffer, 1, dress->held, dress->file);
+	dress->held = 0;
+	return fflush(dress->file) || ferror(dress->file) ? ERR_IO : 0;
+}
+
+static inline int put(struct dress *dress, const char *bytes, size_t size)
+{
+	if (unlikely(size > sizeof(dress->buffer) - dress->held)) {
+		if (dress_flush(dress))
+			return ERR_IO;
+		if (size > sizeof(dress->buffer))
+			return fwrite(bytes, size, 1, dress->file) ? 0 : ERR_IO;
+	}
+	memcpy(dress->buffer + dress->held, bytes, size);
+	dress->held += size;
+	return 0;
+}
+
+/* Where there is no line, the function's name says more than addr2line's "??:0". */
+static void print_place(FILE *file, const struct function *function, struct source_line at,
+			bool with_name)
+{
+	if (with_name || !at.file)
+		escape_line(file, function->name);
+	if (!at.file)
+		return;
+	fputs(with_name ? " at " : "", file);
+	escape_line(file, at.file);
+	fprintf(file, ":%u", at.line);
+}
+
+static int describe(struct dress *dress, const struct call *call)
+{
+	struct image *image = call->callee->program->image;
+	struct source_line entry = call->callee->declared;
+
+	if (!array_reserve(&dress->calls, (size_t)call->id + 1))
+		return ERR_MEMORY;
+
+	struct dressed_call *dressed = &dress->calls.items[call->id];
+	FILE *file = open_memstream(&dressed->text, &dressed->size);
+
+	if (!file)
+		return ERR_MEMORY;
+	/* The line of the first instruction, as addr2line gives it, unless that was inlined. */
+	if (image && image_function_at(image, call->to) &&
+	    image_scope_at(image, call->to) == image_real_scope_at(image, call->to))
+		entry = image_line_at(
+			image, call->to & ~(uint64_t)image_function_at(image, call->to)->thumb);
+	print_place(file, call->caller, call->at, dress->with_names);
+	fputs(" calls ", file);
+	print_place(file, call->callee, entry, dress->with_names);
+	return fclose(file) ? ERR_MEMORY : 0;
+}
+
+static inline int put_call(struct dress *dress, const struct call *call)
+{
+	if (unlikely(call->id >= dress->calls.capacity || !dress->calls.items[call->id].text) &&
+	    describe(dress, call))
+		return ERR_MEMORY;
+	return put(dress, dress->calls.items[call->id].text, dress->calls.items[call->id].size);
+}
+
+/* Calls that were packed, counted or rebuilt from trace have no place in the text of their own. */
+static int put_line(struct dress *dress, const struct call *call, uint64_t count)
+{
+	char ending[40] = "\n";
+	int err = put(dress, "\n", dress->in_line);
+
+	dress->in_line = dress->after_call = false;
+	if (count != 1)
+		snprintf(ending, sizeof(ending), " (%" PRIu64 " times)\n", count);
+	if (!err)
+		err = put_call(dress, call);
+	return err ? err : put(dress, ending, strlen(ending));
+}
+
+static int on_counted(void *ctx, const struct call *call, uint64_t count,
+		      const struct console_item *record)
+{
+	struct dress *dress = ctx;
+
+	if (!record || record->kind != CONSOLE_CALL)
+		return put_line(dress, call, count);
+
+	/* Two records with nothing between them would run together. */
+	int err = unlikely(dress->after_call) ? put(dress, "\n", 1) : 0;
+
+	dress->in_line = dress->after_call = !record->ending_size;
+	if (!err)
+		err = put_call(dress, call);
+	return err ? err :
+		     put(dress, record->bytes + record->size - record->ending_size,
+			 record->ending_size);
+}
+
+static int on_enter(void *ctx, struct frame *frame)
+{
+	return frame->call ? put_line(ctx, frame->call, 1) : 0;
+}
+
+static int on_text(void *ctx, const struct console_item *item)
+{
+	struct dress *dress = ctx;
+	char last = item->bytes[item->size - 1];
+
+	dress->after_call = false;
+	dress->in_line = last != '\n' && last != '\r';
+	return put(dress, item->bytes, item->size);
+}
+
+struct event_sink dress_sink(struct dress *dress)
+{
+	return (struct event_sink){
+		.ctx = dress, .counted = on_counted, .enter = on_enter, .text = on_text
+	};
+}
+
+void dress_free(struct dress *dress)
+{
+	for (size_t i = 0; i < dress->calls.capacity; i++)
+		free(dress->calls.items[i].text);
+	free(dress->calls.items);
+}

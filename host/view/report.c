@@ -1,0 +1,263 @@
+#include "view/report.h"
+
+#include <inttypes.h>
+
+#include "base/quote.h"
+#include "view/amount.h"
+
+#define UNKNOWN_FILE "(unknown)"
+
+struct row {
+	const char *name;
+	const struct function *function; /* NULL in a row for a file */
+	struct function_cost cost;
+	uint64_t rank;
+	bool name_is_shared;
+};
+
+struct report {
+	FILE *file;
+	const struct profile *profile;
+	const struct report_options *options;
+	ARRAY(struct row) rows;
+};
+
+static int by_name(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+	int order = strcmp(a->name, b->name);
+
+	return order || !a->function ? order : COMPARE(a->function->address, b->function->address);
+}
+
+static int by_rank(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+
+	return a->rank != b->rank ? COMPARE(b->rank, a->rank) : by_name(a, b);
+}
+
+static uint64_t rank_of(const struct report *report, const struct function_cost *cost)
+{
+	enum report_order order = report->options->order;
+
+	if (order == ORDER_NAME)
+		return 0;
+	if (order == ORDER_CALLS || !report->profile->unit)
+		return cost->calls;
+	return order == ORDER_TOTAL && !report->options->by_file ? cost->total : cost->self;
+}
+
+/* Rows of one name are neighbours. Those of a file become one, and functions are told apart. */
+static void settle_equal_names(struct report *report)
+{
+	struct row *rows = report->rows.items;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < report->rows.count; i++) {
+		bool same = kept && !strcmp(rows[kept - 1].name, rows[i].name);
+
+		if (same && report->options->by_file) {
+			rows[kept - 1].cost.calls += rows[i].cost.calls;
+			rows[kept - 1].cost.self += rows[i].cost.self;
+			continue;
+		}
+		if (same)
+			rows[kept - 1].name_is_shared = rows[i].name_is_shared = true;
+		rows[kept++] = rows[i];
+	}
+	report->rows.count = kept;
+}
+
+static bool collect_rows(struct report *report)
+{
+	const struct profile *profile = report->profile;
+
+	for (size_t i = 0; i < profile->functions.count; i++) {
+		const struct function *function = profile->catalog->functions.items[i];
+		struct row row = { .name = function->name,
+				   .function = function,
+				   .cost = profile->functions.items[i] };
+
+		if (report->options->by_file) {
+			row.name = function->declared.file ? function->declared.file : UNKNOWN_FILE;
+			row.function = NULL;
+		}
+		if (row.cost.seen && !array_push(&report->rows, row))
+			return false;
+	}
+	array_sort(&report->rows, by_name);
+	settle_equal_names(report);
+	for (size_t i = 0; i < report->rows.count; i++)
+		report->rows.items[i].rank = rank_of(report, &report->rows.items[i].cost);
+	array_sort(&report->rows, by_rank);
+	if (report->options->most_rows)
+		report->rows.count = MIN(report->rows.count, report->options->most_rows);
+	return true;
+}
+
+enum column {
+	COLUMN_SELF,
+	COLUMN_TOTAL,
+	COLUMN_MIN,
+	COLUMN_MEAN,
+	COLUMN_MAX,
+	COLUMN_COUNT
+};
+
+static const char *const column_names[] = { "self", "total", "min", "mean", "max" };
+
+static int column_count(const struct report *report)
+{
+	return !report->profile->unit ? 0 : report->options->by_file ? 1 : COLUMN_COUNT;
+}
+
+/* False if no call of the function was seen from entry to return. */
+static bool column_value(const struct function_cost *cost, enum column column, uint64_t *value)
+{
+	uint64_t calls = cost->whole_calls;
+	const uint64_t values[] = { cost->self, cost->total, cost->shortest,
+				    calls ? (cost->whole_total + calls / 2) / calls : 0,
+				    cost->longest };
+
+	*value = values[column];
+	return column <= COLUMN_TOTAL || calls;
+}
+
+static const char *subject(const struct report *report)
+{
+	return report->options->by_file ? "file" : "function";
+}
+
+static void write_text_row(const struct report *report, const struct row *row)
+{
+	const struct profile *profile = report->profile;
+	char amount[AMOUNT_SIZE];
+	FILE *file = report->file;
+	uint64_t value;
+
+	fprintf(file, "%10" PRIu64, row->cost.calls);
+	if (!profile->unit)
+		fprintf(file, " %5.1f%%", percent_of(row->cost.calls, profile->all_calls));
+	for (int column = 0; column < column_count(report); column++) {
+		bool known = column_value(&row->cost, column, &value);
+
+		fprintf(file, " %10s", known ? amount_format(value, profile->unit, amount) : "-");
+		if (column <= COLUMN_TOTAL)
+			fprintf(file, " %5.1f%%", percent_of(value, profile->all_cost));
+	}
+	fputs("  ", file);
+	escape_line(file, row->name);
+	if (row->name_is_shared && row->function->declared.file) {
+		fputs(" (", file);
+		escape_line(file, file_name_of(row->function->declared.file));
+		fprintf(file, ":%u)", row->function->declared.line);
+	} else if (row->name_is_shared) {
+		fprintf(file, " (0x%" PRIx64 ")", row->function->address);
+	}
+	fputc('\n', file);
+}
+
+static void write_text(const struct report *report)
+{
+	const struct profile *profile = report->profile;
+	char amount[AMOUNT_SIZE];
+	FILE *file = report->file;
+
+	fprintf(file, "%" PRIu64 " call%s", profile->all_calls, plural(profile->all_calls));
+	if (profile->unit)
+		fprintf(file, " in %s %s", amount_format(profile->all_cost, profile->unit, amount),
+			profile->unit == UNIT_NANOSECONDS ? "of traced time" :
+							    cost_unit_name(profile->unit));
+	fprintf(file, "\n\n%10s%s", "calls", profile->unit ? "" : "       ");
+	for (int column = 0; column < column_count(report); column++)
+		fprintf(file, " %10s%s", column_names[column],
+			column <= COLUMN_TOTAL ? "       " : "");
+	fprintf(file, "  %s\n", subject(report));
+	for (size_t i = 0; i < report->rows.count; i++)
+		write_text_row(report, &report->rows.items[i]);
+}
+
+static void write_json_row(const struct report *report, const struct row *row)
+{
+	FILE *file = report->file;
+	uint64_t value;
+
+	fprintf(file, "{\"%s\": ", subject(report));
+	quote_json(file, row->name);
+	fprintf(file, ", \"calls\": %" PRIu64, row->cost.calls);
+	for (int column = 0; column < column_count(report); column++)
+		if (column_value(&row->cost, column, &value))
+			fprintf(file, ", \"%s\": %" PRIu64, column_names[column], value);
+	if (report->profile->unit)
+		fprintf(file, ", \"unit\": \"%s\"", cost_unit_name(report->profile->unit));
+	if (row->function)
+		fprintf(file, ", \"address\": \"0x%" PRIx64 "\"", row->function->address);
+	if (row->function && row->function->declared.file) {
+		fputs(", \"file\": ", file);
+		quote_json(file, row->function->declared.file);
+		fprintf(file, ", \"line\": %u", row->function->declared.line);
+	}
+	fputc('}', file);
+}
+
+static void write_json(const struct report *report)
+{
+	fputc('[', report->file);
+	for (size_t i = 0; i < report->rows.count; i++) {
+		fputs(i ? ",\n  " : "\n  ", report->file);
+		write_json_row(report, &report->rows.items[i]);
+	}
+	fputs("\n]\n", report->file);
+}
+
+static void write_csv_row(const struct report *report, const struct row *row)
+{
+	FILE *file = report->file;
+	uint64_t value;
+
+	quote_csv(file, row->name);
+	fprintf(file, ",%" PRIu64, row->cost.calls);
+	for (int column = 0; column < column_count(report); column++) {
+		fputc(',', file);
+		if (column_value(&row->cost, column, &value))
+			fprintf(file, "%" PRIu64, value);
+	}
+	if (report->profile->unit)
+		fprintf(file, ",%s", cost_unit_name(report->profile->unit));
+	if (row->function && row->function->declared.file) {
+		fputc(',', file);
+		quote_csv(file, row->function->declared.file);
+		fprintf(file, ",%u", row->function->declared.line);
+	} else if (row->function) {
+		fputs(",,", file);
+	}
+	fputc('\n', file);
+}
+
+static void write_csv(const struct report *report)
+{
+	fprintf(report->file, "%s,calls", subject(report));
+	for (int column = 0; column < column_count(report); column++)
+		fprintf(report->file, ",%s", column_names[column]);
+	fprintf(report->file, "%s%s\n", report->profile->unit ? ",unit" : "",
+		report->options->by_file ? "" : ",file,line");
+	for (size_t i = 0; i < report->rows.count; i++)
+		write_csv_row(report, &report->rows.items[i]);
+}
+
+int report_write(FILE *file, const struct profile *profile, const struct report_options *options)
+{
+	static void (*const writers[])(const struct report *) = {
+		[REPORT_TEXT] = write_text,
+		[REPORT_JSON] = write_json,
+		[REPORT_CSV] = write_csv,
+	};
+	struct report report = { .file = file, .profile = profile, .options = options };
+	bool ok = collect_rows(&report);
+
+	if (ok)
+		writers[options->format](&report);
+	free(report.rows.items);
+	return ok ? 0 : ERR_MEMORY;
+}
