@@ -7,23 +7,32 @@ OPT ?= -Os
 
 BOARDS := $(patsubst boards/%/Kconfig,%,$(wildcard boards/*/Kconfig))
 BUNDLED_APPS := $(notdir $(wildcard firmware/apps/*))
-APP_DIR = $(if $(filter $(APP),$(BUNDLED_APPS)),firmware/apps/$(APP),$(APP))
 
 shell-quote = '$(subst ','\'',$(1))'
 config-overrides = $(foreach name,$(sort $(filter CONFIG_%,$(.VARIABLES))),\
 	$(if $(filter command,$(origin $(name))),$(call shell-quote,$(name)=$($(name)))))
 
+# Not empty if a path holds a space, or something else that make or the shell would act on.
+is-awkward = $(shell printf %s $(call shell-quote,$(1)) | LC_ALL=C tr -d '[:alnum:]_./+@\200-\377-' \
+	| od -An)
+
+# The build reaches an app with such a path through a link.
+app-is-bundled = $(and $(filter 1,$(words $(APP))),$(filter $(BUNDLED_APPS),$(APP)))
+app-path = $(call shell-quote,$(if $(app-is-bundled),firmware/apps/$(APP),$(APP)))
+app-link = $(if $(call is-awkward,$(APP)),$(O)/app-$(firstword $(shell echo $(app-path) | cksum)))
+
 define check-firmware-variables
-$(foreach name,BOARD APP O,$(if $(filter 1,$(words $($(name)))),,\
-	$(error $(name)='$($(name))' must be one word: make cannot handle spaces in paths)))
-$(if $(filter $(BOARD),$(BOARDS)),,$(error there is no board '$(BOARD)'. The boards are: $(BOARDS)))
-$(if $(wildcard $(APP_DIR)/*.c),,$(error APP=$(APP) is neither a directory with C files in it \
-	nor a bundled app ($(BUNDLED_APPS))))
+$(if $(O),,$(error O is empty: it names the output directory))
+$(if $(call is-awkward,$(O)),$(error O='$(O)': make cannot handle spaces or punctuation in a path))
+$(if $(and $(filter 1,$(words $(BOARD))),$(filter $(BOARDS),$(BOARD))),,\
+	$(error there is no board '$(BOARD)'. The boards are: $(BOARDS)))
+$(if $(shell ls $(app-path)/*.c 2>/dev/null),,$(error APP=$(APP) is neither a directory with C \
+	files in it nor a bundled app ($(BUNDLED_APPS))))
 endef
 
 CONFIGURE = $(PYTHON) -B firmware/scripts/configure.py --board $(BOARD) --output $(O)
-FIRMWARE_MAKE = $(SUBMAKE) -f firmware/build.mk BOARD=$(BOARD) APP_DIR=$(APP_DIR) O=$(O) \
-	OPT=$(call shell-quote,$(OPT)) BUILD=$(BUILD) BIN=$(BIN)
+FIRMWARE_MAKE = $(SUBMAKE) -f firmware/build.mk BOARD=$(BOARD) O=$(O) BUILD=$(BUILD) BIN=$(BIN) \
+	APP_DIR=$(or $(app-link),$(app-path)) OPT=$(call shell-quote,$(OPT))
 
 .PHONY: firmware run menuconfig defconfig firmware-config
 
@@ -37,8 +46,8 @@ run: firmware
 
 firmware-config:
 	$(check-firmware-variables)
-	$(Q)$(CONFIGURE) $(addprefix --app-config ,$(wildcard $(APP_DIR)/app.config)) \
-		generate $(config-overrides)
+	$(Q)$(CONFIGURE) --app $(app-path) generate $(config-overrides)
+	$(Q)$(foreach link,$(app-link),ln -sfn "$$(realpath $(app-path))" $(link))
 
 menuconfig defconfig:
 	$(check-firmware-variables)

@@ -10,7 +10,7 @@ image:
 include $(O)/config.mk
 
 # Paths are relative inside the tree and absolute outside it, however they were spelled.
-canonical = $(patsubst $(CURDIR)/%,%,$(abspath $(1)))
+canonical = $(shell realpath -ms --relative-base=. $(1))
 override APP_DIR := $(call canonical,$(APP_DIR))
 
 app-srcs := $(sort $(wildcard $(APP_DIR)/*.c $(APP_DIR)/*.S))
@@ -86,7 +86,7 @@ $(O)/firmware.bin: $(O)/firmware.elf
 # log2dress falls back on this link. The rename keeps it whole when builds run side by side.
 image: $(O)/firmware.bin
 	$(Q)mkdir -p $(BUILD) && link=$(BUILD)/last-firmware.elf && \
-		ln -sf $(abspath $(O)/firmware.elf) $$link.$$$$ && mv -f $$link.$$$$ $$link
+		ln -sf "$$(realpath $(O)/firmware.elf)" $$link.$$$$ && mv -f $$link.$$$$ $$link
 
 include firmware/run.mk
 

@@ -134,7 +134,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--board", required=True)
     parser.add_argument("--output", required=True, type=Path, help="the build directory")
-    parser.add_argument("--app-config", type=Path)
+    parser.add_argument("--app", type=Path, help="the app's directory")
     parser.add_argument("--prefer", action="append", default=[], metavar="NAME",
                         help="turn this option on if the board allows it")
     parser.add_argument("action", choices=("generate", "menuconfig", "defconfig"))
@@ -157,8 +157,8 @@ def load(arguments: argparse.Namespace, saved: Path) -> kconfiglib.Kconfig:
     for name in arguments.prefer:
         if name in kconfig.syms:
             kconfig.syms[name].set_value("y")
-    if arguments.app_config:
-        apply(kconfig, read_settings(arguments.app_config))
+    if arguments.app and (arguments.app / "app.config").exists():
+        apply(kconfig, read_settings(arguments.app / "app.config"))
     overrides: Requests = {}
     for override in arguments.overrides:
         overrides.update(parse_setting(override, "make line"))
