@@ -99,6 +99,21 @@ WEAK int SYSCALL(open)(MAYBE_UNUSED const char *path, MAYBE_UNUSED int flags, ..
 	return fail(ENOENT);
 }
 
+WEAK int SYSCALL(stat)(MAYBE_UNUSED const char *path, MAYBE_UNUSED struct stat *status)
+{
+	return fail(ENOENT);
+}
+
+WEAK int SYSCALL(link)(MAYBE_UNUSED const char *from, MAYBE_UNUSED const char *to)
+{
+	return fail(ENOENT);
+}
+
+WEAK int SYSCALL(unlink)(MAYBE_UNUSED const char *path)
+{
+	return fail(ENOENT);
+}
+
 WEAK int SYSCALL(gettimeofday)(MAYBE_UNUSED struct timeval *now, MAYBE_UNUSED void *zone)
 {
 	return fail(ENOSYS);

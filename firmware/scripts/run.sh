@@ -5,6 +5,7 @@
 # saves it in LOG. An image ends by printing its exit status and halting, as it would on a board.
 set -u
 export LC_ALL=C
+ulimit -c 0 # QEMU aborts when a Cortex-M locks up
 
 log=$1
 seconds=$2
@@ -51,11 +52,13 @@ trap 'kill "$emulator" ${feeder:+"$feeder"} 2>/dev/null' EXIT
 follow_log &
 
 # The virtual board stops by itself when the image halts. QEMU has to be told.
-if $on_qemu && grep -qaE "$end_line" < <(follow_log); then
-	kill "$emulator" 2>/dev/null
-fi
-wait "$emulator"
-emulator_status=$?
+{
+	if $on_qemu && grep -qaE "$end_line" < <(follow_log); then
+		kill "$emulator"
+	fi
+	wait "$emulator"
+	emulator_status=$?
+} 2>/dev/null
 trap - EXIT
 [[ -z $feeder ]] || kill "$feeder" 2>/dev/null
 wait
