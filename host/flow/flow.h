@@ -3,6 +3,7 @@
 
 #include "isa/isa.h"
 #include "packets/context.h"
+#include "packets/exceptions.h"
 #include "packets/source.h"
 
 /*
@@ -63,18 +64,9 @@ enum gap_cause {
 	GAP_CUT_OFF,     /* the trace ends inside a packet */
 	GAP_NO_IMAGE,    /* no image has `address`; decoding resumes at the next traced address */
 	GAP_MISMATCH,    /* the code at `address` cannot have given this trace */
-	GAP_UNSUPPORTED, /* Jazelle code, or loads and stores traced as waypoints */
+	GAP_UNSUPPORTED, /* Jazelle code, or ETMv4 that traces loads and stores as waypoints */
+	GAP_RETURN_UNKNOWN, /* the return stack would tell the target, but its call was not seen */
 	GAP_CAUSE_COUNT,
-};
-
-/* Protocols number their exceptions differently; these are the kinds that views tell apart. */
-enum exception_kind {
-	EXCEPTION_OTHER,
-	EXCEPTION_RESET,
-	EXCEPTION_DEBUG_HALT, /* no handler runs */
-	EXCEPTION_CALL,       /* SVC, HVC, SMC */
-	EXCEPTION_INTERRUPT,
-	EXCEPTION_FAULT,
 };
 
 struct flow_event {
@@ -118,8 +110,5 @@ struct code_reader {
 /* A few words for a listing, such as "trace unit overflow". */
 const char *gap_cause_text(enum gap_cause cause);
 
-#define EXCEPTION_NAME_MAX 24
-
 /* The name of a FLOW_EXCEPTION's number, such as "IRQ", "SysTick" or "IRQ17". Returns `name`. */
-const char *flow_exception_name(const struct trace_source *source, unsigned int number,
-				char name[EXCEPTION_NAME_MAX]);
+#define flow_exception_name exception_name

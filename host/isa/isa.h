@@ -37,7 +37,6 @@ enum instruction_flag {
 enum isa_option {
 	ISA_WAITS_ARE_WAYPOINTS = 1 << 0,    /* WFI, WFE, WFIT, WFET */
 	ISA_BARRIERS_ARE_WAYPOINTS = 1 << 1, /* DMB, DSB */
-	ISA_M_PROFILE = 1 << 2,              /* has the v8.1-M loops, and no BLX to A32 */
 };
 
 struct instruction {

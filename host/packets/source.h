@@ -42,6 +42,9 @@ enum trace_register {
 };
 
 #define TRACE_ID_COUNT 128
+/* The IDs that a source can have. The others are padding, or reserved. */
+#define TRACE_ID_FIRST 0x01
+#define TRACE_ID_LAST  0x6f
 /* Stands for every source ID, 0x01 to 0x6f, that no other source of the buffer has. */
 #define TRACE_ID_ANY 0xff
 

@@ -1,0 +1,41 @@
+/* Ranges and events on their way to the sink. */
+#pragma once
+
+#include "flow/flow.h"
+
+/* The sink gets ranges in about this number, which stay in the processor's first cache. */
+#define BATCH_STEP 512
+/* So many may be written between two calls of batch_check(). */
+#define BATCH_SLACK 64
+
+struct batched_event {
+	const struct flow_range *before; /* the range that follows it */
+	struct flow_event event;
+};
+
+struct batch {
+	struct flow_range *ranges, *next, *limit, *ranges_end;
+	struct batched_event *events;
+	size_t event_count, event_capacity;
+	/* Called at `limit`, and when the events are full. It must empty or extend the batch. */
+	void (*at_limit)(struct batch *batch);
+};
+
+/* Returns 0 or ERR_MEMORY. A `deep` batch can hold all of a usual piece. */
+int batch_init(struct batch *batch, bool deep, void (*at_limit)(struct batch *batch));
+void batch_free(struct batch *batch);
+
+void batch_empty(struct batch *batch);
+/* Moves the limit on; false if the batch is full. */
+bool batch_extend(struct batch *batch);
+/* Hands everything to the sink and empties the batch. Returns the sink's error, or 0. */
+int batch_deliver(struct batch *batch, const struct flow_sink *sink,
+		  const struct trace_source *source);
+
+void batch_add_event(struct batch *batch, const struct flow_event *event);
+
+static inline void batch_check(struct batch *batch)
+{
+	if (__builtin_expect(batch->next >= batch->limit, 0))
+		batch->at_limit(batch);
+}

@@ -1,0 +1,329 @@
+#include "flow/demux.h"
+
+#define NO_OFFSET UINT64_MAX
+
+static void count_packet(struct channel *channel, const struct packet *packet)
+{
+	enum gap_cause cause;
+
+	stats_count_packet(&channel->stats, packet);
+	if (packet_is_gap(packet, &cause))
+		channel->stats.gaps[cause]++;
+	channel->stats.gaps[GAP_UNSYNCED] += packet->kind == PACKET_NOT_SYNC && !channel->unsynced;
+	channel->unsynced = packet->kind == PACKET_NOT_SYNC;
+}
+
+static int list_packet(void *ctx, const struct trace_source *source, const struct packet *packet)
+{
+	struct channel *channel = ctx;
+	const struct decoder_options *options = &channel->demux->options;
+
+	if (!channel->demux->workers)
+		count_packet(channel, packet);
+	return options->packet ? options->packet(options->ctx, source, packet) : 0;
+}
+
+static bool lists_packets(const struct demux *demux)
+{
+	return demux->options.packet || !demux->workers;
+}
+
+static struct channel *add_channel(struct demux *demux, const struct trace_source *source,
+				   uint8_t id)
+{
+	struct channel *channel = calloc(1, sizeof(*channel));
+
+	if (!channel || !array_push(&demux->channels, channel)) {
+		free(channel);
+		return NULL;
+	}
+	channel->source = *source;
+	channel->source.id = id;
+	channel->demux = demux;
+	channel->stream = (struct packet_stream){ .source = &channel->source,
+						  .emit = list_packet,
+						  .ctx = channel };
+	channel->filling.source_index = demux->channels.count - 1;
+	channel->filling.framed = demux->stats.framing != FRAMING_NONE;
+	channel->next_offset = NO_OFFSET;
+	if (id < TRACE_ID_COUNT && !demux->by_id[id])
+		demux->by_id[id] = channel;
+	return channel;
+}
+
+static bool start_following(struct channel *channel)
+{
+	if (!array_reserve(&channel->filling.bytes, PIECE_CAPACITY))
+		return false;
+	channel->followed = malloc(sizeof(*channel->followed));
+	if (!channel->followed)
+		return false;
+	channel->followed->source = &channel->source;
+	channel->followed->stats = &channel->stats;
+	follow_state_reset(&channel->followed->state);
+	return true;
+}
+
+static int submit_if_full(struct channel *channel)
+{
+	if (channel->filling.bytes.count < PIECE_SIZE)
+		return 0;
+	return workers_submit(channel->demux->workers, channel->followed, &channel->filling, false);
+}
+
+/* No more bytes than the piece has room for. */
+static int collect(struct channel *channel, const uint8_t *bytes, size_t size, uint64_t offset)
+{
+	struct piece *piece = &channel->filling;
+
+	if ((!channel->followed && !start_following(channel)) ||
+	    (offset != channel->next_offset && !piece_note_origin(piece, offset)))
+		return ERR_MEMORY;
+	memcpy(piece->bytes.items + piece->bytes.count, bytes, size);
+	piece->bytes.count += size;
+	if (!piece->framed)
+		channel->next_offset = offset + size;
+	else if (size == FRAME_DATA_MAX)
+		channel->next_offset = offset + FRAME_SIZE;
+	else
+		channel->next_offset = NO_OFFSET;
+	return submit_if_full(channel);
+}
+
+static int channel_feed(struct channel *channel, const uint8_t *bytes, size_t size, uint64_t offset)
+{
+	int status = 0;
+
+	channel->bytes += size;
+	if (channel->source.protocol == PROTOCOL_OTHER)
+		return 0;
+	if (lists_packets(channel->demux))
+		status = packet_stream_feed(&channel->stream, bytes, size, offset);
+	while (channel->demux->workers && size && status >= 0) {
+		size_t room =
+			channel->filling.framed ? size : PIECE_SIZE - channel->filling.bytes.count;
+		size_t part = MIN(size, room);
+
+		status = collect(channel, bytes, part, offset);
+		bytes += part;
+		offset += part;
+		size -= part;
+	}
+	return status;
+}
+
+/* Ends the source's trace: with a gap, unless that is NULL. */
+static int channel_end(struct channel *channel, const struct flow_event *gap)
+{
+	struct demux *demux = channel->demux;
+	int status;
+
+	if (channel->bytes == channel->bytes_at_last_gap ||
+	    channel->source.protocol == PROTOCOL_OTHER)
+		return 0;
+	channel->bytes_at_last_gap = channel->bytes;
+	status = packet_stream_finish(&channel->stream);
+	channel->unsynced = false;
+	if (gap && !demux->workers)
+		channel->stats.gaps[gap->cause]++;
+	if (status < 0 || !demux->workers)
+		return status;
+
+	channel->next_offset = NO_OFFSET;
+	channel->filling.has_gap = gap;
+	if (gap)
+		channel->filling.gap = *gap;
+	return workers_submit(demux->workers, channel->followed, &channel->filling, true);
+}
+
+static int end_channels(struct demux *demux, const struct flow_event *gap)
+{
+	int status = 0;
+
+	demux->id = FRAME_ID_UNKNOWN;
+	for (size_t i = 0; i < demux->channels.count && status >= 0; i++)
+		status = channel_end(demux->channels.items[i], gap);
+	return status;
+}
+
+static int break_trace(struct demux *demux, enum gap_cause cause, uint64_t offset, uint64_t missing)
+{
+	return end_channels(demux, &(struct flow_event){ .kind = FLOW_GAP,
+							 .cause = cause,
+							 .offset = offset,
+							 .value = missing });
+}
+
+static int show_frame(struct demux *demux, const struct frame_piece *piece)
+{
+	return demux->options.frame ? demux->options.frame(demux->options.ctx, piece) : 0;
+}
+
+static int take_piece(struct demux *demux, const struct frame_piece *piece)
+{
+	uint8_t id = piece->id;
+
+	if (id == FRAME_ID_UNKNOWN) {
+		demux->stats.bytes_lost += piece->size;
+		return 0;
+	}
+	demux->stats.id_bytes[id] += piece->size;
+	if (!demux->by_id[id] && demux->wildcard.id == TRACE_ID_ANY && id >= TRACE_ID_FIRST &&
+	    id <= TRACE_ID_LAST && !add_channel(demux, &demux->wildcard, id))
+		return ERR_MEMORY;
+	return demux->by_id[id] ?
+		       channel_feed(demux->by_id[id], piece->bytes, piece->size, piece->offset) :
+		       0;
+}
+
+static int take_frame(struct demux *demux, const uint8_t *frame, uint64_t offset)
+{
+	struct frame_piece whole = { FRAME_PACKED, offset, demux->id, frame, FRAME_SIZE };
+	struct unpacked_frame unpacked;
+	int status;
+
+	if (frame_is_barrier(frame)) {
+		whole.kind = FRAME_BARRIER;
+		demux->stats.barriers++;
+		status = show_frame(demux, &whole);
+		return status < 0 ? status : break_trace(demux, GAP_WRAPPED, offset, 0);
+	}
+	status = show_frame(demux, &whole);
+	frame_unpack(frame, offset, &demux->id, &unpacked);
+	for (size_t i = 0; i < unpacked.count && status >= 0; i++)
+		status = show_frame(demux, &unpacked.pieces[i]);
+	for (size_t i = 0; i < unpacked.count && status >= 0; i++)
+		status = take_piece(demux, &unpacked.pieces[i]);
+	return status;
+}
+
+/* Unpacks the frames that only continue a source straight into its piece. Returns how many. */
+static size_t take_plain_frames(struct demux *demux, struct channel *channel, const uint8_t *frames,
+				size_t count)
+{
+	uint8_t *data = channel->filling.bytes.items;
+	size_t size = channel->filling.bytes.count, taken = 0;
+
+	while (taken < count && size < PIECE_SIZE &&
+	       frame_unpack_plain(frames + taken * FRAME_SIZE, data + size)) {
+		size += FRAME_DATA_MAX;
+		taken++;
+	}
+	channel->filling.bytes.count = size;
+	channel->next_offset += taken * FRAME_SIZE;
+	channel->bytes += taken * FRAME_DATA_MAX;
+	demux->stats.id_bytes[demux->id] += taken * FRAME_DATA_MAX;
+	return taken;
+}
+
+static int take_frames(void *ctx, const uint8_t *frames, size_t count, uint64_t offset)
+{
+	struct demux *demux = ctx;
+	bool only_flow = !demux->options.frame && !lists_packets(demux);
+	int status = 0;
+
+	while (count && status >= 0) {
+		struct channel *channel = demux->by_id[demux->id];
+		size_t taken = 0;
+
+		if (only_flow && channel && channel->next_offset == offset)
+			taken = take_plain_frames(demux, channel, frames, count);
+		if (taken) {
+			status = submit_if_full(channel);
+		} else {
+			status = take_frame(demux, frames, offset);
+			taken = 1;
+		}
+		frames += taken * FRAME_SIZE;
+		offset += taken * FRAME_SIZE;
+		count -= taken;
+	}
+	return status;
+}
+
+static int take_slip(void *ctx, uint64_t offset)
+{
+	return break_trace(ctx, GAP_DAMAGED, offset, 0);
+}
+
+int demux_init(struct demux *demux, const struct decoder_options *options)
+{
+	*demux = (struct demux){ .options = *options, .id = FRAME_ID_UNKNOWN };
+	if (!options->flow)
+		return 0;
+	demux->workers = workers_new(options->flow, &options->code, options->threads);
+	return demux->workers ? 0 : ERR_MEMORY;
+}
+
+void demux_free(struct demux *demux)
+{
+	workers_free(demux->workers);
+	for (size_t i = 0; i < demux->channels.count; i++) {
+		piece_free(&demux->channels.items[i]->filling);
+		free(demux->channels.items[i]->followed);
+		free(demux->channels.items[i]);
+	}
+	free(demux->channels.items);
+}
+
+int demux_start(struct demux *demux, const struct trace_buffer *buffer, enum framing framing,
+		size_t skip)
+{
+	demux->stats.framing = framing;
+	demux->framer = (struct framer){ .has_syncs = framing == FRAMING_TPIU,
+					 .skip = skip,
+					 .sink = { take_frames, take_slip, demux } };
+	for (size_t i = 0; i < buffer->source_count; i++) {
+		const struct trace_source *source = &buffer->sources[i];
+		bool any = source->id == TRACE_ID_ANY;
+
+		if (any && framing != FRAMING_NONE)
+			demux->wildcard = *source;
+		else if (!add_channel(demux, source, any ? 0 : source->id))
+			return ERR_MEMORY;
+	}
+	/* ID 0 is padding, whatever a source was told. */
+	demux->by_id[0] = NULL;
+	return 0;
+}
+
+int demux_feed(struct demux *demux, const uint8_t *bytes, size_t size)
+{
+	uint64_t offset = demux->framer.offset;
+
+	if (demux->stats.framing != FRAMING_NONE)
+		return framer_feed(&demux->framer, bytes, size);
+	demux->framer.offset += size;
+	return demux->channels.count ? channel_feed(demux->channels.items[0], bytes, size, offset) :
+				       0;
+}
+
+static int drain(struct demux *demux, int status)
+{
+	return status >= 0 && demux->workers ? workers_drain(demux->workers) : status;
+}
+
+int demux_gap(struct demux *demux, enum gap_cause cause, uint64_t next_offset)
+{
+	struct framer *framer = &demux->framer;
+	uint64_t offset = framer->offset;
+	uint64_t missing = cause == GAP_DAMAGED && next_offset > offset ? next_offset - offset : 0;
+
+	demux->stats.bytes_lost += missing;
+	framer_restart(framer, next_offset, framer_skip_after_loss(framer, next_offset));
+	return drain(demux, break_trace(demux, cause, offset, missing));
+}
+
+int demux_finish(struct demux *demux)
+{
+	int status = drain(demux, end_channels(demux, NULL));
+
+	if (status < 0)
+		return status;
+	framer_restart(&demux->framer, demux->framer.offset, 0);
+	demux->stats.bytes_lost += demux->framer.bytes_lost;
+	demux->framer.bytes_lost = 0;
+	for (size_t i = 0; i < demux->channels.count; i++)
+		demux->channels.items[i]->stats.bytes = demux->channels.items[i]->bytes;
+	return 0;
+}

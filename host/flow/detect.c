@@ -1,0 +1,181 @@
+#include "flow/detect.h"
+
+#include "frames/deformat.h"
+#include "packets/stream.h"
+
+/* HSYNCs can make the first, partial frame of a port's stream longer than a whole one. */
+#define PORT_SKIP_MAX (2 * FRAME_SIZE)
+/* Unframed trace, read as frames, seems to come from nearly every source there is. */
+#define PLAUSIBLE_IDS_MAX 12
+/* Wrong framing gives good packets for a while too, so a bad one takes back that many bytes. */
+#define BAD_PACKET_COST 16
+#define SLIP_COST       1024
+
+struct trial {
+	struct packet_stream streams[TRACE_ID_COUNT];
+	bool seen[TRACE_ID_COUNT];
+	uint8_t id;
+	int64_t score;
+};
+
+static int score_packet(void *ctx, const struct trace_source *source, const struct packet *packet)
+{
+	struct trial *trial = ctx;
+
+	(void)source;
+	if (!packet_is_lost_bytes(packet))
+		trial->score += packet->size;
+	else if (packet->kind != PACKET_NOT_SYNC)
+		trial->score -= MIN(BAD_PACKET_COST, trial->score / 2);
+	return 0;
+}
+
+static void lose_sync(struct trial *trial)
+{
+	for (size_t id = 0; id < TRACE_ID_COUNT; id++) {
+		trial->streams[id].parser = (struct packet_parser){ 0 };
+		trial->streams[id].held_size = 0;
+	}
+	trial->id = FRAME_ID_UNKNOWN;
+}
+
+static int score_frames(void *ctx, const uint8_t *frames, size_t count, uint64_t offset)
+{
+	struct trial *trial = ctx;
+	struct unpacked_frame unpacked;
+
+	for (; count--; frames += FRAME_SIZE) {
+		if (frame_is_barrier(frames)) {
+			lose_sync(trial);
+			continue;
+		}
+		frame_unpack(frames, offset, &trial->id, &unpacked);
+		for (size_t i = 0; i < unpacked.count; i++) {
+			const struct frame_piece *piece = &unpacked.pieces[i];
+
+			if (piece->id == FRAME_ID_UNKNOWN)
+				continue;
+			trial->seen[piece->id] = true;
+			if (trial->streams[piece->id].source)
+				packet_stream_feed(&trial->streams[piece->id], piece->bytes,
+						   piece->size, 0);
+		}
+	}
+	return 0;
+}
+
+static int score_slip(void *ctx, uint64_t offset)
+{
+	struct trial *trial = ctx;
+
+	(void)offset;
+	lose_sync(trial);
+	trial->score -= MIN(SLIP_COST, trial->score / 2);
+	return 0;
+}
+
+/* An ID that was not described is most likely a source like the first. */
+static const struct trace_source *source_for(const struct trace_buffer *buffer, unsigned int id)
+{
+	const struct trace_source *found = NULL;
+
+	for (size_t i = 0; i < buffer->source_count; i++) {
+		const struct trace_source *source = &buffer->sources[i];
+
+		if (source->protocol != PROTOCOL_OTHER && (!found || source->id == id))
+			found = source;
+	}
+	return found;
+}
+
+static void start_trial(struct trial *trial, const struct trace_buffer *buffer)
+{
+	memset(trial, 0, sizeof(*trial));
+	trial->id = FRAME_ID_UNKNOWN;
+	for (unsigned int id = TRACE_ID_FIRST; id <= TRACE_ID_LAST; id++)
+		trial->streams[id] = (struct packet_stream){ .source = source_for(buffer, id),
+							     .emit = score_packet,
+							     .ctx = trial };
+}
+
+static bool has_plausible_ids(const struct trial *trial)
+{
+	unsigned int count = 0;
+
+	for (unsigned int id = TRACE_ID_FIRST; id < TRACE_ID_COUNT; id++)
+		count += trial->seen[id];
+	return count && count <= PLAUSIBLE_IDS_MAX && !trial->seen[FRAME_ID_FORBIDDEN];
+}
+
+static struct detection try_framing(struct trial *trial, const struct trace_buffer *buffer,
+				    struct detection way, const uint8_t *sample, size_t size)
+{
+	struct framer framer = { .has_syncs = way.framing == FRAMING_TPIU,
+				 .skip = way.skip,
+				 .sink = { score_frames, score_slip, trial } };
+	struct packet_stream *first = &trial->streams[TRACE_ID_FIRST];
+
+	start_trial(trial, buffer);
+	if (way.framing != FRAMING_NONE)
+		framer_feed(&framer, sample, size);
+	else if (first->source)
+		packet_stream_feed(first, sample, size, 0);
+
+	way.score = trial->score;
+	/* Makes up for the bytes that frames take, and decides where nothing has a sync point. */
+	if (has_plausible_ids(trial))
+		way.score += way.score / 4 + 1;
+	return way;
+}
+
+int detect_framing(const struct trace_buffer *buffer, const uint8_t *sample, size_t size,
+		   uint64_t offset, struct detection *best)
+{
+	struct trial *trial = malloc(sizeof(*trial));
+	enum framing given = buffer->framing;
+	struct detection way = { FRAMING_MEMORY, -offset % FRAME_SIZE, 0 };
+	size_t memory_skip = way.skip;
+	bool like_memory = false;
+
+	if (!trial)
+		return ERR_MEMORY;
+	*best = (struct detection){ .framing = given, .score = -1 };
+	if (given == FRAMING_AUTO || given == FRAMING_NONE)
+		*best = try_framing(trial, buffer, (struct detection){ .framing = FRAMING_NONE },
+				    sample, size);
+	if (given == FRAMING_AUTO || given == FRAMING_MEMORY) {
+		way = try_framing(trial, buffer, way, sample, size);
+		like_memory = !trial->seen[FRAME_ID_FORBIDDEN];
+		if (way.score > best->score)
+			*best = way;
+	}
+	for (size_t skip = 0;
+	     skip < PORT_SKIP_MAX && (given == FRAMING_AUTO || given == FRAMING_TPIU); skip++) {
+		/* The same frames again, but for taking a barrier as an idle port. */
+		if (like_memory && skip % FRAME_SIZE == memory_skip)
+			continue;
+		way = try_framing(trial, buffer, (struct detection){ FRAMING_TPIU, skip, 0 },
+				  sample, size);
+		if (way.score > best->score && (way.score > 1 || given == FRAMING_TPIU))
+			*best = way;
+	}
+	free(trial);
+	return 0;
+}
+
+int detect_byte_swap(const struct trace_buffer *buffer, const uint8_t *sample, size_t size)
+{
+	struct detection plain, swapped;
+	uint8_t *reversed = calloc(1, size + 1);
+	int status;
+
+	if (!reversed)
+		return ERR_MEMORY;
+	for (size_t i = 0; i < size / 4 * 4; i++)
+		reversed[i] = sample[i ^ 3];
+	status = detect_framing(buffer, sample, size, 0, &plain);
+	if (!status)
+		status = detect_framing(buffer, reversed, size / 4 * 4, 0, &swapped);
+	free(reversed);
+	return status ? status : swapped.score > 2 * plain.score + 1;
+}

@@ -1,0 +1,256 @@
+/* What the elements of ETMv4 and ETE mean (Arm IHI 0064, chapter 5; DDI 0487, chapter D4). */
+#include "flow/follower.h"
+#include "packets/etm4.h"
+#include "packets/registers.h"
+
+/* From here up the M profile has no code: a tail-chained exception gives such an address. */
+#define M_PROFILE_NO_ADDRESS 0xfeffff00
+
+/* An address is A64 or A32 according to the context, which may come before or after it. */
+static enum isa isa_in_context(const struct walk_state *state, enum isa traced)
+{
+	if (traced == ISA_T32)
+		return ISA_T32;
+	return state->context.aarch64 ? ISA_A64 : ISA_A32;
+}
+
+static void set_context(struct walker *walker, const struct packet *packet)
+{
+	struct walk_state *state = walker->state;
+
+	if (!(packet->flags & HAS_STATE))
+		return;
+	walker_set_context(walker, &packet->context);
+	if (!walker->block && state->whereabouts == ADDRESS_KNOWN)
+		state->isa = isa_in_context(state, state->isa);
+}
+
+static void set_address(struct walker *walker, const struct packet *packet)
+{
+	walker_set_address(walker, packet->address, isa_in_context(walker->state, packet->isa));
+}
+
+static void report(struct walker *walker, enum flow_event_kind kind, uint64_t value)
+{
+	walker_event(walker, (struct flow_event){ .kind = kind, .value = value });
+}
+
+static void take_exception(struct follower *follower, const struct packet *packet)
+{
+	struct walker *walker = &follower->walker;
+
+	set_context(walker, packet);
+	if (!(packet->flags & HAS_ADDRESS) ||
+	    (follower->source->profile == PROFILE_M && packet->address >= M_PROFILE_NO_ADDRESS)) {
+		walker_exception(walker, packet->exception, NULL);
+		walker_lose_address(walker);
+		return;
+	}
+	if (packet->detail != EXCEPTION_ADDRESS_IS_ALSO_TARGET)
+		walker_run_to(walker, packet->address, STOP_BEFORE);
+	walker_exception(walker, packet->exception, &packet->address);
+	/* If the handler is not traced, the trace goes on from there without a word. */
+	set_address(walker, packet);
+}
+
+static void take_q(struct walker *walker, const struct packet *packet)
+{
+	bool has_address = packet->flags & HAS_ADDRESS;
+
+	if (!walker_run_count(walker, packet->value, has_address ? &packet->address : NULL)) {
+		bool known = walker_resolve(walker);
+
+		walker_event(walker, (struct flow_event){ .kind = FLOW_UNKNOWN_PATH,
+							  .address = walker->state->address,
+							  .has_address = known,
+							  .value = packet->value });
+		walker_clear_return_stack(walker);
+	}
+	if (has_address)
+		set_address(walker, packet);
+	else
+		walker_lose_address(walker);
+}
+
+static void take_source_address(struct walker *walker, const struct packet *packet)
+{
+	/* Whatever came before, the instruction at that address was executed. */
+	if (walker_resolve(walker) && walker->state->address > packet->address)
+		walker_gap(walker, GAP_MISMATCH);
+	if (!walker_resolve(walker))
+		set_address(walker, packet);
+	walker_run_to(walker, packet->address, TAKE_BRANCH);
+}
+
+/* Until a context comes, A32 cannot be told from A64. */
+static bool can_walk(const struct follower *follower)
+{
+	const struct trace_source *source = follower->source;
+
+	return !TRCCONFIGR_INSTP0(source->registers[REG_TRCCONFIGR]) &&
+	       (follower->state.walk.has_context || source->profile == PROFILE_M);
+}
+
+/* The elements that stand for instructions. */
+static void execute_instructions(struct follower *follower, const struct packet *packet)
+{
+	struct walker *walker = &follower->walker;
+
+	if (!can_walk(follower)) {
+		if (walker_resolve(walker))
+			walker_gap(walker, GAP_UNSUPPORTED);
+		if (packet->kind != PACKET_EXCEPTION)
+			return;
+	}
+	if (packet->kind == PACKET_ATOMS)
+		walker_atoms(walker, packet->atoms, packet->atom_count);
+	else if (packet->kind == PACKET_EXCEPTION)
+		take_exception(follower, packet);
+	else if (packet->kind == PACKET_Q)
+		take_q(walker, packet);
+	else
+		take_source_address(walker, packet);
+}
+
+void etm4_execute(struct follower *follower, const struct packet *packet)
+{
+	struct walker *walker = &follower->walker;
+
+	walker->offset = packet->offset;
+	switch (packet->kind) {
+	case PACKET_ATOMS:
+	case PACKET_EXCEPTION:
+	case PACKET_Q:
+	case PACKET_SOURCE_ADDRESS:
+		execute_instructions(follower, packet);
+		break;
+	case PACKET_ADDRESS:
+		set_context(walker, packet);
+		set_address(walker, packet);
+		break;
+	case PACKET_CONTEXT:
+		set_context(walker, packet);
+		break;
+	case PACKET_TRACE_INFO:
+		walker_clear_return_stack(walker);
+		break;
+	case PACKET_TRACE_ON:
+		walker_event(walker, (struct flow_event){ .kind = FLOW_TRACE_ON,
+							  .reason = TRACE_ON_ENABLED });
+		walker_lose_address(walker);
+		break;
+	case PACKET_PE_RESET:
+		walker_exception(walker, 0, NULL);
+		walker_lose_address(walker);
+		break;
+	case PACKET_EXCEPTION_RETURN:
+		report(walker, FLOW_EXCEPTION_RETURN, 0);
+		/* That branch's target is not one that the return stack could have foreseen. */
+		if (follower->source->profile == PROFILE_M)
+			walker_lose_address(walker);
+		break;
+	case PACKET_FUNCTION_RETURN:
+		report(walker, FLOW_FUNCTION_RETURN, 0);
+		break;
+	case PACKET_TIMESTAMP:
+		/* Its cycle count only places it between two others, and does not add to them. */
+		report(walker, FLOW_TIMESTAMP, packet->value);
+		break;
+	case PACKET_TIMESTAMP_MARKER:
+		report(walker, FLOW_TIMESTAMP_MARKER, 0);
+		break;
+	case PACKET_CYCLE_COUNT:
+		if (packet->flags & HAS_CYCLES)
+			report(walker, FLOW_CYCLES, packet->cycles);
+		break;
+	case PACKET_EVENT:
+		for (unsigned int number = 0; number < 4; number++)
+			if (packet->value >> number & 1)
+				report(walker, FLOW_TRACE_EVENT, number);
+		break;
+	case PACKET_INSTRUMENTATION:
+		report(walker, FLOW_INSTRUMENTATION, packet->value);
+		break;
+	case PACKET_TRANSACTION_START:
+		report(walker, FLOW_TRANSACTION_START, 0);
+		break;
+	case PACKET_TRANSACTION_COMMIT:
+		report(walker, FLOW_TRANSACTION_COMMIT, 0);
+		break;
+	case PACKET_TRANSACTION_FAIL:
+		report(walker, FLOW_TRANSACTION_FAIL, 0);
+		walker_lose_address(walker);
+		break;
+	default:
+		break;
+	}
+}
+
+/* Nothing but a certain atom or address can be next, and neither needs more than a look-up. */
+static bool can_hurry(const struct follower *follower)
+{
+	const struct follow_state *state = &follower->state;
+
+	return state->started && !follower->source->registers[REG_TRCIDR8] && !state->etm4.tail &&
+	       !state->etm4.exception.flags && can_walk(follower);
+}
+
+/* Returns the end of the packet, or NULL if it is not a plain address. */
+static inline const uint8_t *read_plain_address(struct packet_parser *parser, const uint8_t *bytes)
+{
+	uint8_t header = *bytes++;
+
+	if (header == ETM4_SHORT_IS0)
+		return bytes + etm4_short_address(parser, bytes, false);
+	if (header >= ETM4_EXACT_MATCH && header < ETM4_EXACT_MATCH + ADDRESS_HISTORY) {
+		etm4_match_address(parser, header - ETM4_EXACT_MATCH);
+		return bytes;
+	}
+	if (header == ETM4_LONG32_IS0 || header == ETM4_LONG32_IS1) {
+		etm4_long_address(parser, bytes, 4, header == ETM4_LONG32_IS1);
+		return bytes + 4;
+	}
+	if (header == ETM4_SHORT_IS1)
+		return bytes + etm4_short_address(parser, bytes, true);
+	return NULL;
+}
+
+const uint8_t *etm4_follow_quickly(struct follower *follower, const uint8_t *bytes,
+				   const uint8_t *end)
+{
+	struct packet_parser *parser = &follower->state.parser;
+	struct walker *walker = &follower->walker;
+
+	if (!can_hurry(follower))
+		return bytes;
+	while (bytes < end) {
+		const uint8_t *next = walker->packet = bytes;
+		unsigned int count = 0;
+		uint64_t atoms = 0;
+
+		/* One loop over the atoms of many packets mispredicts less than one loop for each.
+		 */
+		while (*next >= ETM4_FIRST_ATOM && next < end &&
+		       count <= BATCH_SLACK - ETM4_ATOMS_MAX) {
+			const struct etm4_atoms *more = &etm4_atom_table[*next++ - ETM4_FIRST_ATOM];
+
+			atoms |= (uint64_t)more->bits << count;
+			count += more->count;
+		}
+		walker->stats.packets += next - bytes;
+		walker_atoms(walker, atoms, count);
+		bytes = next;
+		if (unlikely(*bytes >= ETM4_FIRST_ATOM || bytes == end))
+			continue;
+
+		next = read_plain_address(parser, bytes);
+		if (unlikely(!next))
+			break;
+		bytes = next;
+		walker->stats.packets++;
+		walker->block = block_cache_find(walker->cache, &walker->view, parser->addresses[0],
+						 isa_in_context(walker->state, parser->isas[0]),
+						 TO_WAYPOINT);
+	}
+	return bytes;
+}

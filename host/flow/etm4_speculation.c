@@ -1,0 +1,259 @@
+/* ETMv4 and ETE may trace what is later cancelled. Elements wait here until they are certain. */
+#include "flow/follower.h"
+#include "packets/registers.h"
+
+/* A Trace Info in the queue stands for the P0 elements, `commit` of them, that came before it. */
+static uint32_t p0_count(const struct trace_source *source, const struct packet *packet)
+{
+	switch (packet->kind) {
+	case PACKET_ATOMS:
+		return packet->atom_count;
+	case PACKET_TRACE_INFO:
+		return packet->commit;
+	case PACKET_EXCEPTION:
+	case PACKET_PE_RESET:
+	case PACKET_TRANSACTION_FAIL:
+	case PACKET_Q:
+	case PACKET_SOURCE_ADDRESS:
+	case PACKET_FUNCTION_RETURN:
+		return 1;
+	case PACKET_EXCEPTION_RETURN:
+		return source->profile == PROFILE_M;
+	case PACKET_TRANSACTION_START:
+		return !(source->registers[REG_TRCIDR0] & TRCIDR0_COMMTRANS);
+	default:
+		return 0;
+	}
+}
+
+/* These hold whether or not the instructions around them do. */
+static bool survives_cancel(const struct packet *packet)
+{
+	return packet->kind == PACKET_TIMESTAMP || packet->kind == PACKET_TIMESTAMP_MARKER ||
+	       packet->kind == PACKET_CYCLE_COUNT || packet->kind == PACKET_EVENT ||
+	       (packet->kind == PACKET_TRACE_INFO && !packet->commit);
+}
+
+void etm4_compact(struct etm4_state *state)
+{
+	state->tail -= state->head;
+	memmove(state->queue, state->queue + state->head, state->tail * sizeof(*state->queue));
+	state->head = 0;
+}
+
+/* Commits the oldest `count` P0 elements of a packet that has more. */
+static void commit_part(struct follower *follower, struct packet *packet, uint32_t count)
+{
+	struct packet part = *packet;
+
+	if (packet->kind == PACKET_TRACE_INFO) {
+		packet->commit -= count;
+		return;
+	}
+	part.atom_count = count;
+	packet->atoms >>= count;
+	packet->atom_count -= count;
+	etm4_execute(follower, &part);
+}
+
+static void commit(struct follower *follower, uint32_t count)
+{
+	struct etm4_state *state = &follower->state.etm4;
+
+	count = MIN(count, state->depth);
+	state->depth -= count;
+	for (; state->head < state->tail; state->head++) {
+		struct packet *packet = &state->queue[state->head];
+		uint32_t held = p0_count(follower->source, packet);
+
+		if (held > count) {
+			if (count)
+				commit_part(follower, packet, count);
+			return;
+		}
+		count -= held;
+		etm4_execute(follower, packet);
+	}
+	state->head = state->tail = 0;
+}
+
+static void remove_element(struct etm4_state *state, uint32_t index)
+{
+	state->tail--;
+	memmove(state->queue + index, state->queue + index + 1,
+		(state->tail - index) * sizeof(*state->queue));
+}
+
+static void cancel(struct follower *follower, uint32_t count)
+{
+	struct etm4_state *state = &follower->state.etm4;
+
+	count = MIN(count, state->depth);
+	state->depth -= count;
+	for (uint32_t index = state->tail; count && index-- > state->head;) {
+		struct packet *packet = &state->queue[index];
+		uint32_t held = p0_count(follower->source, packet), dropped = MIN(held, count);
+
+		count -= dropped;
+		if (packet->kind == PACKET_TRACE_INFO) {
+			packet->commit -= dropped;
+		} else if (held > dropped) {
+			packet->atom_count -= dropped;
+			packet->atoms &= (1u << packet->atom_count) - 1;
+		} else if (!survives_cancel(packet)) {
+			remove_element(state, index);
+		}
+	}
+}
+
+/* The latest atom went the other way, so the addresses that came after it were never reached. */
+static void mispredict(struct etm4_state *state)
+{
+	for (uint32_t index = state->tail; index-- > state->head;) {
+		struct packet *packet = &state->queue[index];
+
+		if (packet->kind == PACKET_ATOMS) {
+			packet->atoms ^= 1u << (packet->atom_count - 1);
+			return;
+		}
+		if (packet->kind != PACKET_ADDRESS)
+			continue;
+		if (packet->flags & HAS_STATE)
+			packet->kind = PACKET_CONTEXT;
+		else
+			remove_element(state, index);
+	}
+}
+
+static void enqueue(struct follower *follower, const struct packet *packet)
+{
+	struct etm4_state *state = &follower->state.etm4;
+
+	/* Only a damaged trace fills the queue. */
+	if (state->tail - state->head == SPECULATION_QUEUE_SIZE)
+		commit(follower, state->depth);
+	if (state->tail == SPECULATION_QUEUE_SIZE)
+		etm4_compact(state);
+	state->queue[state->tail] = *packet;
+	state->queue[state->tail++].bytes = NULL;
+	state->depth += p0_count(follower->source, packet);
+}
+
+/* The trace unit leaves out the commits that its greatest depth implies. */
+static void commit_excess(struct follower *follower)
+{
+	uint32_t depth = follower->state.etm4.depth;
+
+	commit(follower, depth - MIN(depth, follower->source->registers[REG_TRCIDR8]));
+}
+
+static void add_element(struct follower *follower, const struct packet *packet)
+{
+	if (!follower->state.etm4.tail &&
+	    (!follower->source->registers[REG_TRCIDR8] || !p0_count(follower->source, packet))) {
+		etm4_execute(follower, packet);
+		return;
+	}
+	enqueue(follower, packet);
+	commit_excess(follower);
+}
+
+static void resolve(struct follower *follower, const struct packet *packet)
+{
+	if (packet->atom_count)
+		enqueue(follower, &(struct packet){ .offset = packet->offset,
+						    .kind = PACKET_ATOMS,
+						    .atoms = packet->atoms,
+						    .atom_count = packet->atom_count });
+	cancel(follower, packet->cancel);
+	if (packet->flags & MISPREDICTS)
+		mispredict(&follower->state.etm4);
+	commit_excess(follower);
+}
+
+void etm4_flush(struct follower *follower)
+{
+	cancel(follower, UINT32_MAX);
+	commit(follower, 0);
+	memset(&follower->state.etm4.exception, 0, sizeof(struct packet));
+}
+
+static void take_trace_info(struct follower *follower, struct packet packet)
+{
+	/* Later ones only repeat the depth of what is in the queue. */
+	packet.commit = follower->state.started ? 0 : MIN(packet.commit, UINT16_MAX);
+	packet.flags = 0;
+	follower->state.started = true;
+	add_element(follower, &packet);
+}
+
+/* An exception and its address are one element. */
+static void complete_exception(struct follower *follower, struct packet address)
+{
+	struct packet *exception = &follower->state.etm4.exception;
+
+	address.kind = PACKET_EXCEPTION;
+	address.offset = exception->offset;
+	address.exception = exception->exception;
+	address.detail = exception->detail;
+	memset(exception, 0, sizeof(*exception));
+	add_element(follower, &address);
+}
+
+static void take_exception(struct follower *follower, const struct packet *packet)
+{
+	if (!packet->detail) {
+		add_element(follower, packet);
+		return;
+	}
+	follower->state.etm4.exception = *packet;
+	follower->state.etm4.exception.bytes = NULL;
+}
+
+void etm4_follow(struct follower *follower, const struct packet *packet)
+{
+	if (!follower->state.started && packet->kind != PACKET_TRACE_INFO &&
+	    packet->kind != PACKET_OVERFLOW)
+		return;
+
+	switch (packet->kind) {
+	case PACKET_TRACE_INFO:
+		take_trace_info(follower, *packet);
+		break;
+	case PACKET_EXCEPTION:
+		take_exception(follower, packet);
+		break;
+	case PACKET_ADDRESS:
+		if (follower->state.etm4.exception.flags)
+			complete_exception(follower, *packet);
+		else
+			add_element(follower, packet);
+		break;
+	case PACKET_COMMIT:
+		commit(follower, packet->commit);
+		break;
+	case PACKET_CYCLE_COUNT:
+		commit(follower, packet->commit);
+		add_element(follower, packet);
+		break;
+	case PACKET_CANCEL:
+		resolve(follower, packet);
+		break;
+	case PACKET_DISCARD:
+		etm4_flush(follower);
+		walker_lose_address(&follower->walker);
+		break;
+	case PACKET_OVERFLOW:
+		etm4_flush(follower);
+		follower->walker.offset = packet->offset;
+		walker_gap(&follower->walker, GAP_OVERFLOW);
+		break;
+	case PACKET_IGNORE:
+	case PACKET_CONDITIONAL:
+	case PACKET_DATA_SYNC_MARKER:
+	case PACKET_BRANCH_FUTURE_FLUSH:
+		break;
+	default:
+		add_element(follower, packet);
+	}
+}

@@ -1,0 +1,84 @@
+#include "flow/piece.h"
+
+#include "packets/parser.h"
+
+/* Sync points are usually no further apart than this. */
+#define SYNC_SEARCH_SIZE 4608
+
+/* How far behind an A-sync a decoder that starts there has caught up with one that did not. */
+static size_t warm_up_size(enum trace_protocol protocol)
+{
+	/* The I-sync and the timestamp of ETMv3 and PTM may keep their distance from the A-sync. */
+	return protocol_is_etm4(protocol) ? 256 : 2304;
+}
+
+bool piece_note_origin(struct piece *piece, uint64_t offset)
+{
+	return array_push(&piece->origins, (struct piece_origin){ offset, piece->bytes.count });
+}
+
+/* An A-sync in the later part of the piece that has a whole warm-up behind it, or NULL. */
+static const uint8_t *find_late_sync(const struct piece *piece, enum trace_protocol protocol)
+{
+	size_t end = piece->bytes.count - PACKET_SIZE_MAX - warm_up_size(protocol);
+	size_t near = end - SYNC_SEARCH_SIZE, far = PIECE_SIZE / 4;
+	const uint8_t *sync = packet_find_async(protocol, piece->bytes.items + near, end - near);
+
+	return sync ? sync : packet_find_async(protocol, piece->bytes.items + far, end - far);
+}
+
+/* Starts `next` with the bytes of `full` from `from` on. */
+static bool carry_over(const struct piece *full, size_t from, struct piece *next)
+{
+	size_t cursor = 0;
+
+	next->bytes.count = full->bytes.count - from;
+	memcpy(next->bytes.items, full->bytes.items + from, next->bytes.count);
+	next->start = full->end - from;
+	piece_offset(full, from, &cursor);
+	for (; cursor < full->origins.count; cursor++) {
+		struct piece_origin origin = full->origins.items[cursor];
+
+		origin.position -= from;
+		if (!array_push(&next->origins, origin))
+			return false;
+	}
+	return true;
+}
+
+bool piece_cut(struct piece *filling, enum trace_protocol protocol, bool is_last,
+	       struct piece *full)
+{
+	struct piece spare = *full;
+	const uint8_t *sync;
+
+	*full = *filling;
+	*filling = (struct piece){ .source_index = full->source_index,
+				   .framed = full->framed,
+				   .bytes = spare.bytes,
+				   .origins = spare.origins };
+	filling->bytes.count = filling->origins.count = 0;
+	if (!array_reserve(&filling->bytes, PIECE_CAPACITY))
+		return false;
+
+	full->is_last = is_last;
+	full->end = full->bytes.count;
+	if (is_last)
+		return true;
+
+	sync = find_late_sync(full, protocol);
+	if (sync) {
+		full->end = sync - full->bytes.items + warm_up_size(protocol);
+		filling->how_it_starts = PIECE_HAS_WARM_UP;
+		return carry_over(full, sync - full->bytes.items, filling);
+	}
+	full->end -= PACKET_SIZE_MAX;
+	filling->how_it_starts = PIECE_NEEDS_PREVIOUS;
+	return carry_over(full, full->end, filling);
+}
+
+void piece_free(struct piece *piece)
+{
+	free(piece->bytes.items);
+	free(piece->origins.items);
+}

@@ -1,0 +1,62 @@
+/* A stretch of one source's bytes that one thread decodes in one go. */
+#pragma once
+
+#include "base/util.h"
+#include "flow/flow.h"
+
+/* From `position` in a piece, the bytes come from `offset` in the buffer. */
+struct piece_origin {
+	uint64_t offset;
+	int64_t position; /* negative if that was before the piece */
+};
+
+enum piece_start {
+	PIECE_STARTS_AFRESH,  /* at the start of the buffer, or after a gap */
+	PIECE_HAS_WARM_UP,    /* the bytes before `start` begin with an A-sync */
+	PIECE_NEEDS_PREVIOUS, /* no sync point was near */
+};
+
+/* It owns the packets that begin from `start` up to `end`; the last may reach beyond. */
+struct piece {
+	size_t source_index;
+	ARRAY(uint8_t) bytes;
+	ARRAY(struct piece_origin) origins;
+	bool framed; /* after an origin, every 15 bytes took 16 in the buffer */
+	size_t start, end;
+	enum piece_start how_it_starts;
+	bool is_last; /* of the buffer, or before a gap */
+	bool has_gap;
+	struct flow_event gap;
+};
+
+/* The offset of a byte in the buffer. `cursor` starts at 0 and makes ascending calls fast. */
+static inline uint64_t piece_offset(const struct piece *piece, size_t position, size_t *cursor)
+{
+	const struct piece_origin *origins = piece->origins.items;
+	uint64_t distance;
+
+	while (*cursor + 1 < piece->origins.count &&
+	       origins[*cursor + 1].position <= (int64_t)position)
+		++*cursor;
+	distance = position - origins[*cursor].position;
+	return origins[*cursor].offset + distance + (piece->framed ? distance / 15 : 0);
+}
+
+/*
+ * A source's bytes collect in a piece until there are this many. Where it is then cut depends on
+ * nothing but those bytes.
+ */
+#define PIECE_SIZE 32768
+/* What the last frame may add. */
+#define PIECE_CAPACITY (PIECE_SIZE + 32)
+
+/* Says where the next bytes come from. False if memory ran out. */
+bool piece_note_origin(struct piece *piece, uint64_t offset);
+
+/*
+ * Moves what `filling` has collected to `full`, and leaves it what the next piece needs. With
+ * `is_last` that is nothing. False if memory ran out.
+ */
+bool piece_cut(struct piece *filling, enum trace_protocol protocol, bool is_last,
+	       struct piece *full);
+void piece_free(struct piece *piece);

@@ -1,0 +1,78 @@
+/* What PTM's packets mean (Arm IHI 0035, chapter 5). Only waypoints are traced. */
+#include "flow/follower.h"
+
+static const uint32_t *cycles_of(const struct packet *packet)
+{
+	return packet->flags & HAS_CYCLES ? &packet->cycles : NULL;
+}
+
+static void report_cycles(struct walker *walker, const struct packet *packet)
+{
+	if (packet->cycles)
+		walker_event(walker,
+			     (struct flow_event){ .kind = FLOW_CYCLES, .value = packet->cycles });
+}
+
+/* The target of an indirect branch that was traced with an atom is on the return stack. */
+static void take_atoms(struct walker *walker, const struct packet *packet)
+{
+	if (packet->flags & HAS_CYCLES)
+		walker_atom(walker, packet->atoms, &packet->cycles);
+	else
+		walker_atoms(walker, packet->atoms, packet->atom_count);
+	if (walker->has_return_stack)
+		walker_resolve(walker);
+}
+
+static void take_branch(struct walker *walker, const struct packet *packet)
+{
+	if (packet->exception) {
+		bool known = walker_resolve(walker);
+
+		report_cycles(walker, packet);
+		walker_exception(walker, packet->exception, known ? &walker->state->address : NULL);
+	} else {
+		walker_atom(walker, true, cycles_of(packet));
+	}
+	if (packet->flags & HAS_STATE)
+		walker_set_context(walker, &packet->context);
+	walker_set_address(walker, packet->address, packet->isa);
+}
+
+void ptm_follow(struct follower *follower, const struct packet *packet)
+{
+	struct walker *walker = &follower->walker;
+
+	if (packet->kind == PACKET_ISYNC)
+		etm3_follow_isync(follower, packet);
+	if (!follower->state.started && packet->kind != PACKET_TIMESTAMP)
+		return;
+
+	switch (packet->kind) {
+	case PACKET_ATOMS:
+		take_atoms(walker, packet);
+		break;
+	case PACKET_ADDRESS:
+		take_branch(walker, packet);
+		break;
+	case PACKET_WAYPOINT_UPDATE:
+		walker_run_to(walker, packet->address, STOP_AFTER);
+		break;
+	case PACKET_CONTEXT:
+	case PACKET_VMID:
+		walker_set_context(walker, &packet->context);
+		break;
+	case PACKET_TIMESTAMP:
+		report_cycles(walker, packet);
+		walker_event(walker, etm3_timestamp_event(follower->source, packet));
+		break;
+	case PACKET_EVENT:
+		walker_event(walker, (struct flow_event){ .kind = FLOW_TRACE_EVENT });
+		break;
+	case PACKET_EXCEPTION_RETURN:
+		walker_event(walker, (struct flow_event){ .kind = FLOW_EXCEPTION_RETURN });
+		break;
+	default:
+		break;
+	}
+}

@@ -1,0 +1,296 @@
+#include "flow/walker.h"
+
+/* An IT instruction can make a branch conditional that is this far behind it. */
+#define IT_BLOCK_MAX 4
+
+_Static_assert(sizeof(struct flow_range) == 3 * sizeof(uint64_t), "copy_range() copies words");
+
+struct block walker_awaiting;
+
+static void place(struct walker *walker, enum whereabouts whereabouts, uint64_t address)
+{
+	walker->block = NULL;
+	walker->state->whereabouts = whereabouts;
+	walker->state->address = address;
+}
+
+void walker_settle(struct walker *walker)
+{
+	struct block *block = walker->block;
+
+	if (block == &walker_awaiting) {
+		place(walker, ADDRESS_AWAITED, 0);
+	} else if (block) {
+		walker->state->whereabouts = ADDRESS_KNOWN;
+		walker->state->address = block->range.start;
+		walker->state->isa = block->range.isa;
+	}
+	if (walker->state->whereabouts != ADDRESS_KNOWN)
+		walker->state->isa = 0;
+}
+
+uint64_t walker_offset(struct walker *walker)
+{
+	if (!walker->packet)
+		return walker->offset;
+	return piece_offset(walker->piece, walker->packet - walker->piece->bytes.items,
+			    &walker->origin_cursor);
+}
+
+void walker_event(struct walker *walker, struct flow_event event)
+{
+	event.offset = walker_offset(walker);
+	if (event.kind == FLOW_GAP)
+		stats_count_gap(&walker->stats, event.cause, event.address);
+	batch_add_event(walker->batch, &event);
+}
+
+void walker_clear_return_stack(struct walker *walker)
+{
+	struct walk_state *state = walker->state;
+
+	if (!state->return_depth)
+		return;
+	memset(state->return_addresses, 0, sizeof(state->return_addresses));
+	memset(state->return_isas, 0, sizeof(state->return_isas));
+	state->return_depth = 0;
+}
+
+void walker_lose_address(struct walker *walker)
+{
+	place(walker, ADDRESS_LOST, 0);
+}
+
+void walker_gap(struct walker *walker, enum gap_cause cause)
+{
+	struct flow_event gap = { .kind = FLOW_GAP, .cause = cause };
+
+	walker_settle(walker);
+	if (cause >= GAP_NO_IMAGE && walker->state->whereabouts == ADDRESS_KNOWN) {
+		gap.address = walker->state->address;
+		gap.has_address = true;
+	}
+	walker_event(walker, gap);
+	walker_lose_address(walker);
+	/* The calls and returns in the gap will be missed. */
+	walker_clear_return_stack(walker);
+}
+
+void walker_set_address(struct walker *walker, uint64_t address, enum isa isa)
+{
+	place(walker, ADDRESS_KNOWN, address);
+	walker->state->isa = isa;
+}
+
+void walker_set_context(struct walker *walker, const struct core_context *context)
+{
+	struct walk_state *state = walker->state;
+
+	if (state->has_context && !memcmp(&state->context, context, sizeof(*context)))
+		return;
+	walker_settle(walker);
+	walker->block = NULL;
+	state->context = *context;
+	state->has_context = true;
+	code_view_set_context(&walker->view, walker->cache, walker->source_index, context);
+	walker_event(walker, (struct flow_event){ .kind = FLOW_CONTEXT, .context = *context });
+}
+
+void walker_exception(struct walker *walker, unsigned int number, const uint64_t *address)
+{
+	walker_event(walker, (struct flow_event){ .kind = FLOW_EXCEPTION,
+						  .address = address ? *address : 0,
+						  .has_address = address,
+						  .value = number,
+						  .exception = exception_classify(
+							  walker->view.source, number) });
+}
+
+static void remove_return(struct walk_state *state, unsigned int index)
+{
+	for (state->return_depth--; index < state->return_depth; index++) {
+		state->return_addresses[index] = state->return_addresses[index + 1];
+		state->return_isas[index] = state->return_isas[index + 1];
+	}
+	state->return_addresses[index] = state->return_isas[index] = 0;
+}
+
+static void push_return(struct walk_state *state, const struct flow_range *call)
+{
+	if (state->return_depth == RETURN_STACK_DEPTH)
+		remove_return(state, 0);
+	state->return_addresses[state->return_depth] = call->end;
+	state->return_isas[state->return_depth++] = call->isa;
+}
+
+bool walker_resolve(struct walker *walker)
+{
+	struct walk_state *state = walker->state;
+	int index;
+
+	walker_settle(walker);
+	if (state->whereabouts < ADDRESS_AWAITED)
+		return state->whereabouts == ADDRESS_KNOWN;
+	/* The trace unit looks at its stack before it pushes. */
+	index = state->return_depth - (state->whereabouts == ADDRESS_AWAITED ? 1 : 2);
+	if (index < 0)
+		return false;
+	walker_set_address(walker, state->return_addresses[index], state->return_isas[index]);
+	remove_return(state, index);
+	return true;
+}
+
+/* The block that runs next; or NULL, with the reason reported. */
+static struct block *current_block(struct walker *walker)
+{
+	struct walk_state *state = walker->state;
+
+	if (!walker_resolve(walker)) {
+		if (state->whereabouts != ADDRESS_LOST)
+			walker_gap(walker,
+				   walker->has_return_stack ? GAP_RETURN_UNKNOWN : GAP_MISMATCH);
+		return NULL;
+	}
+	if (!walker->block)
+		walker->block = block_cache_find(walker->cache, &walker->view, state->address,
+						 state->isa, TO_WAYPOINT);
+	if (!walker->block->range.count)
+		walker_gap(walker, state->isa == ISA_JAZELLE ? GAP_UNSUPPORTED : GAP_NO_IMAGE);
+	return walker->block;
+}
+
+static bool may_be_skipped(const struct flow_range *range)
+{
+	bool thumb = range->isa == ISA_T32 || range->isa == ISA_THUMBEE;
+
+	/* An IT instruction may lie before the block, if the trace entered it behind that. */
+	return (range->last & INSN_CONDITIONAL) || (thumb && range->count <= IT_BLOCK_MAX);
+}
+
+/* Reports a whole block and moves on, linking it if next time there will be no more to do. */
+static void run_block(struct walker *walker, struct block *block, bool taken,
+		      const uint32_t *cycles)
+{
+	struct flow_range range = block->range;
+	bool waypoint = range.last & INSN_WAYPOINT;
+	bool pushes = taken && walker->has_return_stack && (range.last & INSN_LINK);
+	bool link = waypoint && !pushes;
+
+	range.taken = taken || !waypoint;
+	if (cycles) {
+		range.cycles = *cycles;
+		range.has_cycles = true;
+	}
+	if (!range.taken && !(range.last & INSN_CONDITIONAL)) {
+		if (may_be_skipped(&range))
+			range.last |= INSN_CONDITIONAL;
+		else if (range.last & INSN_BRANCH)
+			stats_count_mismatch(&walker->stats, range.end - range.last_size);
+		link = false;
+	}
+	walker_emit(walker, &range);
+	if (pushes)
+		push_return(walker->state, &range);
+
+	if (!taken || !(range.last & INSN_INDIRECT))
+		walker->block = block->next[taken] ?
+					block->next[taken] :
+					block_cache_successor(walker->cache, &walker->view, block,
+							      taken, link);
+	else if (pushes)
+		place(walker, ADDRESS_AWAITED_AFTER_CALL, 0);
+	else
+		walker->block = block->next[true] = &walker_awaiting;
+}
+
+void walker_atom(struct walker *walker, bool taken, const uint32_t *cycles)
+{
+	struct block *block;
+
+	while ((block = current_block(walker))) {
+		if (block->range.last & INSN_WAYPOINT) {
+			run_block(walker, block, taken, cycles);
+			return;
+		}
+		run_block(walker, block, false, NULL);
+	}
+	if (cycles)
+		walker_event(walker, (struct flow_event){ .kind = FLOW_CYCLES, .value = *cycles });
+}
+
+/* The first instructions of a block: at most `count`, and only those that start before `end`. */
+static struct flow_range block_prefix(struct walker *walker, const struct block *block,
+				      uint64_t end, uint64_t count)
+{
+	struct flow_range range = { .start = block->range.start,
+				    .end = block->range.start,
+				    .isa = block->range.isa,
+				    .last_size = 4,
+				    .taken = true };
+
+	if (range.isa == ISA_A32 || range.isa == ISA_A64) {
+		range.count = MIN((end - range.start + 3) / 4, count);
+		range.end += 4 * range.count;
+		return range;
+	}
+	for (; range.end < end && range.count < count; range.count++) {
+		block = block_cache_find(walker->cache, &walker->view, range.end, range.isa,
+					 ONE_INSTRUCTION);
+		range.last_size = block->range.last_size;
+		range.end = block->range.end;
+	}
+	return range;
+}
+
+static void run_prefix(struct walker *walker, const struct block *block, uint64_t end,
+		       uint64_t count)
+{
+	struct flow_range range = block_prefix(walker, block, end, count);
+
+	walker_emit(walker, &range);
+	walker_set_address(walker, range.end, range.isa);
+}
+
+void walker_run_to(struct walker *walker, uint64_t address, enum walk_end end)
+{
+	uint64_t limit = end == STOP_BEFORE ? address : address + 1;
+	struct block *block;
+
+	while (walker_resolve(walker) && walker->state->address < limit &&
+	       (block = current_block(walker))) {
+		const struct flow_range *range = &block->range;
+
+		if (range->end - range->last_size >= limit) {
+			run_prefix(walker, block, limit, range->count);
+			if (end == TAKE_BRANCH)
+				walker_gap(walker, GAP_MISMATCH);
+			return;
+		}
+		if (range->end >= limit && end == TAKE_BRANCH) {
+			run_block(walker, block, true, NULL);
+			return;
+		}
+		run_block(walker, block, false, NULL);
+	}
+}
+
+bool walker_run_count(struct walker *walker, uint64_t count, const uint64_t *next_address)
+{
+	struct block *block;
+	bool taken;
+
+	if (!count || !walker_resolve(walker))
+		return false;
+	block = block_cache_find(walker->cache, &walker->view, walker->state->address,
+				 walker->state->isa, TO_WAYPOINT);
+	if (count > block->range.count)
+		return false;
+	if (count < block->range.count) {
+		run_prefix(walker, block, block->range.end, count);
+		return true;
+	}
+	taken = !(block->range.last & INSN_CONDITIONAL) || !next_address ||
+		*next_address != block->range.end;
+	run_block(walker, block, taken, NULL);
+	return true;
+}

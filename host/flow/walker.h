@@ -1,0 +1,142 @@
+/* Keeps track of where a core is, and walks its code as the trace directs. */
+#pragma once
+
+#include "flow/batch.h"
+#include "flow/block_cache.h"
+#include "flow/piece.h"
+#include "flow/stats.h"
+
+/* Deeper than any trace unit's, which forgets its oldest entries and so never asks for them. */
+#define RETURN_STACK_DEPTH 16
+
+enum whereabouts {
+	ADDRESS_LOST, /* and the reason has been given */
+	ADDRESS_KNOWN,
+	ADDRESS_AWAITED,            /* after an indirect branch */
+	ADDRESS_AWAITED_AFTER_CALL, /* which has put its own link on the return stack */
+};
+
+/* Starts zeroed, and compares as bytes after walker_settle(). */
+struct walk_state {
+	uint64_t address;
+	struct core_context context;
+	uint64_t return_addresses[RETURN_STACK_DEPTH];
+	uint8_t return_isas[RETURN_STACK_DEPTH];
+	uint8_t return_depth;
+	uint8_t isa;
+	uint8_t whereabouts;
+	bool has_context;
+	uint8_t unused[4];
+};
+
+struct walker {
+	/*
+	 * The block that runs next, &walker_awaiting, or NULL. The inner loops change only this,
+	 * and leave the address in `state` out of date.
+	 */
+	struct block *block;
+	struct batch *batch;
+	struct block_cache *cache;
+	struct code_view view;
+	struct source_stats stats;
+	struct walk_state *state;
+	unsigned int source_index;
+	bool has_return_stack;
+
+	/* The packet being followed: its place in the piece, or NULL and its offset. */
+	const struct piece *piece;
+	const uint8_t *packet;
+	uint64_t offset;
+	size_t origin_cursor;
+};
+
+/* What follows a taken indirect branch. It links to nothing. */
+extern struct block walker_awaiting;
+
+/* Brings `state` up to date. Every function below that looks at it does this first. */
+void walker_settle(struct walker *walker);
+uint64_t walker_offset(struct walker *walker);
+
+/* Fills in the offset. */
+void walker_event(struct walker *walker, struct flow_event event);
+/* Reports a gap, and loses the address. */
+void walker_gap(struct walker *walker, enum gap_cause cause);
+void walker_lose_address(struct walker *walker);
+void walker_set_address(struct walker *walker, uint64_t address, enum isa isa);
+/* Reports the context if it is new. */
+void walker_set_context(struct walker *walker, const struct core_context *context);
+void walker_clear_return_stack(struct walker *walker);
+/* `address` is the preferred return address, or NULL. */
+void walker_exception(struct walker *walker, unsigned int number, const uint64_t *address);
+
+/*
+ * The trace goes on without giving the target of an indirect branch: takes that from the return
+ * stack if there is one. Returns whether the address is now known.
+ */
+bool walker_resolve(struct walker *walker);
+
+/* Runs to the next waypoint. Its range gets `cycles`, unless that is NULL. */
+void walker_atom(struct walker *walker, bool taken, const uint32_t *cycles);
+
+enum walk_end {
+	STOP_BEFORE, /* an exception came before the instruction at the address */
+	STOP_AFTER,  /* that instruction ran too, and is no waypoint */
+	TAKE_BRANCH, /* that instruction is a waypoint, and the only one to be taken */
+};
+
+/* Runs straight ahead to an address. */
+void walker_run_to(struct walker *walker, uint64_t address, enum walk_end end);
+/* Runs `count` instructions if there is only one path that they can have taken. */
+bool walker_run_count(struct walker *walker, uint64_t count, const uint64_t *next_address);
+
+static inline void walker_emit(struct walker *walker, const struct flow_range *range)
+{
+	*walker->batch->next++ = *range;
+	walker->stats.instructions += range->count;
+	batch_check(walker->batch);
+}
+
+/* Setting a bit field in memory would cost the inner loop a load and a second store. */
+static inline void copy_range(struct flow_range *to, const struct flow_range *from, uint64_t taken)
+{
+	static const union range_words {
+		struct flow_range range;
+		uint64_t words[3];
+	} only_taken = { .range.taken = 1 };
+	uint64_t tail;
+
+	memcpy(to, from, 2 * sizeof(tail));
+	memcpy(&tail, (const char *)from + 2 * sizeof(tail), sizeof(tail));
+	tail |= taken * only_taken.words[2];
+	memcpy((char *)to + 2 * sizeof(tail), &tail, sizeof(tail));
+}
+
+/* Follows up to BATCH_SLACK atoms, the oldest in bit 0. This is where the time goes. */
+static inline void walker_atoms(struct walker *walker, uint64_t atoms, unsigned int count)
+{
+	while (count) {
+		struct block *block = walker->block, *next;
+		struct flow_range *out = walker->batch->next;
+		uint64_t instructions = 0;
+
+		if (likely(block)) {
+			while ((next = block->next[atoms & 1])) {
+				copy_range(out++, &block->range, atoms & 1);
+				instructions += block->range.count;
+				block = next;
+				atoms >>= 1;
+				if (!--count)
+					break;
+			}
+			walker->block = block;
+			walker->stats.instructions += instructions;
+			walker->batch->next = out;
+			batch_check(walker->batch);
+			if (likely(!count))
+				return;
+		}
+		walker_atom(walker, atoms & 1, NULL);
+		atoms >>= 1;
+		count--;
+	}
+}

@@ -1,0 +1,35 @@
+/*
+ * Decodes pieces on several threads, and hands their flow to the sink in the order they came.
+ *
+ * A thread need not wait for the piece before its own: it decodes its warm-up, which starts at a
+ * sync point, and goes on from the state that gives. When its turn comes it compares that state
+ * with the one that the piece before really ended in. If they differ it decodes its piece again,
+ * so the result is always that of a single thread.
+ */
+#pragma once
+
+#include "flow/follower.h"
+
+/* A source's state between pieces. Only the thread whose turn it is touches it. */
+struct followed_source {
+	const struct trace_source *source;
+	struct source_stats *stats;
+	struct follow_state state;
+};
+
+struct workers;
+
+/* NULL if memory ran out. The calling thread counts as one of `threads`. */
+struct workers *workers_new(const struct flow_sink *sink, const struct code_reader *reader,
+			    unsigned int threads);
+/* Abandons what has not been delivered. */
+void workers_free(struct workers *pool);
+
+/* Cuts a piece from `filling`, as piece_cut() does. These return the first error so far. */
+int workers_submit(struct workers *pool, struct followed_source *source, struct piece *filling,
+		   bool is_last);
+/* Waits until every piece has been delivered. */
+int workers_drain(struct workers *pool);
+
+/* Only when drained. */
+void workers_forget_code(struct workers *pool);

@@ -1,0 +1,42 @@
+/* Cuts the bytes of one source into packets, and undoes their compression. */
+#pragma once
+
+#include "packets/packet.h"
+
+#define ADDRESS_HISTORY 3
+
+/* All that one packet leaves for the next. It starts zeroed, and compares as bytes. */
+struct packet_parser {
+	/* The latest address first. Only ETMv4 and ETE use the others. */
+	uint64_t addresses[ADDRESS_HISTORY];
+	uint64_t timestamp;
+	struct core_context context;
+	uint32_t cycle_threshold;
+	uint32_t data_address;
+	uint8_t isas[ADDRESS_HISTORY];
+	bool synced;
+	bool has_trace_info;
+	uint8_t unused[7];
+};
+
+/*
+ * Reads the packet at `bytes`, all but its offset, and returns its size. Returns 0 if that takes
+ * more than the `available` bytes, which must be at least 1 and, at the end of the trace, are
+ * always used up. PACKET_SIZE_MAX bytes are always enough. After a bad packet the parser gives
+ * PACKET_NOT_SYNC up to the next A-sync.
+ */
+size_t packet_parse(struct packet_parser *parser, const struct trace_source *source,
+		    const uint8_t *bytes, size_t available, bool at_end, struct packet *packet);
+
+/* The first whole A-sync of the protocol, or NULL. */
+const uint8_t *packet_find_async(enum trace_protocol protocol, const uint8_t *bytes, size_t size);
+
+static inline bool packet_is_lost_bytes(const struct packet *packet)
+{
+	return packet->kind < PACKET_ASYNC;
+}
+
+static inline bool protocol_is_etm4(enum trace_protocol protocol)
+{
+	return protocol == PROTOCOL_ETM4 || protocol == PROTOCOL_ETE;
+}

@@ -1,0 +1,91 @@
+/* What the parsers of the protocols share. */
+#pragma once
+
+#include "packets/parser.h"
+
+/* One packet being read. PACKET_SIZE_MAX bytes are there, so nothing checks for the end. */
+struct reading {
+	const uint8_t *next;
+	struct packet_parser *parser;
+	const struct trace_source *source;
+	struct packet *packet;
+};
+
+/* Each is called with the header already read, and returns the kind of packet. */
+enum packet_kind etm3_read_packet(struct reading *in, uint8_t header);
+enum packet_kind ptm_read_packet(struct reading *in, uint8_t header);
+enum packet_kind etm4_read_packet(struct reading *in, uint8_t header);
+
+/* The rest of an A-sync whose first zero has been read. */
+enum packet_kind read_async(struct reading *in);
+
+static inline uint64_t low_bits(uint64_t value, unsigned int count)
+{
+	return count < 64 ? value & ((UINT64_C(1) << count) - 1) : value;
+}
+
+static inline uint64_t replace_low_bits(uint64_t old, uint64_t update, unsigned int count)
+{
+	return old ^ low_bits(old ^ update, count);
+}
+
+static inline uint32_t source_register(const struct reading *in, enum trace_register reg)
+{
+	return in->source->registers[reg];
+}
+
+static inline uint8_t read_byte(struct reading *in)
+{
+	return *in->next++;
+}
+
+static inline uint64_t read_fixed(struct reading *in, unsigned int size)
+{
+	uint64_t value = 0;
+
+	for (unsigned int i = 0; i < size; i++)
+		value |= (uint64_t)read_byte(in) << 8 * i;
+	return value;
+}
+
+/* Seven bits a byte, for as long as bit 7 is set. The last possible byte has no such bit. */
+static inline uint64_t read_continued(struct reading *in, unsigned int width, uint8_t *bits_read)
+{
+	uint64_t value = 0;
+	unsigned int shift = 0;
+	uint8_t byte;
+
+	do {
+		byte = read_byte(in);
+		if (width - shift <= 8) {
+			*bits_read = width;
+			return low_bits(value | (uint64_t)byte << shift, width);
+		}
+		value |= (uint64_t)(byte & 0x7f) << shift;
+		shift += 7;
+	} while (byte & 0x80);
+	*bits_read = shift;
+	return value;
+}
+
+static inline uint32_t read_count(struct reading *in, unsigned int width)
+{
+	uint8_t bits_read;
+
+	return read_continued(in, width, &bits_read);
+}
+
+static inline void read_timestamp(struct reading *in, unsigned int width)
+{
+	struct packet *packet = in->packet;
+	uint64_t update = read_continued(in, width, &packet->updated_bits);
+
+	packet->value = replace_low_bits(in->parser->timestamp, update, packet->updated_bits);
+	in->parser->timestamp = packet->value;
+}
+
+static inline void set_cycles(struct packet *packet, uint32_t cycles)
+{
+	packet->cycles = cycles;
+	packet->flags |= HAS_CYCLES;
+}
