@@ -1,0 +1,12 @@
+# The virtual board. The other tools do not need Unicorn, so `tools` includes it only if it can.
+
+# The trace hardware, which the unit tests drive without a core.
+vboard-model-srcs := util/vboard/executed.c util/vboard/memory.c \
+	$(wildcard util/vboard/coresight/*.c util/vboard/encode/*.c)
+vboard-srcs := $(wildcard util/vboard/*.c util/vboard/*/*.c)
+
+$(eval $(call host-program,$(BIN)/fwtrace-vboard,$(vboard-srcs) $(cli-srcs),-lunicorn -lcapstone -lelf))
+
+VBOARD := $(shell $(CC) $(CPPFLAGS) -E -include unicorn/platform.h -xc /dev/null >/dev/null 2>&1 && \
+	echo $(BIN)/fwtrace-vboard)
+tools: $(VBOARD)

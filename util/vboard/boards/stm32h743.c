@@ -1,0 +1,59 @@
+/* The STM32H743: a Cortex-M7 with an instruction-only ETMv4, a funnel and an ETF. */
+#include "vboard/cpu/cpu.h"
+#include "vboard/peripherals/nvic.h"
+
+static const struct clock_gate core_trace = { "DEMCR bit 24", 0xe000edfc, BIT(24), BIT(24) };
+static const struct clock_gate debug_clocks = { "DBGMCU_CR bits 20 to 22", 0x5c001004, 0x700000,
+						0x700000 };
+
+static const struct named_value ids[] = {
+	{ "TRCIDR0", 0x080006e1 }, { "TRCIDR1", 0x4100f401 },
+	{ "TRCIDR2", 0x00000004 }, { "TRCIDR3", 0x07090004 },
+	{ "TRCIDR4", 0x00114000 }, { "TRCIDR5", 0x90c70004 },
+	{ "TRCIDR8", 0x00000001 }, { 0 },
+};
+
+#define LISTED .clock = &debug_clocks, .listed_in = "system-rom"
+
+static const struct component_spec coresight[] = {
+	{ "rom", &rom_table_type, 0xe00fe000, .part = 0x4c8 },
+	{ "core-rom", &rom_table_type, 0xe00ff000, 0x4c7, .listed_in = "rom" },
+	{ "source", &etm4_type, 0xe0041000, 0x975, .devarch = 0x47704a13, .clock = &core_trace,
+	  .listed_in = "core-rom", .ids = ids, .outputs = { { "funnel0", 0 } } },
+	{ "system-rom", &rom_table_type, 0x5c000000, .part = 0x450 },
+	{ "cti", &cti_type, 0x5c011000, 0x906, LISTED, .outputs = { { "etf0", 3 } } },
+	{ "funnel0", &funnel_type, 0x5c013000, 0x908, LISTED, .devid = 0x32,
+	  .outputs = { { "etf0" } } },
+	{ "etf0", &tmc_type, 0x5c014000, 0x961, LISTED, .devid = 0x280, .ram_size = 4 * KIB,
+	  .outputs = { { "tpiu" } } },
+	{ "tpiu", &tpiu_type, 0x5c015000, 0x912, LISTED },
+	{ 0 },
+};
+
+static const struct device_spec devices[] = {
+	{ &uart_type, 0x40004800, .uart = &stm32_uart },
+	{ &counter_type, .base = 0x40000024 }, /* TIM2_CNT */
+	{ &systick_type, 0xe000e010, .interrupt = VECTOR_SYSTICK },
+	{ &nvic_type, .base = NVIC_BASE },
+	{ 0 },
+};
+
+static const struct board_register registers[] = {
+	{ 0x5c001000, .initial = 0x20036450 }, /* DBGMCU_IDCODE */
+	{ 0 },
+};
+
+const struct board stm32h743_board = {
+	.name = "stm32h743",
+	.cpu = &armv7m_cpu,
+	.unicorn_model = UC_CPU_ARM_CORTEX_M7,
+	.secure = true,
+	.memory = { { 0x08000000, 2 * MIB, .flash = true },
+		    { 0x24000000, 512 * KIB },
+		    { 0x20000000, 128 * KIB },
+		    { 0x00000000, 64 * KIB } },
+	.windows = { { 0x40000000, 512 * MIB }, { 0xe0000000, 1 * MIB } },
+	.devices = devices,
+	.registers = registers,
+	.coresight = coresight,
+};

@@ -1,0 +1,16 @@
+/* The parts of an ETE that its core's system registers reach. */
+#pragma once
+
+#include "vboard/coresight/etm4_resources.h"
+#include "vboard/coresight/source.h"
+
+struct etm4 {
+	struct source source;
+	uint32_t regs[ETM4_REGISTERS];
+	struct etm4_resources resources;
+	bool os_locked, power_was_lost, wrote_rsr, has_traced;
+	uint64_t settled_at; /* the cycle from which TRCSTATR follows TRCPRGCTLR */
+	uint64_t trfcr;      /* the core's TRFCR_EL1 */
+};
+
+void etm4_set_os_lock(struct etm4 *etm, bool locked);

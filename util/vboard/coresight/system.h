@@ -1,0 +1,63 @@
+/* A board's CoreSight components, wired together. */
+#pragma once
+
+#include "vboard/coresight/component.h"
+#include "vboard/executed.h"
+#include "vboard/memory.h"
+
+#define COMPONENTS_MAX 16
+
+struct report {
+	const struct component *component;
+	const char *format;
+};
+
+struct coresight {
+	/* Set by the owner before coresight_build(). */
+	struct diag *diag;
+	const struct core_state *core;
+	const struct memory *memory;
+	struct executed *executed;
+	uint32_t (*read_board)(void *board, uint64_t address);
+	void *board;
+	FILE *stream;     /* for the source's bytes; may be NULL */
+	bool keep_buffer; /* fill `buffer` */
+
+	struct component *components[COMPONENTS_MAX];
+	unsigned int count;
+	struct source *source;
+	ARRAY(struct named_value) id_overrides;
+	ARRAY(uint8_t) buffer; /* of the sink that stopped last, oldest byte first */
+	ARRAY(struct report) reports;
+	unsigned int diagnoses;
+};
+
+/* `specs` end with an empty one. A `ram_size` other than 0 replaces that of each ETB and ETF. */
+int coresight_build(struct coresight *system, const struct component_spec *specs,
+		    uint32_t ram_size);
+void coresight_reset(struct coresight *system);
+/* Stops the source, as the end of a run or a reset does. */
+void coresight_finish(struct coresight *system);
+void coresight_free(struct coresight *system);
+
+struct component *coresight_find(const struct coresight *system, const char *name);
+
+/* "NAME[:COMPONENT]" and "NAME=VALUE"; both take effect at the next reset. */
+int coresight_inject(struct coresight *system, const char *fault);
+int coresight_override_id(struct coresight *system, const char *name, uint32_t value);
+/* A source's ID register, or 0 if it has none of that name. */
+uint32_t coresight_id(const struct component *source, const char *name);
+
+/* A circular buffer whose oldest byte is at `start`. */
+void coresight_keep_buffer(struct coresight *system, const uint8_t *ram, size_t ram_size,
+			   size_t start, size_t size);
+
+/* A system register's op0, op1, CRn, CRm and op2, packed as in MRS and MSR. */
+#define SYSREG(op0, op1, crn, crm, op2) \
+	((op0) << 14 | (op1) << 11 | (crn) << 7 | (crm) << 3 | (op2))
+
+/* Reads or writes a trace system register. False if the board has no such register. */
+bool coresight_system_register(struct coresight *system, unsigned int name, bool write,
+			       uint64_t *value);
+/* The trace fields of ID_AA64DFR0_EL1. */
+uint64_t coresight_debug_features(const struct coresight *system);

@@ -1,0 +1,107 @@
+/* A core: Unicorn runs the instructions, and exceptions are taken here. */
+#pragma once
+
+#include <unicorn/unicorn.h>
+
+#include "vboard/cpu/classify.h"
+#include "vboard/machine.h"
+
+struct cpu;
+
+/* A synchronous exception. */
+struct trap {
+	enum exception_kind kind;
+	uint64_t address; /* of an abort */
+	bool on_write;
+	bool bad_state; /* an M-profile core left Thumb state */
+};
+
+struct cpu_type {
+	uc_arch arch;
+	uc_mode mode;
+	unsigned int elf_machine;
+	/* Sets cpu->place. */
+	void (*reset)(struct cpu *cpu);
+	bool (*takes_interrupt)(struct cpu *cpu);
+	/* Fills in the handler, and sets every register but the PC. `trap` is NULL for an IRQ. */
+	void (*enter_exception)(struct cpu *cpu, struct exception *exception,
+				const struct trap *trap);
+	/* Sees a SPECIAL_SYSTEM instruction. True if it has done its work. May be NULL. */
+	bool (*emulate)(struct cpu *cpu, uint32_t opcode);
+	/* True if Unicorn stopped because `pc` is an exception return, now done. May be NULL. */
+	bool (*return_from_exception)(struct cpu *cpu, uint64_t pc);
+};
+
+extern const struct cpu_type aarch64_cpu, armv7a_cpu, armv7m_cpu;
+
+enum stop_reason {
+	STOP_NONE,
+	STOP_MACHINE,
+	STOP_INTERRUPT,
+	STOP_WAIT,
+	STOP_TRAP,
+};
+
+struct cpu {
+	struct machine *machine;
+	const struct cpu_type *type;
+	uc_engine *uc;
+	struct classifier *classifier;
+	struct window {
+		struct machine *machine;
+		uint64_t base;
+	} windows[BOARD_WINDOWS_MAX];
+
+	struct place place; /* where to go on, while Unicorn is stopped */
+	enum stop_reason stop;
+	struct trap trap;
+
+	/* The instruction that has started. Only the next one's address shows how it ended. */
+	struct retired current;
+	bool has_current, tests_register;
+	uint32_t opcode;
+	unsigned int it_left; /* instructions of an IT block that have yet to start */
+	/* Of the last WFI that no exception has followed: the instruction count, the next address.
+	 */
+	uint64_t waited_at, waited_before;
+	unsigned int traps_in_a_row;
+
+	struct {
+		uint32_t vbar, sctlr, dfsr, ifsr, dfar, ifar;
+	} cp15;
+};
+
+/* Runs from a reset until the machine's state changes. */
+int cpu_run(struct machine *machine);
+
+/* Retires the current instruction, if there is one. */
+void cpu_retire(struct cpu *cpu, struct place next);
+/* Takes an exception at cpu->place. */
+void cpu_take_exception(struct cpu *cpu, const struct trap *trap, bool chained);
+__attribute__((format(printf, 2, 3))) void cpu_fail(struct cpu *cpu, const char *format, ...);
+
+/* Unicorn's code hook. */
+void cpu_step(uc_engine *uc, uint64_t address, uint32_t size, void *ctx);
+void cpu_stop(struct cpu *cpu, enum stop_reason reason);
+/* The PC and the instruction set, as Unicorn has them. */
+struct place cpu_read_place(struct cpu *cpu);
+
+/* For registers of either width, on a little-endian host. */
+static inline uint64_t cpu_read(struct cpu *cpu, int name)
+{
+	uint64_t value = 0;
+
+	uc_reg_read(cpu->uc, name, &value);
+	return value;
+}
+
+static inline void cpu_write(struct cpu *cpu, int name, uint64_t value)
+{
+	uc_reg_write(cpu->uc, name, &value);
+}
+
+/* What Unicorn takes as a PC. */
+static inline uint64_t place_to_pc(struct place place)
+{
+	return place.address | (place.set == SET_T32);
+}

@@ -1,0 +1,304 @@
+/* ETMv4 (Arm IHI 0064) and ETE: an atom for every P0 instruction. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "vboard/bits.h"
+#include "vboard/encode/encoder.h"
+
+#define ALIGNMENT_ZEROS      11
+#define EXTENSION            0x00
+#define EXTENSION_OVERFLOW   0x05
+#define TRACE_INFO           0x01
+#define TIMESTAMP            0x02
+#define TRACE_ON             0x04
+#define EXCEPTION            0x06
+#define EXCEPTION_RETURN     0x07
+#define CYCLES_FORMAT_2      0x0c
+#define CYCLES_FORMAT_1      0x0e
+#define CYCLES_FORMAT_3      0x10
+#define COMMIT               0x2d
+#define EVENT_0              0x71
+#define CONTEXT              0x81
+#define ADDRESS_CONTEXT_32   0x82 /* each address header is one higher for T32 */
+#define ADDRESS_CONTEXT_64   0x85
+#define ADDRESS_EXACT        0x90
+#define ADDRESS_SHORT        0x95
+#define ADDRESS_LONG_32      0x9a
+#define ADDRESS_LONG_64      0x9d
+#define ATOMS_FORMAT_6       0xc0
+#define ATOMS_FORMAT_6_MAX   24
+#define TAIL_CHAINED_ADDRESS 0xfffffffe
+
+static bool put_atom_pattern(struct encoder *encoder)
+{
+	static const struct {
+		uint8_t count, atoms, header;
+	} patterns[] = {
+		{ 5, 0x1e, 0xf5 }, { 5, 0x00, 0xd5 }, { 5, 0x0a, 0xd6 }, { 5, 0x15, 0xd7 },
+		{ 4, 0x0e, 0xdc }, { 4, 0x00, 0xdd }, { 4, 0x0a, 0xde }, { 4, 0x05, 0xdf },
+	};
+
+	for (unsigned int n = 0; n < sizeof(patterns) / sizeof(patterns[0]); n++) {
+		unsigned int count = patterns[n].count;
+
+		if (count <= encoder->atom_count &&
+		    field(encoder->atoms, count - 1, 0) == patterns[n].atoms) {
+			put_byte(encoder, patterns[n].header);
+			drop_atoms(encoder, count);
+			return true;
+		}
+	}
+	return false;
+}
+
+static void put_atom_packet(struct encoder *encoder)
+{
+	static const uint8_t literal_headers[] = { [1] = 0xf6, [2] = 0xd8, [3] = 0xf8 };
+	/* Format 6 is three or more E atoms and then one of either kind. */
+	unsigned int run = MIN(leading_executed(encoder), encoder->atom_count - 1);
+
+	if (run >= 3) {
+		put_byte(encoder, ATOMS_FORMAT_6 | !(encoder->atoms >> run & 1) << 5 | (run - 3));
+		drop_atoms(encoder, run + 1);
+	} else if (!put_atom_pattern(encoder)) {
+		unsigned int count = MIN(encoder->atom_count, 3);
+
+		put_byte(encoder, literal_headers[count] | (encoder->atoms & (BIT(count) - 1)));
+		drop_atoms(encoder, count);
+	}
+}
+
+static void put_atoms(struct encoder *encoder)
+{
+	while (encoder->atom_count)
+		put_atom_packet(encoder);
+}
+
+/* A unit that speculates one element deep commits each by tracing the next, except the last. */
+static void drain(struct encoder *encoder)
+{
+	put_atoms(encoder);
+	if (encoder->uncommitted) {
+		put_byte(encoder, COMMIT);
+		put_byte(encoder, 1);
+		encoder->uncommitted = false;
+	}
+}
+
+static void remember_address(struct encoder *encoder, struct place place)
+{
+	memmove(encoder->history + 1, encoder->history, 2 * sizeof(encoder->history[0]));
+	encoder->history[0] = place;
+}
+
+static void put_long_address(struct encoder *encoder, unsigned int header, struct place place,
+			     unsigned int size)
+{
+	bool thumb = place.set == SET_T32;
+
+	put_byte(encoder, header + thumb);
+	put_byte(encoder, thumb ? field(place.address, 7, 1) : field(place.address, 8, 2));
+	put_byte(encoder, thumb ? field(place.address, 15, 8) : field(place.address, 15, 9));
+	put_little_endian(encoder, place.address >> 16, size - 2);
+}
+
+static bool put_exact_match(struct encoder *encoder, struct place place)
+{
+	for (unsigned int n = 0; n < 3; n++) {
+		if (encoder->history[n].address == place.address &&
+		    encoder->history[n].set == place.set) {
+			put_byte(encoder, ADDRESS_EXACT + n);
+			return true;
+		}
+	}
+	return false;
+}
+
+static void put_changed_bits(struct encoder *encoder, struct place place)
+{
+	bool thumb = place.set == SET_T32;
+	unsigned int shift = thumb ? 1 : 2;
+	uint64_t changed = place.address ^ encoder->history[0].address;
+
+	if (changed >> 32) {
+		put_long_address(encoder, ADDRESS_LONG_64, place, 8);
+	} else if (changed >> shift >> 15) {
+		put_long_address(encoder, ADDRESS_LONG_32, place, 4);
+	} else {
+		unsigned int size = changed >> shift >> 7 ? 2 : 1;
+
+		put_byte(encoder, ADDRESS_SHORT + thumb);
+		put_continued(encoder, field(place.address >> shift, size == 2 ? 14 : 6, 0), size,
+			      2);
+	}
+}
+
+static void put_address(struct encoder *encoder, struct place place)
+{
+	put_atoms(encoder);
+	if (!put_exact_match(encoder, place))
+		put_changed_bits(encoder, place);
+	remember_address(encoder, place);
+}
+
+static void put_context_fields(struct encoder *encoder)
+{
+	const struct encoder_config *config = &encoder->config;
+
+	put_byte(encoder, (config->context_id_bytes > 0) << 7 | (config->vmid_bytes > 0) << 6 |
+				  !encoder->core->secure << 5 |
+				  (encoder->history[0].set == SET_A64) << 4 | encoder->core->level);
+	put_little_endian(encoder, 0, config->vmid_bytes);
+	put_context_id(encoder);
+}
+
+static void put_context(struct encoder *encoder)
+{
+	put_atoms(encoder);
+	put_byte(encoder, CONTEXT);
+	put_context_fields(encoder);
+}
+
+static void put_trace_info(struct encoder *encoder)
+{
+	put_alignment(encoder, ALIGNMENT_ZEROS);
+	put_byte(encoder, TRACE_INFO);
+	put_byte(encoder, encoder->config.cycle_counts ? 0x09 : 0x01); /* sections: INFO, CYCT */
+	put_byte(encoder, encoder->config.cycle_counts);
+	if (encoder->config.cycle_counts)
+		put_continued(encoder, encoder->config.cycle_threshold, 1, 2);
+	memset(encoder->history, 0, sizeof(encoder->history));
+}
+
+static void put_sync(struct encoder *encoder, struct place place, uint64_t cycle,
+		     enum sync_reason reason, bool align)
+{
+	drain(encoder);
+	if (reason == SYNC_OVERFLOW) {
+		put_byte(encoder, EXTENSION);
+		put_byte(encoder, EXTENSION_OVERFLOW);
+	}
+	if (align)
+		put_trace_info(encoder);
+	if (reason != SYNC_PERIODIC) {
+		put_byte(encoder, TRACE_ON);
+		encoder->counted_cycle = cycle;
+	}
+	if (place.set == SET_A64)
+		put_long_address(encoder, ADDRESS_CONTEXT_64, place, 8);
+	else
+		put_long_address(encoder, ADDRESS_CONTEXT_32, place, 4);
+	remember_address(encoder, place);
+	put_context_fields(encoder);
+	encoder->return_count = 0;
+}
+
+/* With commit mode 0 every count commits one element: the short formats cannot say "none". */
+static void put_cycles(struct encoder *encoder, uint64_t cycle)
+{
+	const struct encoder_config *config = &encoder->config;
+	uint64_t excess;
+
+	if (!config->cycle_counts || cycle - encoder->counted_cycle < config->cycle_threshold)
+		return;
+	excess = take_cycles(encoder, cycle) - config->cycle_threshold;
+	if (config->counts_commit)
+		put_atoms(encoder);
+	else
+		drain(encoder);
+	if (config->counts_commit && !encoder->uncommitted) {
+		put_byte(encoder, CYCLES_FORMAT_1);
+		put_byte(encoder, 0);
+		put_continued(encoder, excess, 1, 3);
+	} else if (excess < 4) {
+		put_byte(encoder, CYCLES_FORMAT_3 | excess);
+	} else if (excess < 16) {
+		put_byte(encoder, CYCLES_FORMAT_2 | !config->counts_commit);
+		put_byte(encoder, (config->counts_commit ? 0 : 0xf0) | excess);
+	} else {
+		put_byte(encoder, CYCLES_FORMAT_1);
+		if (config->counts_commit)
+			put_byte(encoder, 1);
+		put_continued(encoder, excess, 1, 3);
+	}
+	encoder->uncommitted = false;
+}
+
+static void put_waypoint(struct encoder *encoder, const struct retired *waypoint, bool broadcast)
+{
+	/* Only a branch can be N; any other P0 instruction is E even if it fails its condition. */
+	hold_atom(encoder, waypoint->passed || waypoint->kind > KIND_INDIRECT);
+	if (encoder->atom_count == ATOMS_FORMAT_6_MAX)
+		put_atom_packet(encoder);
+	encoder->uncommitted = encoder->config.speculates;
+	put_cycles(encoder, waypoint->cycle + waypoint->cycles);
+	if (!is_taken_branch(waypoint))
+		return;
+	if (waypoint->returns_from_exception && !encoder->config.ete) {
+		put_atoms(encoder);
+		put_byte(encoder, EXCEPTION_RETURN);
+		/* It is a P0 element on the M profile alone. */
+		encoder->uncommitted |= encoder->config.m_profile && encoder->config.speculates;
+	}
+	if (!return_stack_follow(encoder, waypoint, broadcast) && !waypoint->chains &&
+	    (waypoint->kind == KIND_INDIRECT || broadcast))
+		put_address(encoder, waypoint->next);
+}
+
+static unsigned int exception_type(const struct encoder *encoder, const struct exception *exception)
+{
+	static const uint8_t types[] = {
+		[EXCEPTION_CALL] = 0x2,        [EXCEPTION_UNDEFINED] = 0x3,
+		[EXCEPTION_BREAKPOINT] = 0x6,  [EXCEPTION_ALIGNMENT] = 0xa,
+		[EXCEPTION_FETCH_ABORT] = 0xb, [EXCEPTION_DATA_ABORT] = 0xc,
+		[EXCEPTION_IRQ] = 0xe,
+	};
+
+	if (!encoder->config.m_profile)
+		return types[exception->kind];
+	/* Interrupts 0 to 7 follow the system exceptions; the others have a range to themselves. */
+	return exception->number < 24 ? exception->number : 0x200 + exception->number - 16;
+}
+
+static void put_exception(struct encoder *encoder, const struct exception *exception,
+			  const struct place *last)
+{
+	static const struct place nowhere = { TAIL_CHAINED_ADDRESS, SET_T32 };
+	unsigned int type = exception_type(encoder, exception);
+
+	(void)last;
+	put_atoms(encoder);
+	put_byte(encoder, EXCEPTION);
+	/* Bit 6 says that the address is also the target of the branch before. */
+	put_byte(encoder,
+		 (type > 0x1f) << 7 | (exception->chained ? 0x40 : 0x01) | field(type, 4, 0) << 1);
+	if (type > 0x1f)
+		put_byte(encoder, type >> 5);
+	put_address(encoder, exception->chained ? nowhere : exception->resume);
+	encoder->uncommitted = encoder->config.speculates;
+	put_cycles(encoder, encoder->core->cycle);
+	put_address(encoder, exception->handler);
+}
+
+static void put_timestamp(struct encoder *encoder)
+{
+	put_atoms(encoder);
+	put_byte(encoder, TIMESTAMP);
+	put_timestamp_value(encoder, core_time(encoder->core), 9);
+}
+
+static void put_event(struct encoder *encoder)
+{
+	put_atoms(encoder);
+	put_byte(encoder, EVENT_0);
+}
+
+const struct encoder_ops etm4_encoder = {
+	.sync = put_sync,
+	.waypoint = put_waypoint,
+	.exception = put_exception,
+	.context = put_context,
+	.timestamp = put_timestamp,
+	.trigger = put_event,
+	.drain = drain,
+};

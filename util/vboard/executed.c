@@ -1,0 +1,74 @@
+#include "vboard/executed.h"
+
+#include <stdarg.h>
+
+#define LINE_MAX_SIZE 64
+
+void executed_open(struct executed *list, FILE *file, bool traced_only)
+{
+	*list = (struct executed){ .file = file, .traced_only = traced_only };
+	executed_event(list, "fwtrace-vboard executed 1");
+}
+
+void executed_close(struct executed *list)
+{
+	executed_decide(list, false);
+	free(list->lines.items);
+}
+
+static inline char *put_number(char *out, uint64_t value, unsigned int base)
+{
+	char digits[20];
+	unsigned int count = 0;
+
+	do
+		digits[count++] = "0123456789abcdef"[value % base];
+	while (value /= base);
+	while (count)
+		*out++ = digits[--count];
+	*out++ = ' ';
+	return out;
+}
+
+void executed_hold_line(struct executed *list, const struct retired *instruction)
+{
+	static const char sets[][5] = {
+		[SET_A32] = "a32 ", [SET_T32] = "t32 ", [SET_A64] = "a64 "
+	};
+	char *out;
+
+	if (!array_reserve(&list->lines, list->lines.count + LINE_MAX_SIZE))
+		abort();
+	out = put_number(list->lines.items + list->lines.count, instruction->at.address, 16);
+	out = put_number(out, instruction->size, 10);
+	out = mempcpy(out, sets[instruction->at.set], 4);
+	out = put_number(out, instruction->cycle, 10);
+	out = mempcpy(out, instruction->passed ? "E -\n" : "N -\n", 4);
+	list->lines.count = out - list->lines.items;
+}
+
+void executed_write_lines(struct executed *list, bool traced)
+{
+	char *lines = list->lines.items;
+	size_t size = list->lines.count;
+
+	list->lines.count = 0;
+	if (!size || (!traced && list->traced_only))
+		return;
+	for (char *mark = lines; traced && (mark = memchr(mark, '-', lines + size - mark));)
+		*mark = 'T';
+	fwrite_unlocked(lines, 1, size, list->file);
+}
+
+void executed_event(struct executed *list, const char *format, ...)
+{
+	va_list arguments;
+
+	if (!list->file)
+		return;
+	va_start(arguments, format);
+	fputs("# ", list->file);
+	vfprintf(list->file, format, arguments);
+	fputc('\n', list->file);
+	va_end(arguments);
+}

@@ -1,0 +1,124 @@
+#include "vboard/machine.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+#define FLUSH_CYCLES (1u << 18)
+
+static volatile sig_atomic_t cancelled;
+
+static int add_device(struct machine *machine, const struct device_spec *spec)
+{
+	struct device *device = calloc(1, spec->type->size);
+
+	if (!device)
+		return diag_no_memory(machine->diag);
+	*device = (struct device){ spec, machine };
+	machine->devices[machine->device_count++] = device;
+	return 0;
+}
+
+int machine_build(struct machine *machine, uint32_t trace_ram_size)
+{
+	const struct board *board = machine->board;
+	int status = 0;
+
+	for (unsigned int n = 0; n < MEMORY_REGIONS_MAX && board->memory[n].size && !status; n++)
+		status = memory_add(&machine->memory, &board->memory[n], machine->diag);
+	for (const struct device_spec *spec = board->devices; spec->type && !status; spec++)
+		status = add_device(machine, spec);
+	machine->coresight = (struct coresight){
+		.diag = machine->diag,
+		.core = &machine->core,
+		.memory = &machine->memory,
+		.executed = &machine->executed,
+		.read_board = bus_read_board,
+		.board = machine,
+	};
+	return status ? status :
+			coresight_build(&machine->coresight, board->coresight, trace_ram_size);
+}
+
+void machine_reset(struct machine *machine)
+{
+	machine->state = MACHINE_RUNNING;
+	machine->core.context_id = 0;
+	machine->core.secure = machine->board->secure;
+	machine->registers.count = 0;
+	machine->interrupts = (struct interrupts){ 0 };
+	machine->update_at = 0;
+	for (unsigned int n = 0; n < machine->device_count; n++) {
+		struct device *device = machine->devices[n];
+
+		memset(device + 1, 0, device->spec->type->size - sizeof(*device));
+	}
+	coresight_reset(&machine->coresight);
+}
+
+void machine_free(struct machine *machine)
+{
+	for (unsigned int n = 0; n < machine->device_count; n++)
+		free(machine->devices[n]);
+	free(machine->registers.items);
+	free(machine->forced_reads.items);
+	coresight_free(&machine->coresight);
+	memory_free(&machine->memory);
+}
+
+struct device *machine_find_device(const struct machine *machine, const struct device_type *type)
+{
+	for (unsigned int n = 0; n < machine->device_count; n++)
+		if (machine->devices[n]->spec->type == type)
+			return machine->devices[n];
+	return NULL;
+}
+
+void machine_cancel(void)
+{
+	cancelled = true;
+}
+
+static void check_limit(struct machine *machine)
+{
+	uint64_t instructions = machine->executed.totals.instructions;
+
+	if (machine->state != MACHINE_RUNNING || (!cancelled && instructions < machine->limit))
+		return;
+	diag_note(machine->diag, "stopped by %s after %" PRIu64 " instruction%s",
+		  cancelled ? "a signal" : "--limit", instructions, plural(instructions));
+	machine->state = MACHINE_STUCK;
+}
+
+void machine_update(struct machine *machine)
+{
+	uint64_t cycle = machine->core.cycle, wait = FLUSH_CYCLES - cycle % FLUSH_CYCLES;
+
+	machine->next_event = NEVER;
+	for (unsigned int n = 0; n < machine->device_count; n++) {
+		struct device *device = machine->devices[n];
+		uint64_t next =
+			device->spec->type->update ? device->spec->type->update(device) : NEVER;
+
+		machine->next_event = MIN(machine->next_event, next);
+	}
+	/* The console shows a prompt, or the last words before a hang, without a write for each. */
+	if (cycle / FLUSH_CYCLES != machine->flushes) {
+		machine->flushes = cycle / FLUSH_CYCLES;
+		fflush(stdout);
+	}
+	check_limit(machine);
+	wait = MIN(wait, machine->next_event - core_time(&machine->core));
+	machine->update_at =
+		cycle + MIN(wait, machine->limit - machine->executed.totals.instructions);
+}
+
+bool machine_sleep(struct machine *machine)
+{
+	machine_update(machine);
+	/* A timer whose interrupt is not enabled gives no further event once it has fired. */
+	while (!machine->interrupts.asserted && machine->next_event != NEVER) {
+		machine->core.slept += machine->next_event - core_time(&machine->core);
+		machine_update(machine);
+	}
+	return machine->interrupts.asserted;
+}

@@ -1,0 +1,79 @@
+/* UARTs, timers and interrupt controllers, as far as a console and a tick need them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "vboard/bits.h"
+
+#define NEVER           UINT64_MAX
+#define INTERRUPTS_MAX  256
+#define INTERRUPT_BANKS (INTERRUPTS_MAX / 32)
+#define NO_INTERRUPT    (-1)
+
+/* What every kind of controller keeps. On the M profile the numbers are vectors. */
+struct interrupts {
+	uint32_t lines[INTERRUPT_BANKS]; /* levels, driven by the timers */
+	uint32_t pending[INTERRUPT_BANKS], enabled[INTERRUPT_BANKS], active[INTERRUPT_BANKS];
+	uint8_t priorities[INTERRUPTS_MAX];
+	bool asserted; /* the controller's output */
+};
+
+static inline void set_interrupt_bit(uint32_t *banks, unsigned int number, bool value)
+{
+	banks[number / 32] = (banks[number / 32] & ~BIT(number % 32)) | (uint32_t)value
+										<< number % 32;
+}
+
+static inline bool interrupt_bit(const uint32_t *banks, unsigned int number)
+{
+	return banks[number / 32] & BIT(number % 32);
+}
+
+/* The most urgent one that is enabled and waiting, and not active already; or NO_INTERRUPT. */
+int interrupts_best_waiting(const struct interrupts *interrupts);
+/* The priority of the most urgent active one; 256 if there is none. */
+int interrupts_running_priority(const struct interrupts *interrupts);
+/* Four bytes of `priorities` as a register. */
+uint32_t interrupts_read_priorities(const struct interrupts *interrupts, unsigned int first);
+void interrupts_write_priorities(struct interrupts *interrupts, unsigned int first, uint32_t value,
+				 uint32_t lanes);
+
+struct device {
+	const struct device_spec *spec;
+	struct machine *machine;
+};
+
+struct device_type {
+	size_t size; /* of the model's struct, which starts with a struct device; reset zeroes it */
+	uint32_t span;
+	uint32_t (*read)(struct device *device, uint32_t offset);
+	/* `lanes` has the bits that a narrow write covers. */
+	void (*write)(struct device *device, uint32_t offset, uint32_t value, uint32_t lanes);
+	/* Catches up with the time, and returns when it next has to; may be NULL. */
+	uint64_t (*update)(struct device *device);
+};
+
+/* A board lists its interrupt controller after its timers. */
+struct device_spec {
+	const struct device_type *type;
+	uint64_t base;
+	unsigned int interrupt;
+	const struct uart_layout *uart;
+};
+
+struct uart_layout {
+	uint32_t send, receive, status;
+	uint32_t idle;                /* status bits that are always set: sending takes no time */
+	uint32_t has_input, no_input; /* and those for either state of the receiver */
+};
+
+extern const struct uart_layout cadence_uart, ns16550_uart, pl011_uart, stm32_uart;
+
+extern const struct device_type uart_type, counter_type, a9_timer_type, omap_timer_type,
+	generic_timer_type, systick_type, gic_distributor_type, gic_cpu_type, omap_intc_type,
+	nvic_type;
+
+/* The generic timer's system registers. False for any other. */
+bool generic_timer_access(struct device *device, unsigned int name, bool write, uint64_t *value);
