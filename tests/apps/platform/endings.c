@@ -112,6 +112,13 @@ static int lose_the_stack(void)
 	return 0;
 }
 
+static int overflow_the_stack(void)
+{
+	volatile char frame[200] = { 1 };
+
+	return in_data ? overflow_the_stack() + frame[0] : 0;
+}
+
 static int reset(void)
 {
 	reset_mark = RESET_MARK;
@@ -134,6 +141,7 @@ const struct scenario ending_scenarios[] = {
 	{ "undefined", run_undefined },
 	{ "nowhere", read_nowhere },
 	{ "stackless", lose_the_stack },
+	{ "overflow", overflow_the_stack },
 	{ "reset", reset },
 	{ NULL, NULL },
 };
