@@ -61,10 +61,9 @@ static int gap(void *ctx, enum gap_cause cause, uint64_t missing)
 {
 	struct decode *decode = ctx;
 	const struct decode_sink *sink = decode->sink;
-	uint64_t offset = decode->offset;
 	int err = trace_decoder_gap(decode->decoder, cause, decode->offset += missing);
 
-	return err || !sink->gap ? err : sink->gap(sink->ctx, cause, offset, missing);
+	return err || !sink->gap ? err : sink->gap(sink->ctx, cause, missing);
 }
 
 static int end(void *ctx)

@@ -22,29 +22,30 @@ static uint64_t list_ids(const uint64_t bytes[TRACE_ID_COUNT], char *text, size_
 static void describe_missing_code(const struct capture_summary *summary,
 				  const struct source_stats *stats, char *text)
 {
-	char range[64];
+	uint64_t gaps = stats->gaps[GAP_NO_IMAGE], mismatches = stats->mismatches;
 
-	if (stats->gaps[GAP_NO_IMAGE]) {
-		if (stats->no_image_low == stats->no_image_high)
-			snprintf(range, sizeof(range), "address 0x%" PRIx64 " is",
-				 stats->no_image_low);
-		else
-			snprintf(range, sizeof(range),
-				 "addresses 0x%" PRIx64 " to 0x%" PRIx64 " are",
-				 stats->no_image_low, stats->no_image_high);
-		message_clause(
-			text, TEXT_SIZE, "%s outside every image (%" PRIu64 " gap%s%s)", range,
-			stats->gaps[GAP_NO_IMAGE], plural(stats->gaps[GAP_NO_IMAGE]),
-			summary->had_code ?
-				"" :
-				": this trace cannot be followed without its code, so give it with -e");
-	}
-	if (stats->mismatches)
+	if (gaps && stats->no_image_low == stats->no_image_high)
+		message_clause(text, TEXT_SIZE, "address 0x%" PRIx64 " is outside every image",
+			       stats->no_image_low);
+	else if (gaps)
+		message_clause(text, TEXT_SIZE,
+			       "%" PRIu64 " addresses from 0x%" PRIx64 " to 0x%" PRIx64
+			       " are outside every image",
+			       gaps, stats->no_image_low, stats->no_image_high);
+	if (gaps && !summary->had_code)
 		message_clause(
 			text, TEXT_SIZE,
-			"the image contradicts the trace %" PRIu64 " time%s, first at 0x%" PRIx64
-			" (is it the build that ran, at the right offset?)",
-			stats->mismatches, plural(stats->mismatches), stats->mismatch_address);
+			"give the image with -e (only ETMv3 trace of ARM code, not Thumb, with "
+			"branch broadcast can be followed without one)");
+	if (mismatches)
+		message_clause(text, TEXT_SIZE,
+			       "%s the trace %" PRIu64 " time%s, first at 0x%" PRIx64 " (%s)",
+			       summary->had_code ? "the image contradicts" :
+						   "the addresses followed contradict",
+			       mismatches, plural(mismatches), stats->mismatch_address,
+			       summary->had_code ?
+				       "is it the build that ran, at the right offset?" :
+				       "were branches really broadcast?");
 }
 
 static void describe_damage(const struct source_stats *stats, char *text)

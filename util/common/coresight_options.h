@@ -8,3 +8,7 @@ extern const struct cli_option coresight_options[];
 
 /* What they were set to. The command adds `images` and, if it likes, before_read(). */
 extern struct capture_options capture_options;
+
+/* For programs that take only some of the options. */
+cli_setter set_core_option;     /* const struct core_model * */
+cli_setter add_register_option; /* struct capture_options */

@@ -1,0 +1,2 @@
+lib-srcs += $(wildcard host/listing/*.c)
+lib-ldlibs += -lcapstone

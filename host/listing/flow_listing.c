@@ -1,0 +1,212 @@
+#include "listing/flow_listing.h"
+
+#include <inttypes.h>
+
+#include "listing/event_text.h"
+#include "packets/put.h"
+
+#define GAP_NOTES_MAX 5
+
+static int list_plain_ranges(void *ctx, const struct trace_source *source,
+			     const struct flow_range *ranges, size_t count)
+{
+	struct line_writer *writer = ((struct flow_listing *)ctx)->writer;
+	int err = 0;
+
+	for (const struct flow_range *range = ranges; !err && range < ranges + count; range++) {
+		char *out = put_hex(writer->next, source->id, 1);
+
+		out = put_hex(put(out, " "), range->start, 1);
+		out = put_hex(put(out, " "), range->end, 1);
+		out = put_decimal(put(out, " "), range->count);
+		err = line_writer_commit(writer, put(out, "\n"));
+	}
+	return err;
+}
+
+static bool may_have_several_sources(const struct trace_buffer *trace,
+				     const struct trace_source *source)
+{
+	size_t decoded = 0;
+
+	for (size_t i = 0; i < trace->source_count; i++) {
+		/* Bytes without frames get ID 0. */
+		if (trace->sources[i].id == TRACE_ID_ANY && source->id)
+			return true;
+		decoded += trace->sources[i].protocol != PROTOCOL_OTHER;
+	}
+	return decoded > 1 && trace->framing != FRAMING_NONE;
+}
+
+static int announce_source(struct flow_listing *listing, const struct trace_source *source)
+{
+	if (likely(source == listing->latest_source))
+		return 0;
+	listing->latest_source = source;
+	if (!may_have_several_sources(&listing->buffer->trace, source))
+		return 0;
+	return line_writer_print(listing->writer, "source 0x%02x", source->id);
+}
+
+static char *put_flow_start(char *out, const struct listed_source *state, uint64_t address,
+			    bool counts_cycles)
+{
+	out = put_hex(put(out, "trace flow started at "), address, 8);
+	if (counts_cycles)
+		out = put_decimal(put(out, ", cycle "), state->cycle);
+	out = put_hex(put(out, ", ctxid "), state->context.context_id, 1);
+	return put(out, "\n");
+}
+
+static int list_range(struct flow_listing *listing, const struct trace_source *source,
+		      const struct flow_range *range, bool counts_cycles)
+{
+	struct listed_source *state = &listing->sources[source->id];
+	const struct address_map *images =
+		capture_buffer_images(listing->buffer, source, &state->context);
+	struct machine_instruction instruction = { .isa = range->isa,
+						   .m_profile = source->profile == PROFILE_M,
+						   .address = range->start };
+	const uint8_t *code = NULL;
+	size_t available = 0;
+	int err = 0;
+
+	for (unsigned int left = range->count; !err && left--;) {
+		if (available < 4)
+			code = listing->code.read(listing->code.ctx, source, &state->context,
+						  instruction.address, &available);
+
+		size_t size = code && available >= 2 ? isa_instruction_size(range->isa, code) : 4;
+
+		instruction.code = code && size <= available ? code : NULL;
+		instruction.it_state = state->it_state;
+
+		const struct instruction_text *text =
+			instruction_text_of(&listing->texts, &instruction, images);
+		char *out = listing->writer->next;
+
+		if (!text)
+			return diag_no_memory(listing->writer->output->diag);
+		if (!left && range->has_cycles)
+			state->cycle += range->cycles;
+		if (unlikely(!state->in_flow))
+			out = put_flow_start(out, state, instruction.address, counts_cycles);
+		out = put_hex(put(out, "insn at "), instruction.address, 8);
+		out = mempcpy(put(out, ": "), text->opcode, text->opcode_size);
+		if (counts_cycles)
+			out = put_decimal(put(out, " cycle: "), state->cycle);
+		out = left || range->taken ? put(out, " cond: PASS") : put(out, " cond: FAIL");
+		if (text->details)
+			out = mempcpy(out, text->details, text->details_size);
+		err = line_writer_commit(listing->writer, put(out, "\n"));
+
+		state->in_flow = true;
+		state->it_state = text->next_it_state;
+		instruction.address += size;
+		available = instruction.code ? available - size : 0;
+		code = instruction.code ? code + size : NULL;
+	}
+	return err;
+}
+
+static int list_instructions(void *ctx, const struct trace_source *source,
+			     const struct flow_range *ranges, size_t count)
+{
+	bool counts_cycles = trace_source_counts_cycles(source);
+	int err = announce_source(ctx, source);
+
+	for (size_t i = 0; !err && i < count; i++)
+		err = list_range(ctx, source, &ranges[i], counts_cycles);
+	return err;
+}
+
+static void follow_event(struct flow_listing *listing, struct listed_source *state,
+			 const struct flow_event *event)
+{
+	switch (event->kind) {
+	case FLOW_CONTEXT:
+		/* With no line of its own, only a new heading can show the change. */
+		if (!listing->style.events &&
+		    event->context.context_id != state->context.context_id)
+			state->in_flow = false;
+		state->context = event->context;
+		break;
+	case FLOW_CYCLES:
+		state->cycle += event->value;
+		break;
+	case FLOW_TRACE_ON:
+	case FLOW_GAP:
+	case FLOW_UNKNOWN_PATH:
+		state->in_flow = false;
+		state->it_state = 0;
+		break;
+	case FLOW_EXCEPTION:
+		state->it_state = 0;
+		break;
+	default:
+		break;
+	}
+}
+
+static void note_gap(struct flow_listing *listing, const struct trace_source *source,
+		     const struct flow_event *event)
+{
+	char text[EVENT_TEXT_MAX];
+
+	/* The summary gives the addresses that no image has. */
+	if (event->cause == GAP_NO_IMAGE || listing->gap_notes == GAP_NOTES_MAX)
+		return;
+	diag_note(listing->writer->output->diag, "%s: ID 0x%02x: %s%s", listing->facts->name,
+		  source->id, event_text(source, event, text),
+		  ++listing->gap_notes == GAP_NOTES_MAX ? "; further gaps are only counted" : "");
+}
+
+static int list_event(void *ctx, const struct trace_source *source, const struct flow_event *event)
+{
+	struct flow_listing *listing = ctx;
+	char text[EVENT_TEXT_MAX];
+
+	follow_event(listing, &listing->sources[source->id], event);
+	if (!listing->style.events) {
+		if (event->kind == FLOW_GAP)
+			note_gap(listing, source, event);
+		return 0;
+	}
+
+	int err = announce_source(listing, source);
+
+	return err ? err :
+		     line_writer_print(listing->writer, "%s", event_text(source, event, text));
+}
+
+int flow_listing_begin(void *ctx, const struct capture_buffer *buffer)
+{
+	struct flow_listing *listing = ctx;
+
+	listing->buffer = buffer;
+	listing->code = capture_buffer_code(buffer);
+	listing->latest_source = NULL;
+	memset(listing->sources, 0, sizeof(listing->sources));
+	instruction_texts_forget(&listing->texts);
+	if (!listing->buffers++ || !listing->style.events)
+		return 0;
+	return line_writer_print(listing->writer, "buffer %s", buffer->trace.name);
+}
+
+void flow_listing_init(struct flow_listing *listing, struct flow_listing_style style,
+		       struct line_writer *writer, const struct capture_facts *facts)
+{
+	*listing = (struct flow_listing){
+		.sink = { style.ranges ? list_plain_ranges : list_instructions, list_event,
+			  listing },
+		.style = style,
+		.writer = writer,
+		.texts.with_details = style.details,
+		.facts = facts,
+	};
+}
+
+void flow_listing_free(struct flow_listing *listing)
+{
+	instruction_texts_free(&listing->texts);
+}

@@ -1,0 +1,42 @@
+/* Lists what was executed: a line for each instruction and event, or for each range. */
+#pragma once
+
+#include "capture/capture.h"
+#include "listing/instruction_text.h"
+#include "listing/line_writer.h"
+
+struct flow_listing_style {
+	bool ranges;  /* ID START END COUNT, and nothing else */
+	bool events;  /* without their lines, the first few gaps become notes */
+	bool details; /* function, source line and disassembly */
+};
+
+struct listed_source {
+	struct core_context context;
+	uint64_t cycle;
+	bool in_flow; /* its "trace flow started" line is out */
+	uint8_t it_state;
+};
+
+struct flow_listing {
+	struct flow_sink sink; /* for the decoder */
+	struct flow_listing_style style;
+	struct line_writer *writer;
+	struct instruction_texts texts;
+	const struct capture_facts *facts;
+
+	const struct capture_buffer *buffer;
+	struct code_reader code;
+	uint64_t buffers;
+	unsigned int gap_notes;
+	const struct trace_source *latest_source;
+	struct listed_source sources[TRACE_ID_COUNT];
+};
+
+/* `facts` are those that decoding will fill in; notes take the name from them. */
+void flow_listing_init(struct flow_listing *listing, struct flow_listing_style style,
+		       struct line_writer *writer, const struct capture_facts *facts);
+void flow_listing_free(struct flow_listing *listing);
+
+/* A decode_sink's begin(), with the listing as `ctx`. */
+int flow_listing_begin(void *ctx, const struct capture_buffer *buffer);
