@@ -30,7 +30,7 @@ struct timer {
 	struct device device;
 	uint64_t left, period, since;
 	uint32_t control, load, interrupt_enable;
-	bool running, fired;
+	bool running, fired, was_pending;
 };
 
 static uint64_t now(const struct device *device)
@@ -156,13 +156,13 @@ static uint64_t systick_update(struct device *device)
 	struct timer *timer = (struct timer *)device;
 	uint32_t *pending = device->machine->interrupts.pending;
 
-	if (catch_up(timer) && timer->control & SYST_TICKINT) {
+	/* Periods that ended while it was pending count for nothing. */
+	if (catch_up(timer) && timer->control & SYST_TICKINT && !timer->was_pending) {
 		set_interrupt_bit(pending, device->spec->interrupt, true);
 		device->machine->update_at = 0;
 	}
-	return timer->control & SYST_TICKINT && !interrupt_bit(pending, device->spec->interrupt) ?
-		       next_event(timer) :
-		       NEVER;
+	timer->was_pending = interrupt_bit(pending, device->spec->interrupt);
+	return timer->control & SYST_TICKINT && !timer->was_pending ? next_event(timer) : NEVER;
 }
 
 static uint32_t systick_read(struct device *device, uint32_t offset)
