@@ -104,6 +104,13 @@ static bool check_path(struct coresight *cs)
 	return true;
 }
 
+/* check_path() has announced the rest. */
+static void announce_link(struct coresight *cs, const char *what, uintptr_t address)
+{
+	if (cs->unit && cs->unit != &cs->path->source && cs->unit != &cs->path->sink)
+		coresight_announce(cs, what, address);
+}
+
 /* Nothing is printed in between, so that the trace holds little but the loop. */
 static int trace_loop(struct coresight *cs, bool *started)
 {
@@ -161,7 +168,9 @@ int coresight_selftest(struct coresight *cs)
 	swap_options(cs, &options);
 
 	cs->announce = coresight_announce;
-	passed = check_path(cs) && check_trace(cs);
+	passed = check_path(cs);
+	cs->announce = announce_link;
+	passed = passed && check_trace(cs);
 	cs->announce = announce;
 	/* Checking used the first capture up. */
 	passed = passed && !trace_loop(cs, &started);

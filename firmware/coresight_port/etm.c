@@ -9,6 +9,7 @@
 #include "platform/hooks.h"
 #include "platform/memory.h"
 #include "platform/power.h"
+#include "trace/fwtrace.h"
 
 #define NOTE_HEADER_SIZE 16
 
@@ -21,7 +22,10 @@ static uint32_t retained[CONFIG_TRACE_ETM_RETAINED_SIZE / 4] NOINIT;
 static void write_console(void *ctx, const char *bytes, size_t size)
 {
 	(void)ctx;
+	/* A function record from an interrupt handler would split the line. */
+	fwtrace_pause();
 	console_write(bytes, size);
+	fwtrace_resume();
 }
 
 static int report(int error)
@@ -51,10 +55,17 @@ int etm_stop(void)
 
 static int dump(enum coresight_cause cause)
 {
+	int error;
+
+	/* The legacy form is one line, written in pieces. */
+	fwtrace_pause();
 	console_finish_line();
 	if (IS_ENABLED(CONFIG_TRACE_ETM_LEGACY_DUMP))
-		return report(coresight_dump_legacy(&etm_session));
-	return report(coresight_dump(&etm_session, cause));
+		error = coresight_dump_legacy(&etm_session);
+	else
+		error = coresight_dump(&etm_session, cause);
+	fwtrace_resume();
+	return report(error);
 }
 
 int etm_dump(void)
