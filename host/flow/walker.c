@@ -242,11 +242,8 @@ static struct flow_range block_prefix(struct walker *walker, const struct block 
 	return range;
 }
 
-static void run_prefix(struct walker *walker, const struct block *block, uint64_t end,
-		       uint64_t count)
+static void run_prefix(struct walker *walker, struct flow_range range)
 {
-	struct flow_range range = block_prefix(walker, block, end, count);
-
 	walker_emit(walker, &range);
 	walker_set_address(walker, range.end, range.isa);
 }
@@ -261,13 +258,18 @@ void walker_run_to(struct walker *walker, uint64_t address, enum walk_end end)
 		const struct flow_range *range = &block->range;
 
 		if (range->end - range->last_size >= limit) {
-			run_prefix(walker, block, limit, range->count);
+			run_prefix(walker, block_prefix(walker, block, limit, range->count));
 			if (end == TAKE_BRANCH)
 				walker_gap(walker, GAP_MISMATCH);
 			return;
 		}
 		if (range->end >= limit && end == TAKE_BRANCH) {
 			run_block(walker, block, true, NULL);
+			return;
+		}
+		/* Had the core come to a branch on its way, there would be an atom for that. */
+		if (end != TAKE_BRANCH && (range->last & INSN_BRANCH)) {
+			walker_gap(walker, GAP_MISMATCH);
 			return;
 		}
 		run_block(walker, block, false, NULL);
@@ -286,7 +288,12 @@ bool walker_run_count(struct walker *walker, uint64_t count, const uint64_t *nex
 	if (count > block->range.count)
 		return false;
 	if (count < block->range.count) {
-		run_prefix(walker, block, block->range.end, count);
+		struct flow_range prefix = block_prefix(walker, block, block->range.end, count);
+
+		walker->block = NULL;
+		if (!next_address || *next_address != prefix.end)
+			return false;
+		run_prefix(walker, prefix);
 		return true;
 	}
 	taken = !(block->range.last & INSN_CONDITIONAL) || !next_address ||
