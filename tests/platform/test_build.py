@@ -1,0 +1,175 @@
+"""The firmware build: configuration, rebuilds, apps, instrumentation and the memory map."""
+import os
+import pty
+import re
+import select
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from support.firmware import BOARDS, build_app, make, run_app, write_app
+from support.project import ROOT, run
+
+EMPTY_MAIN = "int main(void) { return 0; }\n"
+
+
+def compiled(firmware):
+    return {os.path.basename(path) for path in re.findall(r"CC +(\S+)", firmware.stdout)}
+
+
+def option(firmware, name):
+    found = re.search(rf"#define CONFIG_{name} (.*)", (firmware.directory / "config.h").read_text())
+    return found and found[1]
+
+
+def instrumented(firmware):
+    """The functions in the image that call the entry hook."""
+    listing = run("arm-none-eabi-objdump", "-d", firmware.elf).stdout
+    functions = re.findall(r"^\w+ <(\w+)[^>]*>:\n(.*?)(?=\n\n|\Z)", listing, re.M | re.S)
+    return {name for name, body in functions
+            if re.search(r"\tbl\t\w+ <__cyg_profile_func_enter>", body)}
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_demo(make_for, board):
+    firmware = make_for(board, "run", "demo")
+    assert firmware.console.startswith(f"POST 10: bootblock on {board}\n")
+    assert firmware.console.endswith("fan: 85% at 52 C\nPOST ff: done\nfirmware: exit status 0\n")
+    assert firmware.console in firmware.stdout and firmware.stderr == ""
+    description = run("readelf", "-nSW", firmware.elf).stdout
+    assert "Build ID:" in description and ".debug_line" in description
+    assert 0 < (firmware.directory / "firmware.bin").stat().st_size < 200_000
+
+
+@pytest.mark.parametrize("variables, message", [
+    ({"CONFIG_CONSOLE_PACE": "y"}, "no such option; did you mean CONFIG_CONSOLE_PACED?"),
+    ({"CONFIG_THUMB": "y"}, "CONFIG_THUMB=y: it needs CONFIG_ARCH_ARMV7A"),
+    ({"CONFIG_LTO": "1"}, "must be y or n"),
+    ({"CONFIG_CONSOLE_BAUD": "fast"}, "must be a number"),
+    ({"CONFIG_CONSOLE_BAUD": "5"}, "the range is 1200 to 4000000"),
+    ({"CONFIG_UART_CMSDK": "n"}, "the board or another option decides"),
+    ({"BOARD": "nonesuch"}, "there is no board 'nonesuch'. The boards are: armv9-generic"),
+    ({"APP": "nonesuch"}, "neither a directory with C files in it nor a bundled app"),
+    ({"O": "build/my output"}, "cannot handle spaces"),
+])
+def test_refused(tmp_path, variables, message):
+    assert message in make("firmware", tmp_path / "out", fails=True, **variables).stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_changes_rebuild_what_they_affect(tmp_path):
+    app = write_app(tmp_path / "app", '#include "value.h"\nint main(void) { return VALUE; }\n',
+                    value_h="#define VALUE 0\n", other_c="int other;\n")
+
+    def build(**variables):
+        return build_app(tmp_path / "out", app, **variables)
+
+    everything = compiled(build())
+    assert "LD" not in build(CONFIG_LTO="n").stdout
+    (app / "value.h").write_text("#define VALUE 1\n")
+    assert compiled(build()) == {"main.c"}
+    (app / "app.mk").write_text("app-cflags += -DEXTRA='\"a b\"'\n")
+    assert compiled(build()) == {"main.c", "other.c"}
+    (app / "other.c").unlink()
+    relinked = build()
+    assert not compiled(relinked) and "LD" in relinked.stdout
+    assert compiled(build(OPT="-O0")) == everything - {"other.c"}
+    assert "uart_cmsdk.c" in compiled(build(OPT="-O0", CONFIG_CONSOLE_BAUD=9600))
+
+
+def test_an_output_directory_can_change_board_and_app(tmp_path):
+    build_app(tmp_path / "out", write_app(tmp_path / "app", EMPTY_MAIN))
+    (tmp_path / "app" / "main.c").unlink()
+    assert "Hello from zynq7000" in run_app(tmp_path / "out", "hello", "zynq7000").console
+
+
+def test_later_sources_of_configuration_win(tmp_path):
+    out = tmp_path / "out"
+    app = write_app(tmp_path / "app", EMPTY_MAIN)
+    (app / "app.config").write_bytes(
+        b"\xef\xbb\xbfCONFIG_STACK_SIZE=0x800\r\n\r\n# A comment\r\nCONFIG_LTO=y\r\n")
+    make("defconfig", out, CONFIG_CONSOLE_BAUD=9600, CONFIG_STACK_SIZE="0x400")
+    firmware = make("firmware-config", out, app, CONFIG_LTO="n")
+    assert [option(firmware, name) for name in ("CONSOLE_BAUD", "STACK_SIZE", "LTO")] == [
+        "9600", "0x800", None]
+    assert option(make("firmware-config", out, app), "LTO") == "1"
+    assert "is for BOARD=mps2-an385" in build_app(out, app, "zynqmp", fails=True).stderr
+    (app / "app.config").write_text("\nLTO=y\n")
+    assert "app.config:2: expected CONFIG_NAME=value" in build_app(out, app, fails=True).stderr
+
+
+def test_menuconfig_saves_what_the_next_build_uses(tmp_path):
+    ours, theirs = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm", "LINES": "30", "COLUMNS": "100"}
+    menu = subprocess.Popen(["make", "menuconfig", f"O={tmp_path}"], cwd=ROOT, env=environment,
+                            stdin=theirs, stdout=theirs, stderr=theirs)
+    try:
+        for awaited, keys in ((b"Debugging", b"\n"), (b"Link-time", b"yq"), (b"(Y)es", b"y")):
+            screen = b""
+            while awaited not in screen:
+                assert select.select([ours], [], [], 60)[0], screen
+                screen += os.read(ours, 65536)
+            os.write(ours, keys)
+        assert menu.wait(60) == 0
+    finally:
+        menu.kill()
+        os.close(ours)
+        os.close(theirs)
+    assert option(make("firmware-config", tmp_path), "LTO") == "1"
+
+
+def test_instrumentation_covers_what_was_chosen_even_with_lto(tmp_path):
+    app = write_app(
+        tmp_path / "app",
+        '#include "platform/console.h"\n'
+        '#include "platform/cpu.h"\n'
+        "int chosen(int), left_out(int);\n"
+        "static int small(int x) { return x + irq_current(); }\n"
+        "int main(int n, char **v) { console_put('x'); return small(chosen(left_out(n))); }\n",
+        chosen_c='__attribute__((naked, used)) void PendSV_Handler(void) { asm("bx lr"); }\n'
+                 "int chosen(int x) { return x; }\n",
+        quiet_c="int left_out(int x) { return x; }\n",
+        app_mk="fw-untraced-y += $(APP_DIR)/quiet.c\n")
+    options = {"OPT": "-O2 -flto", "CONFIG_TRACE": "y"}
+    assert instrumented(build_app(tmp_path / "out", app, **options)) == {"main", "small", "chosen"}
+    options["CONFIG_INSTRUMENT_PLATFORM"] = "y"
+    wider = instrumented(build_app(tmp_path / "out", app, **options))
+    assert {"main", "console_put", "console_uart_send", "tick_timer_stop"} <= wider
+    assert not {"platform_start", "interrupt_root", "arch_fault", "left_out"} & wider
+
+
+@pytest.mark.parametrize("target, thumb_bit", [("beagleboard", 0), ("zynq7000+thumb", 1)])
+def test_the_c_library_is_in_the_chosen_instruction_set(make_for, target, thumb_bit):
+    firmware = make_for(target, "firmware", "hello")
+    symbols = run("readelf", "-sW", firmware.elf).stdout
+    for function in ("main", "printf"):
+        address = int(re.search(rf": (\w+) .* {function}$", symbols, re.M)[1], 16)
+        assert address & 1 == thumb_bit
+
+
+def test_an_app_may_use_everyday_names(make_for, tmp_path):
+    names = "board uart_init timer_start tick_handler vectors heap_start data_end".split()
+    app = write_app(tmp_path / "app",
+                    "".join(f"volatile int {name} = 1;\n" for name in names) +
+                    f"int main(void) {{ return {' + '.join(names)} - {len(names)}; }}\n")
+    make_for("mps2-an385", "run", app)
+
+
+def test_an_image_that_does_not_fit_is_refused(make_for, tmp_path):
+    app = write_app(tmp_path / "app", "volatile char big[435 * 1024];\n"
+                                      "int main(void) { return big[0]; }\n")
+    assert "RAM is full" in make_for("stm32h743", "firmware", app, fails=True).stderr
+
+
+def test_parallel_runs_do_not_collide(tmp_path):
+    def run_one(number):
+        app = write_app(tmp_path / f"Jo's app (#{number})",
+                        f'#include <stdio.h>\nint main(void) {{ puts("app {number}"); }}\n')
+        return run_app(tmp_path / f"out{number}", app, BUILD=tmp_path / "build")
+
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(run_one, range(2)))
+    assert [firmware.console.splitlines()[0] for firmware in runs] == ["app 0", "app 1"]
+    last = (tmp_path / "build" / "last-firmware.elf").resolve()
+    assert last in [firmware.elf.resolve() for firmware in runs]
