@@ -72,6 +72,8 @@ struct execution {
 	const struct core *core;
 	/* Whether the first follows the core's last range, with no gap or exception between. */
 	bool continues;
+	/* Whether tracing has just begun, or come back after a gap or a pause. */
+	bool starts_window;
 };
 
 /*

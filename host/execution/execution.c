@@ -13,7 +13,7 @@ struct lane {
 	struct execution_reader *reader;
 	struct core_context context;
 	const struct address_map *images;
-	bool continues;
+	bool continues, in_window;
 
 	bool cost_comes_later;
 	/* Whether the next count or timestamp measures from the last, with no break between. */
@@ -83,10 +83,10 @@ static int run_ranges(void *ctx, const struct trace_source *source, const struct
 		lane->images = capture_buffer_images(reader->buffer, source, &lane->context);
 
 	const struct execution execution = { ranges, count, lane->images, lane->follower.core,
-					     lane->continues };
+					     lane->continues, !lane->in_window };
 	int err = SINK_CALL(reader->stacks->events->sink, executed, &execution);
 
-	lane->continues = true;
+	lane->continues = lane->in_window = true;
 	if (err || !reader->follows_calls)
 		return err;
 	if (unlikely(HASH_COUNT(reader->blocks.all) > BLOCKS_MAX))
@@ -120,7 +120,7 @@ static int break_lane(struct lane *lane)
 {
 	int err = cost_queue_give_up(&lane->queue);
 
-	lane->continues = lane->clock_is_running = false;
+	lane->continues = lane->in_window = lane->clock_is_running = false;
 	return err ? err : follower_break(&lane->follower);
 }
 

@@ -1,0 +1,104 @@
+#include "common/analysis.h"
+
+static enum evidence evidence;
+static struct execution_options execution;
+
+static const char *set_evidence(void *target, const char *value)
+{
+	if (strcmp(value, "records") && strcmp(value, "trace"))
+		return "records or trace";
+	*(enum evidence *)target = value[0] == 'r' ? EVIDENCE_RECORDS : EVIDENCE_TRACE;
+	return NULL;
+}
+
+static const char *set_cost(void *target, const char *value)
+{
+	enum cost_unit *unit = target;
+
+	*unit = !strcmp(value, "instructions") ? UNIT_INSTRUCTIONS :
+		!strcmp(value, "cycles")       ? UNIT_CYCLES :
+		!strcmp(value, "time")         ? UNIT_TICKS :
+						 UNIT_NONE;
+	return *unit ? NULL : "instructions, cycles or time";
+}
+
+const struct cli_option analysis_options[] = {
+	{ "use", 0, "records|trace", "in a log with both: function records, or the CoreSight dump",
+	  set_evidence, &evidence },
+	{ "cost", 0, "UNIT",
+	  "for instruction trace: instructions, cycles or time; by default the best traced",
+	  set_cost, &execution.unit },
+	{ "timestamp-hz", 0, "HZ", "the rate of the trace's timestamps, to show time in seconds",
+	  cli_set_real, &execution.timestamp_hz },
+	{ "no-inline", 0, NULL, "for instruction trace: count inlined code as part of its host",
+	  cli_set_flag, &execution.real_frames_only },
+	{ 0 },
+};
+
+/* Only a matching build ID will bring it into use, so failing to open it is no error. */
+static const struct address_map *spare_images(void)
+{
+	static struct address_map spare;
+	struct diag unheard = { 0 };
+	struct mapping mapping = { 0 };
+	const char *reason, *path = images_default_path(&reason);
+
+	if (path && !spare.mappings.count && !image_open_elf(path, &unheard, &mapping.image))
+		address_map_add(&spare, mapping);
+	return &spare;
+}
+
+static int check_symbols(const struct address_map *images)
+{
+	for (size_t i = 0; i < images->mappings.count; i++)
+		if (images->mappings.items[i].image->function_count)
+			return 0;
+	if (!images->mappings.count)
+		return 0;
+	return diag_fail(&cli_diag, ERR_FORMAT,
+			 "%s: is stripped: it has no symbols; use the ELF as the linker wrote it",
+			 images->mappings.items[0].image->path);
+}
+
+int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
+		 struct analysis_needs needs, int count, char **captures)
+{
+	struct pipeline_options options = {
+		.capture = capture_options,
+		.evidence = needs.instructions ? EVIDENCE_TRACE : evidence,
+		.execution = execution,
+		.totals_only = needs.totals_only,
+	};
+	int err = (needs.image ? images_open_or_default : images_open)(&options.capture.images);
+
+	if (!err && !needs.totals_only)
+		err = check_symbols(options.capture.images);
+	if (needs.image_if_it_matches && !options.capture.images->mappings.count)
+		options.spare_images = spare_images();
+	if (needs.counts_only)
+options.execution.unit = UNIT_INSTRUCTIONS;
+options.execution.real_frames_only |= needs.real_frames_only;
+	options.capture.before_read = needs.before_read;
+	options.capture.ctx = needs.ctx;
+	pipeline_init(pipeline, &options, sink, &cli_diag);
+	for (int i = 0; !err && i < count; i++)
+		err = pipeline_run(pipeline, captures[i]);
+	return err;
+}
+
+int analysis_profile(struct analysis_needs needs, int count, char **captures,
+		     int (*show)(const struct profile *profile))
+{
+	struct profile profile = { 0 };
+	const struct event_sink sink = profile_sink(&profile);
+	struct pipeline pipeline;
+	int err = analysis_run(&pipeline, &sink, needs, count, captures);
+
+	if (!err)
+		err = profile_finish(&profile, &pipeline.events);
+	if (!err)
+		err = show(&profile);
+	profile_free(&profile);
+	pipeline_free(&pipeline);
+	return err;
+}

@@ -1,0 +1,34 @@
+/* What the commands that show calls share: their options, and the run through the captures. */
+#pragma once
+
+#include "common/coresight_options.h"
+#include "common/image_options.h"
+#include "common/result_file.h"
+#include "pipeline/pipeline.h"
+#include "profile/profile.h"
+
+/* What to count, and how. */
+extern const struct cli_option analysis_options[];
+
+/* The option groups of every such command, to follow its own. */
+#define ANALYSIS_OPTION_GROUPS output_options, image_options, analysis_options, coresight_options
+
+struct analysis_needs {
+	bool image;               /* fall back on the default image, and fail without any */
+	bool image_if_it_matches; /* use the default image for a stage with its build ID */
+	bool instructions;        /* function records will not do */
+	bool counts_only; /* as --cost instructions */
+	bool real_frames_only;    /* as --no-inline */
+	bool totals_only;         /* see struct pipeline_options */
+	/* In place of the progress display, for a command that writes as it reads. */
+	void (*before_read)(void *ctx, const struct input *input);
+	void *ctx;
+};
+
+/* Sends every capture to the sink. Call pipeline_free() afterwards, even after an error. */
+int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
+		 struct analysis_needs needs, int count, char **captures);
+
+/* For a view of totals: adds the captures up, and calls show() with the result. */
+int analysis_profile(struct analysis_needs needs, int count, char **captures,
+		     int (*show)(const struct profile *profile));

@@ -1,0 +1,115 @@
+#include <errno.h>
+
+#include "common/analysis.h"
+#include "fwtrace/graphviz.h"
+#include "view/amount.h"
+#include "view/graph.h"
+
+/* dot's time grows much faster than the graph, and nobody could read the picture. */
+#define DRAWN_EDGES_MAX 5000
+
+static struct graph_selection selection;
+static struct graph_style style;
+static const char *picture_format;
+
+static const struct cli_option options[] = {
+	{ "root", 0, "FUNCTION", "only this function and what it calls", cli_set_string,
+	  &selection.root },
+	{ "levels", 0, "N", "only N arrows away from the root", cli_set_number, &selection.depth },
+	{ "prune", 0, "PERCENT", "leave out functions with less of the cost, or of the calls",
+	  cli_set_real, &selection.least_percent },
+	{ "top", 0, "N", "only the N heaviest functions, and a path to each", cli_set_number,
+	  &selection.most_nodes },
+	{ "all-arrows", 0, NULL, "in a large graph, also draw those to functions with many callers",
+	  cli_set_flag, &style.all_arrows },
+	{ 0 },
+};
+
+static int draw(const struct call_graph *graph, const struct output *output)
+{
+	if (graph->edges_shown > DRAWN_EDGES_MAX)
+		return diag_fail(
+			&cli_diag, ERR_LIMIT,
+			"%s: %zu edges are too many to draw (the limit is %d); use --top, --prune or --root",
+			output->name, graph->edges_shown, DRAWN_EDGES_MAX);
+
+	FILE *source = tmpfile();
+
+	if (!source)
+		return diag_fail(&cli_diag, ERR_IO, "cannot make a temporary file: %s",
+				 strerror(errno));
+	graph_write_dot(source, graph, style);
+
+	int err = graphviz_render(source, picture_format, output->file, output->name);
+
+	fclose(source);
+	return err;
+}
+
+static int write_graph(const struct call_graph *graph)
+{
+	struct output output;
+	int err = result_open(&output);
+
+	if (err)
+		return err;
+	if (output_json)
+		graph_write_json(output.file, graph);
+	else if (picture_format)
+		err = draw(graph, &output);
+	else
+		graph_write_dot(output.file, graph, style);
+	return output_close(&output, err);
+}
+
+static int show(const struct profile *profile)
+{
+	struct call_graph graph;
+	int err = call_graph_build(&graph, profile, &selection, &cli_diag);
+
+	if (!err)
+		err = write_graph(&graph);
+	call_graph_free(&graph);
+	return err;
+}
+
+static int choose_format(void)
+{
+	static const char *const pictures[] = { "png", "svg", "pdf" };
+	const char *dot = output_path ? strrchr(file_name_of(output_path), '.') : NULL;
+
+	if (!dot || output_json || !strcasecmp(dot, ".dot") || !strcasecmp(dot, ".gv"))
+		return 0;
+	output_json = !strcasecmp(dot, ".json");
+	for (size_t i = 0; i < ARRAY_SIZE(pictures); i++)
+		if (!strcasecmp(dot + 1, pictures[i]))
+			picture_format = pictures[i];
+	if (picture_format || output_json)
+		return 0;
+	return diag_fail(&cli_diag, ERR_USAGE,
+			 "%s: the name must end in .png, .svg, .pdf, .dot or .json", output_path);
+}
+
+static int run(int count, char **captures)
+{
+	int err = choose_format();
+
+	return err ? err :
+		     analysis_profile((struct analysis_needs){ .image_if_it_matches = true }, count,
+				      captures, show);
+}
+
+const struct cli_command graph_command = {
+	.name = "graph",
+	.summary = "Draw the call graph",
+	.operands = "CAPTURE...",
+	.min_operands = 1,
+	.max_operands = CLI_ANY_NUMBER,
+	.description =
+		"The format follows -o's extension: .png, .svg, .pdf, .dot or .json. Without -o it is DOT.\n",
+	.examples =
+		"fwtrace graph -e firmware.elf -o calls.png serial.log\n"
+		"fwtrace graph --symbols ramstage.sym --root dev_enumerate --top 30 -o pci.svg boot.log\n",
+	.options = { options, json_options, ANALYSIS_OPTION_GROUPS },
+	.run = run,
+};

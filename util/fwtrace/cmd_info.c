@@ -1,0 +1,45 @@
+#include "view/info.h"
+
+#include "common/analysis.h"
+
+static int show(const struct pipeline *pipeline, const struct profile *profile)
+{
+	const struct info info = { profile, &pipeline->events, &pipeline->stacks,
+				   &pipeline->totals.trace, pipeline->totals.boots };
+	struct output output;
+	int err = result_open(&output);
+
+	if (err)
+		return err;
+	(output_json ? info_write_json : info_write_text)(output.file, &info);
+	return output_close(&output, 0);
+}
+
+static int run(int count, char **captures)
+{
+	const struct analysis_needs needs = { .image_if_it_matches = true, .totals_only = true };
+	struct profile profile = { 0 };
+	const struct event_sink sink = profile_sink(&profile);
+	struct pipeline pipeline;
+	int err = analysis_run(&pipeline, &sink, needs, count, captures);
+
+	if (!err)
+		err = profile_finish(&profile, &pipeline.events);
+	if (!err)
+		err = show(&pipeline, &profile);
+	profile_free(&profile);
+	pipeline_free(&pipeline);
+	return err;
+}
+
+const struct cli_command info_command = {
+	.name = "info",
+	.summary = "Say what a capture holds, its totals and its losses",
+	.operands = "CAPTURE",
+	.min_operands = 1,
+	.max_operands = 1,
+	.examples = "fwtrace info serial.log\n"
+		    "fwtrace info --json -e firmware.elf --core cortex-m7 buffer.bin\n",
+	.options = { json_options, ANALYSIS_OPTION_GROUPS },
+	.run = run,
+};

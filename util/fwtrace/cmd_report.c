@@ -1,0 +1,80 @@
+#include "common/analysis.h"
+#include "view/noisy.h"
+#include "view/report.h"
+
+static struct report_options report;
+static bool csv, noisy, order_given;
+
+static const char *set_order(void *target, const char *value)
+{
+	static const char *const names[] = {
+		[ORDER_SELF] = "self",
+		[ORDER_TOTAL] = "total",
+		[ORDER_CALLS] = "calls",
+		[ORDER_NAME] = "name",
+	};
+
+	order_given = true;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (!strcmp(value, names[i])) {
+			*(enum report_order *)target = i;
+			return NULL;
+		}
+	}
+	return "self, total, calls or name";
+}
+
+static const char *set_grouping(void *target, const char *value)
+{
+	*(bool *)target = !strcmp(value, "file");
+	return strcmp(value, "file") && strcmp(value, "function") ? "function or file" : NULL;
+}
+
+static const struct cli_option options[] = {
+	{ "sort", 0, "KEY", "self (the default), total, calls or name", set_order, &report.order },
+	{ "by", 0, "function|file", "what a row stands for", set_grouping, &report.by_file },
+	{ "top", 0, "N", "only the first N rows", cli_set_number, &report.most_rows },
+	{ "noisy", 0, NULL, "name the small hot functions, and the flag that excludes them",
+	  cli_set_flag, &noisy },
+	{ "csv", 0, NULL, "write CSV", cli_set_flag, &csv },
+	{ 0 },
+};
+
+static int show(const struct profile *profile)
+{
+	struct output output;
+	int err = result_open(&output);
+
+	if (err)
+		return err;
+	if (order_given && report.order <= ORDER_TOTAL && !profile->unit)
+		diag_note(
+			&cli_diag,
+			"the capture has no time, so this is sorted by calls; CONFIG_TRACE_RING=y or CONFIG_TRACE_ETM=y records it");
+	err = noisy ? noisy_write(output.file, profile) :
+		      report_write(output.file, profile, &report);
+	return output_close(&output, err);
+}
+
+static int run(int count, char **captures)
+{
+	if (csv + output_json + noisy > 1)
+		return diag_fail(&cli_diag, ERR_USAGE,
+				 "give only one of --csv, --json and --noisy");
+	report.format = csv ? REPORT_CSV : output_json ? REPORT_JSON : REPORT_TEXT;
+	return analysis_profile(
+		(struct analysis_needs){ .image = noisy, .image_if_it_matches = true }, count,
+		captures, show);
+}
+
+const struct cli_command report_command = {
+	.name = "report",
+	.summary = "List the functions, with their calls and costs",
+	.operands = "CAPTURE...",
+	.min_operands = 1,
+	.max_operands = CLI_ANY_NUMBER,
+	.examples = "fwtrace report -e firmware.elf --top 20 serial.log\n"
+		    "fwtrace report --symbols System.map --json boot1.log boot2.log\n",
+	.options = { options, json_options, ANALYSIS_OPTION_GROUPS },
+	.run = run,
+};

@@ -1,0 +1,2 @@
+$(eval $(call host-program,$(BIN)/genprof,util/genprof/main.c $(cli-srcs)))
+tools: $(BIN)/genprof
