@@ -36,7 +36,7 @@ static int peek(struct reader *r)
 static bool accept(struct reader *r, const char *expected)
 {
 	for (; *expected; expected++) {
-		if (peek(r) != *expected)
+		if (peek(r) != (unsigned char)*expected)
 			return false;
 		r->at = r->after;
 	}

@@ -82,7 +82,8 @@ static int run_ranges(void *ctx, const struct trace_source *source, const struct
 	if (!lane->images)
 		lane->images = capture_buffer_images(reader->buffer, source, &lane->context);
 
-	const struct execution execution = { ranges, count, lane->images, lane->follower.core,
+	const struct execution execution = { ranges,          count,
+					     lane->images,    lane->follower.core,
 					     lane->continues, !lane->in_window };
 	int err = SINK_CALL(reader->stacks->events->sink, executed, &execution);
 

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "packets/exceptions.h"
+
 /* Room for a real frame and all that can be inlined in it. */
 #define DEPTH_LIMIT (STACK_DEPTH_MAX - 2 * SOURCE_FRAMES_MAX)
 #define CONTEXT_KEY ((uint64_t)1 << 63)
@@ -427,7 +429,7 @@ int follower_exception(struct follower *f, const struct trace_source *source,
 	f->transfer = (struct transfer){ 0 };
 	f->position = NULL;
 	snprintf(f->exception, sizeof(f->exception), "<%s>",
-		 flow_exception_name(source, event->value, name));
+		 exception_name(source, event->value, name));
 	return stacks_interrupt(f->core, event->value, name);
 }
 

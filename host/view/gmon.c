@@ -193,7 +193,7 @@ static void note_limits(const struct profile *profile, const struct program *pro
 		diag_note(
 			diag,
 			"gprof ignores local symbols such as %s, and will misplace %" PRIu64
-			" call%s; run 'nm -n %s >symbols' and 'gprof -S symbols', or use 'fwtrace graph'",
+			" call%s; use 'fwtrace graph', or: nm -n %s | grep -Fv '$' >symbols; gprof -S symbols ...",
 			example->name, misplaced, plural(misplaced), image->path);
 }
 

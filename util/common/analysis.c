@@ -76,8 +76,8 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 	if (needs.image_if_it_matches && !options.capture.images->mappings.count)
 		options.spare_images = spare_images();
 	if (needs.counts_only)
-options.execution.unit = UNIT_INSTRUCTIONS;
-options.execution.real_frames_only |= needs.real_frames_only;
+		options.execution.unit = UNIT_INSTRUCTIONS;
+	options.execution.real_frames_only |= needs.real_frames_only;
 	options.capture.before_read = needs.before_read;
 	options.capture.ctx = needs.ctx;
 	pipeline_init(pipeline, &options, sink, &cli_diag);

@@ -17,7 +17,7 @@ struct analysis_needs {
 	bool image;               /* fall back on the default image, and fail without any */
 	bool image_if_it_matches; /* use the default image for a stage with its build ID */
 	bool instructions;        /* function records will not do */
-	bool counts_only; /* as --cost instructions */
+	bool counts_only;         /* as --cost instructions */
 	bool real_frames_only;    /* as --no-inline */
 	bool totals_only;         /* see struct pipeline_options */
 	/* In place of the progress display, for a command that writes as it reads. */

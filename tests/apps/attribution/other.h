@@ -1,0 +1,5 @@
+#pragma once
+
+extern volatile int total;
+
+void in_other_file(void);

@@ -1,0 +1,1 @@
+$(eval $(call unit-test,tests/console/syntax_test))
