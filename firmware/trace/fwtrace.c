@@ -3,6 +3,10 @@
 
 #if CONFIG_TRACE
 
+#if FWTRACE_RING
+#include "fwtrace_clock.h"
+#endif
+
 /* A function calls the entry hook within this many bytes of its start. */
 #define PROLOGUE_MAX 256
 
@@ -20,63 +24,91 @@ __attribute__((weak)) FWTRACE_KEEP void interrupt_root(void)
 	__asm__ volatile("nop\n\tnop\n\tnop\n\tnop");
 }
 
-FWTRACE_SKIP void fwtrace_reset_stack(struct fwtrace_stack *stack)
+FWTRACE_SKIP struct fwtrace_core *fwtrace_lock(void)
 {
-	stack->top = stack->calls;
-	stack->hidden = stack->excess = stack->excess_hidden = stack->muted = 0;
-	stack->top->callee = stack->top->site = stack->top->context = 0;
-	stack->top->sp = UINTPTR_MAX;
+	struct fwtrace_core *core = fwtrace_core();
+
+	if (core) {
+		core->interrupts = fwtrace_mask();
+#if FWTRACE_RING
+		core->recorder.now = fwtrace_clock(core);
+#endif
+	}
+	return core;
 }
 
 FWTRACE_SKIP void fwtrace_reset_core(struct fwtrace_core *core)
 {
-	core->filter = NULL;
-	core->paused = core->sending = 0;
+	struct fwtrace_call *sentinel = core->calls_outside_tasks;
+	uintptr_t interrupts = fwtrace_mask();
+
+	fwtrace_clear(&core->filter, sentinel + 1);
+	sentinel->sp = UINTPTR_MAX;
+	core->top = sentinel;
+	core->end = sentinel + CONFIG_TRACE_STACK_DEPTH;
 #if CONFIG_TRACE_TASKS
-	core->stack = core->stacks;
-	for (unsigned int i = 0; i <= CONFIG_TRACE_TASKS; i++) {
-		core->stacks[i].task = NULL;
-		core->stacks[i].name[0] = '\0';
-	}
+	for (unsigned int i = 0; i < CONFIG_TRACE_TASKS; i++)
+		core->tasks[i].handle = NULL;
 #endif
-	fwtrace_reset_stack(core->stacks);
 	core->self = core;
+	fwtrace_lock();
+	core->interrupts = interrupts;
 }
 
-/* Returns NULL inside our own use of the console, and in an NMI, which no lock keeps out. */
-FWTRACE_INLINE struct fwtrace_core *core_to_trace(uint32_t *context)
+/* The hooks ignore our own use of the console, and an NMI, which no lock keeps out. */
+FWTRACE_SKIP static struct fwtrace_core *lock_for_hook(void)
 {
-	struct fwtrace_core *core = fwtrace_core();
+	const struct fwtrace_core *core = fwtrace_core();
+	uint32_t context = fwtrace_context();
 
-	if (!core)
+	if (!core || core->unusual.muted == context + 1 ||
+	    (FWTRACE_CORTEX_M && context == FWTRACE_EXCEPTION_NMI))
 		return NULL;
-	*context = fwtrace_context();
-	if (FWTRACE_CORTEX_M && *context == FWTRACE_EXCEPTION_NMI)
-		return NULL;
-	return fwtrace_stack(core)->muted == *context + 1 ? NULL : core;
+	return fwtrace_lock();
 }
 
-FWTRACE_INLINE bool in_context(const struct fwtrace_call *call, uint32_t context)
+FWTRACE_INLINE bool made_here(const struct fwtrace_call *call)
 {
-	return (call->context & ~(uintptr_t)FWTRACE_HIDDEN) == context;
+	return (uint32_t)(call->context ^ fwtrace_context()) << 1 == 0;
 }
 
 /* Ends the innermost call. */
 FWTRACE_SKIP static void pop(struct fwtrace_core *core)
 {
-	struct fwtrace_stack *stack = fwtrace_stack(core);
+	struct fwtrace_unusual *unusual = &core->unusual;
 
-	if (stack->excess_hidden) {
-		stack->excess_hidden--;
-	} else if (stack->excess) {
-		fwtrace_record_leave(core);
-		stack->excess--;
+	if (unusual->excess_hidden) {
+		unusual->excess_hidden--;
+	} else if (!unusual->excess && core->top->context & FWTRACE_HIDDEN) {
+		unusual->hidden--;
+		core->top--;
 	} else {
-		if (stack->top->context & FWTRACE_HIDDEN)
-			stack->hidden--;
+		fwtrace_record_leave(core);
+		if (unusual->excess)
+			unusual->excess--;
 		else
-			fwtrace_record_leave(core);
-		stack->top--;
+			core->top--;
+	}
+}
+
+FWTRACE_INLINE void push(struct fwtrace_core *core, uintptr_t callee, uintptr_t site, uintptr_t sp,
+			 bool recorded)
+{
+	if (core->top != core->end) {
+		struct fwtrace_call *call = ++core->top;
+
+		call->callee = callee;
+		call->site = site;
+		call->sp = sp;
+		call->context = fwtrace_context();
+		if (!recorded) {
+			call->context |= FWTRACE_HIDDEN;
+			core->unusual.hidden++;
+		}
+	} else if (recorded) {
+		core->unusual.excess++;
+	} else {
+		core->unusual.excess_hidden++;
 	}
 }
 
@@ -95,180 +127,125 @@ FWTRACE_INLINE bool is_inlined(const struct fwtrace_call *top, uintptr_t callee,
 FWTRACE_SKIP void fwtrace_enter(uintptr_t callee, uintptr_t site, uintptr_t sp,
 				uintptr_t hook_return)
 {
-	uint32_t context;
-	struct fwtrace_core *core = core_to_trace(&context);
+	struct fwtrace_core *core = lock_for_hook();
+	uintptr_t caller = site, root = (uintptr_t)interrupt_root;
+	bool interrupt;
 
 	if (!core)
 		return;
-
-	uintptr_t state = fwtrace_lock(core);
-	struct fwtrace_stack *stack = fwtrace_stack(core);
-	uintptr_t caller = site;
-	bool interrupt;
-
 	/* Calls that are no deeper in memory than this one were left by longjmp(). */
-	while (!(interrupt = !in_context(stack->top, context))) {
-		if (is_inlined(stack->top, callee, site, sp, hook_return)) {
+	while (!(interrupt = !made_here(core->top))) {
+		if (is_inlined(core->top, callee, site, sp, hook_return)) {
 			caller = hook_return;
 			break;
 		}
-		if (sp < stack->top->sp)
+		if (sp < core->top->sp)
 			break;
 		pop(core);
 	}
-
+	/* Above a full stack, the top says nothing of what came just before. */
+	if (core->unusual.excess | core->unusual.excess_hidden)
+		interrupt = false;
 	/* On Cortex-M a handler that is not instrumented itself remains the true caller. */
-	uintptr_t root = (uintptr_t)interrupt_root;
-	bool from_hardware = FWTRACE_CORTEX_M && caller >= FWTRACE_EXC_RETURN_MIN;
-
-	if (stack->excess | stack->excess_hidden)
-		interrupt = from_hardware;
-	if (FWTRACE_CORTEX_M ? from_hardware : interrupt && caller - root > PROLOGUE_MAX)
+	if (FWTRACE_CORTEX_M ? caller >= FWTRACE_EXC_RETURN_MIN :
+			       interrupt && caller - root > PROLOGUE_MAX) {
 		caller = root + 4;
-
-	bool record = (!core->filter || core->filter(core, callee, true)) &&
-		      !(core->paused | stack->excess_hidden);
-
-	if (record)
-		fwtrace_record_enter(core, callee, caller, interrupt);
-	if (stack->top != &stack->calls[CONFIG_TRACE_STACK_DEPTH]) {
-		struct fwtrace_call *call = ++stack->top;
-
-		call->callee = callee;
-		call->site = site;
-		call->sp = sp;
-		call->context = record ? context : context | FWTRACE_HIDDEN;
-		stack->hidden += !record;
-	} else if (record) {
-		stack->excess++;
-	} else {
-		stack->excess_hidden++;
+		interrupt = true;
 	}
-	fwtrace_unlock(core, state);
+
+	bool recorded = (!core->filter || core->filter(core, callee, true)) &&
+			!(core->paused | core->unusual.excess_hidden);
+
+	if (recorded)
+		fwtrace_record_enter(core, callee, caller, interrupt);
+	push(core, callee, site, sp, recorded);
+	fwtrace_unlock(core);
 }
 
 FWTRACE_SKIP void fwtrace_leave(uintptr_t callee, uintptr_t sp)
 {
-	uint32_t context;
-	struct fwtrace_core *core = core_to_trace(&context);
+	struct fwtrace_core *core = lock_for_hook();
 
 	if (!core)
 		return;
-
-	uintptr_t state = fwtrace_lock(core);
-	struct fwtrace_stack *stack = fwtrace_stack(core);
-	struct fwtrace_call *call = stack->top;
-
 	if (core->filter)
 		core->filter(core, callee, false);
-	if ((stack->excess | stack->excess_hidden) &&
-	    (sp <= call->sp || !in_context(call, context))) {
+
+	const struct fwtrace_call *call = core->top;
+
+	if ((core->unusual.excess | core->unusual.excess_hidden) &&
+	    (sp <= call->sp || !made_here(call))) {
 		pop(core);
 	} else {
 		/* It is not the top after a longjmp(), and absent if it began before tracing. */
-		while (call != stack->calls && call->callee != callee)
+		while (call->callee && call->callee != callee)
 			call--;
-		while (call != stack->calls && stack->top >= call)
+		while (call->callee && core->top >= call)
 			pop(core);
 	}
-	fwtrace_unlock(core, state);
+	fwtrace_unlock(core);
 }
 
 FWTRACE_SKIP void fwtrace_pause(void)
 {
-	struct fwtrace_core *core = fwtrace_core();
+	struct fwtrace_core *core = fwtrace_lock();
 
 	if (core) {
-		uintptr_t state = fwtrace_lock(core);
-
 		core->paused++;
-		fwtrace_unlock(core, state);
+		fwtrace_unlock(core);
 	}
 }
 
 FWTRACE_SKIP void fwtrace_resume(void)
 {
-	struct fwtrace_core *core = fwtrace_core();
+	struct fwtrace_core *core = fwtrace_lock();
 
 	if (core) {
-		uintptr_t state = fwtrace_lock(core);
-
 		if (core->paused)
 			core->paused--;
-		fwtrace_unlock(core, state);
+		fwtrace_unlock(core);
 	}
 }
 
 /* The ring has its own versions of the rest. */
 #if !FWTRACE_RING
 
-FWTRACE_KEEP void __cyg_profile_func_enter(void *callee, void *site)
-{
-	fwtrace_enter((uintptr_t)callee, (uintptr_t)site, FWTRACE_SP(), FWTRACE_HOOK_RETURN());
-}
-
-FWTRACE_KEEP void __cyg_profile_func_exit(void *callee, void *site)
-{
-	(void)site;
-	fwtrace_leave((uintptr_t)callee, FWTRACE_SP());
-}
-
-FWTRACE_SKIP uintptr_t fwtrace_lock(struct fwtrace_core *core)
-{
-	(void)core;
-	return fwtrace_mask();
-}
-
 /* The hooks are inert meanwhile, so that no record comes before the notice or splits it. */
-FWTRACE_SKIP static void announce(const char *kind)
+FWTRACE_SKIP static void announce(const char *kind, bool afresh)
 {
-	char identity[FWTRACE_IDENTITY_MAX];
 	struct fwtrace_core *volatile *self = &fwtrace_cores[0].self;
 
+	if (fwtrace_core_number() != 0)
+		return;
 	*self = NULL;
-	fwtrace_identify(identity);
-	fwtrace_send_notice(kind, identity);
+	fwtrace_announce(kind);
+	if (afresh) {
+		fwtrace_reset_mode();
+		fwtrace_reset_core(fwtrace_cores);
+		fwtrace_unlock(fwtrace_cores);
+	}
+	*self = fwtrace_cores;
 }
 
 FWTRACE_SKIP bool fwtrace_start(uint32_t clock_hz)
 {
 	(void)clock_hz;
-	if (fwtrace_core_number() != 0)
-		return false;
-	announce("start");
-
-	uintptr_t state = fwtrace_mask();
-
-	fwtrace_reset_mode();
-	fwtrace_reset_core(fwtrace_cores);
-	fwtrace_unmask(state);
+	announce("start", true);
 	return false;
 }
 
 FWTRACE_SKIP void fwtrace_relocated(void)
 {
-	bool data_stayed = fwtrace_core();
-
-	if (fwtrace_core_number() != 0)
-		return;
 	fwtrace_flush();
-	announce("moved");
-
-	uintptr_t state = fwtrace_mask();
-
-	if (data_stayed) {
-		fwtrace_cores[0].self = fwtrace_cores;
-	} else {
-		fwtrace_reset_mode();
-		fwtrace_reset_core(fwtrace_cores);
-	}
-	fwtrace_unmask(state);
+	announce("moved", !fwtrace_core()); /* the data may have moved too, or been cleared */
 }
 
-FWTRACE_SKIP void fwtrace_crash(const struct fwtrace_register *registers, size_t count)
+FWTRACE_SKIP void fwtrace_crash(const char *reason, const struct fwtrace_register *registers,
+				size_t count)
 {
 	struct fwtrace_core *core = fwtrace_core();
 
+	(void)reason;
 	(void)registers;
 	(void)count;
 	if (core) {

@@ -18,7 +18,7 @@ FWTRACE_BEGIN_C
 #define FWTRACE_ADDRESS(function) ((uintptr_t)(function))
 
 /* A name is copied at once, and cut to this many bytes. */
-#define FWTRACE_NAME_MAX 32
+#define FWTRACE_NAME_MAX 40
 
 struct fwtrace_register {
 	const char *name;
@@ -42,6 +42,11 @@ struct fwtrace_register {
 #define FWTRACE_RING_API FWTRACE_DECLARE
 #else
 #define FWTRACE_RING_API FWTRACE_OMIT
+#endif
+#if FWTRACE_RING && CONFIG_TRACE_RING_RETAINED
+#define FWTRACE_RETAINED_API FWTRACE_DECLARE
+#else
+#define FWTRACE_RETAINED_API FWTRACE_OMIT
 #endif
 #if CONFIG_TRACE && CONFIG_TRACE_TASKS
 #define FWTRACE_TASK_API FWTRACE_DECLARE
@@ -72,8 +77,9 @@ FWTRACE_API(void fwtrace_resume(void), )
  * For a fault handler: ends tracing and, in the ring, records the registers and the call stack.
  * Follow it with fwtrace_flush(), or with a reset if the ring is retained.
  */
-FWTRACE_API(void fwtrace_crash(const struct fwtrace_register *registers, size_t count),
-	    (void)registers; (void)count)
+FWTRACE_API(void fwtrace_crash(const char *reason, const struct fwtrace_register *registers,
+			       size_t count),
+	    (void)reason; (void)registers; (void)count)
 
 /* Filters. A call is recorded if it passes all that are set. */
 
@@ -104,6 +110,8 @@ FWTRACE_RING_API(void fwtrace_poll_clock(void), )
 FWTRACE_RING_API(void fwtrace_mark(const char *name), (void)name)
 FWTRACE_RING_API(void fwtrace_span_begin(const char *name), (void)name)
 FWTRACE_RING_API(void fwtrace_span_end(const char *name), (void)name)
+/* Ends tracing before a jump to the next boot stage, whose fwtrace_start() takes the ring. */
+FWTRACE_RETAINED_API(void fwtrace_hand_over(void), )
 
 /* Tasks, with CONFIG_TRACE_TASKS. `task` is any pointer that identifies one, but not NULL. */
 

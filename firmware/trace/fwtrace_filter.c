@@ -47,7 +47,6 @@ FWTRACE_INLINE bool in_ranges(const struct filters *filters, uintptr_t address)
 FWTRACE_SKIP static bool passes(struct fwtrace_core *core, uintptr_t callee, bool entering)
 {
 	struct filters *filters = &filters_of[core - fwtrace_cores];
-	const struct fwtrace_stack *stack = fwtrace_stack(core);
 
 	callee = code_address(callee);
 	if (!entering) {
@@ -60,22 +59,21 @@ FWTRACE_SKIP static bool passes(struct fwtrace_core *core, uintptr_t callee, boo
 		filters->stop_nesting++;
 	if (callee == filters->start_at)
 		filters->stopped = false;
-	if (filters->depth && fwtrace_recorded_depth(stack) >= filters->depth)
+	if (filters->depth && fwtrace_depth(core) >= filters->depth)
 		return false;
 	return !filters->stopped && in_ranges(filters, callee);
 }
 
 /* Locks the core and turns filtering on. Returns NULL if the core is not tracing. */
-FWTRACE_SKIP static struct filters *begin_change(uintptr_t *state)
+FWTRACE_SKIP static struct filters *begin_change(void)
 {
-	struct fwtrace_core *core = fwtrace_core();
+	struct fwtrace_core *core = fwtrace_lock();
 
 	if (!core)
 		return NULL;
 
 	struct filters *filters = &filters_of[core - fwtrace_cores];
 
-	*state = fwtrace_lock(core);
 	if (!core->filter) {
 		filters->depth = filters->range_count = filters->stop_nesting = 0;
 		filters->start_at = filters->stop_at = 0;
@@ -87,19 +85,17 @@ FWTRACE_SKIP static struct filters *begin_change(uintptr_t *state)
 
 FWTRACE_SKIP void fwtrace_limit_depth(unsigned int depth)
 {
-	uintptr_t state;
-	struct filters *filters = begin_change(&state);
+	struct filters *filters = begin_change();
 
 	if (filters) {
 		filters->depth = depth;
-		fwtrace_unlock(fwtrace_core(), state);
+		fwtrace_unlock(fwtrace_core());
 	}
 }
 
 FWTRACE_SKIP static bool add_range(uintptr_t start, uintptr_t end, bool include)
 {
-	uintptr_t state;
-	struct filters *filters = begin_change(&state);
+	struct filters *filters = begin_change();
 
 	if (!filters)
 		return false;
@@ -113,7 +109,7 @@ FWTRACE_SKIP static bool add_range(uintptr_t start, uintptr_t end, bool include)
 		range->end = code_address(end);
 		range->include = include;
 	}
-	fwtrace_unlock(fwtrace_core(), state);
+	fwtrace_unlock(fwtrace_core());
 	return room;
 }
 
@@ -129,37 +125,33 @@ FWTRACE_SKIP bool fwtrace_exclude_range(uintptr_t start, uintptr_t end)
 
 FWTRACE_SKIP void fwtrace_start_at(uintptr_t function)
 {
-	uintptr_t state;
-	struct filters *filters = begin_change(&state);
+	struct filters *filters = begin_change();
 
 	if (filters) {
 		filters->start_at = code_address(function);
 		filters->stopped = function != 0;
-		fwtrace_unlock(fwtrace_core(), state);
+		fwtrace_unlock(fwtrace_core());
 	}
 }
 
 FWTRACE_SKIP void fwtrace_stop_at(uintptr_t function)
 {
-	uintptr_t state;
-	struct filters *filters = begin_change(&state);
+	struct filters *filters = begin_change();
 
 	if (filters) {
 		filters->stop_at = code_address(function);
 		filters->stop_nesting = 0;
-		fwtrace_unlock(fwtrace_core(), state);
+		fwtrace_unlock(fwtrace_core());
 	}
 }
 
 FWTRACE_SKIP void fwtrace_clear_filters(void)
 {
-	struct fwtrace_core *core = fwtrace_core();
+	struct fwtrace_core *core = fwtrace_lock();
 
 	if (core) {
-		uintptr_t state = fwtrace_lock(core);
-
 		core->filter = NULL;
-		fwtrace_unlock(core, state);
+		fwtrace_unlock(core);
 	}
 }
 

@@ -8,6 +8,10 @@
 #include "fwtrace_cpu.h"
 #include "fwtrace_frame.h"
 
+#define FWTRACE_BUILD_ID_MAX 24
+#define FWTRACE_IDENTITY_MAX \
+	(sizeof(" id= hook=0x0123456789abcdef ptr=8 order=big") + 2 * FWTRACE_BUILD_ID_MAX)
+
 #if FWTRACE_RING
 #include "fwtrace_ring.h"
 #define FWTRACE_TRACED_CORES CONFIG_TRACE_CORES
@@ -38,17 +42,25 @@ struct fwtrace_call {
 
 #define FWTRACE_HIDDEN 0x80000000u
 
-struct fwtrace_stack {
-	struct fwtrace_call *top;
-	uint32_t hidden;        /* how many of the calls are FWTRACE_HIDDEN */
-	uint32_t excess;        /* recorded calls above the top, for which there was no room */
+/* The first call is a sentinel. */
+typedef struct fwtrace_call fwtrace_calls[1 + CONFIG_TRACE_STACK_DEPTH];
+
+/* What a shadow stack holds besides plain, recorded calls. Most of the time, all are 0. */
+struct fwtrace_unusual {
+	uint32_t hidden;        /* how many of its calls are FWTRACE_HIDDEN */
+	uint32_t excess;        /* recorded calls above its top, for which there was no room */
 	uint32_t excess_hidden; /* and unrecorded ones above those */
 	uint32_t muted;         /* 1 + the context that is inside the console, or 0 */
-	struct fwtrace_call calls[1 + CONFIG_TRACE_STACK_DEPTH]; /* the first is a sentinel */
-#if CONFIG_TRACE_TASKS
-	const void *task;
-	char name[FWTRACE_NAME_MAX];
-#endif
+};
+
+struct fwtrace_task {
+	const void *handle; /* NULL in a free entry */
+	uint32_t number;    /* never reused, unlike the entry */
+	/* The core has these two while the task runs. */
+	struct fwtrace_call *top;
+	struct fwtrace_unusual unusual;
+	char name[FWTRACE_NAME_MAX + 1];
+	fwtrace_calls calls;
 };
 
 struct fwtrace_core;
@@ -56,21 +68,44 @@ struct fwtrace_core;
 /* Sees each entry and each return. For an entry, returns whether to record it. */
 typedef bool fwtrace_filter_fn(struct fwtrace_core *core, uintptr_t callee, bool entering);
 
+/* The order up to `end` is that in which fwtrace_hooks.c loads them. */
 struct fwtrace_core {
-	/* Points here once started. Unlike a flag, it is not fooled by RAM that is yet to be
-	 * cleared. */
+	struct fwtrace_call *top;
+#if FWTRACE_RING
+	uint8_t *at;    /* where the next event goes */
+	uint32_t last;  /* the clock at the last event */
+	uint32_t calls; /* recorded since the start, dropped ones included */
+#endif
+	/* Points here once started. Unlike a flag, it is not fooled by RAM yet to be cleared. */
 	struct fwtrace_core *self;
+#if FWTRACE_RING
+	uint8_t *fast_limit; /* the block's limit, or NULL while each event needs a closer look */
+	uintptr_t clock_address;
+#endif
+	struct fwtrace_call *end; /* the last place on the running task's shadow stack */
+
+	uintptr_t interrupts; /* as they were at fwtrace_lock() */
 #if FWTRACE_RING
 	struct fwtrace_recorder recorder;
 #endif
-#if CONFIG_TRACE_TASKS
-	struct fwtrace_stack *stack;
-#endif
+	/* A start clears everything from here to the sentinel, whatever becomes of the ring. */
 	fwtrace_filter_fn *filter;
 	uint32_t paused;
 	uint32_t sending; /* the console is ours, in whichever task or handler */
-	/* With tasks, the first is for start-up and for those that find no other free. */
-	struct fwtrace_stack stacks[1 + CONFIG_TRACE_TASKS];
+	struct fwtrace_unusual unusual;
+#if FWTRACE_RING
+	uint32_t header[FWTRACE_FIELDS]; /* of the next block */
+#endif
+#if CONFIG_TRACE_TASKS
+	const void *handle;        /* of the running task */
+	struct fwtrace_task *task; /* NULL at start-up, and for a task that found no entry free */
+	uint32_t last_task_number;
+#endif
+	fwtrace_calls calls_outside_tasks;
+
+#if CONFIG_TRACE_TASKS
+	struct fwtrace_task tasks[CONFIG_TRACE_TASKS];
+#endif
 #if FWTRACE_RING
 	struct fwtrace_ring ring;
 #endif
@@ -97,64 +132,93 @@ FWTRACE_INLINE struct fwtrace_core *fwtrace_core(void)
 	return &fwtrace_cores[number];
 }
 
-FWTRACE_INLINE struct fwtrace_stack *fwtrace_stack(struct fwtrace_core *core)
+FWTRACE_INLINE struct fwtrace_call *fwtrace_sentinel(const struct fwtrace_core *core)
 {
-#if CONFIG_TRACE_TASKS
-	return core->stack;
-#else
-	return core->stacks;
-#endif
+	return core->end - CONFIG_TRACE_STACK_DEPTH;
 }
 
 /* How many recorded calls have not returned. */
-FWTRACE_INLINE uint32_t fwtrace_recorded_depth(const struct fwtrace_stack *stack)
+FWTRACE_INLINE uint32_t fwtrace_depth(const struct fwtrace_core *core)
 {
-	return (uint32_t)(stack->top - stack->calls) - stack->hidden + stack->excess;
+	return (uint32_t)(core->top - fwtrace_sentinel(core)) - core->unusual.hidden +
+	       core->unusual.excess;
 }
 
-/* Takes the console if it is free, and keeps its calls out of the trace. Interrupts are masked. */
+/* Takes the console if it is free, and keeps its calls out of the trace. The core is locked. */
 FWTRACE_INLINE bool fwtrace_claim_console(struct fwtrace_core *core)
 {
 	if (core->sending)
 		return false;
-	core->sending = fwtrace_stack(core)->muted = fwtrace_context() + 1;
+	core->sending = core->unusual.muted = fwtrace_context() + 1;
 	return true;
 }
 
 FWTRACE_INLINE void fwtrace_release_console(struct fwtrace_core *core)
 {
-	core->sending = fwtrace_stack(core)->muted = 0;
+	core->sending = core->unusual.muted = 0;
 }
 
-/* fwtrace.c */
+/* The stores are volatile, or the compiler would call memset(). */
+FWTRACE_INLINE void fwtrace_clear(void *from, void *to)
+{
+	for (volatile char *byte = (volatile char *)from; byte != to; byte++)
+		*byte = 0;
+}
+
+#if FWTRACE_RING
+
+FWTRACE_INLINE struct fwtrace_block *fwtrace_block(struct fwtrace_core *core, uint32_t number)
+{
+	return &core->ring.blocks[number % FWTRACE_BLOCKS];
+}
+
+/* From here until the sender is set to 0, the time at this depth of this task is the tracer's. */
+FWTRACE_INLINE void fwtrace_set_sender(struct fwtrace_core *core)
+{
+	uint32_t task = CONFIG_TRACE_TASKS ? core->header[FWTRACE_TASK] : 0;
+
+	fwtrace_set(core, FWTRACE_SENDER, (task << 16) + fwtrace_depth(core) + 1);
+}
+
+FWTRACE_INLINE bool fwtrace_has_news(const struct fwtrace_core *core)
+{
+	return core->at != core->recorder.idle_at || core->recorder.tail != core->recorder.head;
+}
+
+#endif
+
+/* fwtrace_hooks.c */
 
 void __cyg_profile_func_enter(void *callee, void *site);
 void __cyg_profile_func_exit(void *callee, void *site);
-void interrupt_root(void);
 
+/* fwtrace.c */
+
+void interrupt_root(void);
 void fwtrace_enter(uintptr_t callee, uintptr_t site, uintptr_t sp, uintptr_t hook_return);
 void fwtrace_leave(uintptr_t callee, uintptr_t sp);
-void fwtrace_reset_stack(struct fwtrace_stack *stack);
-/* Makes the state that of a core that has traced nothing. Leaves a ring's content alone. */
+/* Starts tracing with an empty shadow stack, and returns with the core locked. */
 void fwtrace_reset_core(struct fwtrace_core *core);
+
+/*
+ * The state changes only between lock and unlock, with interrupts masked. Locking returns the
+ * calling core, or NULL, and then nothing is locked, if it is not tracing.
+ */
+struct fwtrace_core *fwtrace_lock(void);
 
 /* fwtrace_notice.c */
 
-#define FWTRACE_BUILD_ID_MAX 24
-#define FWTRACE_IDENTITY_MAX \
-	(sizeof(" id= hook=0x ptr=8 order=big") + 2 * FWTRACE_BUILD_ID_MAX + 16)
-
 /* Writes the words that identify the running image, as a string. */
 void fwtrace_identify(char *identity);
-/* Sends a notice. The caller holds the console. */
+/* The caller holds the console, or tracing has not started. */
 void fwtrace_send_notice(const char *kind, const char *words);
+/* The same, with the identity of the running image for its words. */
+void fwtrace_announce(const char *kind);
 
-/*
- * The mode. The tracer's state changes only between lock and unlock, with interrupts masked.
- * Unlocking is when a mode may go to the console.
- */
-uintptr_t fwtrace_lock(struct fwtrace_core *core);
-void fwtrace_unlock(struct fwtrace_core *core, uintptr_t state);
+/* The mode: fwtrace_text.c, fwtrace_ring.c or fwtrace_count.c. */
+
+/* This is when a mode may go to the console. */
+void fwtrace_unlock(struct fwtrace_core *core);
 /* Each is called before the shadow stack changes. */
 void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t callee, uintptr_t caller,
 			  bool interrupt);

@@ -46,4 +46,12 @@ FWTRACE_SKIP void fwtrace_send_notice(const char *kind, const char *words)
 	fwtrace_port_write(line, (size_t)(at - line));
 }
 
+FWTRACE_SKIP void fwtrace_announce(const char *kind)
+{
+	char identity[FWTRACE_IDENTITY_MAX];
+
+	fwtrace_identify(identity);
+	fwtrace_send_notice(kind, identity);
+}
+
 #endif

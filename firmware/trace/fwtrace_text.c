@@ -142,8 +142,9 @@ FWTRACE_SKIP void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t call
 	text.current.caller = caller;
 }
 
-FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core, uintptr_t state)
+FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
 {
+	uintptr_t state = core->interrupts;
 	uintptr_t callee = text.current.callee, caller = text.current.caller;
 
 	text.current.callee = 0;

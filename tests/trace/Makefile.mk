@@ -1,1 +1,8 @@
 $(eval $(call unit-test,tests/trace/frame_test,firmware/trace/fwtrace_frame.c))
+
+# The board's configuration would hide every mode but the default from clang-tidy.
+trace-lint = $(patsubst %,$(LINT)/firmware/trace/fwtrace_%.c.tidy,$(1))
+TRACE_LINT_FLAGS = --target=thumbv7m-none-eabi -std=gnu11 -ffreestanding -DCONFIG_TRACE=1
+$(call trace-lint,drain hooks notes retained ring tasks): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) \
+	-DCONFIG_TRACE_RING=1 -DCONFIG_TRACE_RING_RETAINED=1 -DCONFIG_TRACE_TASKS=2
+$(call trace-lint,count): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) -DCONFIG_TRACE_COUNT=1

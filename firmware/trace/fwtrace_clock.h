@@ -1,0 +1,102 @@
+/* The ring's clocks. Each gives a count that rises, and wraps at 32 bits. */
+#pragma once
+
+#include "fwtrace_internal.h"
+
+/* Armv7-M Architecture Reference Manual, B3.3, C1.6 and C1.8. */
+#define FWTRACE_SYST_CSR           0xe000e010
+#define FWTRACE_SYST_CSR_ENABLE    (1u << 0)
+#define FWTRACE_SYST_CSR_CLKSOURCE (1u << 2)
+#define FWTRACE_SYST_CSR_COUNTFLAG (1u << 16)
+#define FWTRACE_SYST_RVR           0xe000e014
+#define FWTRACE_SYST_RVR_MAX       0xffffffu
+#define FWTRACE_SYST_CVR           0xe000e018
+#define FWTRACE_DEMCR              0xe000edfc
+#define FWTRACE_DEMCR_TRCENA       (1u << 24)
+#define FWTRACE_DWT_CTRL           0xe0001000
+#define FWTRACE_DWT_CTRL_CYCCNTENA (1u << 0)
+#define FWTRACE_DWT_CYCCNT         0xe0001004
+#define FWTRACE_DWT_LAR            0xe0001fb0
+#define FWTRACE_DWT_LAR_KEY        0xc5acce55
+
+#define FWTRACE_REGISTER(address) (*(volatile uint32_t *)(uintptr_t)(address))
+
+#if CONFIG_TRACE_CLOCK_DWT
+#define FWTRACE_CLOCK_REGISTER FWTRACE_DWT_CYCCNT
+#elif CONFIG_TRACE_CLOCK_TIMER
+#define FWTRACE_CLOCK_REGISTER CONFIG_TRACE_CLOCK_ADDRESS
+#endif
+
+FWTRACE_INLINE void fwtrace_start_clock(struct fwtrace_core *core)
+{
+#ifdef FWTRACE_CLOCK_REGISTER
+	core->clock_address = FWTRACE_CLOCK_REGISTER;
+#else
+	(void)core;
+#endif
+#if CONFIG_TRACE_CLOCK_DWT
+	FWTRACE_REGISTER(FWTRACE_DEMCR) |= FWTRACE_DEMCR_TRCENA;
+	FWTRACE_REGISTER(FWTRACE_DWT_LAR) = FWTRACE_DWT_LAR_KEY; /* a Cortex-M7 starts locked */
+	FWTRACE_REGISTER(FWTRACE_DWT_CTRL) |= FWTRACE_DWT_CTRL_CYCCNTENA;
+#elif CONFIG_TRACE_CLOCK_SYSTICK
+	/* If the firmware has its own use for SysTick, now or later, its period serves. */
+	if (!(FWTRACE_REGISTER(FWTRACE_SYST_CSR) & FWTRACE_SYST_CSR_ENABLE)) {
+		FWTRACE_REGISTER(FWTRACE_SYST_RVR) = FWTRACE_SYST_RVR_MAX;
+		FWTRACE_REGISTER(FWTRACE_SYST_CVR) = 0;
+		FWTRACE_REGISTER(FWTRACE_SYST_CSR) =
+			FWTRACE_SYST_CSR_ENABLE | FWTRACE_SYST_CSR_CLKSOURCE;
+	}
+#endif
+}
+
+FWTRACE_INLINE uint32_t fwtrace_read_counter(struct fwtrace_core *core)
+{
+	uint32_t count;
+
+	(void)core;
+#ifdef FWTRACE_CLOCK_REGISTER
+	count = FWTRACE_REGISTER(core->clock_address);
+#elif CONFIG_TRACE_CLOCK_SYSTICK
+	count = FWTRACE_REGISTER(FWTRACE_SYST_CVR);
+	if (FWTRACE_REGISTER(FWTRACE_SYST_CSR) & FWTRACE_SYST_CSR_COUNTFLAG) {
+		core->recorder.extended += FWTRACE_REGISTER(FWTRACE_SYST_RVR) + 1;
+		count = FWTRACE_REGISTER(FWTRACE_SYST_CVR);
+	}
+	/* The flag rises as the count reaches 0, so 0 belongs to the new period. */
+	if (!count)
+		count = FWTRACE_REGISTER(FWTRACE_SYST_RVR) + 1;
+	count = core->recorder.extended - count;
+#elif CONFIG_TRACE_CLOCK_GENERIC && defined(__aarch64__)
+	uint64_t wide;
+
+	__asm__ volatile("isb\n\tmrs %0, cntvct_el0" : "=r"(wide));
+	count = (uint32_t)wide;
+#elif CONFIG_TRACE_CLOCK_GENERIC
+	uint32_t high;
+
+	__asm__ volatile("isb\n\tmrrc p15, 1, %0, %1, c14" : "=r"(count), "=r"(high));
+#else
+	/* The port's clock may be instrumented, so the hooks are inert while it runs. */
+	struct fwtrace_core *volatile *self = &core->self;
+	struct fwtrace_core *saved = *self;
+
+	*self = NULL;
+	count = fwtrace_port_clock();
+	*self = saved;
+#endif
+	return CONFIG_TRACE_CLOCK_COUNTS_DOWN ? ~count : count;
+}
+
+/* Interrupts are masked. */
+FWTRACE_INLINE uint32_t fwtrace_clock(struct fwtrace_core *core)
+{
+	uint32_t count = fwtrace_read_counter(core);
+
+#if CONFIG_TRACE_CLOCK_BITS < 32
+	uint32_t before = core->recorder.extended;
+
+	count = before + ((count - before) & ((1u << CONFIG_TRACE_CLOCK_BITS) - 1));
+	core->recorder.extended = count;
+#endif
+	return count;
+}

@@ -1,0 +1,273 @@
+/* Ring mode: packs the ring into the R lines of docs/formats/packed.md. */
+#include "fwtrace_internal.h"
+
+#if FWTRACE_RING
+
+#include "fwtrace_bits.h"
+
+/* For a host that joins late, the image is named again after this many lines. */
+#define LINES_PER_NOTICE 64
+
+#define ARCS_MAX 14
+
+/* What follows an event's first bit, unless it is an exit. */
+enum {
+	CODE_NOTE,
+	CODE_INTERRUPT,
+	CODE_NEW_ARC,
+	CODE_FIRST_ARC
+};
+
+/* The widths of the numbers. */
+#define CODE_WIDTH    3
+#define TICKS_WIDTH   7
+#define ADDRESS_WIDTH 11
+#define VALUE_WIDTH   6
+
+struct arc {
+	uintptr_t callee, caller;
+};
+
+struct encoder {
+	uint32_t fields[FWTRACE_FIELDS]; /* as they are after the last event */
+	struct fwtrace_core *core;
+	unsigned int arc_count; /* those that this line has introduced */
+	uintptr_t last_callee;
+	struct fwtrace_bits bits;
+	struct arc arcs[ARCS_MAX];
+};
+
+FWTRACE_SKIP static void end_line(struct encoder *encoder)
+{
+	if (encoder->bits.count)
+		fwtrace_send_bits(&encoder->bits);
+}
+
+FWTRACE_INLINE void announce(struct fwtrace_core *core, const char *kind)
+{
+#if CONFIG_TRACE_RING_RETAINED
+	fwtrace_send_notice(kind, core->ring.identities[core->ring.announced_boot % FWTRACE_BOOTS]);
+#else
+	(void)core;
+	fwtrace_announce(kind);
+#endif
+}
+
+FWTRACE_SKIP static void begin_line(struct encoder *encoder, bool last)
+{
+	static const uint8_t widths[FWTRACE_FIELDS] = { 16, 30, 4, 0, 0, 26, 10, 10, 0, 4 };
+	struct fwtrace_bits *bits = &encoder->bits;
+	uint32_t *fields = encoder->fields;
+
+	if (last || bits->frames.number % LINES_PER_NOTICE == 0) {
+		announce(encoder->core, "running");
+#if CONFIG_TRACE_TASKS
+		encoder->core->recorder.names_due = true;
+#endif
+	}
+	fwtrace_put_number(bits, FWTRACE_PACKED_VERSION << 2 | (sizeof(void *) == 8) << 1 | last,
+			   3);
+	fwtrace_put_number(bits, fwtrace_core_number(), 0);
+	for (unsigned int i = 0; i < FWTRACE_FIELDS; i++)
+		fwtrace_put_number(bits, fields[i], widths[i]);
+	/* If this line goes missing, the next has to answer for the loss before it too. */
+	if (!fields[FWTRACE_LOSS])
+		fields[FWTRACE_KEPT] = fields[FWTRACE_DEPTH] + 1;
+	fields[FWTRACE_LOSS] = FWTRACE_NO_LOSS;
+	encoder->arc_count = 0;
+	encoder->last_callee = 0;
+}
+
+/* A header alone, which shows whether the line before it arrived. */
+FWTRACE_INLINE void send_last_line(struct encoder *encoder)
+{
+	if (CONFIG_TRACE_RING_RETAINED)
+		end_line(encoder);
+	begin_line(encoder, true);
+	end_line(encoder);
+}
+
+FWTRACE_INLINE void put_arc(struct encoder *encoder, uintptr_t callee, uintptr_t caller)
+{
+	struct fwtrace_bits *bits = &encoder->bits;
+	unsigned int count = encoder->arc_count;
+
+	for (unsigned int i = 0; i < count; i++) {
+		if (encoder->arcs[i].callee == callee && encoder->arcs[i].caller == caller) {
+			fwtrace_put_number(bits, CODE_FIRST_ARC + i, CODE_WIDTH);
+			return;
+		}
+	}
+	fwtrace_put_number(bits, CODE_NEW_ARC, CODE_WIDTH);
+	fwtrace_put_number(bits, fwtrace_difference(encoder->last_callee, callee), ADDRESS_WIDTH);
+	fwtrace_put_number(bits, fwtrace_difference(callee, caller), ADDRESS_WIDTH);
+	encoder->last_callee = callee;
+	if (count < ARCS_MAX) {
+		encoder->arcs[count].callee = callee;
+		encoder->arcs[count].caller = caller;
+		encoder->arc_count++;
+	}
+}
+
+FWTRACE_INLINE void put_event(struct encoder *encoder, const struct fwtrace_event *event)
+{
+	struct fwtrace_bits *bits = &encoder->bits;
+	unsigned int type = event->head & ~FWTRACE_TICKS_MAX;
+
+	fwtrace_put_bit(bits, type != FWTRACE_EXIT);
+	if (type > FWTRACE_ENTER)
+		fwtrace_put_number(bits, type == FWTRACE_NOTE ? CODE_NOTE : CODE_INTERRUPT,
+				   CODE_WIDTH);
+	if (type == FWTRACE_NOTE) {
+		fwtrace_put_number(bits, event->a, VALUE_WIDTH);
+		fwtrace_put_number(bits, event->b, VALUE_WIDTH);
+	} else if (type != FWTRACE_EXIT) {
+		put_arc(encoder, event->a, event->b);
+	}
+	fwtrace_put_number(bits, event->head & FWTRACE_TICKS_MAX, TICKS_WIDTH);
+}
+
+/* Keeps the fields true for the header of the next line. Returns the event's size. */
+FWTRACE_INLINE size_t follow_event(uint32_t *fields, const struct fwtrace_event *event)
+{
+	unsigned int head = event->head;
+
+	if (head < FWTRACE_NOTE) {
+		fields[FWTRACE_TIME] += head & FWTRACE_TICKS_MAX;
+		if (head < FWTRACE_ENTER) {
+			if (fields[FWTRACE_KEPT] > fields[FWTRACE_DEPTH]--)
+				fields[FWTRACE_KEPT]--;
+			return FWTRACE_EXIT_SIZE;
+		}
+		fields[FWTRACE_DEPTH]++;
+		fields[FWTRACE_CALLS]++;
+	} else if (head == FWTRACE_NOTE_TIME) {
+		fields[FWTRACE_TIME] += (uint32_t)event->b;
+	} else if (head == FWTRACE_NOTE_SET &&
+		   (!CONFIG_TRACE_RING_RETAINED || event->a < FWTRACE_FIELDS)) {
+		fields[event->a] = (uint32_t)event->b;
+	} else if (CONFIG_TRACE_TASKS && head == FWTRACE_NOTE_SWITCH) {
+		fields[FWTRACE_TASK] = (uint32_t)event->a;
+		fields[FWTRACE_DEPTH] = (uint32_t)event->b;
+		fields[FWTRACE_KEPT] = 0;
+	}
+	return sizeof(*event);
+}
+
+FWTRACE_INLINE void put_block(struct encoder *encoder, struct fwtrace_block *block)
+{
+	struct fwtrace_recorder *recorder = &encoder->core->recorder;
+	struct fwtrace_bits *bits = &encoder->bits;
+
+#if CONFIG_TRACE_RING_RETAINED
+	if (block->boot != encoder->core->ring.announced_boot) {
+		if (bits->count)
+			send_last_line(encoder);
+		encoder->fields[FWTRACE_KEPT] = 0;
+		encoder->core->ring.announced_boot = block->boot;
+		bits->frames.number = 0;
+		if (fwtrace_core_number() == 0)
+			announce(encoder->core, "start");
+	}
+#endif
+	if (recorder->tail_loss) {
+		block->header[FWTRACE_LOSS] = recorder->tail_loss;
+		block->header[FWTRACE_KEPT] = recorder->tail_loss = 0;
+	}
+	if (block->header[FWTRACE_LOSS]) {
+		end_line(encoder);
+		encoder->fields[FWTRACE_KEPT] = block->header[FWTRACE_KEPT];
+	}
+	fwtrace_copy_fields(encoder->fields, block->header, FWTRACE_KEPT);
+
+	for (const uint8_t *at = block->events; at < block->end;) {
+		const struct fwtrace_event *event = (const struct fwtrace_event *)(const void *)at;
+
+		if (!bits->count)
+			begin_line(encoder, false);
+
+		unsigned int before = bits->count;
+
+		put_event(encoder, event);
+		if (bits->count <= FWTRACE_PAYLOAD_BITS) {
+			at += follow_event(encoder->fields, event);
+		} else {
+			bits->count = before;
+			end_line(encoder);
+		}
+	}
+}
+
+/* Interrupts go on meanwhile, and add to the ring. Only the closed blocks are read. */
+FWTRACE_INLINE void send_blocks(struct fwtrace_core *core, uint32_t end, bool last)
+{
+	struct fwtrace_recorder *recorder = &core->recorder;
+	struct encoder encoder;
+
+	encoder.core = core;
+	encoder.fields[FWTRACE_KEPT] = recorder->kept;
+	encoder.bits.frames.number = (uint16_t)recorder->line_number;
+	fwtrace_bits_init(&encoder.bits, 'R');
+	for (; recorder->tail != end; recorder->tail++)
+		put_block(&encoder, fwtrace_block(core, recorder->tail));
+	end_line(&encoder);
+	if (last)
+		send_last_line(&encoder);
+	recorder->kept = encoder.fields[FWTRACE_KEPT];
+	recorder->line_number = encoder.bits.frames.number;
+}
+
+FWTRACE_SKIP void fwtrace_send_ring(struct fwtrace_core *core, bool last)
+{
+	struct fwtrace_recorder *recorder = &core->recorder;
+	uint32_t calls = core->calls;
+
+	if (!fwtrace_claim_console(core))
+		return;
+	/* The notes that first named the tasks may be gone. */
+	if (CONFIG_TRACE_RING_FLIGHT_RECORDER)
+		fwtrace_name_tasks(core);
+	fwtrace_set_sender(core);
+	fwtrace_close_block(core);
+	recorder->overwrite = false;
+
+	uint32_t end = recorder->head;
+
+	fwtrace_unlock(core);
+	send_blocks(core, end, last);
+	fwtrace_lock();
+
+	if (CONFIG_TRACE_RING_FLIGHT_RECORDER)
+		recorder->overwrite = true;
+	fwtrace_set(core, FWTRACE_SENDER, 0);
+#if CONFIG_TRACE_TASKS && !CONFIG_TRACE_RING_FLIGHT_RECORDER
+	if (recorder->names_due)
+		fwtrace_name_tasks(core);
+#endif
+	recorder->nearly_full = false;
+	recorder->idle_at = calls == core->calls ? core->at : NULL;
+	fwtrace_release_console(core);
+}
+
+FWTRACE_SKIP void fwtrace_drain(void)
+{
+	struct fwtrace_core *core = fwtrace_lock();
+
+	if (core) {
+		if (fwtrace_has_news(core))
+			fwtrace_send_ring(core, false);
+		fwtrace_unlock(core);
+	}
+}
+
+FWTRACE_SKIP void fwtrace_flush(void)
+{
+	struct fwtrace_core *core = fwtrace_lock();
+
+	if (core) {
+		fwtrace_send_ring(core, true);
+		fwtrace_unlock(core);
+	}
+}
+
+#endif

@@ -1,0 +1,183 @@
+/*
+ * What the compiler calls at each entry and return. In ring mode they record a plain call or
+ * return themselves; all else goes to fwtrace.c.
+ */
+#include "fwtrace_internal.h"
+
+#if FWTRACE_RING
+#include "fwtrace_clock.h"
+#endif
+
+#if FWTRACE_RING && FWTRACE_CORTEX_M && __ARM_ARCH_ISA_THUMB == 2 &&                         \
+	defined(__ARM_FEATURE_UNALIGNED) && !defined(__PIC__) && !CONFIG_TRACE_PORT_MASKS && \
+	CONFIG_TRACE_CORES == 1 && defined(FWTRACE_CLOCK_REGISTER) &&                        \
+	!CONFIG_TRACE_CLOCK_COUNTS_DOWN && CONFIG_TRACE_CLOCK_BITS == 32
+
+/*
+ * The C below, for Cortex-M3 and up. No compiler loads the state with one instruction, and that
+ * is a third of the cost.
+ */
+
+static const char layout_is_as_loaded[offsetof(struct fwtrace_core, end) == 28 ? 1 : -1]
+	__attribute__((unused)) = { 0 };
+
+/* clang-format off */
+__attribute__((naked)) FWTRACE_KEEP void __cyg_profile_func_enter(void *callee __attribute__((unused)),
+								  void *site __attribute__((unused)))
+{
+	__asm__ volatile(
+		"push	{r4-r11, lr}\n"
+		"ldr	ip, 4f\n"
+		"add	r2, sp, #36\n"
+		"mrs	lr, primask\n"
+		"cpsid	i\n"
+		"ldm	ip, {r4-r11}\n"		/* top, at, last, calls, self, fast_limit, clock, end */
+		"cmp	r8, ip\n"
+		"bne	3f\n"
+		"cmp	r5, r9\n"
+		"bhs	3f\n"
+		"cmp	r4, r11\n"
+		"beq	3f\n"
+		"ldr	r10, [r10]\n"
+		"sub	r6, r10, r6\n"
+		"cmp	r6, %[enter]\n"
+		"bhs	3f\n"
+		"ldmia	r4!, {r3, r8, r9, r11}\n"	/* the top's callee, site, sp, context */
+		"cmp	r1, r8\n"
+		"beq	2f\n"
+	"1:	cmp	r2, r9\n"
+		"bhs	3f\n"
+		"mrs	r3, ipsr\n"
+		"cmp	r3, r11\n"
+		"bne	3f\n"
+		"orr	r6, r6, %[enter]\n"
+		"strh	r6, [r5], #2\n"
+		"str	r0, [r5], #4\n"
+		"str	r1, [r5], #4\n"
+		"stm	r4, {r0-r3}\n"
+		"add	r11, r7, #1\n"
+		"stm	ip, {r4, r5, r10, r11}\n"
+		"msr	primask, lr\n"
+		"pop	{r4-r11, pc}\n"
+	"2:	cmp	r0, r3\n"		/* from the top's call site: recursion, or inlined? */
+		"beq	1b\n"
+	"3:	msr	primask, lr\n"
+		"pop	{r4-r11, lr}\n"
+		"mov	r3, lr\n"
+		"b	%c[slow]\n"
+		".balign 4\n"
+	"4:	.word	%c[core]\n"
+		: : [enter] "i"(FWTRACE_ENTER), [slow] "i"(fwtrace_enter), [core] "i"(fwtrace_cores));
+}
+
+__attribute__((naked)) FWTRACE_KEEP void __cyg_profile_func_exit(void *callee __attribute__((unused)),
+								 void *site __attribute__((unused)))
+{
+	__asm__ volatile(
+		"push	{r4-r7, lr}\n"
+		"ldr	ip, 2f\n"
+		"mrs	lr, primask\n"
+		"cpsid	i\n"
+		"ldm	ip, {r1-r7}\n"		/* top, at, last, calls, self, fast_limit, clock */
+		"cmp	r5, ip\n"
+		"bne	1f\n"
+		"cmp	r2, r6\n"
+		"bhs	1f\n"
+		"ldr	r7, [r7]\n"
+		"subs	r3, r7, r3\n"
+		"cmp	r3, %[enter]\n"
+		"bhs	1f\n"
+		"ldr	r4, [r1], #-16\n"
+		"cmp	r4, r0\n"
+		"bne	1f\n"
+		"strh	r3, [r2], #2\n"
+		"stm	ip, {r1, r2, r7}\n"
+		"msr	primask, lr\n"
+		"pop	{r4-r7, pc}\n"
+	"1:	msr	primask, lr\n"
+		"pop	{r4-r7, lr}\n"
+		"mov	r1, sp\n"
+		"b	%c[slow]\n"
+		".balign 4\n"
+	"2:	.word	%c[core]\n"
+		: : [enter] "i"(FWTRACE_ENTER), [slow] "i"(fwtrace_leave), [core] "i"(fwtrace_cores));
+}
+/* clang-format on */
+
+#elif CONFIG_TRACE
+
+#if FWTRACE_RING
+
+FWTRACE_INLINE bool record_plain_call(uintptr_t callee, uintptr_t site, uintptr_t sp)
+{
+	struct fwtrace_core *core = fwtrace_core();
+
+	if (!core)
+		return false;
+
+	uintptr_t context = fwtrace_context(), interrupts = fwtrace_mask();
+	struct fwtrace_call *top = core->top;
+	uint32_t now = fwtrace_clock(core), ticks = now - core->last;
+	bool plain = (uintptr_t)core->at < (uintptr_t)core->fast_limit && top != core->end &&
+		     ticks <= FWTRACE_TICKS_MAX && (site != top->site || callee == top->callee) &&
+		     sp < top->sp && context == top->context;
+
+	if (plain) {
+		core->at = fwtrace_store_event(core->at, FWTRACE_ENTER | ticks, callee, site);
+		core->last = now;
+		core->calls++;
+		core->top = ++top;
+		top->callee = callee;
+		top->site = site;
+		top->sp = sp;
+		top->context = context;
+	}
+	fwtrace_unmask(interrupts);
+	return plain;
+}
+
+FWTRACE_INLINE bool record_plain_return(uintptr_t callee)
+{
+	struct fwtrace_core *core = fwtrace_core();
+
+	if (!core)
+		return false;
+
+	uintptr_t interrupts = fwtrace_mask();
+	uint32_t now = fwtrace_clock(core), ticks = now - core->last;
+	bool plain = (uintptr_t)core->at < (uintptr_t)core->fast_limit &&
+		     ticks <= FWTRACE_TICKS_MAX && callee == core->top->callee;
+
+	if (plain) {
+		((struct fwtrace_event *)(void *)core->at)->head = (uint16_t)(FWTRACE_EXIT | ticks);
+		core->at += FWTRACE_EXIT_SIZE;
+		core->last = now;
+		core->top--;
+	}
+	fwtrace_unmask(interrupts);
+	return plain;
+}
+
+#else
+
+#define record_plain_call(callee, site, sp) false
+#define record_plain_return(callee)         false
+
+#endif
+
+FWTRACE_KEEP void __cyg_profile_func_enter(void *callee, void *site)
+{
+	uintptr_t sp = FWTRACE_SP();
+
+	if (!record_plain_call((uintptr_t)callee, (uintptr_t)site, sp))
+		fwtrace_enter((uintptr_t)callee, (uintptr_t)site, sp, FWTRACE_HOOK_RETURN());
+}
+
+FWTRACE_KEEP void __cyg_profile_func_exit(void *callee, void *site)
+{
+	(void)site;
+	if (!record_plain_return((uintptr_t)callee))
+		fwtrace_leave((uintptr_t)callee, FWTRACE_SP());
+}
+
+#endif

@@ -1,0 +1,84 @@
+/* Ring mode: marks, spans and crash dumps. They travel through the ring, in their place. */
+#include "fwtrace_internal.h"
+
+#if FWTRACE_RING
+
+enum {
+	MARK_POINT,
+	MARK_BEGIN,
+	MARK_END
+};
+
+/* The name goes ahead, four bytes a note, so that it outlives the image that held it. */
+FWTRACE_SKIP void fwtrace_named_note(struct fwtrace_core *core, const char *name, uintptr_t value,
+				     enum fwtrace_note note)
+{
+	uint32_t piece = 0;
+	unsigned int length = 0;
+
+	while (name && length < FWTRACE_NAME_MAX && name[length]) {
+		piece |= (uint32_t)(uint8_t)name[length] << length % 4 * 8;
+		if (++length % 4 == 0 || !name[length]) {
+			fwtrace_append(core, (length - 1) / 4, piece, FWTRACE_NOTE_TEXT);
+			piece = 0;
+		}
+	}
+	fwtrace_append(core, length, value, note);
+}
+
+FWTRACE_SKIP static void mark(const char *name, uintptr_t kind)
+{
+	struct fwtrace_core *core = fwtrace_lock();
+
+	if (core) {
+		fwtrace_named_note(core, name, kind, FWTRACE_NOTE_MARK);
+		fwtrace_unlock(core);
+	}
+}
+
+FWTRACE_SKIP void fwtrace_mark(const char *name)
+{
+	mark(name, MARK_POINT);
+}
+
+FWTRACE_SKIP void fwtrace_span_begin(const char *name)
+{
+	mark(name, MARK_BEGIN);
+}
+
+FWTRACE_SKIP void fwtrace_span_end(const char *name)
+{
+	mark(name, MARK_END);
+}
+
+FWTRACE_SKIP void fwtrace_record_crash(struct fwtrace_core *core, const char *reason,
+				       const struct fwtrace_register *registers, size_t count)
+{
+	struct fwtrace_recorder *recorder = &core->recorder;
+
+	/* Whoever was sending will not go on, and part of that block has gone out. */
+	if (core->sending && recorder->tail != recorder->head)
+		fwtrace_discard_oldest(recorder);
+	fwtrace_release_console(core);
+	core->paused++;
+	recorder->overwrite = true;
+	fwtrace_named_note(core, reason, core->unusual.excess + core->unusual.excess_hidden,
+			   FWTRACE_NOTE_CRASH);
+	for (; count; count--, registers++)
+		fwtrace_named_note(core, registers->name, registers->value, FWTRACE_NOTE_REGISTER);
+	for (const struct fwtrace_call *call = core->top; call->callee; call--)
+		fwtrace_append(core, call->callee, call->site, FWTRACE_NOTE_FRAME);
+}
+
+FWTRACE_SKIP void fwtrace_crash(const char *reason, const struct fwtrace_register *registers,
+				size_t count)
+{
+	struct fwtrace_core *core = fwtrace_lock();
+
+	if (core) {
+		fwtrace_record_crash(core, reason, registers, count);
+		fwtrace_unlock(core);
+	}
+}
+
+#endif

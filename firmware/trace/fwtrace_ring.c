@@ -1,0 +1,247 @@
+/* Ring mode: puts timed events in RAM. */
+#include "fwtrace_internal.h"
+
+#if FWTRACE_RING
+
+#include "fwtrace_clock.h"
+
+/* Handlers leave these to ordinary code, so that it gets on even when they flood the console. */
+#define RESERVED_BLOCKS 2
+/* A streaming ring is sent when it is this full. The rest is for handlers in the meantime. */
+#define SEND_AT_BLOCKS (FWTRACE_BLOCKS - RESERVED_BLOCKS - FWTRACE_BLOCKS / 4)
+/* The hooks' cost is the sum of this many trials. */
+#define COST_TRIALS 16
+
+FWTRACE_SKIP void fwtrace_close_block(struct fwtrace_core *core)
+{
+	struct fwtrace_recorder *recorder = &core->recorder;
+
+	if (recorder->limit) {
+		fwtrace_block(core, recorder->head++)->end = core->at;
+		recorder->limit = NULL;
+	}
+}
+
+FWTRACE_INLINE bool open_block(struct fwtrace_core *core)
+{
+	struct fwtrace_recorder *recorder = &core->recorder;
+	uint32_t *header = core->header;
+	uint32_t closed = recorder->head - recorder->tail;
+
+	header[FWTRACE_DEPTH] = fwtrace_depth(core);
+	if (!header[FWTRACE_LOSS] || header[FWTRACE_KEPT] > header[FWTRACE_DEPTH])
+		header[FWTRACE_KEPT] = header[FWTRACE_DEPTH] + 1;
+	if (!CONFIG_TRACE_RING_FLIGHT_RECORDER && closed >= SEND_AT_BLOCKS)
+		recorder->nearly_full = true;
+	if (!recorder->overwrite) {
+		if (closed >= FWTRACE_BLOCKS - (fwtrace_context() ? RESERVED_BLOCKS : 0)) {
+			header[FWTRACE_LOSS] = FWTRACE_DROPPED;
+			return false;
+		}
+	} else if (closed == FWTRACE_BLOCKS) {
+		fwtrace_discard_oldest(recorder);
+	}
+
+	struct fwtrace_block *block = fwtrace_block(core, recorder->head);
+
+	header[FWTRACE_CALLS] = core->calls;
+	header[FWTRACE_TIME] = core->last - recorder->spent;
+	fwtrace_copy_fields(block->header, header, FWTRACE_FIELDS);
+	header[FWTRACE_LOSS] = FWTRACE_NO_LOSS;
+#if CONFIG_TRACE_RING_RETAINED
+	block->boot = recorder->boot;
+#endif
+	core->at = block->events;
+	recorder->limit = fwtrace_block_limit(block);
+	return true;
+}
+
+FWTRACE_SKIP void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr_t b, uint32_t head)
+{
+	struct fwtrace_recorder *recorder = &core->recorder;
+
+	if ((uintptr_t)core->at >= (uintptr_t)recorder->limit)
+		fwtrace_close_block(core);
+	if (recorder->limit || open_block(core)) {
+		uint32_t ticks = recorder->now - core->last;
+		uint8_t *at = core->at;
+
+		/* Reprogramming SysTick can turn it back. */
+		if (CONFIG_TRACE_CLOCK_SYSTICK && (int32_t)ticks < 0)
+			ticks = 0;
+		if (ticks > (head >= FWTRACE_NOTE ? 0 : FWTRACE_TICKS_MAX)) {
+			at = fwtrace_store_event(at, FWTRACE_NOTE_TIME, 0, ticks);
+			ticks = 0;
+		}
+		core->at = fwtrace_store_event(at, head | ticks, a, b);
+		if (head == FWTRACE_EXIT)
+			core->at = at + FWTRACE_EXIT_SIZE;
+	}
+	core->last = recorder->now;
+}
+
+FWTRACE_SKIP void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t callee,
+				       uintptr_t caller, bool interrupt)
+{
+	fwtrace_append(core, callee, caller, interrupt ? FWTRACE_INTERRUPT : FWTRACE_ENTER);
+	core->calls++;
+}
+
+FWTRACE_SKIP void fwtrace_record_leave(struct fwtrace_core *core)
+{
+	fwtrace_append(core, 0, 0, FWTRACE_EXIT);
+}
+
+FWTRACE_SKIP void fwtrace_set(struct fwtrace_core *core, enum fwtrace_field field, uint32_t value)
+{
+	fwtrace_append(core, field, value, FWTRACE_NOTE_SET);
+	core->header[field] = value;
+}
+
+FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
+{
+	struct fwtrace_recorder *recorder = &core->recorder;
+	const struct fwtrace_unusual *unusual = &core->unusual;
+
+	if (!CONFIG_TRACE_RING_FLIGHT_RECORDER && recorder->nearly_full &&
+	    !(fwtrace_context() | core->paused))
+		fwtrace_send_ring(core, false);
+	core->fast_limit = NULL;
+	if (!((uintptr_t)core->filter | core->paused | recorder->nearly_full | unusual->hidden |
+	      unusual->excess | unusual->excess_hidden | unusual->muted))
+		core->fast_limit = recorder->limit;
+
+	uint32_t spent = fwtrace_clock(core) - recorder->now;
+
+	recorder->spent += spent;
+	core->last += spent;
+	fwtrace_unmask(core->interrupts);
+}
+
+/* What the compiler makes of an empty function. */
+__attribute__((noinline)) FWTRACE_SKIP static void empty_function(void)
+{
+	__cyg_profile_func_enter((void *)(uintptr_t)empty_function, __builtin_return_address(0));
+	__cyg_profile_func_exit((void *)(uintptr_t)empty_function, __builtin_return_address(0));
+}
+
+/* Times the real hooks, on a block and a shadow stack of their own, and unlocks the core. */
+FWTRACE_SKIP static void set_rate(struct fwtrace_core *core, uint32_t clock_hz)
+{
+	struct fwtrace_call *top = core->top, stack[2];
+	uint8_t *at = core->at;
+	uint32_t last = core->last, calls = core->calls, muted = core->unusual.muted;
+	uint32_t enter_cost = 0, exit_cost = 0;
+	struct {
+		struct fwtrace_event enter;
+		uint16_t exit;
+	} events[2];
+
+	stack->site = 0;
+	stack->sp = UINTPTR_MAX;
+	stack->context = fwtrace_context();
+	core->unusual.muted = (uint32_t)stack->context + 1; /* keeps fwtrace.c out of this */
+	core->fast_limit = (uint8_t *)(events + 2);
+	for (unsigned int trial = 0; trial <= COST_TRIALS; trial++) {
+		events[1].enter.head = events[1].exit = 0;
+		core->top = stack;
+		core->at = (uint8_t *)events;
+		core->last = fwtrace_clock(core);
+		empty_function();
+		empty_function();
+		/* The first only warms the caches. */
+		if (trial) {
+			enter_cost += events[1].enter.head & FWTRACE_TICKS_MAX;
+			exit_cost += events[1].exit;
+		}
+	}
+	core->top = top;
+	core->at = at;
+	core->last = last;
+	core->calls = calls;
+	core->unusual.muted = muted;
+	fwtrace_set(core, FWTRACE_RATE, clock_hz);
+	fwtrace_set(core, FWTRACE_ENTER_COST, enter_cost);
+	fwtrace_set(core, FWTRACE_EXIT_COST, exit_cost);
+	fwtrace_unlock(core);
+}
+
+FWTRACE_SKIP void fwtrace_set_clock_rate(uint32_t clock_hz)
+{
+	struct fwtrace_core *core = fwtrace_lock();
+
+	if (core)
+		set_rate(core, clock_hz);
+}
+
+FWTRACE_SKIP void fwtrace_poll_clock(void)
+{
+	struct fwtrace_core *core = fwtrace_lock();
+
+	if (core) {
+		if ((core->recorder.now - core->last) >> 29)
+			fwtrace_append(core, 0, 0, FWTRACE_NOTE_TIME);
+		fwtrace_unlock(core);
+	}
+}
+
+/* `kind` is that of the notice. */
+FWTRACE_INLINE bool start(const char *kind, uint32_t clock_hz)
+{
+	unsigned int number = fwtrace_core_number();
+
+	if (number >= FWTRACE_TRACED_CORES)
+		return false;
+
+	struct fwtrace_core *core = &fwtrace_cores[number];
+	bool adopted = false;
+
+#if CONFIG_TRACE_RING_RETAINED
+	(void)kind;
+	adopted = fwtrace_adopt_ring(core);
+#else
+	core->self = NULL;
+	fwtrace_clear(core, &core->filter);
+	if (number == 0)
+		fwtrace_announce(kind);
+#endif
+	fwtrace_start_clock(core);
+	fwtrace_reset_core(core);
+	core->last = core->recorder.now;
+	if (CONFIG_TRACE_RING_FLIGHT_RECORDER || CONFIG_TRACE_RING_RETAINED)
+		core->recorder.overwrite = CONFIG_TRACE_RING_FLIGHT_RECORDER;
+	set_rate(core, clock_hz);
+	return adopted;
+}
+
+FWTRACE_SKIP bool fwtrace_start(uint32_t clock_hz)
+{
+	return start("start", clock_hz);
+}
+
+FWTRACE_SKIP void fwtrace_relocated(void)
+{
+	struct fwtrace_core *core;
+
+	fwtrace_flush();
+	core = fwtrace_lock();
+	if (!core) {
+		/* The data has moved too, or been cleared. */
+		start("moved", fwtrace_cores[0].header[FWTRACE_RATE]);
+		return;
+	}
+#if CONFIG_TRACE_RING_RETAINED
+	fwtrace_identify(core->ring.identities[core->recorder.boot % FWTRACE_BOOTS]);
+#endif
+	if (fwtrace_claim_console(core)) {
+		fwtrace_set_sender(core);
+		fwtrace_unlock(core);
+		fwtrace_announce("moved");
+		fwtrace_lock();
+		fwtrace_set(core, FWTRACE_SENDER, 0);
+		fwtrace_release_console(core);
+	}
+	fwtrace_unlock(core);
+}
+
+#endif

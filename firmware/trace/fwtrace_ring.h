@@ -1,0 +1,165 @@
+/*
+ * The ring in RAM. It is a queue of blocks, each with a header that says where the program was,
+ * so that the oldest can be dropped whole. docs/internals/ring.md gives the reasons.
+ */
+#pragma once
+
+#include "fwtrace.h"
+
+#define FWTRACE_BLOCK_SIZE (CONFIG_TRACE_RING_SIZE < 8192 ? 512 : 1024)
+#define FWTRACE_BLOCKS     (CONFIG_TRACE_RING_SIZE / FWTRACE_BLOCK_SIZE)
+
+#if FWTRACE_BLOCKS < 4
+#error "CONFIG_TRACE_RING_SIZE must be at least 2048"
+#endif
+
+/* The header of a block, and of a line. The numbers are those of docs/formats/packed.md. */
+enum fwtrace_field {
+	FWTRACE_CALLS,
+	FWTRACE_TIME,
+	FWTRACE_DEPTH,
+	FWTRACE_TASK,
+	FWTRACE_SENDER,
+	FWTRACE_RATE,
+	FWTRACE_ENTER_COST,
+	FWTRACE_EXIT_COST,
+	FWTRACE_LOSS,
+	FWTRACE_KEPT,
+	FWTRACE_FIELDS
+};
+
+enum fwtrace_loss {
+	FWTRACE_NO_LOSS,
+	FWTRACE_DROPPED,
+	FWTRACE_OVERWRITTEN,
+};
+
+/* An event in RAM starts with 16 bits: its type, plus the ticks since the last event. */
+#define FWTRACE_EXIT      0x0000u
+#define FWTRACE_ENTER     0x4000u
+#define FWTRACE_INTERRUPT 0x8000u
+#define FWTRACE_NOTE      0xc000u
+#define FWTRACE_TICKS_MAX 0x3fffu
+
+/* In a note, its kind takes the place of the ticks. */
+enum fwtrace_note {
+	FWTRACE_NOTE_TIME = FWTRACE_NOTE,
+	FWTRACE_NOTE_SET,
+	FWTRACE_NOTE_SWITCH,
+	FWTRACE_NOTE_TEXT,
+	FWTRACE_NOTE_MARK,
+	FWTRACE_NOTE_TASK_NAME,
+	FWTRACE_NOTE_CRASH,
+	FWTRACE_NOTE_REGISTER,
+	FWTRACE_NOTE_FRAME,
+};
+
+/* An exit is the head alone. */
+struct __attribute__((packed, aligned(2), may_alias)) fwtrace_event {
+	uint16_t head;
+	uintptr_t a, b;
+};
+
+#define FWTRACE_EXIT_SIZE 2
+
+struct fwtrace_block {
+	uint32_t header[FWTRACE_FIELDS];
+	uint8_t *end; /* of its events, once it is closed */
+	uint32_t boot;
+	uint8_t events[FWTRACE_BLOCK_SIZE - 4 * (FWTRACE_FIELDS + 1) - sizeof(uint8_t *)];
+};
+
+struct fwtrace_recorder {
+	uint32_t now;        /* the clock at fwtrace_lock() */
+	uint32_t spent;      /* ticks under the lock, which the trace's time leaves out */
+	uint8_t *limit;      /* from here on the open block is full; NULL if none is open */
+	uint32_t head, tail; /* the blocks from tail up to head are closed */
+	uint8_t *idle_at;    /* where the next event goes while there is nothing new to send */
+	uint32_t overwrite;  /* the oldest block may make way */
+	uint32_t tail_loss;  /* FWTRACE_OVERWRITTEN if one has, since the last was sent */
+	uint32_t nearly_full;
+	uint32_t line_number, kept; /* for the next line */
+#if CONFIG_TRACE_CLOCK_SYSTICK || CONFIG_TRACE_CLOCK_BITS < 32
+	uint32_t extended; /* the clock, widened to 32 bits */
+#endif
+#if CONFIG_TRACE_RING_RETAINED
+	uint32_t boot;
+#endif
+#if CONFIG_TRACE_TASKS
+	uint32_t names_due;
+#endif
+};
+
+/* How many boots' events a retained ring can hold. */
+#define FWTRACE_BOOTS 4
+
+struct fwtrace_ring {
+#if CONFIG_TRACE_RING_RETAINED
+	uint32_t magic;
+	uint32_t announced_boot;
+	char identities[FWTRACE_BOOTS][FWTRACE_IDENTITY_MAX];
+#endif
+	struct fwtrace_block blocks[FWTRACE_BLOCKS];
+};
+
+/* Leaves room for an event, and for the note of the time that it may need before it. */
+FWTRACE_INLINE uint8_t *fwtrace_block_limit(const struct fwtrace_block *block)
+{
+	return (uint8_t *)((uintptr_t)(block + 1) - 2 * sizeof(struct fwtrace_event));
+}
+
+/* The stores are volatile, or the compiler would call memcpy(). */
+FWTRACE_INLINE void fwtrace_copy_fields(volatile uint32_t *to, const uint32_t *from, size_t count)
+{
+	while (count--)
+		to[count] = from[count];
+}
+
+/* Returns its end. */
+FWTRACE_INLINE uint8_t *fwtrace_store_event(uint8_t *at, uint32_t head, uintptr_t a, uintptr_t b)
+{
+	struct fwtrace_event *event = (struct fwtrace_event *)(void *)at;
+
+	event->head = (uint16_t)head;
+	event->a = a;
+	event->b = b;
+	return at + sizeof(*event);
+}
+
+FWTRACE_INLINE void fwtrace_discard_oldest(struct fwtrace_recorder *recorder)
+{
+	recorder->tail++;
+	recorder->tail_loss = FWTRACE_OVERWRITTEN;
+}
+
+FWTRACE_BEGIN_C
+
+struct fwtrace_core;
+
+/* All but fwtrace_adopt_ring() take a locked core, and leave it locked. */
+
+/* fwtrace_ring.c */
+void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr_t b, uint32_t head);
+void fwtrace_set(struct fwtrace_core *core, enum fwtrace_field field, uint32_t value);
+void fwtrace_close_block(struct fwtrace_core *core);
+
+/* fwtrace_drain.c. It unlocks the core while it sends. */
+void fwtrace_send_ring(struct fwtrace_core *core, bool last);
+
+/* fwtrace_notes.c */
+void fwtrace_named_note(struct fwtrace_core *core, const char *name, uintptr_t value,
+			enum fwtrace_note note);
+void fwtrace_record_crash(struct fwtrace_core *core, const char *reason,
+			  const struct fwtrace_register *registers, size_t count);
+
+/* fwtrace_retained.c. Keeps what an earlier boot left, or else empties the ring. */
+bool fwtrace_adopt_ring(struct fwtrace_core *core);
+
+/* fwtrace_tasks.c */
+#if CONFIG_TRACE_TASKS
+void fwtrace_name_tasks(struct fwtrace_core *core);
+#else
+#define fwtrace_name_tasks(core) ((void)0)
+#endif
+
+FWTRACE_END_C

@@ -1,0 +1,19 @@
+/* Count mode: the C lines. */
+#pragma once
+
+#include "packed/bits.h"
+#include "packed/sequence.h"
+#include "records/resolver.h"
+
+/* Starts zeroed, but for the first two members. */
+struct counts {
+	struct events *events;
+	struct resolver *resolver;
+
+	struct sequence sequence;
+	uint32_t missed;
+};
+
+/* Returns 1, having used none of it, if the line is malformed. */
+int counts_feed(struct counts *counts, const struct console_item *item, struct bits *bits);
+int counts_finish(struct counts *counts);

@@ -1,0 +1,97 @@
+#include "packed/crash.h"
+
+#include <stdio.h>
+
+void crash_dump_free(struct crash_dump *dump)
+{
+	free(dump->frames.items);
+}
+
+void crash_dump_begin(struct crash_dump *dump, const char *reason, uint64_t missing)
+{
+	dump->open = true;
+	snprintf(dump->reason, sizeof(dump->reason), "%s", *reason ? reason : "fault");
+	dump->missing = missing;
+	dump->register_count = dump->frames.count = 0;
+}
+
+void crash_dump_register(struct crash_dump *dump, const char *name, uint64_t value)
+{
+	size_t i = dump->register_count;
+
+	if (!dump->open || i == CRASH_REGISTERS_MAX)
+		return;
+	snprintf(dump->names[i], sizeof(dump->names[i]), "%s", name);
+	dump->registers[i] = (struct crash_register){ dump->names[i], value };
+	dump->register_count++;
+}
+
+bool crash_dump_frame(struct crash_dump *dump, uint64_t callee, uint64_t site)
+{
+	return !dump->open || dump->frames.count == STACK_DEPTH_MAX ||
+	       array_push(&dump->frames, (struct crash_frame){ callee, site });
+}
+
+/* An inlined function has the call site of the one that it is in, and none of its own. */
+static int resolve_frame(const struct crash_dump *dump, size_t index, struct resolver *resolver,
+			 struct catalog *catalog, const struct call **call)
+{
+	const struct crash_frame *frame = &dump->frames.items[index], *outer = frame + 1;
+	struct call inlined = { 0 };
+
+	if (index + 1 == dump->frames.count || outer->site != frame->site ||
+	    outer->callee == frame->callee)
+		return resolver_call(resolver, frame->callee, frame->site, call);
+
+	int err = resolver_function(resolver, frame->callee, &inlined.callee, NULL);
+
+	if (!err)
+		err = resolver_function(resolver, outer->callee, &inlined.caller, NULL);
+	return err ? err : catalog_call(catalog, &inlined, call);
+}
+
+static int locate_fault(const struct crash_dump *dump, struct resolver *resolver,
+			struct crash *crash)
+{
+	for (size_t i = 0; i < dump->register_count; i++) {
+		struct function *function;
+
+		if (strcmp(dump->registers[i].name, "pc") != 0)
+			continue;
+
+		int err = resolver_function(resolver, dump->registers[i].value, &function,
+					    &crash->at);
+
+		crash->function = err ? NULL : function;
+		return err;
+	}
+	return 0;
+}
+
+int crash_dump_end(struct crash_dump *dump, struct resolver *resolver, const struct core *core)
+{
+	struct events *events = core->stacks->events;
+
+	if (!dump->open)
+		return 0;
+	dump->open = false;
+
+	const struct call **stack = calloc(dump->frames.count + 1, sizeof(void *));
+	struct crash crash = {
+		.reason = dump->reason,
+		.registers = dump->registers,
+		.register_count = dump->register_count,
+		.stack = stack,
+		.depth = dump->frames.count,
+		.missing = dump->missing,
+		.core = core,
+	};
+	int err = stack ? locate_fault(dump, resolver, &crash) : diag_no_memory(events->diag);
+
+	for (size_t i = 0; !err && i < crash.depth; i++)
+		err = resolve_frame(dump, i, resolver, events->catalog, &stack[i]);
+	if (!err)
+		err = SINK_CALL(events->sink, crash, &crash);
+	free(stack);
+	return err;
+}

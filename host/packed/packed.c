@@ -1,0 +1,136 @@
+#include "packed/packed.h"
+
+#include "packed/counts.h"
+#include "packed/ring.h"
+
+struct packed {
+	struct stacks *stacks;
+	struct resolver *resolver;
+	struct counts counts;
+	struct ring *rings[CORES_MAX];
+	/* The core that spoke first in this boot, and what its clock and its time then were. */
+	const struct ring *first;
+	uint32_t first_ticks;
+	uint64_t first_time;
+};
+
+int packed_new(struct stacks *stacks, struct resolver *resolver, struct packed **packed)
+{
+	*packed = calloc(1, sizeof(**packed));
+	if (!*packed)
+		return diag_no_memory(stacks->events->diag);
+	(*packed)->stacks = stacks;
+	(*packed)->resolver = resolver;
+	(*packed)->counts = (struct counts){ .events = stacks->events, .resolver = resolver };
+	return 0;
+}
+
+void packed_free(struct packed *packed)
+{
+	for (size_t i = 0; packed && i < CORES_MAX; i++) {
+		if (packed->rings[i])
+			ring_free(packed->rings[i]);
+		free(packed->rings[i]);
+	}
+	free(packed);
+}
+
+static int find_ring(struct packed *packed, unsigned int number, struct ring **ring)
+{
+	struct core *core;
+
+	*ring = packed->rings[number];
+	if (*ring)
+		return 0;
+
+	int err = events_set_unit(packed->stacks->events, UNIT_NANOSECONDS);
+
+	if (!err)
+		err = stacks_core(packed->stacks, number, &core);
+	if (err)
+		return err;
+	*ring = packed->rings[number] = malloc(sizeof(**ring));
+	if (!*ring)
+		return diag_no_memory(packed->stacks->events->diag);
+	ring_init(*ring, core, packed->resolver);
+	return 0;
+}
+
+/* The cores share a clock, so one that starts later starts later on the timeline. */
+static void align_core(struct packed *packed, struct ring *ring, uint32_t ticks)
+{
+	struct core *core = ring->replay.core;
+
+	if (!packed->first) {
+		packed->first = ring;
+		packed->first_ticks = ticks;
+		packed->first_time = core->now;
+		return;
+	}
+
+	int32_t later = (int32_t)(ticks - packed->first_ticks);
+	uint64_t start =
+		packed->first_time + (uint64_t)(MAX(later, 0) * packed->first->ns_per_tick);
+
+	if (start > core->now)
+		stacks_skip(core, start - core->now);
+}
+
+/* Returns 1 if the line is malformed. */
+static int feed_ring(struct packed *packed, const struct console_item *item, struct bits *bits)
+{
+	struct ring_line line;
+	struct ring *ring;
+
+	if (!ring_line_parse(bits, &line))
+		return 1;
+
+	int err = find_ring(packed, line.core, &ring);
+
+	if (err)
+		return err;
+	if (!ring->sequence.started)
+		align_core(packed, ring, line.fields[RING_TIME]);
+	return ring_feed(ring, item, &line, bits->last);
+}
+
+int packed_feed(struct packed *packed, const struct console_item *item)
+{
+	struct events *events = packed->stacks->events;
+	struct program *program;
+	struct bits bits;
+
+	if (item->kind != CONSOLE_FRAME)
+		return 0;
+	bits_open(&bits, &item->frame);
+	if (bits.version > PACKED_VERSION)
+		return report_loss(events, NULL, "records of a newer version, ignored", item->line,
+				   0);
+
+	int result = resolver_program(packed->resolver, &program);
+
+	if (result)
+		return result;
+	if (bits.version != PACKED_VERSION)
+		result = 1;
+	else if (item->frame.stream == 'R')
+		result = feed_ring(packed, item, &bits);
+	else
+		result = counts_feed(&packed->counts, item, &bits);
+	if (result > 0)
+		return report_loss(events, NULL, "malformed records, ignored", item->line, 0);
+	if (!program->pointer_size)
+		program->pointer_size = bits.pointer_size;
+	return result;
+}
+
+int packed_finish(struct packed *packed)
+{
+	int err = counts_finish(&packed->counts);
+
+	for (size_t i = 0; !err && packed->first && i < CORES_MAX; i++)
+		if (packed->rings[i])
+			err = ring_finish(packed->rings[i]);
+	packed->first = NULL;
+	return err;
+}

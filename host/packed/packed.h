@@ -1,0 +1,25 @@
+/* Decodes the function records of the ring and count modes: docs/formats/packed.md. */
+#pragma once
+
+#include "calls/stacks.h"
+#include "records/resolver.h"
+
+struct packed;
+
+static inline bool packed_owns(const struct console_frame *frame)
+{
+	return frame->stream == 'R' || frame->stream == 'C';
+}
+
+/* One decoder serves one capture. */
+int packed_new(struct stacks *stacks, struct resolver *resolver, struct packed **packed);
+void packed_free(struct packed *packed);
+
+/* Takes an R or C frame. A damaged one is ignored, as the next good one tells what was lost. */
+int packed_feed(struct packed *packed, const struct console_item *item);
+
+/*
+ * Ends a boot: call it at each start notice, and at the end of the log. It closes every frame,
+ * and reports a stream that stops short.
+ */
+int packed_finish(struct packed *packed);
