@@ -24,8 +24,9 @@ struct traced_core {
 struct capture_buffer {
 	/* With no sources, the user's options describe it. */
 	struct trace_buffer trace;
-	uint64_t size; /* with the bytes that are missing; or BUFFER_SIZE_UNKNOWN */
-	uint64_t line; /* where it starts in a log */
+	uint64_t size;   /* with the bytes that are missing; or BUFFER_SIZE_UNKNOWN */
+	uint64_t origin; /* what listings add to its offsets: perf counts them in its ring buffer */
+	uint64_t line;   /* where it starts in a log */
 
 	bool wrapped;      /* older trace was overwritten */
 	bool filled;       /* tracing stopped because the buffer was full */

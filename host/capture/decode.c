@@ -61,9 +61,12 @@ static int gap(void *ctx, enum gap_cause cause, uint64_t missing)
 {
 	struct decode *decode = ctx;
 	const struct decode_sink *sink = decode->sink;
-	int err = trace_decoder_gap(decode->decoder, cause, decode->offset += missing);
 
-	return err || !sink->gap ? err : sink->gap(sink->ctx, cause, missing);
+	decode->offset += missing;
+
+	int err = sink->gap ? sink->gap(sink->ctx, decode->offset) : 0;
+
+	return err ? err : trace_decoder_gap(decode->decoder, cause, decode->offset);
 }
 
 static int end(void *ctx)

@@ -21,7 +21,7 @@ struct decode_sink {
 	int (*packet)(void *ctx, const struct trace_source *source, const struct packet *packet);
 	/* For those that copy a buffer: its bytes, the capture's gaps, and the decoder's totals. */
 	int (*data)(void *ctx, const uint8_t *bytes, size_t size);
-	int (*gap)(void *ctx, enum gap_cause cause, uint64_t missing);
+	int (*gap)(void *ctx, uint64_t next_offset);
 	int (*decoded)(void *ctx, const struct trace_decoder *decoder);
 	void *ctx;
 

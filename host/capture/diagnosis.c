@@ -5,6 +5,7 @@
 #include "capture/summary.h"
 
 #define TEXT_SIZE 768
+#define IDS_SIZE  76
 
 static uint64_t list_ids(const uint64_t bytes[TRACE_ID_COUNT], char *text, size_t size)
 {
@@ -59,6 +60,7 @@ static void describe_damage(const struct source_stats *stats, char *text)
 		{ GAP_BAD_PACKET, "bad packet" },
 		{ GAP_CUT_OFF, "cut-off packet" },
 		{ GAP_UNSUPPORTED, "unsupported passage" },
+		{ GAP_RETURN_UNKNOWN, "unknown return" },
 	};
 
 	if (stats->bytes_lost)
@@ -80,7 +82,7 @@ static void describe_damage(const struct source_stats *stats, char *text)
 static void note_losses(const struct capture_summary *summary, struct diag *diag)
 {
 	const char *name = summary->facts.name;
-	char text[TEXT_SIZE];
+	char text[TEXT_SIZE], ids[IDS_SIZE];
 	uint64_t bytes;
 
 	if (summary->wrapped_buffers)
@@ -92,9 +94,9 @@ static void note_losses(const struct capture_summary *summary, struct diag *diag
 	if (summary->bytes_lost)
 		diag_note(diag, "%s: %" PRIu64 " byte%s missing, or of no known source", name,
 			  summary->bytes_lost, plural(summary->bytes_lost));
-	if ((bytes = list_ids(summary->undescribed_bytes, text, sizeof(text))))
+	if ((bytes = list_ids(summary->undescribed_bytes, ids, sizeof(ids))))
 		diag_note(diag, "%s: skipped %" PRIu64 " byte%s of IDs that were not described: %s",
-			  name, bytes, plural(bytes), text);
+			  name, bytes, plural(bytes), ids);
 	for (size_t i = 0; i < summary->sources.count; i++) {
 		const struct source_summary *source = &summary->sources.items[i];
 
@@ -113,7 +115,7 @@ static void note_losses(const struct capture_summary *summary, struct diag *diag
 static void explain_no_sync(const struct capture_summary *summary, const struct source_stats *all,
 			    char *text)
 {
-	char ids[128];
+	char ids[IDS_SIZE];
 
 	if (!summary->bytes) {
 		message_clause(text, TEXT_SIZE, "the buffer is empty");
@@ -130,7 +132,9 @@ static void explain_no_sync(const struct capture_summary *summary, const struct 
 			       all->bytes, framing_name(summary->framing));
 	} else if (list_ids(summary->undescribed_bytes, ids, sizeof(ids))) {
 		message_clause(text, TEXT_SIZE,
-			       "there is data only for IDs that were not described: %s", ids);
+			       "no sync in %" PRIu64
+			       " bytes: there is data only for IDs that were not described: %s",
+			       summary->bytes, ids);
 	} else if (list_ids(summary->skipped_bytes, ids, sizeof(ids))) {
 		message_clause(text, TEXT_SIZE,
 			       "there is data only for IDs that are not instruction trace, or were "
@@ -160,6 +164,14 @@ static void explain_no_instructions(const struct capture_summary *summary,
 		describe_damage(all, text);
 }
 
+/* A snapshot may be saved without memory, and then its events and addresses are all it can give. */
+static bool is_sound_without_code(const struct capture_summary *summary,
+				  const struct source_stats *all)
+{
+	return summary->facts.kind == CAPTURE_SNAPSHOT && !summary->had_code &&
+	       all->gaps[GAP_NO_IMAGE] && !all->gaps[GAP_BAD_PACKET];
+}
+
 int capture_summary_report(const struct capture_summary *summary, struct diag *diag)
 {
 	const struct capture_facts *facts = &summary->facts;
@@ -175,14 +187,13 @@ int capture_summary_report(const struct capture_summary *summary, struct diag *d
 		explain_no_sync(summary, &all, reason);
 	else if (summary->followed_flow && !all.instructions)
 		explain_no_instructions(summary, &all, reason);
-	if (reason[0])
+	if (reason[0] && !is_sound_without_code(summary, &all))
 		return diag_fail(diag, ERR_EMPTY, "%s: no %s: %s", facts->name,
 				 summary->followed_flow ? "instructions" : "packets", reason);
 	note_losses(summary, diag);
 	if (summary->followed_flow && !all.instructions)
-		diag_note(diag,
-			  "%s: no instructions: the trace is sound, but nothing ran while it "
-			  "was enabled",
-			  facts->name);
+		diag_note(diag, "%s: no instructions: the trace is sound, but %s", facts->name,
+			  reason[0] ? "the snapshot holds no code" :
+				      "nothing ran while it was enabled");
 	return 0;
 }

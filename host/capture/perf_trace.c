@@ -95,6 +95,7 @@ int perf_take_trace(struct perf_reader *perf, const struct perf_record *record)
 			   .sources = perf->sources.items,
 			   .source_count = perf->sources.count },
 		.size = size,
+		.origin = position,
 		.images = &perf->processes.all,
 		.process_images = process_images,
 		.ctx = perf,

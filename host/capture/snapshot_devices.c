@@ -77,12 +77,15 @@ static int read_dump(struct snapshot *snapshot, struct snapshot_device *device,
 	if ((err = optional_number(snapshot, ini, section, "address", &dump.address)) ||
 	    (err = optional_number(snapshot, ini, section, "length", &dump.size)) ||
 	    (err = optional_number(snapshot, ini, section, "offset", &offset)) ||
-	    (err = map_file(snapshot, name->value, &file)) || !file.size)
+	    (err = map_file(snapshot, name->value, &file)))
 		return err;
+	/* It stays in the list, since a snapshot that has lost its code is not one without any. */
+	if (!file.size)
+		file.bytes = "";
 
 	uint64_t held = file.size - MIN(offset, file.size);
 
-	if (dump.size > held || !held)
+	if (file.size && (dump.size > held || !held))
 		diag_note(snapshot->diag,
 			  "%s:%" PRIu64 ": %s holds only 0x%" PRIx64 " bytes of [%s]", ini->name,
 			  name->line, name->value, held, section);

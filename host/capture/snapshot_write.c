@@ -17,6 +17,9 @@ struct snapshot_writer {
 	/* Bytes are saved as they come, until the decoder shows that they are frames. */
 	bool has_frames;
 	uint64_t unframed_bytes;
+	/* The offsets after gaps, since frames may come well after the bytes that they are in. */
+	ARRAY(uint64_t) gaps;
+	size_t gaps_passed;
 	size_t pieces; /* that are complete */
 	FILE *file;
 	uint64_t piece_size;
@@ -66,7 +69,7 @@ static int begin(void *ctx, const struct capture_buffer *buffer)
 
 	writer->buffer = buffer;
 	writer->has_frames = buffer->trace.framing > FRAMING_NONE;
-	writer->unframed_bytes = writer->pieces = 0;
+	writer->unframed_bytes = writer->pieces = writer->gaps.count = writer->gaps_passed = 0;
 	return 0;
 }
 
@@ -81,24 +84,28 @@ static int data(void *ctx, const uint8_t *bytes, size_t size)
 static int frame(void *ctx, const struct frame_piece *piece)
 {
 	struct snapshot_writer *writer = ctx;
+	bool is_new_piece = piece->kind == FRAME_BARRIER || !writer->has_frames;
 	int err;
 
-	if (!writer->has_frames) {
-		writer->has_frames = true;
+	for (; writer->gaps_passed < writer->gaps.count &&
+	       writer->gaps.items[writer->gaps_passed] <= piece->offset;
+	     writer->gaps_passed++)
+		is_new_piece = true;
+	if (is_new_piece && (err = end_piece(writer)))
+		return err;
+	if (!writer->has_frames)
 		writer->pieces = 0;
-		if ((err = take_back(writer, writer->piece_size)))
-			return err;
-	}
-	if (piece->kind == FRAME_BARRIER)
-		return end_piece(writer);
+	writer->has_frames = true;
 	return piece->kind == FRAME_PACKED ? put_bytes(writer, piece->bytes, piece->size) : 0;
 }
 
-static int gap(void *ctx, enum gap_cause cause, uint64_t missing)
+static int gap(void *ctx, uint64_t next_offset)
 {
-	(void)cause;
-	(void)missing;
-	return end_piece(ctx);
+	struct snapshot_writer *writer = ctx;
+
+	if (!array_push(&writer->gaps, next_offset))
+		return ERR_MEMORY;
+	return writer->has_frames ? 0 : end_piece(writer);
 }
 
 static int describe_piece(struct snapshot_writer *writer, const struct trace_decoder *decoder)
@@ -134,7 +141,7 @@ static int decoded(void *ctx, const struct trace_decoder *decoder)
 
 	/* What the source did not write is an ETB's stop mark, which others would take for trace.
 	 */
-	if (!writer->has_frames)
+	if (!writer->has_frames && has_instruction_trace(decoder))
 		err = take_back(writer, writer->unframed_bytes -
 						trace_decoder_source_stats(decoder, 0)->bytes);
 	if (!err)
@@ -180,6 +187,7 @@ int snapshot_write(const char *capture, const struct capture_options *options,
 	if (writer.file)
 		fclose(writer.file);
 	remove_spare_files(&writer);
+	free(writer.gaps.items);
 	capture_summary_free(&summary);
 	snapshot_metadata_free(&writer.metadata);
 	return staged_directory_close(&writer.directory, SNAPSHOT_INDEX, err);

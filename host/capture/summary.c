@@ -63,27 +63,37 @@ static bool has_code(const struct capture_buffer *buffer, const struct trace_sou
 	return core && core->dump_count;
 }
 
+static bool has_instruction_source(const struct trace_buffer *trace)
+{
+	for (size_t i = 0; i < trace->source_count; i++) {
+		if (trace->sources[i].protocol != PROTOCOL_OTHER)
+			return true;
+	}
+	return false;
+}
+
 int capture_summary_add(struct capture_summary *summary, const struct capture_buffer *buffer,
 			const struct trace_decoder *decoder)
 {
 	const struct buffer_stats *whole = trace_decoder_stats(decoder);
 	bool is_described[TRACE_ID_COUNT] = { [0] = true };
 
+	summary->bytes += whole->bytes;
+	if (!has_instruction_source(&buffer->trace)) {
+		summary->skipped_bytes[buffer->trace.sources[0].id % TRACE_ID_COUNT] +=
+			whole->bytes;
+		return 0;
+	}
 	for (size_t i = 0; i < trace_decoder_source_count(decoder); i++) {
 		const struct trace_source *source = trace_decoder_source(decoder, i);
 		const struct source_stats *stats = trace_decoder_source_stats(decoder, i);
 		struct source_stats *total;
 
-		if (source->id == TRACE_ID_ANY)
-			continue;
+		if (source->protocol == PROTOCOL_OTHER && !is_described[source->id])
+			summary->skipped_bytes[source->id] += whole->id_bytes[source->id];
 		is_described[source->id] = true;
-		if (source->protocol == PROTOCOL_OTHER) {
-			if (whole->framing == FRAMING_NONE)
-				summary->skipped_bytes[source->id] += i ? 0 : whole->bytes;
-			else if (source->id)
-				summary->skipped_bytes[source->id] += whole->id_bytes[source->id];
+		if (source->protocol == PROTOCOL_OTHER)
 			continue;
-		}
 		if (!(total = totals_of(summary, source)))
 			return ERR_MEMORY;
 		source_stats_add(total, stats);
@@ -95,7 +105,6 @@ int capture_summary_add(struct capture_summary *summary, const struct capture_bu
 		if (!is_described[id])
 			summary->undescribed_bytes[id] += whole->id_bytes[id];
 	}
-	summary->bytes += whole->bytes;
 	summary->bytes_lost += whole->bytes_lost;
 	summary->wrapped_buffers += buffer->wrapped;
 	summary->filled_buffers += buffer->filled;

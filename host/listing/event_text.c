@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "base/diag.h"
-#include "packets/exceptions.h"
 
 static void write_context(char *out, const struct core_context *context)
 {

@@ -161,11 +161,13 @@ static void note_gap(struct flow_listing *listing, const struct trace_source *so
 		  ++listing->gap_notes == GAP_NOTES_MAX ? "; further gaps are only counted" : "");
 }
 
-static int list_event(void *ctx, const struct trace_source *source, const struct flow_event *event)
+static int list_event(void *ctx, const struct trace_source *source, const struct flow_event *given)
 {
 	struct flow_listing *listing = ctx;
+	struct flow_event moved = *given, *event = &moved;
 	char text[EVENT_TEXT_MAX];
 
+	moved.offset += listing->buffer->origin;
 	follow_event(listing, &listing->sources[source->id], event);
 	if (!listing->style.events) {
 		if (event->kind == FLOW_GAP)

@@ -4,9 +4,10 @@
 
 static int list_heading(void *ctx, const struct capture_buffer *buffer)
 {
-	const struct packet_listing *listing = ctx;
+	struct packet_listing *listing = ctx;
 	enum trace_protocol protocol = PROTOCOL_OTHER;
 
+	listing->origin = buffer->origin;
 	for (size_t i = 0; protocol == PROTOCOL_OTHER && i < buffer->trace.source_count; i++)
 		protocol = buffer->trace.sources[i].protocol;
 
@@ -23,20 +24,28 @@ static int list_heading(void *ctx, const struct capture_buffer *buffer)
 static int list_frame(void *ctx, const struct frame_piece *piece)
 {
 	const struct packet_listing *listing = ctx;
+	struct frame_piece moved = *piece;
 
+	moved.offset += listing->origin;
 	if (piece->kind == FRAME_PACKED && listing->frames != FRAMES_PACKED)
 		return 0;
 	if (piece->kind == FRAME_DATA && listing->has_id && piece->id != listing->id)
 		return 0;
 	return line_writer_commit(listing->writer,
-				  frame_piece_format(piece, listing->writer->next));
+				  frame_piece_format(&moved, listing->writer->next));
 }
 
 static int list_packet(void *ctx, const struct trace_source *source, const struct packet *packet)
 {
 	const struct packet_listing *listing = ctx;
 	struct line_writer *writer = listing->writer;
+	struct packet moved;
 
+	if (listing->origin) {
+		moved = *packet;
+		moved.offset += listing->origin;
+		packet = &moved;
+	}
 	return line_writer_commit(writer,
 				  packet_format(source, packet, listing->with_bytes, writer->next));
 }

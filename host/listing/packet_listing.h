@@ -16,6 +16,8 @@ struct packet_listing {
 	enum frame_detail frames;
 	bool has_id; /* list the frame data of one source only */
 	uint8_t id;
+
+	uint64_t origin; /* of the open buffer */
 };
 
 struct decode_sink packet_listing_sink(struct packet_listing *listing);

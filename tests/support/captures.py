@@ -28,12 +28,12 @@ A64_BASE = 0x10000
 A64_PATH = [0] + [4, 16, 20, 8] * 3
 
 
-def assemble(directory, source, base, tools="aarch64-linux-gnu", name="program", build_id="sha1"):
+def assemble(directory, source, base, tools="aarch64-linux-gnu", name="program"):
     text, elf = directory / f"{name}.s", directory / f"{name}.elf"
     text.write_text(source)
     run(f"{tools}-as", "-g", text, "-o", text.with_suffix(".o"))
-    run(f"{tools}-ld", f"-Ttext={base:#x}", f"--build-id={build_id}", text.with_suffix(".o"),
-        "-o", elf)
+    run(f"{tools}-ld", f"-Ttext={base:#x}", f"--section-start=.note.gnu.build-id={base + 0x800:#x}",
+        "--build-id", text.with_suffix(".o"), "-o", elf)
     return elf
 
 
