@@ -4,6 +4,8 @@
 #include "capture/buffer.h"
 #include "capture/ini_file.h"
 
+#define SNAPSHOT_INDEX "snapshot.ini"
+
 #define SNAPSHOT_DEVICES_MAX 4096
 #define SNAPSHOT_BUFFERS_MAX 4096
 #define SNAPSHOT_DUMPS_MAX   4096
@@ -32,6 +34,8 @@ struct snapshot {
 	ARRAY(struct mapped_file) files;
 };
 
+/* The caller frees it; NULL if memory ran out. */
+char *snapshot_file_path(const struct snapshot *snapshot, const char *name);
 /* Opens a regular file that the snapshot names. `path` is set, and must be freed, even on error. */
 int snapshot_open_file(const struct snapshot *snapshot, const char *name, struct diag *diag,
 		       char **path, struct input *input);

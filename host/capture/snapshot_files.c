@@ -29,23 +29,30 @@ static void match_case(char *path, char *part)
 	}
 }
 
-int snapshot_open_file(const struct snapshot *snapshot, const char *name, struct diag *diag,
-		       char **path, struct input *input)
+char *snapshot_file_path(const struct snapshot *snapshot, const char *name)
 {
 	const char *directory = name[0] == '/' ? "" : snapshot->directory;
 	size_t prefix = strlen(directory);
-	struct stat status;
+	char *path;
 
 	prefix -= prefix && directory[prefix - 1] == '/';
-	if (asprintf(path, "%.*s/%s", (int)prefix, directory, name + (name[0] == '/')) < 0) {
-		*path = NULL;
-		return diag_no_memory(diag);
-	}
-	if (access(*path, F_OK)) {
-		for (char *c = *path + prefix; (c = strchr(c, '\\'));)
+	if (asprintf(&path, "%.*s/%s", (int)prefix, directory, name + (name[0] == '/')) < 0)
+		return NULL;
+	if (access(path, F_OK)) {
+		for (char *c = path + prefix; (c = strchr(c, '\\'));)
 			*c = '/';
-		match_case(*path, *path + prefix + 1);
+		match_case(path, path + prefix + 1);
 	}
+	return path;
+}
+
+int snapshot_open_file(const struct snapshot *snapshot, const char *name, struct diag *diag,
+		       char **path, struct input *input)
+{
+	struct stat status;
+
+	if (!(*path = snapshot_file_path(snapshot, name)))
+		return diag_no_memory(diag);
 	/* A pipe or a device might never end. */
 	if (!stat(*path, &status) && !S_ISREG(status.st_mode))
 		return diag_fail(diag, ERR_FORMAT, "%s: is not a regular file", *path);

@@ -5,7 +5,6 @@
 #include "capture/staged_directory.h"
 
 #define SNAPSHOT_NAME_SIZE 80
-#define SNAPSHOT_INDEX     "snapshot.ini"
 /* Takes the number of the buffer, counted from 0. */
 #define SNAPSHOT_BUFFER_FILE "buffer%zu.bin"
 

@@ -1,5 +1,7 @@
 /* Delivers the buffers of a snapshot. */
+#include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "capture/readers.h"
 #include "capture/snapshot.h"
@@ -167,12 +169,25 @@ static int read_buffers(struct snapshot_reader *reader)
 	return err;
 }
 
+static int check_directory(const struct snapshot *snapshot)
+{
+	char *path = snapshot_file_path(snapshot, SNAPSHOT_INDEX);
+	bool is_absent = path && access(path, F_OK) && errno == ENOENT;
+
+	free(path);
+	if (!is_absent)
+		return 0;
+	return diag_fail(snapshot->diag, ERR_FORMAT,
+			 "%s: is a directory, and not a snapshot (it has no " SNAPSHOT_INDEX ")",
+			 snapshot->directory);
+}
+
 static int read_metadata(struct snapshot_reader *reader, struct ini_file *index)
 {
 	struct snapshot *snapshot = &reader->snapshot;
-	int err = snapshot_read_ini(snapshot, "snapshot.ini", index);
+	int err = check_directory(snapshot);
 
-	if (err)
+	if (err || (err = snapshot_read_ini(snapshot, SNAPSHOT_INDEX, index)))
 		return err;
 
 	const char *version = ini_file_value(index, "snapshot", "version");

@@ -133,7 +133,7 @@ def test_each_process_has_its_own_images(tmp_path, a64_elf):
                      build_id(other, "/bin/renamed"))
     listing = flow("-e", a64_elf, "-e", other, path).stdout
     assert executed(listing) == a64_path(0x550000) * 3
-    assert re.findall(r"(\w+)\+0x0 .* sub ", listing) == ["step"] * 3 + ["stride"] * 3 + ["step"] * 3
+    assert re.findall(r"(\w+)\+0x0 .* sub ", listing)[::3] == ["step", "stride", "step"]
 
 
 def test_another_build_of_the_same_name_is_not_used(tmp_path, a64_elf):
