@@ -1,12 +1,14 @@
 #include "pipeline/pipeline.h"
 
 #include "capture/decode.h"
+#include "packed/packed.h"
 #include "records/records.h"
 
 /* The decoders of one capture. */
 struct run {
 	struct pipeline *pipeline;
 	struct records records;
+	struct packed *packed;
 	struct execution_reader *execution;
 	struct flow_sink flow; /* the execution reader's, or an empty one that only counts */
 	enum evidence used;
@@ -44,12 +46,15 @@ static inline bool may_use(struct run *run, enum evidence evidence)
 
 static int on_frame(struct run *run, const struct console_item *item)
 {
-	bool is_dump = item->frame.stream == 'D' || item->frame.stream == 'E';
-
-	if (is_dump)
+	if (!packed_owns(&item->frame) || !may_use(run, EVIDENCE_RECORDS))
 		return 0;
 	run->pipeline->totals.frames++;
-	return 0;
+	return packed_feed(run->packed, item);
+}
+
+static int on_boot_end(void *ctx)
+{
+	return packed_finish(((struct run *)ctx)->packed);
 }
 
 static int on_console_item(void *ctx, const struct console_item *item)
@@ -145,7 +150,7 @@ int pipeline_run(struct pipeline *pipeline, const char *path)
 	const struct pipeline_options *options = &pipeline->options;
 	struct events *events = &pipeline->events;
 	struct run run = { .pipeline = pipeline,
-			   .records = { .events = events },
+			   .records = { .events = events, .boot_ends = on_boot_end, .ctx = &run },
 			   .used = options->evidence };
 	const struct flow_sink flow = { on_ranges, on_flow_event, &run };
 	const struct decode_sink sink = { .console = on_console_item,
@@ -165,10 +170,14 @@ int pipeline_run(struct pipeline *pipeline, const char *path)
 	int err = resolver_new(events, images, &run.records.resolver);
 
 	if (!err)
+		err = packed_new(&pipeline->stacks, run.records.resolver, &run.packed);
+	if (!err)
 		err = execution_new(&pipeline->stacks, &options->execution, &run.execution);
 	if (!err)
 		err = capture_decode(path, &options->capture, &sink, events->diag,
 				     &pipeline->totals.trace);
+	if (!err)
+		err = packed_finish(run.packed);
 	if (!err)
 		err = stacks_finish(&pipeline->stacks);
 	pipeline->totals.boots = run.records.boots;
@@ -177,6 +186,7 @@ int pipeline_run(struct pipeline *pipeline, const char *path)
 	if (!err)
 		err = conclude(&run, calls_before);
 	execution_free(run.execution);
+	packed_free(run.packed);
 	resolver_free(run.records.resolver);
 	return err;
 }

@@ -65,7 +65,10 @@ static int announce(struct records *records, const struct console_item *item, bo
 	announcement.pointer_size = pointer_size;
 	announcement.big_endian = order && !strncmp(order, "big", 3);
 	records->boots += is_new;
-	return resolver_announce(records->resolver, &announcement);
+
+	int err = is_new ? records->boot_ends(records->ctx) : 0;
+
+	return err ? err : resolver_announce(records->resolver, &announcement);
 }
 
 static bool starts_with_word(const char *text, const char *word)

@@ -4,10 +4,13 @@
 #include "records/coreboot.h"
 #include "records/resolver.h"
 
-/* Starts zeroed, but for the first two members. */
+/* Starts zeroed, but for the first four members. */
 struct records {
 	struct events *events;
 	struct resolver *resolver;
+	/* Called at a start notice, while addresses still belong to the boot before. */
+	int (*boot_ends)(void *ctx);
+	void *ctx;
 
 	uint64_t boots; /* start notices */
 	uint64_t calls;
