@@ -103,7 +103,7 @@ static bool follows(const struct hex_dump *dump, const struct hex_line *first,
 	if (dump->after_star)
 		return next->address > first->address;
 	/* A sink's data register is read again and again at one address. */
-	return distance ? distance <= first->size : first->size == first->group_size;
+	return distance ? distance <= first->size : first->size == 4 && first->group_size == 4;
 }
 
 static bool stray_follows_gap(const struct hex_dump *dump)
@@ -157,6 +157,12 @@ static int accept_stray(struct hex_dump *dump)
 	return delivery->sink.begin(delivery, &buffer);
 }
 
+/* "root @ 07ffec00 62 entries" and "2024" are not dumps. */
+static bool may_start_dump(const struct hex_line *line)
+{
+	return line->size >= 8 || (line->is_whole && (line->group_size || line->size >= 4));
+}
+
 static int take_line(struct hex_dump *dump, const struct hex_line *line, uint64_t line_number)
 {
 	bool follows_stray = dump->stray_line_number && follows(dump, &dump->stray, line);
@@ -172,7 +178,7 @@ static int take_line(struct hex_dump *dump, const struct hex_line *line, uint64_
 			return err;
 		return append(dump, line, dump->after_star, line_number);
 	}
-	if (line->has_address || line->group_size || line->size >= 4) {
+	if (may_start_dump(line)) {
 		copy_line(&dump->stray, line);
 		dump->stray_line_number = line_number;
 	}

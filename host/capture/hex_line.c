@@ -38,6 +38,30 @@ void reverse_groups(uint8_t *bytes, size_t size, size_t group_size)
 	}
 }
 
+static const char *skip_phrase(const char *text, const char *phrase)
+{
+	for (; *phrase; phrase++) {
+		if (*phrase == ' ' && isblank((uint8_t)*text))
+			text += strspn(text, BLANKS);
+		else if (tolower((uint8_t)*text++) != tolower((uint8_t)*phrase))
+			return NULL;
+	}
+	return text;
+}
+
+const char *find_phrase(const char *text, const char *phrase, const char **end)
+{
+	/* Every line of a log comes here, so the search is for a letter that is rare in text. */
+	size_t rare = strcspn(phrase, "_Bbk");
+	const char letter[] = { tolower((uint8_t)phrase[rare]), toupper((uint8_t)phrase[rare]), 0 };
+
+	for (const char *at = text; (at = strpbrk(at, letter)); at++) {
+		if ((size_t)(at - text) >= rare && (*end = skip_phrase(at - rare, phrase)))
+			return at - rare;
+	}
+	return NULL;
+}
+
 /* 12:00:01.250 or 2024-05-01T12:00:01Z, and the arrow that some terminals add. */
 static bool is_time_stamp(const char *word, size_t length)
 {
@@ -49,10 +73,10 @@ static bool is_time_stamp(const char *word, size_t length)
 
 const char *hex_line_skip_prefix(const char *text)
 {
-	const char *syslog = strcasestr(text, "kernel: ");
+	const char *after_syslog;
 
-	if (syslog)
-		text = syslog + strlen("kernel: ");
+	if (find_phrase(text, "kernel: ", &after_syslog))
+		text = after_syslog;
 	for (;;) {
 		text += strspn(text, BLANKS);
 
@@ -215,7 +239,7 @@ static bool parse_bare(const char *text, struct hex_line *line)
 
 bool hex_line_parse(const char *text, struct hex_line *line)
 {
-	const char *word = text = hex_line_skip_prefix(text);
+	const char *word = text;
 
 	line->has_column = line->order_is_proven = false;
 	if (parse_addressed(text, false, line) || parse_bare(text, line))

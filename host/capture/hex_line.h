@@ -25,7 +25,7 @@ struct hex_line {
 	uint8_t bytes[HEX_LINE_MAX / 2]; /* in the order printed */
 };
 
-/* False if the line holds no bytes. `text` is clean and shorter than HEX_LINE_MAX. */
+/* False if the line holds no bytes. `text` is clean, past its prefix, and under HEX_LINE_MAX. */
 bool hex_line_parse(const char *text, struct hex_line *line);
 
 /* Skips what logs put before a message: time stamps, levels, syslog's header. */
@@ -36,3 +36,9 @@ size_t hex_run_length(const char *text);
 
 /* Reverses the bytes of each group, and of a shorter last one. */
 void reverse_groups(uint8_t *bytes, size_t size, size_t group_size);
+
+/*
+ * Like strcasestr(), with any blanks for each space in `phrase`, whose first word must have a B, a
+ * k or an underscore. Gives the match's `end` too.
+ */
+const char *find_phrase(const char *text, const char *phrase, const char **end);

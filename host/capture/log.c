@@ -91,19 +91,24 @@ static int take_text(struct log_reader *log, const struct console_item *item)
 	uint64_t line_number = item->line;
 	int err = 0;
 
-	for (size_t i = 0; !err && i < item->size; i++) {
-		char c = item->bytes[i];
+	for (const char *at = item->bytes, *end = at + item->size; !err && at < end;) {
+		size_t most = MIN((size_t)(end - at), sizeof(log->line) - 1 - log->line_size),
+		       size = 0;
 
-		if (c == '\n' || c == '\r') {
-			err = end_line(log);
-			line_number += c == '\r' || !i || item->bytes[i - 1] != '\r';
-			continue;
-		}
+		while (size < most && at[size] != '\n' && at[size] != '\r')
+			size++;
 		if (!log->line_size)
 			log->line_number = line_number;
-		log->line[log->line_size++] = c;
-		if (log->line_size == sizeof(log->line) - 1)
+		memcpy(log->line + log->line_size, at, size);
+		log->line_size += size;
+		at += size;
+		if (size < most) {
+			line_number += *at == '\r' || at == item->bytes || at[-1] != '\r';
+			at++;
+			err = end_line(log);
+		} else if (log->line_size == sizeof(log->line) - 1) {
 			err = take_half_line(log);
+		}
 	}
 	return err;
 }

@@ -1,6 +1,5 @@
 #include "capture/sysrq_dump.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "capture/hex_line.h"
@@ -15,32 +14,11 @@
 /* Among other text, this many digits in a row are taken to be trace. */
 #define RUN_MIN 24
 
-const char *find_phrase(const char *text, const char *phrase, const char **end)
-{
-	for (; *text; text++) {
-		const char *wanted = phrase, *at = text;
-
-		for (; *wanted; wanted++) {
-			if (*wanted == ' ' && isblank((uint8_t)*at))
-				at += strspn(at, " \t");
-			else if ((*at | 0x20) == (*wanted | 0x20) && *at)
-				at++;
-			else
-				break;
-		}
-		if (!*wanted) {
-			*end = at;
-			return text;
-		}
-	}
-	return NULL;
-}
-
 void sysrq_dump_observe(struct sysrq_dump *dump, const char *text)
 {
 	const char *value;
 
-	if (find_phrase(text, "Trace buffer contents length:", &value))
+	if (find_phrase(text, "buffer contents length:", &value))
 		dump->words = MIN(strtoull(value, NULL, 10), UINT32_MAX);
 	if (find_phrase(text, "ETMR_CTRL:", &value)) {
 		uint32_t etmcr = strtoul(value, NULL, 16);

@@ -27,6 +27,3 @@ int sysrq_dump_begin(struct sysrq_dump *dump, uint64_t line_number);
 int sysrq_dump_line(struct sysrq_dump *dump, char *text, uint64_t line_number);
 /* Ends a dump that has no end marker, if one is open. */
 int sysrq_dump_cut(struct sysrq_dump *dump, uint64_t line_number);
-
-/* Like strcasestr(), with any blanks for each space in `phrase`. Gives the match's `end` too. */
-const char *find_phrase(const char *text, const char *phrase, const char **end);

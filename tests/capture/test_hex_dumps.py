@@ -168,6 +168,11 @@ def test_a_dump_that_nobody_described():
     assert "hex dump at line 2" in notes and "--core" in notes
 
 
+def test_numbers_in_ordinary_text_are_no_dump():
+    log = "IMD: root @ 07ffec00 62 entries.\n" * 2 + "10\n11\nface\n2024\n"
+    assert decode(log, status=1)[1].endswith("holds no CoreSight trace\n")
+
+
 def test_a_star_cannot_stand_for_endless_bytes():
     _, notes = decode("00000000  " + "00 " * 16 + "\n*\n7000000000000000\n", status=1)
     assert "standard input:3: the '*' lines stand for more than 256 MiB" in notes

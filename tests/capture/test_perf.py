@@ -9,7 +9,7 @@ from support.captures import (A64_BASE, A64_PROGRAM, ETM3_E, ETM3_SYNC, a64_path
                               assemble, etm3_isync, executed, flow, frames, packets)
 from support.project import run
 
-SAMPLE_TID_TIME_CPU = 0x86
+SAMPLE_TID_TIME_CPU, SAMPLE_ID_ALL = 0x86, 1 << 18
 UNFORMATTED, TRUNCATED = 0x100, 1
 ETM4 = (0x4040404040404040, [0x41, 0x10, 0x28000ea1, 0x4100f400, 0x488, 0, 0xcc])
 ETE = (0x5050505050505050, [0x41, 0x10, 0x28000ea1, 0x4100fff0, 0xc0001088, 0, 0xcc, 0x47705a13])
@@ -59,7 +59,7 @@ def build_id(elf, path):
     return record(0, struct.pack("<i24s", -1, bytes.fromhex(digits)) + padded(path))
 
 
-ATTR = struct.pack("<IIQQQ", 8, 64, 0, 1, SAMPLE_TID_TIME_CPU).ljust(64, b"\0")
+ATTR = struct.pack("<II5Q", 8, 64, 0, 1, SAMPLE_TID_TIME_CPU, 0, SAMPLE_ID_ALL).ljust(64, b"\0")
 
 
 def perf_file(directory, records, build_ids=b""):
