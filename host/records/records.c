@@ -20,10 +20,10 @@ static bool number_of(const char *notice, const char *key, int base, uint64_t *n
 	const char *value = value_of(notice, key);
 	char *end;
 
-	if (!value || !isdigit((unsigned char)*value))
+	if (!value || !isxdigit((unsigned char)*value))
 		return false;
 	*number = strtoull(value, &end, base);
-	return !*end || *end == ' ';
+	return end != value && (!*end || *end == ' ');
 }
 
 static int report_gap(struct records *records, const struct console_item *item, const char *cause,

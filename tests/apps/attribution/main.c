@@ -7,7 +7,9 @@
 
 #include "other.h"
 
+#ifndef ALWAYS_INLINE
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#endif
 
 static jmp_buf escape;
 
@@ -45,6 +47,7 @@ static void countdown(int n)
 {
 	if (n)
 		countdown(n - 1); /* countdown > countdown x5 */
+	total++;
 }
 
 static void first_handler(void)
