@@ -3,6 +3,10 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "packets/registers.h"
+
+#define ETMCCER_RETURN_STACK (1u << 23)
+
 #define FILE_NAME_SIZE 48
 #define CORE_PREFIX    "cpu_"
 /* Leaves room for the number that makes a name unique. */
@@ -200,6 +204,18 @@ static int find_core(struct snapshot_metadata *metadata, const struct trace_sour
 	return write_core(metadata, *number);
 }
 
+static uint32_t register_value(const struct trace_source *source, enum trace_register reg)
+{
+	if (reg == REG_ETMTRACEIDR || reg == REG_TRCTRACEIDR)
+		return source->id;
+	/* A Cortex-A9 has a return stack and not this bit, without which OpenCSD ignores the stack.
+	 */
+	if (reg == REG_ETMCCER && source->protocol == PROTOCOL_PTM &&
+	    (source->registers[REG_ETMCR] & ETMCR_RETURN_STACK))
+		return source->registers[reg] | ETMCCER_RETURN_STACK;
+	return source->registers[reg];
+}
+
 static void print_source(FILE *file, const char *name, const struct trace_source *source)
 {
 	static const char *const families[] = {
@@ -214,11 +230,9 @@ static void print_source(FILE *file, const char *name, const struct trace_source
 			trace_source_minor_version(source));
 	fputs("\n[regs]\n", file);
 	for (enum trace_register reg = 0; reg < TRACE_REGISTER_COUNT; reg++) {
-		bool is_id = reg == REG_ETMTRACEIDR || reg == REG_TRCTRACEIDR;
-
 		if (trace_register_applies(reg, source->protocol))
 			fprintf(file, "%s=0x%08X\n", trace_register_name(reg),
-				is_id ? source->id : source->registers[reg]);
+				register_value(source, reg));
 	}
 }
 

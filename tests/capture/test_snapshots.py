@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from support.captures import (A64_BASE, a64_path, a64_trace, executed, flow, frames, packets)
+from support.captures import (A64_BASE, ETM3_SYNC, a64_path, a64_trace, assemble, executed, flow,
+                              frames, packets)
 from support.project import run
 
 BARRIER = b"\xff\xff\xff\x7f" * 4
@@ -20,7 +21,7 @@ def contents(directory):
 
 
 def opencsd_path(directory):
-    """The addresses of the A64 instructions that OpenCSD finds, in all buffers."""
+    """The addresses of the 4-byte instructions that OpenCSD finds, in all buffers."""
     addresses = []
     for name in re.findall("^name=(.*)", (directory / "trace.ini").read_text(), re.M):
         listing = run("trc_pkt_lister", "-ss_dir", directory, "-src_name", name, "-decode_only",
@@ -65,6 +66,15 @@ def test_code_is_saved_where_it_ran(tmp_path, a64_elf):
     (tmp_path / "trace.bin").write_bytes(a64_trace(A64_BASE + 0x7000000))
     snapshot(tmp_path / "trace.bin", tmp_path / "out", "--core", "a53", f"-e{a64_elf}@0x7000000")
     assert opencsd_path(tmp_path / "out") == a64_path(A64_BASE + 0x7000000)
+
+
+def test_opencsd_is_told_of_a_cortex_a9s_return_stack(tmp_path):
+    elf = assemble(tmp_path, ".global _start\n_start: bl 1f\nb .\n1: bx lr\n", 0x8000,
+                   "arm-none-eabi")
+    (tmp_path / "trace.bin").write_bytes(ETM3_SYNC + b"\x08\x00\x80\x00\x00\x21" + b"\x84" * 3)
+    snapshot(tmp_path / "trace.bin", tmp_path / "out", "--core", "a9", "-e", elf,
+             "--reg", "ETMCR=0x20000000")
+    assert opencsd_path(tmp_path / "out") == [0x8000, 0x8008, 0x8004]
 
 
 def test_a_gap_splits_the_buffer(tmp_path, a64_elf):
