@@ -10,7 +10,7 @@ static const char *const messages[] = {
 	[-CORESIGHT_ERR_CLOCK] =
 		"the register does not read as it must, so the debug clocks are off",
 	[-CORESIGHT_ERR_LOCKED] = "writes ignored: it stays locked, as it would with no clock",
-	[-CORESIGHT_ERR_OS_LOCKED] = "writes ignored: its OS lock stays locked",
+	[-CORESIGHT_ERR_OS_LOCKED] = "writes ignored: its OS lock stays locked, or it has no clock",
 	[-CORESIGHT_ERR_UNCLOCKED] = "writes ignored: it is unclocked or held in reset",
 	[-CORESIGHT_ERR_POWERED_DOWN] = "writes ignored: it is powered down or unclocked",
 	[-CORESIGHT_ERR_CLAIMED] = "claimed by a debugger",

@@ -125,6 +125,7 @@ static void start_path(struct coresight *cs)
 		cs->unit = &path->sink;
 		if (!path->sink.driver->armed(cs))
 			return;
+		stop_unit(cs, &path->source);
 	}
 	close_links(cs, first_link);
 	coresight_close(cs, &path->sink);

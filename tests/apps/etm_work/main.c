@@ -37,6 +37,21 @@ static const struct coresight_config late = {
 	.feature_count = 1,
 };
 
+/* Two features: strobing, but with counter 0 starting where Linux starts it. */
+static const struct coresight_setting from_zero_settings[] = { { 0x160, 0, 0, 0 } };
+static const struct coresight_feature from_zero = {
+	.name = "from_zero",
+	.protocols = CORESIGHT_ETM4 | CORESIGHT_ETE,
+	.settings = from_zero_settings,
+	.setting_count = 1,
+};
+static const struct coresight_feature *const linux_features[] = { &coresight_strobing, &from_zero };
+static const struct coresight_config as_linux = {
+	.name = "as_linux",
+	.features = linux_features,
+	.feature_count = 2,
+};
+
 static void do_work(unsigned int rounds)
 {
 	work(rounds);
@@ -70,8 +85,7 @@ static void do_stream(unsigned int jobs)
 static void do_spin(unsigned int count)
 {
 	etm_start();
-	while (count--)
-		__asm__ volatile(".rept 30\n\tnop\n\t.endr");
+	spin(count);
 	etm_stop();
 }
 
@@ -128,6 +142,17 @@ static void do_late(unsigned int cycles)
 		coresight_print_failure(&etm_session);
 }
 
+static void do_as_linux(unsigned int unused)
+{
+	(void)unused;
+	coresight_select(&etm_session, &as_linux, 0);
+}
+
+static void do_relocated(unsigned int offset)
+{
+	etm_session.image.load_offset = offset;
+}
+
 static void do_buffer(unsigned int size)
 {
 	static struct coresight_path path;
@@ -146,10 +171,11 @@ static const struct {
 	const char *name;
 	void (*run)(unsigned int number);
 } commands[] = {
-	{ "work", do_work },     { "trace", do_trace },   { "tick", do_tick },
-	{ "stream", do_stream }, { "spin", do_spin },     { "crash", do_crash },
-	{ "retain", do_retain }, { "recall", do_recall }, { "callback", do_callback },
-	{ "late", do_late },     { "buffer", do_buffer }, { "quit", do_quit },
+	{ "work", do_work },           { "trace", do_trace },       { "tick", do_tick },
+	{ "stream", do_stream },       { "spin", do_spin },         { "crash", do_crash },
+	{ "retain", do_retain },       { "recall", do_recall },     { "callback", do_callback },
+	{ "late", do_late },           { "buffer", do_buffer },     { "quit", do_quit },
+	{ "relocated", do_relocated }, { "as_linux", do_as_linux },
 };
 
 static void obey(const char *line)

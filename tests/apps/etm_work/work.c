@@ -90,6 +90,27 @@ CALLED uint32_t work(unsigned int rounds)
 	return value;
 }
 
+#ifdef CONFIG_ARCH_ARMV8A
+__asm__(".section .text.spin, \"ax\"\n"
+	".global spin\n"
+	".type spin, %function\n"
+	"spin:\n"
+	".rept 62\n"
+	"tbnz x0, #63, . + 4\n"
+	".endr\n"
+	"sub x0, x0, #1\n"
+	"cbnz x0, spin\n"
+	"ret\n"
+	".size spin, . - spin\n"
+	".previous");
+#else
+void spin(uintptr_t count)
+{
+	(void)count;
+	abort();
+}
+#endif
+
 CALLED void crash(void)
 {
 	calls = crc(calls);

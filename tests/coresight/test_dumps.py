@@ -1,0 +1,115 @@
+"""Where a dump can go, and what becomes of it on the way to the host."""
+import re
+
+import pytest
+
+from support.hardware_trace import TRACE_BOARDS, assert_same, decode, function_span
+from support.project import run
+
+
+def assert_shows_the_crash(result, listing):
+    """The last thing in the listing before the exception is the code that crashed."""
+    before, after = listing.rsplit("\nexception ", 1)
+    last = int(re.findall(r"^insn at (\w+):", before, re.MULTILINE)[-1], 16)
+    assert last in function_span(result.elf, "crash")
+    assert after.count("insn at") < 4000, "the handler stops the trace before it reports"
+
+
+@pytest.mark.parametrize("board", TRACE_BOARDS)
+def test_a_fault_dumps_what_led_to_it(on_board, board):
+    result = on_board(board, ["crash 150"])
+    decoded = result.decoded()
+    assert "cause=fault" in result.console and "firmware: exit status 255" in result.console
+    assert_same(decoded, result.stretches[0].traced[-len(decoded):])
+    assert_shows_the_crash(result, run("fwtrace", "flow", "-e", result.elf, result.log).stdout)
+
+
+@pytest.mark.parametrize("board", TRACE_BOARDS)
+def test_dumping_when_nearly_full_loses_nothing(on_board, board):
+    result = on_board(board, ["trace_running 0", "buffer 4096", "stream 40"])
+    assert len(result.stretches) > 3 and "wrapped=1" not in result.console
+    assert_same(result.decoded(), [step for part in result.stretches[1:] for step in part.traced])
+
+
+def test_a_callback_gets_the_dump_and_the_watchdog_is_fed(on_board):
+    result = on_board("stm32h743", ["work 30", "callback"])
+    feedings, dump = re.search(r"feedings: (\d+)\n(.*)", result.console, re.DOTALL).groups()
+    assert int(feedings) == dump.count("~") == result.console.count("~") > 20
+    assert_same(result.decoded(), result.stretches[0].traced)
+
+
+@pytest.mark.parametrize("board", ["zynqmp", "armv9-generic", "stm32h743", "zynq7000"])
+def test_retained_memory_keeps_the_newest_trace(on_board, board):
+    result = on_board(board, ["trace_running 0", "buffer 4096", "recall", "trace 150", "retain",
+                              "recall", "recall"])
+    decoded = result.decoded()
+    assert result.console.count("nothing retained") == result.console.count("retained=1") == 2
+    assert 1600 < int(re.search(r"size=(\d+)", result.console)[1]) < 2000
+    assert_same(decoded, result.stretches[-1].traced[-len(decoded):])
+
+
+@pytest.fixture
+def long_dump(on_board):
+    """16 KiB that did not wrap, with a sync point every 4 KiB."""
+    result = on_board("zynqmp", ["work 450"])
+    result.lines = result.console.splitlines()
+    result.clean = result.stretches[0].traced
+    return result
+
+
+def decode_lines(result, lines, *options, encoding="ascii", ending="\n"):
+    log = result.directory / "changed.log"
+    log.write_bytes((ending.join(lines) + ending).encode(encoding))
+    notes = run("fwtrace", "flow", "--ranges", "-e", result.elf, *options, log).stderr
+    return decode(result.elf, log, *options), notes
+
+
+def garble(lines, *starts):
+    return [line[:40] + ("A" if line[40] != "A" else "B") + line[41:]
+            if line.startswith(starts) else line for line in lines]
+
+
+def test_a_damaged_line_costs_only_the_trace_up_to_the_next_sync(long_dump):
+    clean = long_dump.clean
+    decoded, notes = decode_lines(long_dump, garble(long_dump.lines, "~D0040"))
+    head = next(n for n, pair in enumerate(zip(decoded, clean)) if pair[0] != pair[1])
+    assert_same(decoded[head:], clean[head - len(decoded):])
+    size = int(re.search(r"size=(\d+)", long_dump.console)[1])
+    assert head / len(clean) == pytest.approx(0x40 * 80 / size, abs=0.02)
+    assert 0 < 1 - len(decoded) / len(clean) < 4500 / size
+    assert "1 line of the dump damaged" in notes
+
+
+def test_a_damaged_description_is_survived_or_named(long_dump):
+    decoded, notes = decode_lines(long_dump, garble(long_dump.lines, "~E0000", "~E0001", "~E0102"))
+    assert_same(decoded, long_dump.clean)
+    assert notes == ""
+
+    lines = garble(long_dump.lines, "~E0001", "~E0101")
+    decoded, notes = decode_lines(long_dump, lines, "--core", "cortex-a53")
+    assert_same(decoded, long_dump.clean)
+    assert "description is damaged: it lacks TRCCONFIGR" in notes
+    refusal = run("fwtrace", "flow", "-e", long_dump.elf, long_dump.directory / "changed.log",
+                  status=1)
+    assert "lacks TRCCONFIGR" in refusal.stderr and refusal.stdout == ""
+
+
+def test_a_log_as_a_terminal_saves_it(long_dump):
+    lines = []
+    for number, line in enumerate(long_dump.lines):
+        lines += [f"[{number:5}.000] \x1b[0m{line.upper()}", "sensor: 21 C {ok} ~"]
+    decoded, notes = decode_lines(long_dump, lines, encoding="utf-16", ending="\r\n")
+    assert_same(decoded, long_dump.clean)
+    assert notes == ""
+
+
+def test_the_wrong_image_is_named(long_dump, image):
+    result = run("fwtrace", "flow", "-e", image("armv9-generic"), long_dump.log, status=1)
+    assert re.search(r"id=(\w+)", long_dump.console)[1][:8] in result.stderr
+
+
+def test_the_load_offset_places_the_image(on_board):
+    result = on_board("zynqmp", ["work 4", "relocated 0x5000"])
+    linked_lower = result.directory / "lower.elf"
+    run("aarch64-linux-gnu-objcopy", "--change-addresses=-0x5000", result.elf, linked_lower)
+    assert_same(decode(linked_lower, result.log), result.stretches[0].traced)

@@ -1,0 +1,107 @@
+"""Each failure is injected, names its cause, and lets the firmware run to its end."""
+import re
+
+import pytest
+
+from support.hardware_trace import TRACE_BOARDS, assert_same
+from support.project import run
+
+ETM = "ETMv4 at 0xfec40000: "
+ETR = "ETR at 0xfe970000: "
+FAULTS = [
+    ("zynqmp", "absent", ETM + "no unit at that address"),
+    ("zynqmp", "absent:funnel1", "funnel at 0xfe930000: no unit at that address"),
+    ("zynqmp", "locked", ETM + "writes ignored: it stays locked"),
+    ("zynqmp", "locked:etf0", "ETF at 0xfe940000: writes ignored: it stays locked"),
+    ("zynqmp", "os-locked", ETM + "writes ignored: its OS lock"),
+    ("zynqmp", "unclocked", ETM + "writes ignored: .*(unclocked|no clock)"),
+    ("zynqmp", "unclocked:etr", ETR + "writes ignored: .*(unclocked|no clock)"),
+    ("zynqmp", "powered-down", ETM + "writes ignored: it is powered down"),
+    ("zynqmp", "claimed", ETM + "claimed by a debugger"),
+    ("zynqmp", "claimed:etr", ETR + "claimed by a debugger"),
+    ("zynqmp", "denied", ETM + "trace denied by AUTHSTATUS"),
+    ("zynqmp", "denied:etr", ETR + "trace denied by AUTHSTATUS"),
+    ("zynqmp", "never-idle", ETM + "timed out"),
+    ("zynqmp", "flush-timeout", ETR + "the flush timed out"),
+    ("zynqmp", "memory-error", ETR + "memory error"),
+    ("zynqmp", "no-buffer", ETR + "no on-chip buffer on this chip"),
+    ("zynqmp", "clock-stuck", "DBG_.PD_CTRL at 0x.*: the register does not read as it must"),
+    ("armv9-generic", "absent", "ETE: no unit in this core"),
+    ("armv9-generic", "no-buffer", "TRBE: no on-chip buffer on this chip"),
+    ("armv9-generic", "owned", "TRBE: in use by other software"),
+    ("armv9-generic", "os-locked", "ETE: writes ignored: its OS lock"),
+    ("armv9-generic", "claimed", "ETE: claimed by a debugger"),
+    ("armv9-generic", "denied", "ETE: trace denied by AUTHSTATUS"),
+    ("armv9-generic", "memory-error", "TRBE: memory error"),
+    ("stm32h743", "denied", "ETMv4 at 0xe0041000: trace denied by AUTHSTATUS"),
+    ("stm32h743", "locked:funnel", "funnel at 0x5c013000: writes ignored: it stays locked"),
+    ("stm32h743", "clock-stuck", "(DEMCR|DBGMCU_CR) at 0x.*: the register does not read"),
+    ("zynq7000", "absent", "ETM at 0xf889c000: no unit at that address"),
+    ("zynq7000", "claimed", "ETM at 0xf889c000: claimed by a debugger"),
+    ("zynq7000", "denied", "ETM at 0xf889c000: trace denied by AUTHSTATUS"),
+    ("zynq7000", "flush-timeout:tpiu", "TPIU at 0xf8803000: the flush timed out"),
+    ("zynq7000", "no-buffer", "ETB at 0xf8801000: no on-chip buffer on this chip"),
+    ("beagleboard", "locked", "ETM at 0x54010000: writes ignored: it stays locked"),
+    ("beagleboard", "unclocked", "ETM at 0x54010000: writes ignored: .*(unclocked|no clock)"),
+    ("beagleboard", "powered-down", "ETM at 0x54010000: writes ignored: it is powered down"),
+    ("beagleboard", "never-idle", "ETM at 0x54010000: timed out"),
+]
+STROBE = "trace_config select autofdo 1"
+REFUSALS = [
+    ("stm32h743", ["trace_range include 8 16"], "too few address comparator pairs: 1 needed, 0"),
+    ("stm32h743", [STROBE], "too few full counters: 2 needed, 0 found"),
+    ("stm32h743", ["trace_option context_id_size 4"], "does not support context IDs"),
+    ("zynq7000", [STROBE], "does not support that configuration"),
+    ("zynq7000", ["trace_range include 8 16", "trace_range exclude 8 12"], "ranges together"),
+    ("zynq7000", ["trace_option return_stack 1", "trace_option branch_broadcast 1"],
+     "does not support a return stack with branch broadcast"),
+    ("beagleboard", ["trace_option return_stack 1"], "does not support a return stack"),
+    ("beagleboard", ["trace_option timestamps 1"], "does not support timestamps"),
+    ("armv9-generic", ["buffer 5000"], "has to be whole pages of 4 KiB"),
+]
+
+
+def assert_says(result, message):
+    assert re.search(f"^coresight: {message}", result.console, re.MULTILINE), result.console[:2000]
+    assert result.console.endswith("firmware: exit status 0\n")
+
+
+@pytest.mark.parametrize("board, fault, message", FAULTS, ids=[f"{b}-{f}" for b, f, _ in FAULTS])
+def test_a_fault_is_named(on_board, board, fault, message):
+    assert_says(on_board(board, ["work 4"], "--fault", fault, listing=None), message)
+
+
+@pytest.mark.parametrize("board, settings, message", REFUSALS)
+def test_what_a_unit_lacks_is_refused(on_board, board, settings, message):
+    result = on_board(board, ["trace_running 0", *settings, "trace_running 1", "trace_running"],
+                      listing=None)
+    assert_says(result, ".*" + message)
+    assert "trace_running\n0\n" in result.console
+
+
+def test_strobing_goes_by_the_id_registers(on_board):
+    result = on_board("zynqmp", ["trace_running 0", STROBE, "trace_running 1"],
+                      "--fault", "no-counters", listing=None)
+    assert_says(result, ETM + "the unit has too few full counters")
+
+
+def test_a_trigger_that_does_not_arrive_is_named(on_board):
+    result = on_board("zynq7000", ["trace_running 0", "trace_option stop_when_full 1", "trace 1"],
+                      "--read", "0xf880100c=0", listing=None)
+    assert_says(result, "ETB at 0xf8801000: cannot stop when full")
+
+
+@pytest.mark.parametrize("board", TRACE_BOARDS)
+def test_a_claim_left_from_before_the_reset_is_taken_over(on_board, board):
+    result = on_board(board, [], "--fault", "stale-claim")
+    assert_same(result.decoded(), result.stretches[0].traced)
+
+
+@pytest.mark.parametrize("board", ["zynqmp", "stm32h743", "beagleboard"])
+def test_what_was_captured_survives_a_flush_that_times_out(on_board, board):
+    result = on_board(board, ["work 20"], "--fault", "flush-timeout")
+    decoded, traced = result.decoded(), result.stretches[0].traced
+    assert_says(result, ".*the flush timed out")
+    assert len(decoded) > len(traced) / 2
+    assert_same(decoded, traced[:len(decoded)])
+    assert "did not stop cleanly" in run("fwtrace", "packets", result.log).stderr
