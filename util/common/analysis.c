@@ -1,5 +1,12 @@
 #include "common/analysis.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/progress.h"
+#include "filter/filter.h"
+#include "filter/nesting.h"
+
 static enum evidence evidence;
 static struct execution_options execution;
 
@@ -60,6 +67,80 @@ static int check_symbols(const struct address_map *images)
 			 images->mappings.items[0].image->path);
 }
 
+/* What stands between the pipeline and the view. Views keep pointers to its tracks and cores. */
+static struct chain {
+	struct nesting nesting;
+	struct filter filter;
+	struct event_sink nesting_sink, filter_sink;
+	bool filters;
+} chain;
+
+static void build_chain(struct pipeline *pipeline, bool needs_frames)
+{
+	struct events *events = &pipeline->events;
+
+	nesting_free(&chain.nesting);
+	filter_free(&chain.filter);
+	chain = (struct chain){ .filters = !selection_is_everything(&filter_selection) };
+	if (chain.filters) {
+		filter_init(&chain.filter, &filter_selection, events, events->sink);
+		chain.filter_sink = filter_sink(&chain.filter);
+		events->sink = &chain.filter_sink;
+	}
+	if (chain.filters || needs_frames) {
+		nesting_init(&chain.nesting, events->sink, events->diag);
+		chain.nesting_sink = nesting_sink(&chain.nesting);
+		events->sink = &chain.nesting_sink;
+	}
+}
+
+static int run_captures(struct pipeline *pipeline, int count, char **captures)
+{
+	int err = 0;
+
+	for (int i = 0; !err && i < count; i++) {
+		filter_next_capture(&chain.filter);
+		err = pipeline_run(pipeline, captures[i]);
+		if (!err)
+			err = nesting_finish(&chain.nesting);
+	}
+	progress_clear();
+	return !err && chain.filters ? filter_finish(&chain.filter) : err;
+}
+
+static bool writes_to_file(void)
+{
+	struct stat status;
+
+	return (output_path && strcmp(output_path, "-")) ||
+	       (!fstat(STDOUT_FILENO, &status) && S_ISREG(status.st_mode));
+}
+
+static void before_read(void *ctx, const struct input *input)
+{
+	const struct analysis_needs *needs = ctx;
+
+	if (needs->before_read)
+		needs->before_read(needs->ctx, input);
+	if (!needs->before_read || writes_to_file())
+		progress_show(input);
+}
+
+static int choose_images(struct pipeline_options *options, const struct analysis_needs *needs)
+{
+	const struct address_map **images = &options->capture.images;
+	int err = 0;
+
+	*images = needs->images;
+	if (!*images)
+		err = (needs->image ? images_open_or_default : images_open)(images);
+	if (!err && !needs->totals_only)
+		err = check_symbols(*images);
+	if (needs->image_if_it_matches && !(*images)->mappings.count)
+		options->spare_images = spare_images();
+	return err;
+}
+
 int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 		 struct analysis_needs needs, int count, char **captures)
 {
@@ -69,21 +150,18 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 		.execution = execution,
 		.totals_only = needs.totals_only,
 	};
-	int err = (needs.image ? images_open_or_default : images_open)(&options.capture.images);
+	int err = filter_options_check();
 
-	if (!err && !needs.totals_only)
-		err = check_symbols(options.capture.images);
-	if (needs.image_if_it_matches && !options.capture.images->mappings.count)
-		options.spare_images = spare_images();
+	if (!err)
+		err = choose_images(&options, &needs);
 	if (needs.counts_only)
 		options.execution.unit = UNIT_INSTRUCTIONS;
 	options.execution.real_frames_only |= needs.real_frames_only;
-	options.capture.before_read = needs.before_read;
-	options.capture.ctx = needs.ctx;
+	options.capture.before_read = before_read;
+	options.capture.ctx = &needs;
 	pipeline_init(pipeline, &options, sink, &cli_diag);
-	for (int i = 0; !err && i < count; i++)
-		err = pipeline_run(pipeline, captures[i]);
-	return err;
+	build_chain(pipeline, needs.frames);
+	return err ? err : run_captures(pipeline, count, captures);
 }
 
 int analysis_profile(struct analysis_needs needs, int count, char **captures,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/coresight_options.h"
+#include "common/filter_options.h"
 #include "common/image_options.h"
 #include "common/result_file.h"
 #include "pipeline/pipeline.h"
@@ -10,7 +11,8 @@
 /* What to count, and how. */
 extern const struct cli_option analysis_options[];
 
-/* The option groups of every such command, to follow its own. */
+/* The option groups of every such command, to follow its own. A view of calls adds filter_options.
+ */
 #define ANALYSIS_OPTION_GROUPS output_options, image_options, analysis_options, coresight_options
 
 struct analysis_needs {
@@ -20,12 +22,18 @@ struct analysis_needs {
 	bool counts_only;         /* as --cost instructions */
 	bool real_frames_only;    /* as --no-inline */
 	bool totals_only;         /* see struct pipeline_options */
-	/* In place of the progress display, for a command that writes as it reads. */
+	bool frames; /* turn plain call records into frames, as filter/nesting.h does */
+	const struct address_map *images; /* in place of those that the options name */
+	/* For a command that writes as it reads. Progress then shows only if it writes to a file.
+	 */
 	void (*before_read)(void *ctx, const struct input *input);
 	void *ctx;
 };
 
-/* Sends every capture to the sink. Call pipeline_free() afterwards, even after an error. */
+/*
+ * Sends every capture through the filters to the sink. Call pipeline_free() afterwards, even
+ * after an error. Tracks and cores last until then, or until the next run if that is sooner.
+ */
 int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 		 struct analysis_needs needs, int count, char **captures);
 

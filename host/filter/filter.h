@@ -1,0 +1,29 @@
+/*
+ * Stands in front of a view and lets through what was selected. The cost of a call that is left
+ * out goes to the nearest caller that is kept. Calls that cross the ends of a time span are cut.
+ */
+#pragma once
+
+#include "filter/selection.h"
+
+struct filter {
+	struct selection *selection;
+	const struct events *source;
+	struct events events;
+	struct stacks mirror;
+	ARRAY(uint8_t) verdicts; /* by function ID */
+	struct mirrored_core *latest;
+	bool has_patterns[PATTERN_KINDS];
+	bool is_timed, unit_checked, passed_any, saw_span, saw_counts;
+	uint64_t end;
+};
+
+/* It must not move afterwards. Plain records must come through nesting.h first. */
+void filter_init(struct filter *filter, struct selection *selection, const struct events *source,
+		 const struct event_sink *next);
+struct event_sink filter_sink(struct filter *filter);
+/* Call it between captures: --from and --to count from the start of each. */
+void filter_next_capture(struct filter *filter);
+/* Fails, with the reason, if nothing was selected. Notes patterns that matched nothing. */
+int filter_finish(struct filter *filter);
+void filter_free(struct filter *filter);

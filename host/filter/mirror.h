@@ -1,0 +1,40 @@
+/*
+ * A second set of cores and tracks, one for each original, in which a filter replays the frames
+ * that it keeps. A view then gets true depths, parents and costs without knowing of the filter.
+ */
+#pragma once
+
+#include "calls/stacks.h"
+
+struct mirrored_track {
+	struct track track;
+	const struct track *original;
+	/* The rest is the filter's own, and starts zeroed. */
+	uint64_t spent_seen;
+	size_t frames_seen;
+};
+
+struct mirrored_core {
+	struct core core;
+	const struct core *original;
+	/* The rest is the filter's own, and starts zeroed. */
+	struct mirrored_track *running;
+	uint64_t origin, time_seen, open_spans;
+	bool inside, passed_ranges;
+};
+
+/* These make the copy in `mirror` if need be, and return NULL if memory ran out. */
+struct mirrored_core *mirror_core(struct stacks *mirror, const struct core *original);
+struct mirrored_track *mirror_track(struct stacks *mirror, const struct track *original);
+
+/* These bring a copy up to date: its name; its current and interrupted tracks. */
+int mirror_name(struct mirrored_track *track);
+int mirror_switch(struct mirrored_core *core);
+
+/* As stacks_leave() or stacks_unwind() of one frame, for a track that need not be current. */
+int mirror_leave(struct mirrored_track *track, bool returned);
+
+static inline struct mirrored_core *mirrored_core_of(const struct mirrored_track *track)
+{
+	return (struct mirrored_core *)track->track.core;
+}

@@ -1,0 +1,157 @@
+#include "filter/nesting.h"
+
+/* Enough for an interrupt in a callback. A further unknown caller replaces the last. */
+#define DETACHED_MAX 2
+#define NESTING_MAX  1000
+
+void nesting_init(struct nesting *nesting, const struct event_sink *next, struct diag *diag)
+{
+	*nesting = (struct nesting){ .next = next,
+				     .events = { .sink = next, .diag = diag },
+				     .stacks = { .events = &nesting->events } };
+}
+
+void nesting_free(struct nesting *nesting)
+{
+	stacks_free(&nesting->stacks);
+	events_free(&nesting->events);
+}
+
+int nesting_finish(struct nesting *nesting)
+{
+	return stacks_finish(&nesting->stacks);
+}
+
+static bool is_open(const struct track *track, const struct function *function)
+{
+	return function->id < track->active.capacity && track->active.items[function->id];
+}
+
+static int return_to(struct core *core, const struct function *caller)
+{
+	int err = 0;
+
+	while (!err && !is_open(core->current, caller))
+		err = stacks_resume(core);
+	while (!err && stacks_top(core)->function != caller)
+		err = stacks_leave(core);
+	return err;
+}
+
+static int start_from(struct core *core, struct function *caller)
+{
+	int err = core->interrupted.count == DETACHED_MAX ? stacks_resume(core) : 0;
+
+	if (!err && stacks_top(core))
+		err = stacks_interrupt(core, core->interrupted.count, "");
+	return err ? err : stacks_assume(core, caller, 0);
+}
+
+static int find_caller(struct core *core, struct function *caller)
+{
+	bool open = is_open(core->current, caller);
+
+	for (size_t i = 0; !open && i < core->interrupted.count; i++)
+		open = is_open(core->interrupted.items[i], caller);
+	return open ? return_to(core, caller) : start_from(core, caller);
+}
+
+/*
+ * Records cannot tell a deeper recursive call from a later one, so the stack would only grow.
+ * A function is put under itself once, and a longer cycle goes round twice.
+ */
+static int limit_recursion(struct core *core, const struct call *call)
+{
+	const struct track *track = core->current;
+	unsigned int turns_left = call->caller == call->callee ? 1 : 2;
+
+	if (!is_open(track, call->callee))
+		return 0;
+	for (size_t depth = 1; depth < track->frames.count; depth++) {
+		const struct frame *frame = &track->frames.items[depth];
+
+		if (frame->function == call->callee && frame[-1].function == call->caller &&
+		    !--turns_left)
+			return stacks_unwind(core, depth);
+	}
+	return 0;
+}
+
+static int on_counted(void *ctx, const struct call *call, uint64_t count,
+		      const struct console_item *record)
+{
+	struct nesting *nesting = ctx;
+
+	if (!record)
+		return SINK_CALL(nesting->next, counted, call, count, record);
+
+	int err = nesting->core ? 0 : stacks_core(&nesting->stacks, 0, &nesting->core);
+
+	if (!err && nesting->core->current->frames.count == NESTING_MAX)
+		err = stacks_break(nesting->core);
+	if (!err)
+		err = find_caller(nesting->core, call->caller);
+	if (!err)
+		err = limit_recursion(nesting->core, call);
+	return err ? err : stacks_enter(nesting->core, call, 0);
+}
+
+static int on_gap(void *ctx, const struct gap *gap)
+{
+	struct nesting *nesting = ctx;
+	int err = nesting_finish(nesting);
+
+	return err ? err : SINK_CALL(nesting->next, gap, gap);
+}
+
+static int on_text(void *ctx, const struct console_item *item)
+{
+	struct nesting *nesting = ctx;
+	bool new_boot = item->kind == CONSOLE_NOTICE && strstr(item->notice, " start ");
+	int err = new_boot ? nesting_finish(nesting) : 0;
+
+	return err ? err : SINK_CALL(nesting->next, text, item);
+}
+
+#define PASS_ON(callback, type)                                                  \
+	static int pass_##callback(void *ctx, type what)                         \
+	{                                                                        \
+		return SINK_CALL(((struct nesting *)ctx)->next, callback, what); \
+	}
+
+PASS_ON(enter, struct frame *)
+PASS_ON(leave, struct frame *)
+PASS_ON(switched, const struct core *)
+PASS_ON(executed, const struct execution *)
+PASS_ON(mark, const struct mark *)
+PASS_ON(crash, const struct crash *)
+
+struct event_sink nesting_sink(struct nesting *nesting)
+{
+	return (struct event_sink){ .ctx = nesting,
+				    .counted = on_counted,
+				    .enter = pass_enter,
+				    .leave = pass_leave,
+				    .switched = pass_switched,
+				    .executed = nesting->next->executed ? pass_executed : NULL,
+				    .gap = on_gap,
+				    .mark = pass_mark,
+				    .crash = pass_crash,
+				    .text = on_text };
+}
+
+int fail_without_order(const struct events *events, const char *needed_by)
+{
+	return diag_fail(
+		events->diag, ERR_EMPTY,
+		"%s: has only counts of calls, and %s needs their order; CONFIG_TRACE_RING=y, CONFIG_TRACE_TEXT=y or CONFIG_TRACE_ETM=y records it",
+		events->capture, needed_by);
+}
+
+int fail_without_time(const struct events *events, const char *needed_by)
+{
+	return diag_fail(
+		events->diag, ERR_EMPTY,
+		"%s: has calls without time, which %s needs; CONFIG_TRACE_RING=y or CONFIG_TRACE_ETM=y records it",
+		events->capture, needed_by);
+}

@@ -1,0 +1,35 @@
+/*
+ * Turns plain call records, which have an order but no returns, into frames: each call is put
+ * under the latest open call of its caller. The frames cost nothing. All else passes unchanged.
+ */
+#pragma once
+
+#include "calls/stacks.h"
+
+struct nesting {
+	const struct event_sink *next;
+	struct events events;
+	struct stacks stacks;
+	struct core *core;
+};
+
+/* It must not move afterwards. */
+void nesting_init(struct nesting *nesting, const struct event_sink *next, struct diag *diag);
+struct event_sink nesting_sink(struct nesting *nesting);
+/* Leaves every frame: call it after each capture. */
+int nesting_finish(struct nesting *nesting);
+void nesting_free(struct nesting *nesting);
+
+/*
+ * A caller that is not open (a library that calls back, an interrupt, the caller of the first
+ * call after a gap) cannot be joined to the stack. Its calls go to a track that has no name.
+ */
+static inline bool track_is_detached(const struct track *track)
+{
+	return !track->name[0];
+}
+
+/* For a view that needs the order of calls, when it is given a table of counts. */
+int fail_without_order(const struct events *events, const char *needed_by);
+/* For a view that needs time, when it is given calls without any. */
+int fail_without_time(const struct events *events, const char *needed_by);

@@ -1,0 +1,82 @@
+#include "filter/selection.h"
+
+#include <fnmatch.h>
+
+bool selection_is_everything(const struct selection *selection)
+{
+	return !selection->patterns.count && !selection->depth && !selection->from.given &&
+	       !selection->to.given && !selection->span && !selection->has_cpu;
+}
+
+bool selection_has(const struct selection *selection, enum pattern_kind kind)
+{
+	for (size_t i = 0; i < selection->patterns.count; i++)
+		if (selection->patterns.items[i].kind == kind)
+			return true;
+	return false;
+}
+
+const char *pattern_option(enum pattern_kind kind)
+{
+	static const char *const options[] = { [PATTERN_FUNCTION] = "--function",
+					       [PATTERN_HIDE] = "--hide",
+					       [PATTERN_SOURCE] = "--source",
+					       [PATTERN_TASK] = "--task" };
+
+	return options[kind];
+}
+
+/* The plain comparison is for names such as operator[]. */
+bool pattern_matches(const char *pattern, const char *name)
+{
+	return name && (!strcmp(pattern, name) || !fnmatch(pattern, name, 0));
+}
+
+/* Any run of whole components will do: "i2c.c", "drivers", "drivers/" and "src/drivers". */
+static bool matches_path(const char *pattern, const char *path)
+{
+	size_t size;
+
+	while (!strncmp(pattern, "./", 2))
+		pattern += 2;
+	size = strlen(pattern);
+	while (path) {
+		bool is_directory =
+			size && pattern[size - 1] == '/' && !strncmp(pattern, path, size);
+
+		if (is_directory || !strcmp(pattern, path) ||
+		    !fnmatch(pattern, path, FNM_LEADING_DIR))
+			return true;
+		path = strchr(path, '/');
+		path = path ? path + 1 : NULL;
+	}
+	return false;
+}
+
+static bool names(struct selection *selection, enum pattern_kind kind, const char *name)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < selection->patterns.count; i++) {
+		struct pattern *pattern = &selection->patterns.items[i];
+
+		if (pattern->kind == kind &&
+		    (kind == PATTERN_SOURCE ? matches_path : pattern_matches)(pattern->text, name))
+			any = pattern->matched = true;
+	}
+	return any;
+}
+
+bool selection_names_function(struct selection *selection, enum pattern_kind kind,
+			      const struct function *function)
+{
+	if (kind == PATTERN_SOURCE)
+		return names(selection, kind, function->declared.file);
+	return names(selection, kind, function->name) ||
+	       names(selection, kind, function->linkage_name);
+}
+
+bool selection_names_track(struct selection *selection, const struct track *track)
+{
+	return names(selection, PATTERN_TASK, track->name);
+}

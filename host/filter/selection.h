@@ -1,0 +1,47 @@
+/* What the user asked to see, and which functions and tracks answer to it. */
+#pragma once
+
+#include "calls/stacks.h"
+
+enum pattern_kind {
+	PATTERN_FUNCTION, /* only these, and what they call */
+	PATTERN_HIDE,     /* not these, nor what they call */
+	PATTERN_SOURCE,   /* only functions from these files or directories */
+	PATTERN_TASK,     /* only these tasks and interrupts */
+	PATTERN_KINDS,
+};
+
+/* A name, or a shell pattern. */
+struct pattern {
+	enum pattern_kind kind;
+	const char *text;
+	bool matched;
+};
+
+struct moment {
+	bool given;
+	bool is_time; /* in nanoseconds; else in whatever unit the capture has */
+	uint64_t value;
+};
+
+/* All zero selects everything. */
+struct selection {
+	ARRAY(struct pattern) patterns;
+	uint64_t depth;
+	struct moment from, to;
+	const char *span; /* only between the marks that begin and end this */
+	bool has_cpu;
+	uint64_t cpu;
+};
+
+bool selection_is_everything(const struct selection *selection);
+bool selection_has(const struct selection *selection, enum pattern_kind kind);
+
+/* Whether a pattern of that kind names it. Those that do become `matched`. */
+bool selection_names_function(struct selection *selection, enum pattern_kind kind,
+			      const struct function *function);
+bool selection_names_track(struct selection *selection, const struct track *track);
+
+/* The option that gives such a pattern, such as "--hide". */
+const char *pattern_option(enum pattern_kind kind);
+bool pattern_matches(const char *pattern, const char *name);

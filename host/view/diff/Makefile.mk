@@ -1,0 +1,1 @@
+lib-srcs += $(addprefix host/view/diff/,comparison.c diff.c)

@@ -1,0 +1,128 @@
+#include "view/diff/comparison.h"
+
+#include "view/amount.h"
+
+static int by_identity(const void *left, const void *right)
+{
+	const struct change *a = left, *b = right;
+	int order = strcmp(a->name, b->name);
+
+	return order ? order : strcmp(a->file ? a->file : "", b->file ? b->file : "");
+}
+
+static bool add_side(struct comparison *comparison, const struct profile *profile, enum side side)
+{
+	for (size_t i = 0; i < profile->functions.count; i++) {
+		const struct function *function = profile->catalog->functions.items[i];
+		const struct function_cost *cost = &profile->functions.items[i];
+		const char *file = function->declared.file;
+		struct change change = { .name = function->name,
+					 .file = file ? file_name_of(file) : NULL };
+
+		change.ran[side] = true;
+		change.values[MEASURE_SELF][side] = cost->self;
+		change.values[MEASURE_TOTAL][side] = cost->total;
+		change.values[MEASURE_CALLS][side] = cost->calls;
+		if (cost->seen && !array_push(&comparison->changes, change))
+			return false;
+	}
+	comparison->whole.ran[side] = true;
+	comparison->whole.values[MEASURE_SELF][side] = profile->all_cost;
+	comparison->whole.values[MEASURE_TOTAL][side] = profile->all_cost;
+	comparison->whole.values[MEASURE_CALLS][side] = profile->all_calls;
+	return true;
+}
+
+/* A function may move to another file. Only a name that one build has twice needs its file. */
+static void forget_needless_files(struct change *same_name, size_t count)
+{
+	size_t on_side[2] = { 0, 0 };
+	bool all_have_files = true;
+
+	for (size_t i = 0; i < count; i++) {
+		on_side[same_name[i].ran[NEW]]++;
+		all_have_files &= same_name[i].file != NULL;
+	}
+	for (size_t i = 0; i < count; i++)
+		if (!all_have_files || (on_side[OLD] <= 1 && on_side[NEW] <= 1))
+			same_name[i].file = NULL;
+}
+
+static void add_change(struct change *sum, const struct change *change)
+{
+	for (int side = OLD; side <= NEW; side++) {
+		sum->ran[side] |= change->ran[side];
+		for (int measure = 0; measure < MEASURE_COUNT; measure++)
+			sum->values[measure][side] += change->values[measure][side];
+	}
+}
+
+static void pair_up(struct comparison *comparison)
+{
+	struct change *changes = comparison->changes.items;
+	size_t count = comparison->changes.count, kept = 0;
+
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count && !strcmp(changes[first].name, changes[end].name))
+			end++;
+		forget_needless_files(changes + first, end - first);
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (kept && !by_identity(&changes[kept - 1], &changes[i]))
+			add_change(&changes[kept - 1], &changes[i]);
+		else
+			changes[kept++] = changes[i];
+	}
+	comparison->changes.count = kept;
+}
+
+int comparison_build(struct comparison *comparison, const struct profile *old,
+		     const struct profile *new)
+{
+	*comparison = (struct comparison){ .unit = old->unit };
+	if (!add_side(comparison, old, OLD) || !add_side(comparison, new, NEW))
+		return ERR_MEMORY;
+	array_sort(&comparison->changes, by_identity);
+	pair_up(comparison);
+	return 0;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	free(comparison->changes.items);
+}
+
+static int by_growth(const void *left, const void *right)
+{
+	const struct change *a = left, *b = right;
+	int order = COMPARE(b->growth, a->growth);
+
+	return order ? order : by_identity(a, b);
+}
+
+static double growth_of(const uint64_t values[2])
+{
+	return (double)values[NEW] - (double)values[OLD];
+}
+
+void comparison_sort(struct comparison *comparison, enum measure measure)
+{
+	for (size_t i = 0; i < comparison->changes.count; i++) {
+		struct change *change = &comparison->changes.items[i];
+
+		change->growth = growth_of(change_values(comparison, change, measure));
+	}
+	array_sort(&comparison->changes, by_growth);
+}
+
+bool change_exceeds(const struct comparison *comparison, const struct change *change,
+		    struct growth_limit limit)
+{
+	const uint64_t *values = change_values(comparison, change, MEASURE_TOTAL);
+	const uint64_t *whole = change_values(comparison, &comparison->whole, MEASURE_TOTAL);
+	double growth = growth_of(values) * 100;
+
+	if (change != &comparison->whole && growth < limit.noise_percent * (double)whole[OLD])
+		return false;
+	return change->ran[OLD] && growth > limit.percent * (double)values[OLD];
+}

@@ -1,0 +1,211 @@
+#include "view/flame/stack_tree.h"
+
+#include <stdio.h>
+
+#include "filter/nesting.h"
+
+static void adopt(struct stack_node *parent, struct stack_node *child)
+{
+	*(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = child;
+	parent->last_child = child;
+	child->key.parent = parent;
+	child->level = parent->level + 1;
+}
+
+static int name_track(struct stack_node *node, const struct track *track)
+{
+	const char *kind = track->kind == TRACK_TASK ? "task " : "interrupt ";
+	char *name;
+
+	if (asprintf(&name, "[%s%s]", strncmp(track->name, kind, strlen(kind)) ? kind : "",
+		     track->name) < 0)
+		return ERR_MEMORY;
+	free(node->track_name);
+	node->track_name = name;
+	return 0;
+}
+
+/* The same task or interrupt on several cores, or in several captures, has one node. */
+static struct stack_node *node_of_track(struct stack_tree *tree, const struct track *track)
+{
+	static const struct track main = { .kind = TRACK_TASK, .key = TASK_MAIN, .name = "main" };
+	struct stack_node *node;
+
+	if (track_is_detached(track))
+		track = &main;
+	for (size_t i = 0; i < tree->tracks.count; i++) {
+		node = tree->tracks.items[i];
+		if (node->track_key != track->key || node->track_kind != track->kind)
+			continue;
+		/* A task may get its name late. */
+		if (track->kind == TRACK_TASK && !strstr(node->track_name, track->name) &&
+		    name_track(node, track))
+			return NULL;
+		return node;
+	}
+	node = calloc(1, sizeof(*node));
+	if (!node || !array_push(&tree->tracks, node)) {
+		free(node);
+		return NULL;
+	}
+	node->track_kind = track->kind;
+	node->track_key = track->key;
+	return name_track(node, track) ? NULL : node;
+}
+
+static struct stack_node *find_or_add(struct stack_tree *tree, struct stack_key key)
+{
+	struct stack_node *node;
+
+	HASH_FIND(hh, tree->index, &key, sizeof(key), node);
+	if (node)
+		return node;
+	if (HASH_COUNT(tree->index) == STACK_NODES_MAX || key.parent->level == STACK_LEVELS_MAX) {
+		tree->cut_short = true;
+		return key.parent;
+	}
+	node = calloc(1, sizeof(*node));
+	if (!node)
+		return NULL;
+	node->key = key;
+	HASH_ADD(hh, tree->index, key, sizeof(key), node);
+	if (!HASH_ADDED(node)) {
+		free(node);
+		return NULL;
+	}
+	adopt(key.parent, node);
+	return node;
+}
+
+static inline struct stack_node **cache_slot(struct stack_tree *tree, struct stack_key key)
+{
+	uint64_t mixed =
+		((uintptr_t)key.parent + key.function->id * 0x10001ull) * 0x9e3779b97f4a7c15;
+
+	return &tree->cache[mixed >> (64 - STACK_CACHE_BITS)];
+}
+
+static inline int settle(struct frame *frame, struct stack_node *node)
+{
+	frame->view = (uintptr_t)node;
+	node->calls += frame->call != NULL;
+	return 0;
+}
+
+static inline struct stack_node *cached(struct stack_tree *tree, struct stack_key key)
+{
+	struct stack_node *node = *cache_slot(tree, key);
+
+	return node && node->key.parent == key.parent && node->key.function == key.function ? node :
+											      NULL;
+}
+
+/* Apart from on_enter(), so that the usual case there saves no registers. */
+__attribute__((noinline)) static int enter_slowly(struct stack_tree *tree, struct frame *frame)
+{
+	const struct stack_key key = { frame->depth ? (struct stack_node *)frame[-1].view :
+						      node_of_track(tree, frame->track),
+				       frame->function };
+	struct stack_node *node = key.parent ? find_or_add(tree, key) : NULL;
+
+	if (!node)
+		return ERR_MEMORY;
+	*cache_slot(tree, key) = node;
+	return settle(frame, node);
+}
+
+static int on_enter(void *ctx, struct frame *frame)
+{
+	struct stack_node *node =
+		frame->depth ? cached(ctx, (struct stack_key){ (struct stack_node *)frame[-1].view,
+							       frame->function }) :
+			       NULL;
+
+	return likely(node) ? settle(frame, node) : enter_slowly(ctx, frame);
+}
+
+static int on_leave(void *ctx, struct frame *frame)
+{
+	((struct stack_node *)frame->view)->self += frame->self;
+	return likely(frame->depth) || node_of_track(ctx, frame->track) ? 0 : ERR_MEMORY;
+}
+
+static int on_counted(void *ctx, const struct call *call, uint64_t count,
+		      const struct console_item *record)
+{
+	const struct stack_tree *tree = ctx;
+
+	(void)call, (void)count, (void)record;
+	return tree->events->unit ? 0 : fail_without_order(tree->events, "a flame graph");
+}
+
+struct event_sink stack_tree_sink(struct stack_tree *tree)
+{
+	return (struct event_sink){
+		.ctx = tree, .counted = on_counted, .enter = on_enter, .leave = on_leave
+	};
+}
+
+/* Recurses STACK_LEVELS_MAX deep at most. */
+static void weigh(struct stack_node *node, enum cost_unit unit)
+{
+	node->weight = node->own_weight = unit ? node->self : node->calls;
+	for (struct stack_node *child = node->first_child; child; child = child->next_sibling) {
+		weigh(child, unit);
+		node->weight += child->weight;
+	}
+}
+
+/* Tasks come first, then interrupts. A lone task needs no node: its functions go to the root. */
+static void gather_tracks(struct stack_tree *tree)
+{
+	size_t tasks = 0;
+
+	for (size_t i = 0; i < tree->tracks.count; i++)
+		tasks += tree->tracks.items[i]->track_kind == TRACK_TASK;
+	for (enum track_kind kind = TRACK_TASK; kind <= TRACK_INTERRUPT; kind++) {
+		for (size_t i = 0; i < tree->tracks.count; i++) {
+			struct stack_node *track = tree->tracks.items[i];
+
+			if (track->track_kind != kind)
+				continue;
+			if (kind == TRACK_INTERRUPT || tasks > 1) {
+				adopt(&tree->root, track);
+				continue;
+			}
+			tree->root.first_child = track->first_child;
+			tree->root.last_child = track->last_child;
+		}
+	}
+}
+
+int stack_tree_finish(struct stack_tree *tree)
+{
+	const struct events *events = tree->events;
+
+	gather_tracks(tree);
+	weigh(&tree->root, events->unit);
+	if (!tree->root.weight)
+		return diag_fail(events->diag, ERR_EMPTY, "%s: no %s to draw%s", events->capture,
+				 events->unit == UNIT_NANOSECONDS ? "time" :
+								    cost_unit_name(events->unit),
+				 events->unit == UNIT_CYCLES || events->unit == UNIT_TICKS ?
+					 "; try --cost instructions" :
+					 "");
+	if (tree->cut_short)
+		diag_note(
+			events->diag,
+			"%s: has stacks over %d deep, or over %d different ones; the cost of the rest is shown in their callers",
+			events->capture, STACK_LEVELS_MAX, STACK_NODES_MAX);
+	return 0;
+}
+
+void stack_tree_free(struct stack_tree *tree)
+{
+	HASH_RELEASE(tree->index, free);
+	for (size_t i = 0; i < tree->tracks.count; i++) {
+		free(tree->tracks.items[i]->track_name);
+		free(tree->tracks.items[i]);
+	}
+	free(tree->tracks.items);
+}

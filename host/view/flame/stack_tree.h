@@ -1,0 +1,55 @@
+/* What each distinct call stack cost. Plain records must come through nesting.h. */
+#pragma once
+
+#include "base/hash.h"
+#include "calls/stacks.h"
+
+/* Past either limit, a call's cost goes to the deepest caller that has a node. */
+#define STACK_NODES_MAX  200000
+#define STACK_LEVELS_MAX 500
+
+#define STACK_CACHE_BITS 12
+
+struct stack_key {
+	struct stack_node *parent;
+	const struct function *function;
+};
+
+/* A function under its callers or, with no function, a task or an interrupt. */
+struct stack_node {
+	struct stack_key key;
+	uint64_t self, calls;
+	unsigned int level;
+	/* In the order of their first calls. */
+	struct stack_node *first_child, *last_child, *next_sibling;
+
+	/* Set by stack_tree_finish(), in the unit of cost or else in calls. */
+	uint64_t own_weight, weight;
+
+	enum track_kind track_kind;
+	uint64_t track_key;
+	char *track_name;
+	UT_hash_handle hh;
+};
+
+/* Starts zeroed, but for `events`. */
+struct stack_tree {
+	const struct events *events;
+	struct stack_node root;
+	bool cut_short; /* a limit was reached */
+
+	struct stack_node *index;
+	struct stack_node *cache[1 << STACK_CACHE_BITS];
+	ARRAY(struct stack_node *) tracks;
+};
+
+struct event_sink stack_tree_sink(struct stack_tree *tree);
+/* Works out the weights. Fails if there are none. */
+int stack_tree_finish(struct stack_tree *tree);
+void stack_tree_free(struct stack_tree *tree);
+
+/* A function's name, or a track's in brackets. */
+static inline const char *stack_node_name(const struct stack_node *node)
+{
+	return node->key.function ? node->key.function->name : node->track_name;
+}

@@ -1,0 +1,1 @@
+lib-srcs += host/view/timeline/timeline.c

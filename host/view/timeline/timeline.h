@@ -1,0 +1,26 @@
+/* Trace-event JSON, for Perfetto and chrome://tracing. It is written as the capture is read. */
+#pragma once
+
+#include <stdio.h>
+
+#include "calls/stacks.h"
+
+/* Further spans that are open at once become plain marks. */
+#define TIMELINE_SPANS_MAX 1024
+
+/* Starts zeroed, but for the first two members. */
+struct timeline {
+	FILE *file;
+	const struct events *events;
+
+	uint64_t written; /* events */
+	uint64_t latest, spans_begun;
+	ARRAY(struct timeline_track) tracks; /* by ID */
+	ARRAY(struct timeline_core) cores;
+	ARRAY(struct timeline_span) spans;
+};
+
+struct event_sink timeline_sink(struct timeline *timeline);
+/* Call it while the tracks still exist. */
+int timeline_finish(struct timeline *timeline);
+void timeline_free(struct timeline *timeline);

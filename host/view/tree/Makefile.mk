@@ -1,0 +1,1 @@
+lib-srcs += $(addprefix host/view/tree/,rows.c tree.c writer.c)

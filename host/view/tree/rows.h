@@ -1,0 +1,61 @@
+/* The lines of a call tree that are not written yet, and the folding of those that repeat. */
+#pragma once
+
+#include "calls/stacks.h"
+
+enum row_kind {
+	ROW_CALL,
+	ROW_REPEAT, /* the rows under it took turns, `calls` times */
+	ROW_RETURN, /* of a call that was still open when it was written */
+	ROW_SWITCH, /* to another task or core */
+	ROW_TEXT,
+	ROW_MARK,
+	ROW_GAP,
+	ROW_SKIPPED,
+	ROW_CRASH,
+	ROW_CRASH_FRAME,
+	ROW_CRASH_REGISTERS,
+};
+
+/* A row may stand for many calls, and then `calls` and `total` are their sums. */
+struct tree_row {
+	enum row_kind kind;
+	unsigned int depth;
+	bool has_start, has_total;
+	bool open;          /* its total is still to come */
+	bool was_running;   /* its call was not seen */
+	bool unfinished;    /* nor its return */
+	bool depth_unknown; /* recursion, among records that have no returns */
+	const struct function *function;
+	const struct track *interrupt; /* if this is its outermost call */
+	char *text;                    /* owned by the row */
+	uint64_t start, calls, total;
+	uint64_t number; /* as given by rows_add() */
+};
+
+/* Starts zeroed. */
+struct rows {
+	ARRAY(struct tree_row) held;
+	uint64_t first_number; /* of the first held row */
+	/* Where the open rows, and the children of each, begin. Only these can still be folded. */
+	ARRAY(size_t) heads;
+	/* What the first held row is under, among those that rows_drop() took. */
+	ARRAY(struct tree_row) ancestors;
+	uint64_t dropped_calls;
+};
+
+void rows_free(struct rows *rows);
+
+/* Takes over the row's text, even on failure. An open row keeps its number until it closes. */
+int rows_add(struct rows *rows, struct tree_row row, uint64_t *number);
+/* NULL if it has gone. */
+struct tree_row *rows_find(struct rows *rows, uint64_t number);
+/* The row and those under it are complete: merges them into earlier ones of the same shape. */
+void rows_fold(struct rows *rows, uint64_t number);
+/* Nothing after this is merged into anything before. */
+void rows_separate(struct rows *rows);
+
+/* Discards the first rows, but remembers the ancestors of the rest. */
+int rows_drop(struct rows *rows, size_t count);
+/* Discards every row. */
+void rows_clear(struct rows *rows);

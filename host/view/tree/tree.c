@@ -1,0 +1,403 @@
+#include "view/tree/tree.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+
+#include "base/text.h"
+#include "filter/nesting.h"
+#include "view/amount.h"
+
+#define REGISTERS_IN_A_ROW 4
+/* How many of the open calls are named on coming back to a task. */
+#define CALLERS_NAMED 6
+
+static int write_held(struct tree *tree)
+{
+	const struct rows *rows = &tree->rows;
+	enum cost_unit unit = tree->events->unit;
+	const struct tree_row skipped = { .kind = ROW_SKIPPED,
+					  .depth = rows->held.count ? rows->held.items[0].depth : 0,
+					  .calls = rows->dropped_calls };
+
+	if (tree->core)
+		tree_write_heading(&tree->writer, unit);
+	for (size_t i = 0; i < rows->ancestors.count; i++)
+		tree_write_row(&tree->writer, &rows->ancestors.items[i], unit);
+	if (skipped.calls)
+		tree_write_row(&tree->writer, &skipped, unit);
+	for (size_t i = 0; i < rows->held.count; i++)
+		tree_write_row(&tree->writer, &rows->held.items[i], unit);
+	rows_clear(&tree->rows);
+	return ferror(tree->writer.file) ? ERR_IO : 0;
+}
+
+int tree_flush(struct tree *tree)
+{
+	int err = tree->options.last ? 0 : write_held(tree);
+
+	return fflush(tree->writer.file) ? ERR_IO : err;
+}
+
+/* Keeps the last rows of calls, and what lies between and after them, as far as there is room. */
+static int keep_last(struct tree *tree)
+{
+	size_t count = tree->rows.held.count, first = count;
+	uint64_t calls = 0, room = tree->options.last + TREE_ROWS_HELD / 2;
+
+	while (first && calls < tree->options.last && count - first < room)
+		calls += tree->rows.held.items[--first].kind == ROW_CALL;
+	return rows_drop(&tree->rows, first);
+}
+
+static int add_row(struct tree *tree, struct tree_row row, uint64_t *number)
+{
+	int err = 0;
+
+	if (tree->rows.held.count >= TREE_ROWS_HELD + 2 * tree->options.last)
+		err = tree->options.last ? keep_last(tree) : write_held(tree);
+	if (err) {
+		free(row.text);
+		return err;
+	}
+	return rows_add(&tree->rows, row, number);
+}
+
+/* Adds a row that has none under it. */
+static int add_leaf(struct tree *tree, struct tree_row row)
+{
+	uint64_t number;
+	int err = add_row(tree, row, &number);
+
+	if (!err && !tree->options.unfolded)
+		rows_fold(&tree->rows, number);
+	return err;
+}
+
+struct line {
+	char text[1024];
+	size_t size;
+};
+
+__attribute__((format(printf, 2, 3))) static void append(struct line *line, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(line->text + line->size, sizeof(line->text) - line->size, format, arguments);
+	va_end(arguments);
+	line->size += strlen(line->text + line->size);
+}
+
+static int add_words(struct tree *tree, struct tree_row row, const char *text)
+{
+	row.text = strdup(text);
+	return row.text ? add_leaf(tree, row) : ERR_MEMORY;
+}
+
+static struct tree_row row_at(const struct tree *tree, enum row_kind kind, const struct core *core)
+{
+	return (struct tree_row){ .kind = kind,
+				  .has_start = core && tree->events->unit,
+				  .start = core ? core->now : 0 };
+}
+
+/* An interrupt's calls are indented under what it interrupted. */
+static unsigned int base_depth(const struct track *track)
+{
+	const struct core *core = track->core;
+	unsigned int depth = 0;
+
+	for (size_t i = 0; track->kind == TRACK_INTERRUPT && i < core->interrupted.count; i++)
+		if (core->interrupted.items[i] != track)
+			depth += core->interrupted.items[i]->frames.count;
+	return depth;
+}
+
+static unsigned int next_depth(const struct core *core)
+{
+	return core ? base_depth(core->current) + core->current->frames.count : 0;
+}
+
+/* Says so if the next row, under `depth` open calls of `track`, is another task's or core's. */
+static int move_to(struct tree *tree, const struct track *track, size_t depth)
+{
+	const struct core *core = track->core;
+	bool interrupts = track->kind == TRACK_INTERRUPT && core->interrupted.count;
+	const struct track *task = interrupts ? core->interrupted.items[0] : track;
+	bool is_usual_start = !tree->core && !core->number && task->key == TASK_MAIN;
+	bool stays = core == tree->core && task == tree->task;
+
+	tree->core = core;
+	tree->task = task;
+	if (stays || is_usual_start)
+		return 0;
+
+	struct line line = { .size = 0 };
+	size_t open = interrupts ? task->frames.count : depth;
+	size_t first = open > CALLERS_NAMED ? open - CALLERS_NAMED : 0;
+
+	if (core->stacks->cores.count > 1 || core->number)
+		append(&line, "core %u, ", core->number);
+	append(&line, "%s%s%s", strncmp(task->name, "task ", 5) ? "task " : "", task->name,
+	       first ? ", in ..." : "");
+	for (size_t i = first; i < open; i++)
+		append(&line, "%s%s", i ? " > " : ", in ", task->frames.items[i].function->name);
+
+	int err = add_words(tree, row_at(tree, ROW_SWITCH, NULL), line.text);
+
+	rows_separate(&tree->rows);
+	return err;
+}
+
+static int on_enter(void *ctx, struct frame *frame)
+{
+	struct tree *tree = ctx;
+	const struct track *track = frame->track;
+	struct tree_row row = row_at(tree, ROW_CALL, track->core);
+	uint64_t number = 0;
+	int err = move_to(tree, track, frame->depth);
+
+	row.depth = base_depth(track) + frame->depth;
+	row.function = frame->function;
+	row.calls = frame->call != NULL;
+	row.was_running = !frame->call && !frame->resumed;
+	row.depth_unknown = frame->recursive && !tree->events->unit;
+	row.open = true;
+	if (!frame->depth && track->kind == TRACK_INTERRUPT && !track_is_detached(track))
+		row.interrupt = track;
+	if (!err)
+		err = add_row(tree, row, &number);
+	frame->view = number + 1;
+	return err;
+}
+
+static void close_row(const struct tree *tree, struct tree_row *row, uint64_t total, bool returned)
+{
+	row->open = false;
+	row->total = total;
+	row->has_total = tree->events->unit;
+	row->unfinished = tree->events->unit && !returned;
+}
+
+static int add_return(struct tree *tree, const struct frame *frame)
+{
+	struct tree_row row = { .kind = ROW_RETURN,
+				.depth = base_depth(frame->track) + frame->depth,
+				.function = frame->function };
+	int err = move_to(tree, frame->track, frame->depth + 1);
+
+	close_row(tree, &row, frame->total, frame->returned);
+	rows_separate(&tree->rows);
+	return err ? err : add_leaf(tree, row);
+}
+
+static int on_leave(void *ctx, struct frame *frame)
+{
+	struct tree *tree = ctx;
+
+	if (!frame->view)
+		return 0;
+
+	struct tree_row *row = rows_find(&tree->rows, frame->view - 1);
+
+	if (!row)
+		return tree->events->unit && !tree->options.last ? add_return(tree, frame) : 0;
+	close_row(tree, row, frame->total, frame->returned);
+	if (!tree->options.unfolded)
+		rows_fold(&tree->rows, frame->view - 1);
+	return 0;
+}
+
+static int on_counted(void *ctx, const struct call *call, uint64_t count,
+		      const struct console_item *record)
+{
+	struct tree *tree = ctx;
+
+	(void)record;
+	if (!tree->events->unit)
+		return fail_without_order(tree->events, "a tree");
+	return add_leaf(tree, (struct tree_row){ .depth = next_depth(tree->core),
+						 .function = call->callee,
+						 .calls = count });
+}
+
+/* Adds a row among the calls that are open on a core, or on the last one if that is NULL. */
+static int add_event(struct tree *tree, enum row_kind kind, const struct core *core,
+		     const char *text)
+{
+	struct tree_row row = row_at(tree, kind, core);
+	int err = core ? move_to(tree, core->current, core->current->frames.count) : 0;
+
+	row.depth = next_depth(tree->core);
+	row.calls = 1;
+	return err ? err : add_words(tree, row, text);
+}
+
+static int on_mark(void *ctx, const struct mark *mark)
+{
+	static const char *const verbs[] = {
+		[MARK_POINT] = "", [MARK_BEGIN] = "begin ", [MARK_END] = "end "
+	};
+	struct line line = { .size = 0 };
+
+	append(&line, "%s%s", verbs[mark->kind], mark->name);
+	return add_event(ctx, ROW_MARK, mark->core, line.text);
+}
+
+static int on_gap(void *ctx, const struct gap *gap)
+{
+	struct line line = { .size = 0 };
+
+	append(&line, "%s", gap->cause);
+	if (gap->lost)
+		append(&line, "; %" PRIu64 " %s%s lost", gap->lost, gap->lost_what,
+		       plural(gap->lost));
+	if (gap->line)
+		append(&line, " (line %" PRIu64 ")", gap->line);
+	return add_event(ctx, ROW_GAP, gap->core, line.text);
+}
+
+static int end_line(struct tree *tree)
+{
+	const char *text = text_clean(tree->line, tree->line_size);
+
+	tree->line_size = 0;
+	return text[0] ? add_event(tree, ROW_TEXT, NULL, text) : 0;
+}
+
+static int on_text(void *ctx, const struct console_item *item)
+{
+	struct tree *tree = ctx;
+	int err = 0;
+
+	if (item->kind != CONSOLE_TEXT || tree->options.without_text)
+		return 0;
+	for (size_t i = 0; !err && i < item->size; i++) {
+		char c = item->bytes[i];
+		bool ends = c == '\n' || c == '\r', inside_character = (c & 0xc0) == 0x80;
+
+		if (ends || tree->line_size >= TREE_TEXT_MAX + (inside_character ? 3 : 0))
+			err = end_line(tree);
+		if (!ends)
+			tree->line[tree->line_size++] = c;
+	}
+	return err;
+}
+
+/* The calls that a crash cut short lasted until it. */
+static void close_open_rows(struct tree *tree, const struct stacks *stacks)
+{
+	for (size_t i = 0; i < stacks->tracks.count; i++) {
+		const struct track *track = stacks->tracks.items[i];
+
+		for (size_t depth = 0; depth < track->frames.count; depth++) {
+			struct frame *frame = &track->frames.items[depth];
+			struct tree_row *row =
+				frame->view ? rows_find(&tree->rows, frame->view - 1) : NULL;
+
+			if (row) {
+				close_row(tree, row, track->spent - frame->spent_before, false);
+				frame->view = 0;
+			}
+		}
+	}
+	rows_separate(&tree->rows);
+}
+
+static int add_crash_frame(struct tree *tree, const char *how, const struct function *function,
+			   struct source_line at)
+{
+	struct line line = { .size = 0 };
+
+	append(&line, "%s %s", how, function->name);
+	if (at.file)
+		append(&line, " (%s:%u)", file_name_of(at.file), at.line);
+	return add_words(tree, (struct tree_row){ .kind = ROW_CRASH_FRAME, .function = function },
+			 line.text);
+}
+
+static int add_crash_stack(struct tree *tree, const struct crash *crash)
+{
+	const struct function *last = crash->function;
+	int err = last ? add_crash_frame(tree, "in", last, crash->at) : 0;
+
+	if (!err && crash->missing) {
+		struct line line = { .size = 0 };
+
+		append(&line, "(%zu call%s not recorded)", crash->missing, plural(crash->missing));
+		err = add_words(tree, (struct tree_row){ .kind = ROW_CRASH_FRAME }, line.text);
+	}
+	for (size_t i = 0; !err && i < crash->depth; i++) {
+		const struct call *call = crash->stack[i];
+
+		if (call->callee != last)
+			err = add_crash_frame(tree, last ? "under" : "in", call->callee,
+					      (struct source_line){ 0 });
+		if (!err)
+			err = add_crash_frame(tree, "called by", call->caller, call->at);
+		last = call->caller;
+	}
+	return err;
+}
+
+static int add_crash_registers(struct tree *tree, const struct crash *crash)
+{
+	int err = 0;
+
+	for (size_t first = 0; !err && first < crash->register_count; first += REGISTERS_IN_A_ROW) {
+		struct line line = { .size = 0 };
+
+		for (size_t i = first; i < MIN(first + REGISTERS_IN_A_ROW, crash->register_count);
+		     i++)
+			append(&line, "%s%s=0x%08" PRIx64, i > first ? "  " : "",
+			       crash->registers[i].name, crash->registers[i].value);
+		err = add_words(tree, (struct tree_row){ .kind = ROW_CRASH_REGISTERS }, line.text);
+	}
+	return err;
+}
+
+static int on_crash(void *ctx, const struct crash *crash)
+{
+	struct tree *tree = ctx;
+	int err = tree->options.last ? keep_last(tree) : 0;
+
+	tree->crashed = true;
+	if (crash->core)
+		close_open_rows(tree, crash->core->stacks);
+	if (!err)
+		err = add_event(tree, ROW_CRASH, crash->core, crash->reason);
+	if (!err)
+		err = add_crash_stack(tree, crash);
+	if (!err)
+		err = add_crash_registers(tree, crash);
+	return !err && tree->options.last ? write_held(tree) : err;
+}
+
+struct event_sink tree_sink(struct tree *tree)
+{
+	return (struct event_sink){ .ctx = tree,
+				    .counted = on_counted,
+				    .enter = on_enter,
+				    .leave = on_leave,
+				    .gap = on_gap,
+				    .mark = on_mark,
+				    .crash = on_crash,
+				    .text = on_text };
+}
+
+int tree_finish(struct tree *tree)
+{
+	int err = end_line(tree);
+
+	if (!err && tree->options.last)
+		err = keep_last(tree);
+	if (!err && !(tree->options.last && tree->crashed))
+		err = write_held(tree);
+	tree_write_end(&tree->writer);
+	return err;
+}
+
+void tree_free(struct tree *tree)
+{
+	rows_free(&tree->rows);
+}

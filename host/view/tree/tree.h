@@ -1,0 +1,36 @@
+/* The calls in order, indented, with console text, marks and gaps in their places. */
+#pragma once
+
+#include "view/tree/writer.h"
+
+/* Rows are held back, up to this many, so that they can be folded and given their durations. */
+#define TREE_ROWS_HELD 65536
+#define TREE_LAST_MAX  1000000
+/* A longer line of console text takes several rows. */
+#define TREE_TEXT_MAX 400
+
+struct tree_options {
+	uint64_t last; /* only this many rows of calls before each crash, or the end; 0 for all */
+	bool unfolded;
+	bool without_text;
+};
+
+/* Starts zeroed, but for the first three members. Plain records must come through nesting.h. */
+struct tree {
+	struct tree_writer writer;
+	struct tree_options options;
+	const struct events *events;
+
+	struct rows rows;
+	const struct core *core; /* whose calls the last rows were */
+	const struct track *task;
+	bool crashed;
+	size_t line_size;
+	char line[TREE_TEXT_MAX + 8];
+};
+
+struct event_sink tree_sink(struct tree *tree);
+/* Writes what is held back, unless only the last rows are wanted. Returns 0 or ERR_IO. */
+int tree_flush(struct tree *tree);
+int tree_finish(struct tree *tree);
+void tree_free(struct tree *tree);

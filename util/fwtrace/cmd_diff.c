@@ -1,0 +1,160 @@
+#include "common/analysis.h"
+#include "view/diff/diff.h"
+
+/* There is a result, so this is neither of the statuses for failure. */
+#define EXIT_OVER_LIMIT 3
+#define CULPRITS_NAMED  10
+
+struct capture {
+	struct cli_strings elves, symbol_files;
+	struct address_map images;
+	struct pipeline pipeline;
+	struct profile profile;
+	struct event_sink sink;
+};
+
+static struct capture sides[2];
+static struct diff_options diff;
+static struct growth_limit limit = { .percent = -1, .noise_percent = 1 };
+static bool csv;
+
+static const char *set_measure(void *target, const char *value)
+{
+	enum measure *measure = target;
+
+	*measure = !strcmp(value, "self")  ? MEASURE_SELF :
+		   !strcmp(value, "total") ? MEASURE_TOTAL :
+		   !strcmp(value, "calls") ? MEASURE_CALLS :
+					     MEASURE_COUNT;
+	return *measure == MEASURE_COUNT ? "self, total or calls" : NULL;
+}
+
+static const struct cli_option options[] = {
+	{ "old-elf", 0, "ELF[@OFFSET]", "an image for OLD alone, in place of -e; repeatable",
+	  cli_add_string, &sides[OLD].elves },
+	{ "new-elf", 0, "ELF[@OFFSET]", "the same for NEW", cli_add_string, &sides[NEW].elves },
+	{ "old-symbols", 0, "FILE[@OFFSET]", "a symbol table for OLD alone", cli_add_string,
+	  &sides[OLD].symbol_files },
+	{ "new-symbols", 0, "FILE[@OFFSET]", "the same for NEW", cli_add_string,
+	  &sides[NEW].symbol_files },
+	{ "sort", 0, "KEY", "compare self (the default), total or calls", set_measure,
+	  &diff.measure },
+	{ "top", 0, "N", "only the first N rows", cli_set_number, &diff.most_rows },
+	{ "fail-over", 0, "PERCENT", "exit 3 if the whole, or a function's total, grew by more",
+	  cli_set_real, &limit.percent },
+	{ "noise", 0, "PERCENT", "but let a function grow by this much of the whole; by default 1",
+	  cli_set_real, &limit.noise_percent },
+	{ "csv", 0, NULL, "write CSV", cli_set_flag, &csv },
+	{ 0 },
+};
+
+static int read_side(struct capture *side, char **path)
+{
+	struct analysis_needs needs = { .image_if_it_matches = true };
+	int err = 0;
+
+	for (size_t i = 0; !err && i < side->elves.list.count; i++)
+		err = images_add(&side->images, side->elves.list.items[i], true);
+	for (size_t i = 0; !err && i < side->symbol_files.list.count; i++)
+		err = images_add(&side->images, side->symbol_files.list.items[i], false);
+	if (side->images.mappings.count)
+		needs.images = &side->images;
+	side->sink = profile_sink(&side->profile);
+	if (!err)
+		err = analysis_run(&side->pipeline, &side->sink, needs, 1, path);
+	return err ? err : profile_finish(&side->profile, &side->pipeline.events);
+}
+
+static int check_units(void)
+{
+	const struct events *old = &sides[OLD].pipeline.events, *new = &sides[NEW].pipeline.events;
+
+	if (old->unit == new->unit)
+		return 0;
+	if (old->unit && new->unit)
+		return diag_fail(
+			&cli_diag, ERR_FORMAT,
+			"%s is in %s and %s in %s, which cannot be compared; for instruction trace, --cost chooses the unit",
+			old->capture, cost_unit_name(old->unit), new->capture,
+			cost_unit_name(new->unit));
+	diag_note(
+		&cli_diag,
+		"%s has no time, so only calls are compared; CONFIG_TRACE_RING=y or CONFIG_TRACE_ETM=y records it",
+		old->unit ? new->capture : old->capture);
+	sides[OLD].profile.unit = sides[NEW].profile.unit = UNIT_NONE;
+	return 0;
+}
+
+static int judge(struct comparison *comparison)
+{
+	char sentence[DIFF_SENTENCE_SIZE];
+	size_t culprits = 0;
+
+	comparison_sort(comparison, MEASURE_TOTAL);
+	for (size_t i = 0; i <= comparison->changes.count; i++) {
+		const struct change *change =
+			i ? &comparison->changes.items[i - 1] : &comparison->whole;
+
+		if (change_exceeds(comparison, change, limit) && culprits++ < CULPRITS_NAMED)
+			diag_note(&cli_diag, "over the limit of %g%%: %s: %s", limit.percent,
+				  i ? change->name : "in all",
+				  diff_describe(change_values(comparison, change, MEASURE_TOTAL),
+						comparison->unit, sentence));
+	}
+	if (culprits > CULPRITS_NAMED)
+		diag_note(&cli_diag, "and %zu more", culprits - CULPRITS_NAMED);
+	return culprits ? EXIT_OVER_LIMIT : 0;
+}
+
+static int show(struct comparison *comparison)
+{
+	struct output output;
+	int err = result_open(&output);
+
+	if (err)
+		return err;
+	comparison_sort(comparison, diff.measure);
+	diff_write(output.file, comparison, &diff);
+	err = output_close(&output, 0);
+	return err || limit.percent < 0 ? err : judge(comparison);
+}
+
+static int run(int count, char **captures)
+{
+	struct comparison comparison = { 0 };
+	int result = 0;
+
+	if (csv && output_json)
+		return diag_fail(&cli_diag, ERR_USAGE, "give only one of --csv and --json");
+	if (!strcmp(captures[OLD], "-") && !strcmp(captures[NEW], "-"))
+		return diag_fail(&cli_diag, ERR_USAGE, "only one capture can be standard input");
+	diff.format = csv ? REPORT_CSV : output_json ? REPORT_JSON : REPORT_TEXT;
+	for (int side = 0; !result && side < count; side++)
+		result = read_side(&sides[side], &captures[side]);
+	if (!result)
+		result = check_units();
+	if (!result)
+		result = comparison_build(&comparison, &sides[OLD].profile, &sides[NEW].profile);
+	if (!result)
+		result = show(&comparison);
+	comparison_free(&comparison);
+	for (int side = 0; side < count; side++) {
+		profile_free(&sides[side].profile);
+		pipeline_free(&sides[side].pipeline);
+	}
+	return result;
+}
+
+const struct cli_command diff_command = {
+	.name = "diff",
+	.summary = "Say what got slower between two captures",
+	.operands = "OLD NEW",
+	.min_operands = 2,
+	.max_operands = 2,
+	.description =
+		"Functions are paired by name, so the captures may be of different builds.\n",
+	.examples = "fwtrace diff -e firmware.elf cold.log warm.log\n"
+		    "fwtrace diff --old-elf v1.elf --new-elf v2.elf --fail-over 5 v1.log v2.log\n",
+	.options = { options, json_options, filter_options, ANALYSIS_OPTION_GROUPS },
+	.run = run,
+};
