@@ -30,9 +30,9 @@ static void describe_missing_code(const struct capture_summary *summary,
 			       stats->no_image_low);
 	else if (gaps)
 		message_clause(text, TEXT_SIZE,
-			       "%" PRIu64 " addresses from 0x%" PRIx64 " to 0x%" PRIx64
-			       " are outside every image",
-			       gaps, stats->no_image_low, stats->no_image_high);
+			       "addresses 0x%" PRIx64 " to 0x%" PRIx64
+			       " are outside every image (%" PRIu64 " gaps)",
+			       stats->no_image_low, stats->no_image_high, gaps);
 	if (gaps && !summary->had_code)
 		message_clause(
 			text, TEXT_SIZE,

@@ -19,7 +19,8 @@ static const char *plain_value(char *value)
 {
 	char *end;
 
-	for (end = value; *end && !(*end == ';' && end > value && isblank((uint8_t)end[-1]));)
+	for (end = value;
+	     *end && !(strchr(";#", *end) && end > value && isblank((uint8_t)end[-1]));)
 		end++;
 	value = text_clean(value, end - value);
 	end = value + strlen(value);

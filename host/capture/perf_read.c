@@ -184,6 +184,9 @@ int perf_read(struct input *input, struct delivery *delivery)
 
 	if (!err)
 		err = read_file(&perf);
+	/* Whatever writes to the pipe should not die of our leaving early. */
+	if (!err && input->live)
+		err = perf_skip(input, UINT64_MAX);
 	if (err)
 		delivery_abandon(delivery);
 	else

@@ -4,6 +4,7 @@
 
 #include "capture/perf.h"
 
+#define RECORD_ALIGNMENT   8
 #define TRCCONFIGR_VMIDOPT (1u << 15)
 /* On 32-bit Arm, the low bits of CONTEXTIDR are the address space ID. */
 #define ASID_BITS 8
@@ -43,31 +44,44 @@ static int choose_sources(struct perf_reader *perf, const struct perf_unit *own,
 	return 0;
 }
 
+static int take_fragment(struct perf_reader *perf, const struct perf_fragment *fragment,
+			 uint64_t piece, uint64_t *size)
+{
+	struct delivery *delivery = perf->delivery;
+	uint64_t left = piece;
+	int err = delivery_copy(delivery, perf->input, &left);
+
+	*size -= piece - left;
+	if (err || left)
+		return err;
+	/* The zeros that round the record up would read as the start of a packet. */
+	if (*size < RECORD_ALIGNMENT) {
+		err = perf_skip(perf->input, *size);
+		*size = 0;
+	}
+	return err || !fragment->breaks_off ? err : delivery->sink.gap(delivery, GAP_WRAPPED, 0);
+}
+
 /* Delivers the bytes from `position` in the ring buffer, with a gap wherever trace broke off. */
 static int copy_trace(struct perf_reader *perf, uint32_t cpu, uint32_t tid, uint64_t position,
 		      uint64_t *size)
 {
-	struct delivery *delivery = perf->delivery;
 	size_t kept = 0;
 	int err = 0;
 
 	for (size_t i = 0; i < perf->fragments.count; i++) {
 		const struct perf_fragment fragment = perf->fragments.items[i];
 		bool is_ours = cpu == PERF_NO_TASK ? fragment.tid == tid : fragment.cpu == cpu;
-		uint64_t piece = fragment.end - position, left = piece;
 
-		if (!is_ours || (fragment.end > position && piece > *size)) {
+		if (!is_ours || (fragment.end > position && fragment.end - position > *size)) {
 			perf->fragments.items[kept++] = fragment;
-		} else if (!err && fragment.breaks_off && fragment.end > position) {
-			err = delivery_copy(delivery, perf->input, &left);
-			position += piece - left;
-			*size -= piece - left;
-			if (!err && !left)
-				err = delivery->sink.gap(delivery, GAP_WRAPPED, 0);
+		} else if (!err && fragment.end > position) {
+			err = take_fragment(perf, &fragment, fragment.end - position, size);
+			position = fragment.end;
 		}
 	}
 	perf->fragments.count = kept;
-	return err ? err : delivery_copy(delivery, perf->input, size);
+	return err ? err : delivery_copy(perf->delivery, perf->input, size);
 }
 
 int perf_take_trace(struct perf_reader *perf, const struct perf_record *record)
@@ -103,7 +117,7 @@ int perf_take_trace(struct perf_reader *perf, const struct perf_record *record)
 
 	if ((err = delivery->sink.begin(delivery, &buffer)) ||
 	    (err = copy_trace(perf, cpu, tid, position, &size)))
-		goto abandon;
+		return err;
 	perf->held += buffer.size - size;
 	if (size)
 		diag_note(delivery->diag,
@@ -111,7 +125,4 @@ int perf_take_trace(struct perf_reader *perf, const struct perf_record *record)
 			  " bytes short of the end of %s",
 			  perf->input->name, perf->record_offset, size, name);
 	return delivery->sink.end(delivery);
-abandon:
-	delivery_abandon(delivery);
-	return err;
 }

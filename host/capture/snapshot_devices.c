@@ -158,8 +158,14 @@ static int read_source(const struct snapshot *snapshot, struct snapshot_device *
 			  core && core->type ? core_profile_of(core->type) : PROFILE_A);
 	snprintf(source->name, sizeof(source->name), "%s", device->name);
 	source->user = core;
+
+	const char *options = source->protocol < PROTOCOL_ETM4 ? "ETMCR" : "TRCCONFIGR";
+
 	if (source->protocol == PROTOCOL_OTHER)
 		source->id = 0;
+	else if (!ini_file_find(&device->ini, "regs", options))
+		diag_note(snapshot->diag, "%s: has no %s; assuming that no trace option was on",
+			  device->ini.name, options);
 	return read_registers(snapshot, device);
 }
 
@@ -228,6 +234,10 @@ int snapshot_read_devices(struct snapshot *snapshot, const struct ini_file *inde
 
 		if (core && source && core->is_core)
 			source->source.user = &core->core;
+		else if (source)
+			diag_note(snapshot->diag,
+				  "%s:%" PRIu64 ": no device of class core is called %s",
+				  trace->name, entry->line, entry->key);
 	}
 	for (size_t i = 0; !err && i < snapshot->devices.count; i++) {
 		struct snapshot_device *device = &snapshot->devices.items[i];

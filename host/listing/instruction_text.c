@@ -38,7 +38,8 @@ static void print_place(FILE *file, struct image *image, uint64_t address)
 		print_symbol(file, function->name);
 		fprintf(file, "+0x%" PRIx64, address - function->start);
 	}
-	if (function && depth > 1 && frames[depth - 1].name) {
+	if (function && depth > 1 && frames[depth - 1].name &&
+	    strcmp(frames[depth - 1].name, function->name)) {
 		fputs(" [", file);
 		print_symbol(file, frames[depth - 1].name);
 		fputc(']', file);

@@ -89,7 +89,8 @@ def test_real_packets_agree_with_perf(corpus):
 
 def test_real_trbe_buffer(corpus):
     path = corpus / "perf/perf_with_unformatted_trace.data"
-    listing = packets(path).stdout
+    listing, notes = packets(path).stdout, packets(path).stderr
+    assert notes == ""
     assert listing.startswith(". ... CoreSight ETE Trace data: size 0x50 bytes\nIdx:0; ID:10;")
     assert "INFO=0x0 { CC.0, TSTATE.0 }" in listing
     assert packets("--frames=packed", path).stdout == listing

@@ -55,7 +55,7 @@ def test_byte_swapped_words_are_named_and_can_be_mended(saved, a64_elf):
     (bytes(4096), A53, "no sync in"),
     (b"\xf7\x9d" * 500, A53, "no sync in 1000 bytes"),
     (frames((0x12, a64_trace())), (*A53, "--id", "0x10"), "IDs that were not described: 0x12"),
-    (a64_trace(0x900000), A53, "from 0x900000 to 0x900008 are outside every image"),
+    (a64_trace(0x900000), A53, "addresses 0x900000 to 0x900008 are outside every image"),
     (ETM4_SYNC + b"\x05\x0b\x8f" * 9, A53, "bad packet"),
     (a64_trace(), (*A53, "--buffer", "etb"), "no buffer is called 'etb'; it has raw"),
     (gzip.compress(a64_trace()), A53, "compressed with gzip"),

@@ -143,10 +143,11 @@ def test_only_an_earlier_snapshot_is_replaced(made, tmp_path):
 
 @pytest.mark.parametrize("save", [
     lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    lambda text: text.replace("\n", " # why\n").encode(),
     lambda text: text.upper().encode("utf-8-sig"),
     lambda text: ("A title\n\n" + text.replace("=", " = ").replace("\n", " ; why\n\n\t")).encode(),
     lambda text: text.replace("TRCIDR0=", "TRCIDR0(id:0x78,size:32)=").encode(),
-], ids=["windows", "upper case", "spaced", "register remarks"])
+], ids=["windows", "comments", "upper case", "spaced", "register remarks"])
 def test_ini_files_however_they_were_saved(made, save):
     for path in made.glob("*.ini"):
         path.write_bytes(save(path.read_text()))
@@ -179,6 +180,8 @@ def test_a_dump_holds_only_its_own_address_space(made, space, status):
     ("trace.ini", "buffer0.bin", "pipe", 1, "pipe: is not a regular file"),
     ("trace.ini", "[buffer0]", "[other]", 1, "[buffer0] has no name"),
     ("source_0.ini", "=0x00000012", "=0x14", 1, "only for IDs that were not described: 0x12"),
+    ("source_0.ini", "TRCCONFIGR", "OTHER", 0, "has no TRCCONFIGR"),
+    ("trace.ini", "cpu_0=", "cpu_9=", 0, "no device of class core is called cpu_9"),
     ("snapshot.ini", "1.0", "2.0", 1, "version 2.0"),
 ])
 def test_faulty_snapshots(made, file, old, new, status, message):
