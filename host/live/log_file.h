@@ -1,0 +1,24 @@
+/* The log of a live console. Nothing is buffered, and an older log stays until a byte arrives. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/diag.h"
+
+struct log_file {
+	const char *name; /* for messages */
+	struct diag *diag;
+	int fd;
+	bool created, holds_old_log;
+	bool mid_line;
+	uint64_t written;
+};
+
+/* "-" is standard output. `path` must outlive the log. */
+int log_file_open(struct log_file *log, const char *path, bool append, struct diag *diag);
+int log_file_write(struct log_file *log, const char *bytes, size_t size);
+/* Waits until the disk has it all. */
+int log_file_sync(struct log_file *log);
+/* Removes a new file that stayed empty. */
+void log_file_close(struct log_file *log);

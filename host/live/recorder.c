@@ -1,0 +1,260 @@
+#include "live/recorder.h"
+
+#include <poll.h>
+
+#include "base/util.h"
+#include "live/clock.h"
+#include "live/link.h"
+#include "live/log_file.h"
+#include "live/typist.h"
+#include "live/watcher.h"
+
+#define READ_SIZE 65536
+#define TICK_MS   20
+#define RETRY_MS  100
+/* On stopping, the line in progress gets this long, or until it pauses. */
+#define LINGER_MS       500
+#define LINGER_PAUSE_MS 100
+
+enum ending {
+	NOT_ENDED,
+	ENDED_BY_USER,
+	ENDED_SATISFIED,
+	ENDED_BY_TIME,
+	ENDED_BY_SILENCE,
+	ENDED_BY_LINK,
+};
+
+struct recorder {
+	const struct recorder_options *options;
+	struct diag diag; /* its notes go through the watcher */
+	struct link link;
+	struct log_file log;
+	struct typist typist;
+	struct watcher *watcher;
+	struct watcher_flags flags;
+
+	int64_t started_at, heard_at, retry_at;
+	char last_failure[DIAG_MESSAGE_SIZE];
+	bool was_connected, at_seam;
+	enum ending ending;
+};
+
+static void pass_note(void *ctx, const char *message)
+{
+	watcher_note(((struct recorder *)ctx)->watcher, message);
+}
+
+static int try_to_connect(struct recorder *recorder)
+{
+	struct diag attempt = { .note = pass_note, .ctx = recorder };
+	int err = link_open(&recorder->link, recorder->options->stop_fd, &attempt);
+
+	if (!err) {
+		if (recorder->was_connected || recorder->last_failure[0])
+			diag_note(&recorder->diag, "%s: connected", recorder->link.name);
+		recorder->was_connected = recorder->at_seam = true;
+		recorder->last_failure[0] = '\0';
+		typist_restart(&recorder->typist, now_ms());
+		return 0;
+	}
+	if (!recorder->was_connected && (err != ERR_IO || !recorder->options->wait))
+		return diag_fail(&recorder->diag, err, "%s", attempt.error);
+	if (strcmp(attempt.error, recorder->last_failure))
+		diag_note(&recorder->diag, "%s (waiting)", attempt.error);
+	strcpy(recorder->last_failure, attempt.error);
+	recorder->retry_at = now_ms() + RETRY_MS;
+	return 0;
+}
+
+static int disconnect(struct recorder *recorder, const char *reason)
+{
+	bool is_final = recorder->options->one_time || recorder->link.single_use;
+
+	link_close(&recorder->link);
+	if (recorder->ending)
+		return 0;
+	diag_note(&recorder->diag, "%s%s", reason, is_final ? "" : "; reconnecting");
+	if (is_final)
+		recorder->ending = ENDED_BY_LINK;
+	else
+		recorder->flags.disconnections++;
+	recorder->retry_at = now_ms() + RETRY_MS;
+	return log_file_sync(&recorder->log);
+}
+
+static int keep(struct recorder *recorder, const char *bytes, size_t size)
+{
+	int err = log_file_write(&recorder->log, bytes, size);
+
+	if (!err)
+		watcher_feed(recorder->watcher, bytes, size);
+	return err;
+}
+
+static int receive(struct recorder *recorder)
+{
+	struct diag loss = { 0 };
+	char bytes[READ_SIZE];
+	ssize_t size = link_read(&recorder->link, bytes, sizeof(bytes), &loss);
+	int err = 0;
+
+	if (size <= 0)
+		return size ? disconnect(recorder, loss.error) : 0;
+	/* Else the halves of two records could join into one that never was. */
+	if (recorder->at_seam && recorder->log.mid_line)
+		err = keep(recorder, "\n", 1);
+	recorder->at_seam = false;
+	recorder->heard_at = now_ms();
+	return err ? err : keep(recorder, bytes, size);
+}
+
+static void type(struct recorder *recorder)
+{
+	struct typist *typist = &recorder->typist;
+	int64_t now = now_ms();
+
+	if (!recorder->flags.prompted ||
+	    (recorder->flags.in_dump && !typist->typed && now - recorder->heard_at < LINGER_MS)) {
+		typist_restart(typist, now);
+		return;
+	}
+
+	int key = typist_next(typist, now, recorder->heard_at);
+
+	if (key < 0)
+		return;
+	if (typist_at_last_key(typist))
+		recorder->flags.armed = true;
+	if (link_write(&recorder->link, (char)key))
+		typist_advance(typist, now);
+}
+
+static bool has_passed(double seconds, int64_t since)
+{
+	return seconds > 0 && (double)(now_ms() - since) >= seconds * 1000;
+}
+
+static enum ending ending_now(const struct recorder *recorder, bool user_stops)
+{
+	const struct recorder_options *options = recorder->options;
+
+	if (user_stops)
+		return ENDED_BY_USER;
+	if (recorder->flags.satisfied)
+		return ENDED_SATISFIED;
+	if (has_passed(options->seconds, recorder->started_at))
+		return ENDED_BY_TIME;
+	if (recorder->log.written && !recorder->typist.count &&
+	    has_passed(options->idle_seconds,
+		       MAX(recorder->heard_at, recorder->typist.last_key_at)))
+		return ENDED_BY_SILENCE;
+	return NOT_ENDED;
+}
+
+static int step(struct recorder *recorder)
+{
+	int err = 0;
+
+	if (recorder->link.fd < 0 && now_ms() >= recorder->retry_at)
+		err = try_to_connect(recorder);
+	if (err)
+		return err;
+
+	struct pollfd waits[] = { { recorder->link.fd, POLLIN, 0 },
+				  { recorder->options->stop_fd, POLLIN, 0 } };
+
+	poll(waits, ARRAY_SIZE(waits), recorder->typist.typed ? TYPIST_KEY_MS : TICK_MS);
+	if (waits[0].revents)
+		err = receive(recorder);
+	else
+		watcher_feed(recorder->watcher, NULL, 0);
+	if (recorder->link.fd >= 0)
+		type(recorder);
+	if (!recorder->ending)
+		recorder->ending = ending_now(recorder, waits[1].revents);
+	return err;
+}
+
+/* Takes what has already arrived, and the rest of the last line. */
+static int linger(struct recorder *recorder)
+{
+	int64_t deadline = now_ms() + LINGER_MS;
+	struct pollfd more = { recorder->link.fd, POLLIN, 0 };
+	int err = 0;
+
+	while (!err && recorder->link.fd >= 0 && now_ms() < deadline &&
+	       poll(&more, 1, recorder->log.mid_line ? LINGER_PAUSE_MS : 0) > 0)
+		err = receive(recorder);
+	return err;
+}
+
+static int record(struct recorder *recorder)
+{
+	int err = 0;
+
+	recorder->started_at = now_ms();
+	while (!err && !recorder->ending)
+		err = step(recorder);
+	if (!err)
+		err = linger(recorder);
+	link_close(&recorder->link);
+	return err ? err : log_file_sync(&recorder->log);
+}
+
+static int judge(struct recorder *recorder)
+{
+	const struct recorder_options *options = recorder->options;
+	const char *name = recorder->link.name;
+	const char *how = recorder->ending == ENDED_BY_TIME    ? "the time ran out" :
+			  recorder->ending == ENDED_BY_SILENCE ? "the console fell silent" :
+								 "the connection ended";
+
+	if (!recorder->was_connected)
+		return diag_fail(&recorder->diag, ERR_IO, "%s: never connected", name);
+	if (!recorder->log.written)
+		return diag_fail(&recorder->diag, ERR_EMPTY,
+				 "%s: nothing was received; reset the board, or check the %s", name,
+				 options->port ? "wiring" : "server");
+	if (recorder->ending == ENDED_BY_USER || recorder->flags.satisfied)
+		return 0;
+	if (!recorder->typist.count && !options->until && !options->until_dump)
+		return 0;
+	return diag_fail(&recorder->diag, ERR_EMPTY, "%s: %s before %s; %s has what was received",
+			 name, how,
+			 recorder->typist.count ? "every command was sent" :
+			 options->until_dump    ? "a whole dump came" :
+						  "the pattern came",
+			 recorder->log.name);
+}
+
+int recorder_run(const struct recorder_options *options, struct diag *diag)
+{
+	struct recorder recorder = {
+		.options = options,
+		.diag = { .note = pass_note, .ctx = &recorder },
+		.link = { .name = options->port ? options->port : options->address,
+			  .is_tcp = !options->port,
+			  .baud = options->baud,
+			  .fd = -1 },
+		.typist = { .commands = options->commands, .count = options->command_count },
+		.flags = { .prompted = !options->send_after, .armed = !options->command_count },
+	};
+	int err = log_file_open(&recorder.log, options->log_path, options->append, &recorder.diag);
+
+	if (!err)
+		err = watcher_start(options, recorder.log.name, &recorder.flags, diag,
+				    &recorder.watcher);
+	if (!err)
+		err = record(&recorder);
+	log_file_close(&recorder.log);
+	if (options->saved)
+		options->saved(options->ctx);
+	if (recorder.watcher)
+		watcher_finish(recorder.watcher);
+	if (!err)
+		err = judge(&recorder);
+	if (err)
+		diag_set_error(diag, "%s", recorder.diag.error);
+	return err;
+}

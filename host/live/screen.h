@@ -1,0 +1,28 @@
+/* What the user sees while recording: the console's text, and under it one line of counts. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "base/diag.h"
+
+#define SCREEN_STATUS_SIZE 160
+
+/* Starts zeroed, but for the first three members. */
+struct screen {
+	FILE *text, *status; /* either may be NULL */
+	struct diag *diag;
+
+	bool status_on_terminal, text_on_terminal;
+	bool status_visible, mid_line;
+	char last_status[SCREEN_STATUS_SIZE];
+	int64_t last_status_at;
+};
+
+void screen_start(struct screen *screen);
+void screen_put(struct screen *screen, char c);
+/* Makes way for a message on the status stream. */
+void screen_clear(struct screen *screen);
+/* Brings the screen up to date. Returns in how many ms to call again, or -1. */
+int screen_update(struct screen *screen, const char *status);

@@ -1,0 +1,114 @@
+#include "live/tally.h"
+
+#include "packed/packed.h"
+
+static int decode(struct tally *tally, const struct console_item *item)
+{
+	if (item->kind != CONSOLE_FRAME && item->kind != CONSOLE_BAD_FRAME)
+		return records_feed(&tally->records, item);
+	return packed_owns(&item->frame) ? packed_feed(tally->packed, item) : 0;
+}
+
+static int on_item(void *ctx, const struct console_item *item)
+{
+	struct tally *tally = ctx;
+
+	/* Hours of noise can pass a decoder's limit. The text is still worth showing. */
+	if (!tally->gave_up && decode(tally, item)) {
+		tally->gave_up = true;
+		diag_note(tally->events.diag, "%s; calls are no longer counted",
+			  tally->events.diag->error);
+	}
+	return tally->listener.item(tally->listener.ctx, item);
+}
+
+static int on_boot_end(void *ctx)
+{
+	return packed_finish(((struct tally *)ctx)->packed);
+}
+
+static int on_dump_begin(void *ctx, const struct capture_buffer *buffer)
+{
+	struct tally *tally = ctx;
+
+	tally->in_dump = true;
+	tally->dump_done = 0;
+	tally->dump_size = buffer->size;
+	tally->listener.dump(tally->listener.ctx, false);
+	return 0;
+}
+
+static int on_dump_data(void *ctx, const uint8_t *bytes, size_t size)
+{
+	(void)bytes;
+	((struct tally *)ctx)->dump_done += size;
+	return 0;
+}
+
+static int on_dump_gap(void *ctx, enum gap_cause cause, uint64_t missing)
+{
+	struct tally *tally = ctx;
+
+	tally->dump_gaps += cause == GAP_DAMAGED;
+	tally->dump_done += missing;
+	return 0;
+}
+
+static int on_dump_end(void *ctx)
+{
+	struct tally *tally = ctx;
+
+	tally->in_dump = false;
+	tally->dumps++;
+	tally->listener.dump(tally->listener.ctx, true);
+	return 0;
+}
+
+static int read_log(struct tally *tally, struct input *input)
+{
+	const struct capture_options options = { .kind = CAPTURE_LOG,
+						 .before_read = tally->listener.before_read,
+						 .ctx = tally->listener.ctx };
+	const struct capture_sink sink = {
+		.console = on_item,
+		.console_ctx = tally,
+		.buffers = { on_dump_begin, on_dump_data, on_dump_gap, on_dump_end, tally },
+	};
+	struct capture_facts facts;
+	int err = capture_read_input(input, &options, &sink, &facts);
+
+	if (!err && !tally->gave_up)
+		err = packed_finish(tally->packed);
+	events_note_losses(&tally->events);
+	return err;
+}
+
+int tally_run(struct tally *tally, struct input *input)
+{
+	static const struct event_sink nobody;
+	static const struct address_map no_images;
+
+	tally->catalog.diag = input->diag;
+	tally->events = (struct events){ .sink = &nobody,
+					 .catalog = &tally->catalog,
+					 .diag = input->diag,
+					 .capture = input->name };
+	tally->stacks.events = &tally->events;
+	tally->records = (struct records){ .events = &tally->events,
+					   .boot_ends = on_boot_end,
+					   .ctx = tally };
+
+	int err = resolver_new(&tally->events, (struct resolver_images){ .given = &no_images },
+			       &tally->records.resolver);
+
+	if (!err)
+		err = packed_new(&tally->stacks, tally->records.resolver, &tally->packed);
+	if (!err)
+		err = read_log(tally, input);
+	packed_free(tally->packed);
+	resolver_free(tally->records.resolver);
+	stacks_free(&tally->stacks);
+	events_free(&tally->events);
+	catalog_free(&tally->catalog);
+	return err;
+}

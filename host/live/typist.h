@@ -1,0 +1,30 @@
+/* Types commands at a monitor, slowly enough for firmware that polls a UART with no FIFO. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TYPIST_KEY_MS 3
+
+/* Starts zeroed, but for the first two members. */
+struct typist {
+	const char *const *commands; /* those still to be sent */
+	size_t count;
+
+	size_t typed; /* of the first */
+	int64_t waiting_since, last_key_at;
+};
+
+/* Starts the present command again, on a new connection. */
+void typist_restart(struct typist *typist, int64_t now);
+
+/* The next key if it is due, or -1. `heard_at` is when the console last printed. */
+int typist_next(const struct typist *typist, int64_t now, int64_t heard_at);
+/* That key has gone out. */
+void typist_advance(struct typist *typist, int64_t now);
+
+static inline bool typist_at_last_key(const struct typist *typist)
+{
+	return typist->count == 1 && !typist->commands[0][typist->typed];
+}

@@ -1,0 +1,250 @@
+#include "live/watcher.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "live/plain_text.h"
+#include "live/relay.h"
+#include "live/screen.h"
+#include "live/tally.h"
+
+/* Patterns see a longer line in overlapping pieces. */
+#define MATCHED_LINE_MAX 4096
+/* A console that is more than a quarter noise has the wrong speed. */
+#define NOISE_SHARE 4
+#define NOISE_MIN   16
+
+struct watcher {
+	const struct recorder_options *options;
+	const char *log_name;
+	struct watcher_flags *flags;
+	struct diag *user_diag, diag; /* the second makes room on the screen for the first */
+	pthread_t thread;
+	struct relay relay;
+	struct input input;
+	struct screen screen;
+	struct tally tally;
+
+	uint64_t bytes;
+	struct plain_text plain;
+	bool owes_cr, owes_lf; /* the last record's line ending may be still to come */
+	char line[MATCHED_LINE_MAX + 1];
+	size_t line_size;
+};
+
+static void show_note(void *ctx, const char *message)
+{
+	struct watcher *watcher = ctx;
+
+	screen_clear(&watcher->screen);
+	diag_note(watcher->user_diag, "%s", message);
+}
+
+static void show_recorder_notes(struct watcher *watcher)
+{
+	char message[DIAG_MESSAGE_SIZE];
+
+	while (relay_take_note(&watcher->relay, message))
+		show_note(watcher, message);
+}
+
+static void match_line(struct watcher *watcher, bool is_whole)
+{
+	const struct recorder_options *options = watcher->options;
+	struct watcher_flags *flags = watcher->flags;
+	int how = is_whole ? 0 : REG_NOTEOL;
+
+	watcher->line[watcher->line_size] = '\0';
+	if (options->until && flags->armed && !regexec(options->until, watcher->line, 0, NULL, how))
+		flags->satisfied = true;
+	if (options->send_after && !flags->prompted &&
+	    !regexec(options->send_after, watcher->line, 0, NULL, how))
+		flags->prompted = true;
+}
+
+static void take_character(struct watcher *watcher, char c)
+{
+	screen_put(&watcher->screen, c);
+	if (c == '\n') {
+		match_line(watcher, true);
+		watcher->line_size = 0;
+		return;
+	}
+	if (watcher->line_size == MATCHED_LINE_MAX) {
+		match_line(watcher, false);
+		watcher->line_size /= 2;
+		memcpy(watcher->line, watcher->line + watcher->line_size, watcher->line_size);
+	}
+	watcher->line[watcher->line_size++] = c;
+}
+
+static void take_text(struct watcher *watcher, const char *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++) {
+		bool ends_record = (bytes[i] == '\r' && watcher->owes_cr) ||
+				   (bytes[i] == '\n' && watcher->owes_lf);
+		size_t made = ends_record ? 0 : plain_text_feed(&watcher->plain, bytes[i]);
+
+		watcher->owes_lf = ends_record && bytes[i] == '\r';
+		watcher->owes_cr = false;
+		for (size_t n = 0; n < made; n++)
+			take_character(watcher, watcher->plain.character[n]);
+	}
+}
+
+static int on_item(void *ctx, const struct console_item *item)
+{
+	struct watcher *watcher = ctx;
+
+	watcher->bytes += item->size;
+	if (item->kind == CONSOLE_TEXT) {
+		take_text(watcher, item->bytes, item->size);
+	} else {
+		watcher->owes_cr = !item->ending_size;
+		watcher->owes_lf = item->bytes[item->size - 1] != '\n';
+	}
+	return 0;
+}
+
+static void on_dump(void *ctx, bool has_ended)
+{
+	struct watcher *watcher = ctx;
+
+	watcher->flags->in_dump = !has_ended;
+	/* The end of the input also closes a dump, but then it was cut off. */
+	if (has_ended && watcher->options->until_dump && watcher->flags->armed &&
+	    !watcher->input.at_end)
+		watcher->flags->satisfied = true;
+}
+
+static void add_count(char *text, uint64_t count, const char *one, const char *many)
+{
+	size_t used = strlen(text);
+
+	snprintf(text + used, SCREEN_STATUS_SIZE - used, "%s%" PRIu64 " %s", used ? ", " : "",
+		 count, count == 1 ? one : many);
+}
+
+static void describe(const struct watcher *watcher, char text[SCREEN_STATUS_SIZE])
+{
+	const struct tally *tally = &watcher->tally;
+	unsigned int disconnections = watcher->flags->disconnections;
+
+	text[0] = '\0';
+	add_count(text, tally->events.calls, "call", "calls");
+	add_count(text, tally->dumps, "dump", "dumps");
+	add_count(text, tally->events.gaps + tally->dump_gaps, "loss", "losses");
+	if (disconnections)
+		add_count(text, disconnections, "disconnection", "disconnections");
+	if (tally->in_dump && tally->dump_size && tally->dump_size != BUFFER_SIZE_UNKNOWN)
+		snprintf(strchr(text, '\0'), SCREEN_STATUS_SIZE - strlen(text),
+			 ", %" PRIu64 "%% of a dump", tally->dump_done * 100 / tally->dump_size);
+}
+
+static void before_read(void *ctx, const struct input *input)
+{
+	struct watcher *watcher = ctx;
+	char status[SCREEN_STATUS_SIZE];
+
+	(void)input;
+	/* A prompt has no line ending. */
+	if (watcher->line_size)
+		match_line(watcher, false);
+	do {
+		show_recorder_notes(watcher);
+		describe(watcher, status);
+	} while (!relay_wait(&watcher->relay, screen_update(&watcher->screen, status)));
+}
+
+static void *watch(void *ctx)
+{
+	struct watcher *watcher = ctx;
+	int fd = watcher->relay.bytes[0];
+	char path[32], unread[4096];
+
+	snprintf(path, sizeof(path), "/dev/fd/%d", fd);
+
+	int err = input_open(&watcher->input, path, &watcher->diag);
+
+	watcher->input.name = watcher->log_name;
+	if (!err)
+		err = tally_run(&watcher->tally, &watcher->input);
+	input_close(&watcher->input);
+	if (err)
+		diag_note(&watcher->diag, "%s; recording without showing or counting",
+			  watcher->diag.error);
+	while (read(fd, unread, sizeof(unread)) > 0)
+		;
+	return NULL;
+}
+
+int watcher_start(const struct recorder_options *options, const char *log_name,
+		  struct watcher_flags *flags, struct diag *diag, struct watcher **started)
+{
+	struct watcher *watcher = malloc(sizeof(*watcher));
+
+	if (!watcher)
+		return diag_no_memory(diag);
+	*watcher = (struct watcher){
+		.options = options,
+		.log_name = log_name,
+		.flags = flags,
+		.user_diag = diag,
+		.diag = { .note = show_note, .ctx = watcher },
+		.screen = { .text = options->text, .status = options->status, .diag = diag },
+		.tally.listener = { on_item, on_dump, before_read, watcher },
+	};
+	screen_start(&watcher->screen);
+
+	int err = relay_open(&watcher->relay, diag);
+
+	if (!err && pthread_create(&watcher->thread, NULL, watch, watcher))
+		err = diag_fail(diag, ERR_IO, "cannot start a thread");
+	if (err) {
+		relay_close(&watcher->relay);
+		free(watcher);
+		return err;
+	}
+	*started = watcher;
+	return 0;
+}
+
+void watcher_feed(struct watcher *watcher, const char *bytes, size_t size)
+{
+	relay_send(&watcher->relay, bytes, size);
+}
+
+void watcher_note(struct watcher *watcher, const char *message)
+{
+	relay_send_note(&watcher->relay, message);
+}
+
+static void note_totals(struct watcher *watcher)
+{
+	uint64_t noise = watcher->plain.noise, unseen = watcher->relay.dropped;
+	char status[SCREEN_STATUS_SIZE];
+
+	describe(watcher, status);
+	diag_note(&watcher->diag, "%s: %" PRIu64 " byte%s, %s", watcher->log_name,
+		  watcher->bytes + unseen, plural(watcher->bytes + unseen), status);
+	if (unseen)
+		diag_note(&watcher->diag,
+			  "the screen fell behind: %" PRIu64
+			  " bytes were saved, but neither shown nor counted",
+			  unseen);
+	if (noise >= NOISE_MIN && noise * NOISE_SHARE > watcher->bytes)
+		diag_note(&watcher->diag, "much of that is not text: is the baud rate right?");
+}
+
+void watcher_finish(struct watcher *watcher)
+{
+	relay_end(&watcher->relay);
+	pthread_join(watcher->thread, NULL);
+	show_recorder_notes(watcher);
+	screen_clear(&watcher->screen);
+	if (watcher->bytes)
+		note_totals(watcher);
+	relay_close(&watcher->relay);
+	free(watcher);
+}
