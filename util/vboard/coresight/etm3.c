@@ -110,11 +110,13 @@ static void start(struct etm3 *etm)
 	if (!check_configuration(etm))
 		return;
 	etm->has_traced = true;
+	etm->resources.steady = false;
 	source_start(&etm->source, ptm ? &ptm_encoder : &etm3_encoder, &config);
 }
 
 static uint32_t writable_control_bits(const struct etm3_resources *resources)
 {
+	/* A Cortex-A9 takes bits 28 and 29, although its ETMCCER announces neither. */
 	if (etm3_is_ptm(resources))
 		return ETMCR_WRITABLE_PTM;
 	return ETMCR_WRITABLE_ETM3 |
@@ -204,8 +206,10 @@ static void etm3_write(struct component *component, uint32_t offset, uint32_t va
 		etm->os_locked = value == CS_KEY || component->faults & FAULT_OS_LOCKED;
 		if (etm->os_locked)
 			source_stop(&etm->source);
-	} else if (index >= ETMOSLAR) {
-		etm->resources.regs[ETMPDCR] = index == ETMPDCR ? value & BIT(3) : 0;
+	} else if (index == ETMPDCR) {
+		etm->resources.regs[ETMPDCR] = value & BIT(3);
+	} else if (index > ETMOSLAR) {
+		return;
 	} else if (etm->os_locked) {
 		diagnose(component, "a write is dropped: 0xc5acce55 in ETMOSLAR sets the OS lock");
 	} else if (etm->power_was_lost) {

@@ -55,11 +55,13 @@ bool etm3_resources_keep(const struct etm3_resources *resources, uint32_t first,
 	return single || any_range_spans(resources, ranges, last, first);
 }
 
-static bool resource(const struct etm3_resources *resources, unsigned int code)
+static bool resource(struct etm3_resources *resources, unsigned int code)
 {
 	const uint32_t *regs = resources->regs;
 	unsigned int n = code & 0xf;
 
+	if (code < 0x20 || (code >= 0x58 && code <= 0x5a))
+		resources->steady = false;
 	switch (code) {
 	case 0x00 ... 0x0f:
 		return any_single_matches(resources, BIT(n), resources->address);
@@ -80,7 +82,7 @@ static bool resource(const struct etm3_resources *resources, unsigned int code)
 	}
 }
 
-static bool event(const struct etm3_resources *resources, unsigned int index)
+static bool event(struct etm3_resources *resources, unsigned int index)
 {
 	/* Bit (2 * A + B) of each is the function's result. */
 	static const uint8_t truth_tables[8] = { 0xc, 0x3, 0x8, 0x2, 0x1, 0xe, 0xb, 0x7 };
@@ -95,7 +97,7 @@ static bool event(const struct etm3_resources *resources, unsigned int index)
 	return truth_tables[function] >> inputs & 1;
 }
 
-static uint32_t next_count(const struct etm3_resources *resources, unsigned int n)
+static uint32_t next_count(struct etm3_resources *resources, unsigned int n)
 {
 	uint32_t value = resources->regs[ETMCNTVR(n)];
 
@@ -105,7 +107,7 @@ static uint32_t next_count(const struct etm3_resources *resources, unsigned int 
 }
 
 /* If both ways out of a state are open, the sequencer stays. */
-static uint32_t next_state(const struct etm3_resources *resources)
+static uint32_t next_state(struct etm3_resources *resources)
 {
 	static const struct {
 		uint8_t event, state;
@@ -133,8 +135,9 @@ static void run_cycle(struct etm3_resources *resources, struct etm3_events *even
 	}
 	for (unsigned int n = 0; n < counters; n++)
 		counts[n] = next_count(resources, n);
-	for (unsigned int n = 0; n < counters; n++)
-		regs[ETMCNTVR(n)] = counts[n];
+	if (state != regs[ETMSQR] || memcmp(regs + ETMCNTVR(0), counts, 4 * counters))
+		resources->steady = false;
+	memcpy(regs + ETMCNTVR(0), counts, 4 * counters);
 	regs[ETMSQR] = state;
 }
 
@@ -144,6 +147,9 @@ struct etm3_events etm3_resources_run(struct etm3_resources *resources, uint32_t
 	uint32_t *regs = resources->regs;
 	struct etm3_events events = { 0 };
 
+	if (resources->steady)
+		return resources->events;
+	resources->steady = !regs[ETMTSSCR];
 	resources->address = address;
 	if (any_single_matches(resources, field(regs[ETMTSSCR], 15, 0), address))
 		regs[ETMSR] |= ETMSR_STARTED;
@@ -153,5 +159,7 @@ struct etm3_events etm3_resources_run(struct etm3_resources *resources, uint32_t
 			 (!(regs[ETMTECR1] & TECR1_START_STOP) || regs[ETMSR] & ETMSR_STARTED);
 	while (cycles--)
 		run_cycle(resources, &events);
+	resources->steady &= !events.trigger;
+	resources->events = events;
 	return events;
 }

@@ -51,15 +51,18 @@
 
 #define ETM3_NEVER 0x406f
 
+struct etm3_events {
+	bool enabled; /* the TraceEnable event and the start/stop block, without the ranges */
+	bool trigger, timestamp;
+};
+
 struct etm3_resources {
 	uint32_t regs[ETM3_REGISTERS]; /* hold the state too */
 	const struct core_state *core;
 	uint32_t address; /* of the instruction that is being compared */
-};
-
-struct etm3_events {
-	bool enabled; /* the TraceEnable event and the start/stop block, without the ranges */
-	bool trigger, timestamp;
+	/* The last cycle changed nothing and looked at no instruction, so `events` will repeat. */
+	bool steady;
+	struct etm3_events events;
 };
 
 static inline bool etm3_is_ptm(const struct etm3_resources *resources)

@@ -236,17 +236,28 @@ static bool is_included(const struct etm4_resources *resources, uint64_t address
 	       (!exclude || !etm4_ranges_at(resources, address, exclude));
 }
 
-bool etm4_resources_run(struct etm4_resources *resources, uint64_t address, unsigned int cycles)
+static __attribute__((noinline)) bool run_in_full(struct etm4_resources *resources, uint64_t address,
+						  unsigned int cycles)
 {
+	const uint32_t *regs = resources->regs;
 	bool view;
 
 	advance(resources, address);
 	view = is_started(resources, address) && resources->view_event &&
-	       !(field(resources->regs[TRCVICTLR], 22, 16) & etm4_level_bit(resources->core)) &&
+	       !(field(regs[TRCVICTLR], 22, 16) & etm4_level_bit(resources->core)) &&
 	       is_included(resources, address);
 	while (--cycles)
 		advance(resources, address);
 	return view;
+}
+
+bool etm4_resources_run(struct etm4_resources *resources, uint64_t address, unsigned int cycles)
+{
+	if (!resources->event_alone || resources->quiet < cycles)
+		return run_in_full(resources, address, cycles);
+	resources->quiet -= cycles;
+	resources->skipped += cycles;
+	return resources->view_event;
 }
 
 void etm4_resources_start(struct etm4_resources *resources, uint32_t *regs,
@@ -257,6 +268,8 @@ void etm4_resources_start(struct etm4_resources *resources, uint32_t *regs,
 	for (unsigned int n = 2; n < resources->sizes.selectors; n++)
 		if (field(regs[TRCRSCTLR(n)], 19, 16) > GROUP_COUNTERS)
 			resources->selects_comparators = true;
+	resources->event_alone = !regs[TRCVISSCTLR] && !regs[TRCVIIECTLR] &&
+		regs[TRCVICTLR] & VICTLR_STARTED && !field(regs[TRCVICTLR], 22, 16);
 	if (resources->sizes.reduced_counter)
 		regs[TRCCNTVR(0)] = field(regs[TRCCNTRLDVR(0)], 15, 0);
 }

@@ -76,7 +76,7 @@ static void complete_with_skipped(struct cpu *cpu, struct place next)
 	}
 }
 
-static inline void retire(struct cpu *cpu, struct place next)
+static inline __attribute__((always_inline)) void retire(struct cpu *cpu, struct place next)
 {
 	struct retired *current = &cpu->current;
 	uint64_t skipped = next.address - current->at.address - current->size;

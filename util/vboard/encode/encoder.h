@@ -42,6 +42,7 @@ struct encoder {
 	unsigned int atom_count;
 	bool uncommitted;
 	uint64_t counted_cycle; /* the cycles before this one are in the trace */
+	uint64_t held_cycles;
 	uint64_t timestamp;
 	bool timestamp_known;
 	uint32_t context_id;

@@ -98,9 +98,11 @@ static void put_exception(struct encoder *encoder, const struct exception *excep
 		exception->kind == EXCEPTION_DATA_ABORT || exception->kind == EXCEPTION_ALIGNMENT;
 
 	(void)last;
-	if (cancel)
-		add_atom(encoder, true, encoder->core->cycle);
 	drain(encoder);
+	if (cancel) {
+		add_atom(encoder, true, encoder->core->cycle);
+		drain(encoder);
+	}
 	etm3_put_exception(encoder, exception, cancel);
 }
 

@@ -74,8 +74,7 @@ static void put_atoms(struct encoder *encoder)
 		put_atom_packet(encoder);
 }
 
-/* A unit that speculates one element deep commits each by tracing the next, except the last. */
-static void drain(struct encoder *encoder)
+static void put_commit(struct encoder *encoder)
 {
 	put_atoms(encoder);
 	if (encoder->uncommitted) {
@@ -83,6 +82,41 @@ static void drain(struct encoder *encoder)
 		put_byte(encoder, 1);
 		encoder->uncommitted = false;
 	}
+}
+
+static void put_held_cycles(struct encoder *encoder)
+{
+	bool commits = encoder->config.counts_commit, short_form;
+	uint64_t excess = encoder->held_cycles - encoder->config.cycle_threshold;
+
+	if (!encoder->held_cycles)
+		return;
+	if (commits)
+		put_atoms(encoder);
+	else
+		put_commit(encoder);
+	/* Where counts commit elements, the short formats cannot say "none". */
+	short_form = !commits || encoder->uncommitted;
+	if (short_form && excess < 4) {
+		put_byte(encoder, CYCLES_FORMAT_3 | excess);
+	} else if (short_form && excess < 16) {
+		put_byte(encoder, CYCLES_FORMAT_2 | (commits ? 0 : 1));
+		put_byte(encoder, (commits ? 0 : 0xf0) | excess);
+	} else {
+		put_byte(encoder, CYCLES_FORMAT_1);
+		if (commits)
+			put_byte(encoder, encoder->uncommitted);
+		put_continued(encoder, excess, 1, 3);
+	}
+	encoder->uncommitted = false;
+	encoder->held_cycles = 0;
+}
+
+/* A unit that speculates one element deep commits each by tracing the next, except the last. */
+static void drain(struct encoder *encoder)
+{
+	put_commit(encoder);
+	put_held_cycles(encoder);
 }
 
 static void remember_address(struct encoder *encoder, struct place place)
@@ -193,52 +227,32 @@ static void put_sync(struct encoder *encoder, struct place place, uint64_t cycle
 	encoder->return_count = 0;
 }
 
-/* With commit mode 0 every count commits one element: the short formats cannot say "none". */
-static void put_cycles(struct encoder *encoder, uint64_t cycle)
+/* For the element just traced. A speculative one's count waits for its commit. */
+static void count_cycles(struct encoder *encoder, uint64_t cycle)
 {
 	const struct encoder_config *config = &encoder->config;
-	uint64_t excess;
 
+	encoder->uncommitted = config->speculates;
 	if (!config->cycle_counts || cycle - encoder->counted_cycle < config->cycle_threshold)
 		return;
-	excess = take_cycles(encoder, cycle) - config->cycle_threshold;
-	if (config->counts_commit)
-		put_atoms(encoder);
-	else
-		drain(encoder);
-	if (config->counts_commit && !encoder->uncommitted) {
-		put_byte(encoder, CYCLES_FORMAT_1);
-		put_byte(encoder, 0);
-		put_continued(encoder, excess, 1, 3);
-	} else if (excess < 4) {
-		put_byte(encoder, CYCLES_FORMAT_3 | excess);
-	} else if (excess < 16) {
-		put_byte(encoder, CYCLES_FORMAT_2 | !config->counts_commit);
-		put_byte(encoder, (config->counts_commit ? 0 : 0xf0) | excess);
-	} else {
-		put_byte(encoder, CYCLES_FORMAT_1);
-		if (config->counts_commit)
-			put_byte(encoder, 1);
-		put_continued(encoder, excess, 1, 3);
-	}
-	encoder->uncommitted = false;
+	encoder->held_cycles = take_cycles(encoder, cycle);
+	if (!config->speculates)
+		put_held_cycles(encoder);
 }
 
 static void put_waypoint(struct encoder *encoder, const struct retired *waypoint, bool broadcast)
 {
+	put_held_cycles(encoder);
 	/* Only a branch can be N; any other P0 instruction is E even if it fails its condition. */
 	hold_atom(encoder, waypoint->passed || waypoint->kind > KIND_INDIRECT);
 	if (encoder->atom_count == ATOMS_FORMAT_6_MAX)
 		put_atom_packet(encoder);
-	encoder->uncommitted = encoder->config.speculates;
-	put_cycles(encoder, waypoint->cycle + waypoint->cycles);
+	count_cycles(encoder, waypoint->cycle + waypoint->cycles);
 	if (!is_taken_branch(waypoint))
 		return;
 	if (waypoint->returns_from_exception && !encoder->config.ete) {
 		put_atoms(encoder);
 		put_byte(encoder, EXCEPTION_RETURN);
-		/* It is a P0 element on the M profile alone. */
-		encoder->uncommitted |= encoder->config.m_profile && encoder->config.speculates;
 	}
 	if (!return_stack_follow(encoder, waypoint, broadcast) && !waypoint->chains &&
 	    (waypoint->kind == KIND_INDIRECT || broadcast))
@@ -267,6 +281,7 @@ static void put_exception(struct encoder *encoder, const struct exception *excep
 	unsigned int type = exception_type(encoder, exception);
 
 	(void)last;
+	put_held_cycles(encoder);
 	put_atoms(encoder);
 	put_byte(encoder, EXCEPTION);
 	/* Bit 6 says that the address is also the target of the branch before. */
@@ -275,8 +290,7 @@ static void put_exception(struct encoder *encoder, const struct exception *excep
 	if (type > 0x1f)
 		put_byte(encoder, type >> 5);
 	put_address(encoder, exception->chained ? nowhere : exception->resume);
-	encoder->uncommitted = encoder->config.speculates;
-	put_cycles(encoder, encoder->core->cycle);
+	count_cycles(encoder, encoder->core->cycle);
 	put_address(encoder, exception->handler);
 }
 
