@@ -236,8 +236,8 @@ static bool is_included(const struct etm4_resources *resources, uint64_t address
 	       (!exclude || !etm4_ranges_at(resources, address, exclude));
 }
 
-static __attribute__((noinline)) bool run_in_full(struct etm4_resources *resources, uint64_t address,
-						  unsigned int cycles)
+static __attribute__((noinline)) bool run_in_full(struct etm4_resources *resources,
+						  uint64_t address, unsigned int cycles)
 {
 	const uint32_t *regs = resources->regs;
 	bool view;
@@ -269,7 +269,8 @@ void etm4_resources_start(struct etm4_resources *resources, uint32_t *regs,
 		if (field(regs[TRCRSCTLR(n)], 19, 16) > GROUP_COUNTERS)
 			resources->selects_comparators = true;
 	resources->event_alone = !regs[TRCVISSCTLR] && !regs[TRCVIIECTLR] &&
-		regs[TRCVICTLR] & VICTLR_STARTED && !field(regs[TRCVICTLR], 22, 16);
+				 regs[TRCVICTLR] & VICTLR_STARTED &&
+				 !field(regs[TRCVICTLR], 22, 16);
 	if (resources->sizes.reduced_counter)
 		regs[TRCCNTVR(0)] = field(regs[TRCCNTRLDVR(0)], 15, 0);
 }

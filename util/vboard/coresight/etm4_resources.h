@@ -9,7 +9,7 @@ struct etm4_resources {
 	const struct core_state *core;
 	struct etm4_sizes sizes;
 	bool selects_comparators; /* then any instruction can change any event */
-	bool event_alone; /* ViewInst is its event: no address or level filters it */
+	bool event_alone;         /* ViewInst is its event: no address or level filters it */
 	bool view_event;
 	bool timestamp_event, trace_event; /* they stay set until the caller clears them */
 	/* For `quiet` more cycles nothing will happen except that the `counting` counters fall. */
