@@ -1,0 +1,9 @@
+/* What the compiler and the linker left in an ELF, for the tools that read profiles of it. */
+#pragma once
+
+#include "image/scopes.h"
+
+bool image_built_by_clang(const struct image *image, const struct scope *scope);
+
+/* The address of the first loadable segment; 0 if there is none. */
+uint64_t image_first_load_address(const struct image *image);

@@ -1,0 +1,1 @@
+lib-srcs += $(addprefix host/profile/lines/,code_profile.c code_walk.c line_profile.c tally.c)

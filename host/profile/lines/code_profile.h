@@ -1,0 +1,64 @@
+/* Totals for each instruction and each taken branch, beside those for functions and calls. */
+#pragma once
+
+#include "profile/lines/tally.h"
+#include "profile/profile.h"
+
+struct instruction_count {
+	struct program *program;
+	uint64_t address;
+	/* An instruction that failed its condition ran too. `taken` is known only for branches. */
+	uint64_t runs, taken;
+	uint64_t cost; /* in the profile's unit; a range's cost is shared out evenly */
+	uint8_t isa, size, flags;
+};
+
+static inline bool is_conditional_branch(const struct instruction_count *instruction)
+{
+	return (instruction->flags & INSN_BRANCH) && (instruction->flags & INSN_CONDITIONAL);
+}
+
+/* A taken branch, or a range from its first instruction to its last. */
+struct pair_count {
+	struct program *program;
+	uint64_t from, to;
+	uint64_t count;
+};
+
+struct pair_counts {
+	ARRAY(struct pair_count) list;
+};
+
+/* Starts zeroed, but for `tally.diag`. */
+struct code_profile {
+	struct profile calls; /* stays empty unless the sink was asked for calls */
+	struct tally tally;
+
+	/* Set by code_profile_finish(). The arrays are by program, then address. */
+	struct catalog *catalog;
+	bool real_frames_only;
+	ARRAY(struct instruction_count) instructions; /* none from function records */
+	struct pair_counts ranges, branches;          /* without branches between programs */
+	uint64_t all_instructions, all_cost, gaps;
+};
+
+/* Without calls, instruction trace is read several times faster. */
+struct event_sink code_profile_sink(struct code_profile *profile, bool with_calls);
+/* Call it after the last capture. */
+int code_profile_finish(struct code_profile *profile, const struct events *events,
+			bool real_frames_only);
+void code_profile_free(struct code_profile *profile);
+
+/* The index of the first executed instruction that is not before this place. */
+size_t code_profile_seek(const struct code_profile *profile, const struct program *program,
+			 uint64_t address);
+/* The instruction at this place, if it ran; or NULL. */
+const struct instruction_count *code_profile_at(const struct code_profile *profile,
+						const struct program *program, uint64_t address);
+
+/* The function that the profile's calls would charge an instruction to. */
+int code_profile_function(const struct code_profile *profile, struct program *program,
+			  uint64_t address, struct function **function);
+/* Its costs; all zero for one that the catalog got to know after code_profile_finish(). */
+const struct function_cost *code_profile_cost(const struct code_profile *profile,
+					      const struct function *function);

@@ -1,0 +1,409 @@
+#include "profile/lines/line_profile.h"
+
+#include "profile/lines/code_walk.h"
+
+#define ENTRY_HOOK "__cyg_profile_func_enter"
+
+struct function_facts {
+	struct source_line at; /* no file until code of the function is found */
+	bool ran, instrumented, listed;
+};
+
+struct builder {
+	struct line_profile *lines;
+	const struct code_profile *code;
+	ARRAY(struct function_facts) facts; /* by function ID */
+	bool found_hook_calls;
+
+	/* About the last instruction. */
+	const struct program *program;
+	uint64_t hook;
+	const struct symbol *symbol;
+	const struct scope *scope;
+	struct function *function;
+	bool ran;
+};
+
+int source_line_compare(const struct source_line *a, const struct source_line *b)
+{
+	int order = a->file == b->file ? 0 : strcmp(a->file, b->file);
+
+	return order ? order : COMPARE(a->line, b->line);
+}
+
+static int note_function(struct builder *b, const struct function *function, struct source_line at)
+{
+	if (!array_reserve(&b->facts, (size_t)function->id + 1))
+		return diag_no_memory(b->code->catalog->diag);
+
+	struct function_facts *facts = &b->facts.items[function->id];
+
+	if (!facts->at.file)
+		facts->at = function->declared.file && function->declared.line ?
+				    function->declared :
+				    at;
+	facts->ran |= b->ran;
+	return 0;
+}
+
+/* Notes the function that an instruction is in, and those that this one is inlined in. */
+static int follow_function(struct builder *b, const struct instruction_count *instruction,
+			   struct source_line at)
+{
+	struct program *program = instruction->program;
+	const struct symbol *symbol = image_function_at(program->image, instruction->address);
+	const struct scope *scope = image_scope_at(program->image, instruction->address);
+	struct function *outer;
+
+	if (program != b->program && !image_find_symbol(program->image, ENTRY_HOOK, &b->hook))
+		b->hook = 0;
+	if (program == b->program && symbol == b->symbol && scope == b->scope &&
+	    b->ran >= !!instruction->runs)
+		return 0;
+	b->program = program;
+	b->symbol = symbol;
+	b->scope = scope;
+	b->ran = instruction->runs;
+
+	int err = code_profile_function(b->code, program, instruction->address, &b->function);
+
+	if (!err)
+		err = note_function(b, b->function, at);
+	if (!symbol || b->code->real_frames_only)
+		return err;
+	for (scope = scope ? scope->parent : NULL; !err && scope; scope = scope->parent) {
+		err = scope->parent ?
+			      catalog_function_of(b->code->catalog, program, scope, &outer) :
+			      catalog_function_at(b->code->catalog, program, instruction->address,
+						  &outer);
+		if (!err)
+			err = note_function(b, outer, at);
+	}
+	return err;
+}
+
+static void add_to_line(struct line_count *line, const struct line_count *more)
+{
+	line->count = MAX(line->count, more->count);
+	line->instructions += more->instructions;
+	line->cost += more->cost;
+}
+
+static bool count_line(struct builder *b, const struct instruction_count *instruction,
+		       struct source_line at)
+{
+	struct line_profile *lines = b->lines;
+	struct line_count *items = lines->lines.items;
+	size_t last = lines->lines.count - 1;
+	const struct line_count line = {
+		.at = at,
+		.function = b->function,
+		.count = instruction->runs,
+		.instructions = instruction->runs,
+		.cost = instruction->cost,
+		.copy = b->scope ? (const void *)b->scope : b->symbol,
+	};
+
+	if (lines->lines.count && items[last].copy == line.copy && !source_line_compare(&items[last].at, &at))
+		add_to_line(&items[last], &line);
+	else if (!array_push(&lines->lines, line))
+		return false;
+	return !is_conditional_branch(instruction) ||
+	       array_push(&lines->branches,
+			  (struct branch_count){ at, b->function, lines->branches.count,
+						 instruction->runs, instruction->taken });
+}
+
+static int visit(void *ctx, const struct instruction_count *instruction, uint64_t target)
+{
+	struct builder *b = ctx;
+	struct source_line at = image_line_at(instruction->program->image, instruction->address);
+
+	if (!at.file || !at.line)
+		return 0;
+
+	int err = follow_function(b, instruction, at);
+
+	if (err)
+		return err;
+	if ((instruction->flags & INSN_DIRECT) && b->hook && target == b->hook)
+		b->facts.items[b->function->id].instrumented = b->found_hook_calls = true;
+	return b->lines->from_records || count_line(b, instruction, at) ?
+		       0 :
+		       diag_no_memory(b->code->catalog->diag);
+}
+
+static bool list_functions(struct builder *b, function_choice *wanted)
+{
+	struct line_profile *lines = b->lines;
+	const struct catalog *catalog = b->code->catalog;
+
+	if (!array_reserve(&b->facts, catalog->functions.count))
+		return false;
+	for (size_t id = 0; id < catalog->functions.count; id++) {
+		const struct function *function = catalog->functions.items[id];
+		const struct function_cost *cost = code_profile_cost(b->code, function);
+		struct function_facts *facts = &b->facts.items[id];
+		uint64_t calls =
+			MAX(cost->calls, facts->ran || (lines->from_records && cost->seen));
+
+		/* Records say nothing about a function that was not instrumented. */
+		if (!facts->at.file || (lines->from_records && b->found_hook_calls &&
+					!facts->instrumented && !cost->calls))
+			continue;
+		facts->listed = !wanted || wanted(function, calls);
+		if (!facts->listed)
+			continue;
+		if ((function->symbol || function->declared.file) &&
+		    !array_push(&lines->functions,
+				(struct function_count){ facts->at, function, calls }))
+			return false;
+		if (lines->from_records &&
+		    !array_push(&lines->lines, (struct line_count){ facts->at, function, calls, 0,
+								    cost->self, function }))
+			return false;
+	}
+	return true;
+}
+
+static int by_line(const void *left, const void *right)
+{
+	const struct line_count *a = left, *b = right;
+	int order = source_line_compare(&a->at, &b->at);
+
+	if (!order)
+		order = COMPARE(a->function->id, b->function->id);
+	return order ? order : COMPARE((uintptr_t)a->copy, (uintptr_t)b->copy);
+}
+
+static void merge_lines(struct builder *b)
+{
+	struct line_count *items = b->lines->lines.items;
+	size_t copies = 0, kept = 0;
+
+	array_sort(&b->lines->lines, by_line);
+	for (size_t i = 0; i < b->lines->lines.count; i++) {
+		if (copies && !by_line(&items[copies - 1], &items[i]))
+			add_to_line(&items[copies - 1], &items[i]);
+		else if (b->facts.items[items[i].function->id].listed)
+			items[copies++] = items[i];
+	}
+	for (size_t i = 0; i < copies; i++) {
+		b->lines->cost += items[i].cost;
+		if (kept && !source_line_compare(&items[kept - 1].at, &items[i].at)) {
+			items[i].count += items[kept - 1].count;
+			add_to_line(&items[kept - 1], &items[i]);
+		} else {
+			items[kept++] = items[i];
+		}
+	}
+	b->lines->lines.count = kept;
+}
+
+static int by_function(const void *left, const void *right)
+{
+	const struct function_count *a = left, *b = right;
+	int order = source_line_compare(&a->at, &b->at);
+
+	return order ? order : strcmp(a->function->linkage_name, b->function->linkage_name);
+}
+
+/* Two boot stages may be built from one source file. */
+static void merge_functions(struct line_profile *lines)
+{
+	struct function_count *items = lines->functions.items;
+	size_t kept = 0;
+
+	array_sort(&lines->functions, by_function);
+	for (size_t i = 0; i < lines->functions.count; i++) {
+		if (kept && !by_function(&items[kept - 1], &items[i]))
+			items[kept - 1].calls += items[i].calls;
+		else
+			items[kept++] = items[i];
+	}
+	lines->functions.count = kept;
+}
+
+static int by_branch(const void *left, const void *right)
+{
+	const struct branch_count *a = left, *b = right;
+	int order = source_line_compare(&a->at, &b->at);
+
+	return order ? order : COMPARE(a->order, b->order);
+}
+
+static void sort_branches(struct builder *b)
+{
+	struct branch_count *items = b->lines->branches.items;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < b->lines->branches.count; i++)
+		if (b->facts.items[items[i].function->id].listed)
+			items[kept++] = items[i];
+	b->lines->branches.count = kept;
+	array_sort(&b->lines->branches, by_branch);
+}
+
+static int by_call(const void *left, const void *right)
+{
+	const struct call_count *a = left, *b = right;
+	int order = source_line_compare(&a->at, &b->at);
+
+	return order ? order : COMPARE(a->callee->id, b->callee->id);
+}
+
+static bool list_calls(struct builder *b)
+{
+	const struct profile *profile = &b->code->calls;
+	struct line_profile *lines = b->lines;
+	size_t kept = 0;
+
+	for (size_t id = 0; id < profile->calls.count; id++) {
+		const struct call *call = profile->catalog->calls.items[id];
+		const struct call_cost *cost = &profile->calls.items[id];
+
+		if (call->at.file && call->at.line && (cost->count || cost->total) &&
+		    b->facts.items[call->caller->id].listed &&
+		    !array_push(&lines->calls, (struct call_count){ call->at, call->callee,
+								    cost->count, cost->total }))
+			return false;
+	}
+	array_sort(&lines->calls, by_call);
+	for (size_t i = 0; i < lines->calls.count; i++) {
+		struct call_count *items = lines->calls.items;
+
+		if (kept && !by_call(&items[kept - 1], &items[i])) {
+			items[kept - 1].calls += items[i].calls;
+			items[kept - 1].total += items[i].total;
+		} else {
+			items[kept++] = items[i];
+		}
+	}
+	lines->calls.count = kept;
+	return true;
+}
+
+/* Finds a file's part of a sorted array of records, searching on from `*next`. */
+static const void *slice(const void *items, size_t count, size_t size, const char *path,
+			 size_t *next, size_t *found)
+{
+	for (*found = 0; *next < count; ++*next) {
+		const struct source_line *at = (const void *)((const char *)items + *next * size);
+		int order = strcmp(at->file, path);
+
+		if (order > 0)
+			break;
+		*found += !order;
+	}
+	return *found ? (const char *)items + (*next - *found) * size : NULL;
+}
+
+#define SLICE(array, path, next, found) \
+	slice((array)->items, (array)->count, sizeof(*(array)->items), path, next, found)
+
+static bool split_by_file(struct line_profile *lines)
+{
+	for (size_t line = 0, function = 0, branch = 0, call = 0; line < lines->lines.count;) {
+		struct file_counts file = { .path = lines->lines.items[line].at.file };
+
+		file.lines = SLICE(&lines->lines, file.path, &line, &file.line_count);
+		file.functions =
+			SLICE(&lines->functions, file.path, &function, &file.function_count);
+		file.branches = SLICE(&lines->branches, file.path, &branch, &file.branch_count);
+		file.calls = SLICE(&lines->calls, file.path, &call, &file.call_count);
+		for (size_t i = 0; i < file.line_count; i++) {
+			file.cost += file.lines[i].cost;
+			file.ran |= file.lines[i].count != 0;
+		}
+		if (!array_push(&lines->files, file))
+			return false;
+	}
+	return true;
+}
+
+static int explain_emptiness(const struct catalog *catalog)
+{
+	const struct image *bare = NULL;
+
+	for (size_t id = 0; id < catalog->programs.count; id++) {
+		const struct image *image = catalog->programs.items[id]->image;
+
+		if (image && image->has_lines)
+			return diag_fail(catalog->diag, ERR_EMPTY,
+					 "%s: none of the selected code has source lines",
+					 image->path);
+		bare = image ? image : bare;
+	}
+	if (!bare)
+		return diag_fail(catalog->diag, ERR_EMPTY,
+				 "none of the code that ran is in the image; is it the right one?");
+	return diag_fail(catalog->diag, ERR_EMPTY,
+			 "%s: has no source lines; give -e an ELF that was built with -g",
+			 bare->path);
+}
+
+int line_profile_build(struct line_profile *lines, const struct code_profile *code,
+		       function_choice *wanted)
+{
+	struct builder builder = { .lines = lines, .code = code };
+
+	*lines = (struct line_profile){ .code = code, .from_records = !code->instructions.count };
+
+	int err = code_walk_lines(code, visit, &builder);
+
+	if (!err && !(list_functions(&builder, wanted) && list_calls(&builder)))
+		err = diag_no_memory(code->catalog->diag);
+	if (!err) {
+		merge_lines(&builder);
+		merge_functions(lines);
+		sort_branches(&builder);
+		if (!split_by_file(lines))
+			err = diag_no_memory(code->catalog->diag);
+	}
+	free(builder.facts.items);
+	return err || lines->files.count ? err : explain_emptiness(code->catalog);
+}
+
+void line_profile_free(struct line_profile *lines)
+{
+	free(lines->files.items);
+	free(lines->lines.items);
+	free(lines->functions.items);
+	free(lines->branches.items);
+	free(lines->calls.items);
+}
+
+/* The index of the first of a file's records that is not before a line. */
+static size_t seek_line(const void *items, size_t count, size_t size, uint64_t line)
+{
+	size_t low = 0, high = count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		const struct source_line *at = (const void *)((const char *)items + middle * size);
+
+		if (at->line < line)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+const struct line_count *file_line(const struct file_counts *file, uint64_t line)
+{
+	size_t index = seek_line(file->lines, file->line_count, sizeof(*file->lines), line);
+
+	return index < file->line_count && file->lines[index].at.line == line ?
+		       &file->lines[index] :
+		       NULL;
+}
+
+size_t file_calls(const struct file_counts *file, uint64_t line, const struct call_count **calls)
+{
+	size_t first = seek_line(file->calls, file->call_count, sizeof(**calls), line);
+	size_t end = seek_line(file->calls, file->call_count, sizeof(**calls), line + 1);
+
+	*calls = end > first ? &file->calls[first] : NULL;
+	return end - first;
+}

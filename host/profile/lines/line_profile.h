@@ -1,0 +1,76 @@
+/* Totals for each source line, function and conditional branch, those that never ran included. */
+#pragma once
+
+#include "profile/lines/code_profile.h"
+
+/* Each of the records below starts with its place, and their arrays are in this order. */
+int source_line_compare(const struct source_line *a, const struct source_line *b);
+
+struct line_count {
+	struct source_line at;
+	const struct function *function;
+	/* The runs of its busiest instruction, added up over the copies of its function. */
+	uint64_t count;
+	uint64_t instructions, cost;
+	const void *copy;
+};
+
+struct function_count {
+	struct source_line at;
+	const struct function *function;
+	uint64_t calls; /* at least 1 if any of it ran, even where no call was seen */
+};
+
+struct branch_count {
+	struct source_line at;
+	const struct function *function;
+	uint64_t order; /* by program, then address */
+	uint64_t runs, taken;
+};
+
+/* The calls from one line to one function. */
+struct call_count {
+	struct source_line at;
+	const struct function *callee;
+	uint64_t calls, total;
+};
+
+struct file_counts {
+	const char *path;
+	const struct line_count *lines;
+	const struct function_count *functions;
+	const struct branch_count *branches;
+	const struct call_count *calls;
+	size_t line_count, function_count, branch_count, call_count;
+	uint64_t cost;
+	bool ran;
+};
+
+struct line_profile {
+	const struct code_profile *code;
+	/*
+	 * Function records give no branches, and one line for each instrumented function: its
+	 * first, with its calls and its own cost.
+	 */
+	bool from_records;
+	ARRAY(struct file_counts) files; /* by path */
+	uint64_t cost;                   /* of all the lines */
+
+	ARRAY(struct line_count) lines;
+	ARRAY(struct function_count) functions;
+	ARRAY(struct branch_count) branches;
+	ARRAY(struct call_count) calls;
+};
+
+/* Whether to list a function. */
+typedef bool function_choice(const struct function *function, bool ran);
+
+/* `wanted` may be NULL. It fails if no line is left. Free the result even after an error. */
+int line_profile_build(struct line_profile *lines, const struct code_profile *code,
+		       function_choice *wanted);
+void line_profile_free(struct line_profile *lines);
+
+/* NULL if the line has no code. */
+const struct line_count *file_line(const struct file_counts *file, uint64_t line);
+/* The calls that a line makes, and how many they are. */
+size_t file_calls(const struct file_counts *file, uint64_t line, const struct call_count **calls);

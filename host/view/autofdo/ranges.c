@@ -1,0 +1,68 @@
+#include <inttypes.h>
+
+#include "base/quote.h"
+#include "image/toolchain.h"
+#include "view/autofdo/formats.h"
+
+static size_t count_pairs(const struct pair_counts *pairs, const struct program *program)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < pairs->list.count; i++)
+		count += pairs->list.items[i].program == program;
+	return count;
+}
+
+/* Readers add the base back, modulo 2^64. */
+static void put_pairs(FILE *file, const struct pair_counts *pairs, const struct program *program,
+		      const char *link)
+{
+	uint64_t base = image_first_load_address(program->image);
+
+	fprintf(file, "%zu\n", count_pairs(pairs, program));
+	for (size_t i = 0; i < pairs->list.count; i++) {
+		const struct pair_count *pair = &pairs->list.items[i];
+
+		if (pair->program == program)
+			fprintf(file, "%" PRIx64 "%s%" PRIx64 ":%" PRIu64 "\n", pair->from - base,
+				link, pair->to - base, pair->count);
+	}
+}
+
+static void put_program(FILE *file, const struct code_profile *code, const struct program *program)
+{
+	char id[2 * BUILD_ID_MAX + 1];
+
+	put_pairs(file, &code->ranges, program, "-");
+	fputs("0\n", file); /* samples of single addresses */
+	put_pairs(file, &code->branches, program, "->");
+	if (program->build_id.size)
+		fprintf(file, "// build_id: 0x%s\n", build_id_format(&program->build_id, id));
+	fputs("// ", file);
+	escape_line(file, program->image->path);
+	fputs("\n\n", file);
+}
+
+int autofdo_write_ranges(FILE *file, const struct code_profile *code)
+{
+	const struct catalog *catalog = code->catalog;
+	size_t written = 0;
+
+	for (size_t id = 0; id < catalog->programs.count; id++) {
+		const struct program *program = catalog->programs.items[id];
+
+		if (program->image && count_pairs(&code->ranges, program)) {
+			put_program(file, code, program);
+			written++;
+		}
+	}
+	if (!written)
+		return diag_fail(catalog->diag, ERR_EMPTY,
+				 "none of the code that ran is in the image; is it the right one?");
+	if (written > 1)
+		diag_note(
+			catalog->diag,
+			"the profile has a part for each of %zu images, and create_gcov reads only the first: split it at the empty lines",
+			written);
+	return 0;
+}

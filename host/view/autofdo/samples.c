@@ -1,0 +1,297 @@
+#include "view/autofdo/samples.h"
+
+#include "image/toolchain.h"
+#include "profile/lines/code_walk.h"
+
+struct builder {
+	struct samples *samples;
+	const struct code_profile *code;
+	enum compiler compiler;
+
+	/* The function that is being walked. */
+	const struct symbol *symbol;
+	const struct scope *real;
+	bool by_clang;
+	uint64_t loops; /* jumps back to its first instruction */
+	size_t next_branch;
+};
+
+/* Compilers know a clone by the name of its original. NULL if memory ran out. */
+static const struct sample_name *name_of(struct samples *samples, const char *text)
+{
+	size_t size = symbol_stem_size(text);
+	struct sample_name *name;
+
+	HASH_FIND(hh, samples->names, text, size, name);
+	if (name)
+		return name;
+	name = calloc(1, sizeof(*name) + size + 1);
+	if (!name)
+		return NULL;
+	memcpy(name->text, text, size);
+	name->index = HASH_COUNT(samples->names) + 1;
+	HASH_ADD(hh, samples->names, text, size, name);
+	if (HASH_ADDED(name))
+		return name;
+	free(name);
+	return NULL;
+}
+
+/* Finds or makes a child. NULL if memory ran out, now or for the parent. */
+static struct sample *child_of(struct samples *samples, struct sample_key key, const char *name)
+{
+	struct sample *sample;
+
+	key.name = name ? name_of(samples, name) : NULL;
+	if (!key.parent || (name && !key.name))
+		return NULL;
+	HASH_FIND(hh, samples->index, &key, sizeof(key), sample);
+	if (sample)
+		return sample;
+	sample = calloc(1, sizeof(*sample));
+	if (!sample)
+		return NULL;
+	sample->key = key;
+	HASH_ADD(hh, samples->index, key, sizeof(key), sample);
+	if (HASH_ADDED(sample))
+		return array_push(&key.parent->children, sample) ? sample : NULL;
+	free(sample);
+	return NULL;
+}
+
+/* Clang packs several numbers into a discriminator: each in 1 bit if zero, else in 7 or 14. */
+static unsigned int take_packed(unsigned int *bits)
+{
+	unsigned int value = *bits >> 1;
+
+	if (*bits & 1) {
+		*bits = value;
+		return 0;
+	}
+	*bits >>= value & 0x20 ? 14 : 7;
+	return (value & 0x1f) | (value & 0x20 ? value >> 1 & 0xfe0 : 0);
+}
+
+/* `repeats` is set to how many passes through the line one run of its code stands for. */
+static struct sample_key place_in(const struct builder *b, const struct scope *scope,
+				  struct source_line at, unsigned int *repeats)
+{
+	struct sample_key key = { .offset = at.line - scope->declared.line,
+				  .discriminator = at.discriminator };
+
+	*repeats = 1;
+	if (b->by_clang) {
+		key.discriminator = take_packed(&at.discriminator);
+
+		unsigned int unrolled = take_packed(&at.discriminator);
+
+		*repeats = MAX(unrolled, 1);
+	}
+	return key;
+}
+
+/* GCC may split a function in two, and then inline the second part into the first again. */
+static bool is_rejoined(const struct scope *scope)
+{
+	return scope->origin == scope->parent->origin &&
+	       (!scope->called_at.line || scope->called_at.line == scope->declared.line);
+}
+
+static struct sample *function_of(struct builder *b, const struct scope *scope)
+{
+	struct sample_key key = { .parent = &b->samples->root };
+	unsigned int repeats;
+
+	if (scope->parent && is_rejoined(scope))
+		return function_of(b, scope->parent);
+	if (scope->parent) {
+		key = place_in(b, scope->parent, scope->called_at, &repeats);
+		key.parent = function_of(b, scope->parent);
+	}
+	key.kind = SAMPLE_FUNCTION;
+	return child_of(b->samples, key, scope->name);
+}
+
+static bool is_entry(const struct symbol *symbol, uint64_t address)
+{
+	return symbol && symbol->start == address &&
+	       !strstr(symbol->name + symbol_stem_size(symbol->name), ".cold");
+}
+
+/* Sorts the branches that leave an instruction into calls, and loops back to the entry. */
+static bool count_branches(struct builder *b, const struct instruction_count *instruction,
+			   struct sample *line)
+{
+	const struct pair_counts *branches = &b->code->branches;
+
+	for (; b->next_branch < branches->list.count; b->next_branch++) {
+		const struct pair_count *branch = &branches->list.items[b->next_branch];
+
+		if (branch->program->id > instruction->program->id ||
+		    (branch->program == instruction->program &&
+		     branch->from > instruction->address))
+			break;
+		if (branch->program != instruction->program || branch->from != instruction->address)
+			continue;
+
+		const struct symbol *callee = image_function_at(branch->program->image, branch->to);
+
+		if (!is_entry(callee, branch->to) || (instruction->flags & INSN_RETURN))
+			continue;
+		if (callee == b->symbol && !(instruction->flags & INSN_LINK)) {
+			b->loops += branch->count;
+		} else if (line && (b->compiler == COMPILER_CLANG ||
+				    (instruction->flags & INSN_INDIRECT))) {
+			struct sample *target = child_of(
+				b->samples,
+				(struct sample_key){ .parent = line, .kind = SAMPLE_TARGET },
+				callee->name);
+
+			if (!target)
+				return false;
+			target->count += branch->count;
+		}
+	}
+	return true;
+}
+
+/* A line counts as its busiest instruction does, added up over the clones of its function. */
+static void count_line(const struct builder *b, struct sample *line, uint64_t count)
+{
+	if (line->copy != b->real) {
+		line->copy = b->real;
+		line->copy_count = 0;
+	}
+	if (count > line->copy_count) {
+		line->count += count - line->copy_count;
+		line->copy_count = count;
+	}
+}
+
+static int visit(void *ctx, const struct instruction_count *instruction, uint64_t target)
+{
+	struct builder *b = ctx;
+	struct image *image = instruction->program->image;
+	const struct scope *scope = image_scope_at(image, instruction->address);
+	struct source_line at = image_line_at(image, instruction->address);
+	struct sample *line = NULL;
+	unsigned int repeats;
+
+	(void)target;
+	b->samples->instructions += instruction->runs;
+	if (b->by_clang != (b->compiler == COMPILER_CLANG))
+		b->samples->foreign_instructions += instruction->runs;
+	/* Optimised code has stray instructions whose line belongs to another function. */
+	if (scope && at.line && at.line >= scope->declared.line &&
+	    (at.file == scope->declared.file || !scope->parent)) {
+		struct sample_key key = place_in(b, scope, at, &repeats);
+
+		key.parent = function_of(b, scope);
+		line = child_of(b->samples, key, NULL);
+		if (!line)
+			return ERR_MEMORY;
+		count_line(b, line, instruction->runs * repeats);
+	}
+	return count_branches(b, instruction, line) ? 0 : ERR_MEMORY;
+}
+
+static int add_function(struct builder *b, struct program *program)
+{
+	const struct symbol *symbol = b->symbol;
+
+	b->real = image_real_scope_at(program->image, symbol->start);
+	if (!b->real || !b->real->declared.line)
+		return 0;
+	b->by_clang = image_built_by_clang(program->image, b->real);
+	b->loops = 0;
+
+	struct sample *function = function_of(b, b->real);
+	const struct instruction_count *first = code_profile_at(b->code, program, symbol->start);
+
+	if (!function || code_walk(b->code, program, symbol->start, symbol->end, visit, b))
+		return diag_no_memory(b->code->catalog->diag);
+	if (!first || !is_entry(symbol, symbol->start))
+		return 0;
+
+	/* A call that goes on into a split-off part must not count twice. */
+	uint64_t entries = first->runs - MIN(b->loops, first->runs);
+
+	if (strstr(symbol->name + symbol_stem_size(symbol->name), ".part"))
+		function->part_entries += entries;
+	else
+		function->count += entries;
+	return 0;
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct sample *a = *(struct sample *const *)left, *b = *(struct sample *const *)right;
+	const int order[] = {
+		COMPARE(a->key.kind, b->key.kind),
+		COMPARE(a->key.offset, b->key.offset),
+		COMPARE(a->key.discriminator, b->key.discriminator),
+		COMPARE(b->total, a->total),
+		COMPARE(b->count, a->count),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
+		if (order[i])
+			return order[i];
+	return a->key.name ? strcmp(a->key.name->text, b->key.name->text) : 0;
+}
+
+static void settle(struct sample *sample)
+{
+	for (size_t i = 0; i < sample->children.count; i++) {
+		struct sample *child = sample->children.items[i];
+
+		settle(child);
+		sample->total += child->key.kind == SAMPLE_LINE ? child->count : child->total;
+	}
+	sample->count = MAX(sample->count, sample->part_entries);
+	array_sort(&sample->children, by_place);
+}
+
+int samples_build(struct samples *samples, const struct code_profile *code, enum compiler compiler)
+{
+	struct builder builder = { .samples = samples, .code = code, .compiler = compiler };
+	int err = 0;
+
+	*samples = (struct samples){ 0 };
+	for (size_t i = 0; !err && i < code->instructions.count; i++) {
+		const struct instruction_count *instruction = &code->instructions.items[i];
+		const struct image *image = instruction->program->image;
+		const struct symbol *symbol =
+			image ? image_function_at(image, instruction->address) : NULL;
+
+		if (symbol && symbol != builder.symbol) {
+			builder.symbol = symbol;
+			err = add_function(&builder, instruction->program);
+		}
+	}
+	settle(&samples->root);
+	return err;
+}
+
+static void free_sample(struct sample *sample)
+{
+	free(sample->children.items);
+	free(sample);
+}
+
+void samples_free(struct samples *samples)
+{
+	HASH_RELEASE(samples->index, free_sample);
+	HASH_RELEASE(samples->names, free);
+	free(samples->root.children.items);
+}
+
+size_t sample_line_count(const struct sample *function)
+{
+	size_t count = 0;
+
+	while (count < function->children.count &&
+	       function->children.items[count]->key.kind == SAMPLE_LINE)
+		count++;
+	return count;
+}

@@ -1,0 +1,151 @@
+#include "view/lines/sources.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+#define SOURCE_SIZE_MAX ((size_t)32 << 20)
+#define TAB_WIDTH       8
+
+const char *source_path_now(const struct path_changes *changes, const char *path,
+			    char buffer[PATH_MAX])
+{
+	for (size_t i = 0; i < changes->list.count; i++) {
+		const struct path_change *change = &changes->list.items[i];
+		size_t size = change->from_size, to_size = strlen(change->to);
+
+		while (size && strchr("/\\", change->from[size - 1]))
+			size--;
+		if (strncmp(path, change->from, size) || (path[size] != '/' && path[size] != '\\'))
+			continue;
+		to_size -= to_size && change->to[to_size - 1] == '/';
+		if (snprintf(buffer, PATH_MAX, "%.*s%s", (int)to_size, change->to, path + size) >=
+		    PATH_MAX)
+			continue;
+		/* The image may have been built on Windows. */
+		for (char *slash = buffer + to_size; (slash = strchr(slash, '\\'));)
+			*slash = '/';
+		return buffer;
+	}
+	return path;
+}
+
+bool source_exists(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISREG(status.st_mode) && !access(path, R_OK);
+}
+
+static bool is_newer(const char *path, const char *image_path)
+{
+	struct stat source, image;
+
+	return !stat(path, &source) && !stat(image_path, &image) &&
+	       source.st_mtime > image.st_mtime;
+}
+
+bool source_check(struct source_doubts *doubts, const struct file_counts *file, const char *path)
+{
+	bool exists = source_exists(path);
+
+	if (!exists && !doubts->missing++)
+		doubts->first_missing = file->path;
+	if (is_newer(path, file->lines[0].function->program->image->path) && !doubts->newer++)
+		doubts->first_newer = file->path;
+	return exists;
+}
+
+static void note_files(struct diag *diag, const char *first, size_t count, const char *what)
+{
+	if (count == 1)
+		diag_note(diag, "%s: %s", first, what);
+	else if (count)
+		diag_note(diag, "%s and %zu more: %s", first, count - 1, what);
+}
+
+void source_note_doubts(const struct source_doubts *doubts, const char *fate, struct diag *diag)
+{
+	char what[DIAG_MESSAGE_SIZE];
+
+	snprintf(what, sizeof(what), "source not found (--remap OLD=NEW says where it is now); %s",
+		 fate);
+	note_files(diag, doubts->first_missing, doubts->missing, what);
+	note_files(diag, doubts->first_newer, doubts->newer,
+		   "newer than the image, so lines may have moved");
+}
+
+struct splitter {
+	struct source_text *text;
+	bool in_line, after_cr;
+	size_t column;
+};
+
+/* CR, LF and CRLF each end a line, as they do for GCC. */
+static bool add_character(struct splitter *s, char c)
+{
+	struct source_text *text = s->text;
+	bool ends_crlf = s->after_cr && c == '\n';
+
+	s->after_cr = c == '\r';
+	if (ends_crlf)
+		return true;
+	if (!s->in_line && !array_push(&text->starts, text->bytes.count))
+		return false;
+	s->in_line = c != '\r' && c != '\n';
+	if (!s->in_line) {
+		s->column = 0;
+		return array_push(&text->bytes, '\0');
+	}
+	do {
+		s->column += (c & 0xc0) != 0x80;
+		if (!array_push(&text->bytes, (char)(c == '\t' || c == '\f' || !c ? ' ' : c)))
+			return false;
+	} while (c == '\t' && s->column % TAB_WIDTH);
+	return true;
+}
+
+static int split_lines(struct source_text *text, struct text *reader)
+{
+	struct splitter splitter = { .text = text };
+	const char *piece;
+	ssize_t size;
+
+	while (text->bytes.count < SOURCE_SIZE_MAX && (size = text_next(reader, &piece)) > 0)
+		for (ssize_t i = 0; i < size; i++)
+			if (!add_character(&splitter, piece[i]))
+				return ERR_MEMORY;
+	return array_push(&text->bytes, '\0') ? 0 : ERR_MEMORY;
+}
+
+int source_text_read(struct source_text *text, const char *path)
+{
+	struct diag unheard = { 0 };
+	struct input input;
+	struct text reader;
+
+	text->bytes.count = text->starts.count = 0;
+	if (!source_exists(path) || !strcmp(path, "-") || input_open(&input, path, &unheard))
+		return 0;
+
+	int err = text_open(&reader, &input) ? 0 : split_lines(text, &reader);
+
+	text_close(&reader);
+	input_close(&input);
+	return err;
+}
+
+const char *source_text_line(const struct source_text *text, size_t line)
+{
+	return line && line <= text->starts.count ?
+		       text->bytes.items + text->starts.items[line - 1] :
+		       NULL;
+}
+
+void source_text_free(struct source_text *text)
+{
+	free(text->bytes.items);
+	free(text->starts.items);
+}

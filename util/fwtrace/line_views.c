@@ -1,0 +1,67 @@
+#include "fwtrace/line_views.h"
+
+struct path_changes source_changes;
+
+static const char *add_change(void *target, const char *value)
+{
+	struct path_changes *changes = target;
+	const char *equals = strchr(value, '=');
+
+	return equals && equals > value && equals[1] &&
+			       array_push(&changes->list, (struct path_change){ value, equals + 1,
+										equals - value }) ?
+		       NULL :
+		       "OLD=NEW, two directories";
+}
+
+const struct cli_option source_options[] = {
+	{ "remap", 0, "OLD=NEW", "sources that were built in OLD are in NEW now; repeatable",
+	  add_change, &source_changes },
+	{ 0 },
+};
+
+/* An image that never ran has lines to list too. */
+static int add_programs(struct catalog *catalog, const struct address_map *images)
+{
+	struct program *program;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < images->mappings.count; i++)
+		err = catalog_program(catalog, images->mappings.items[i].image, NULL, &program);
+	return err;
+}
+
+int line_view_run(struct analysis_needs needs, int count, char **captures,
+		  int (*write)(FILE *file, const struct code_profile *code))
+{
+	struct code_profile code = { .tally.diag = &cli_diag };
+	const struct event_sink sink = code_profile_sink(&code, !needs.instructions);
+	struct pipeline pipeline;
+	struct output output;
+	int err = analysis_run(&pipeline, &sink, needs, count, captures);
+
+	if (!err)
+		err = add_programs(&pipeline.catalog, pipeline.options.capture.images);
+	if (!err)
+		err = code_profile_finish(&code, &pipeline.events,
+					  pipeline.options.execution.real_frames_only);
+	if (!err)
+		err = result_open(&output);
+	if (!err)
+		err = output_close(&output, write(output.file, &code));
+	code_profile_free(&code);
+	pipeline_free(&pipeline);
+	return err;
+}
+
+int line_view_lines(struct line_profile *lines, const struct code_profile *code)
+{
+	return line_profile_build(lines, code, NULL);
+}
+
+void line_view_note_records(const char *what)
+{
+	diag_note(&cli_diag,
+		  "function records give only %s; CONFIG_TRACE_ETM=y records every instruction",
+		  what);
+}
