@@ -20,7 +20,7 @@ static int write_result(FILE *file, const struct code_profile *code)
 {
 	struct disassembly disassembly = { 0 };
 	struct line_profile lines;
-	int err = line_view_lines(&lines, code);
+	int err = line_profile_build(&lines, code, &source_selection);
 
 	if (!err && lines.from_records && disassemble_lines)
 		err = diag_fail(
@@ -52,6 +52,6 @@ const struct cli_command annotate_command = {
 	.max_operands = CLI_ANY_NUMBER,
 	.examples = "fwtrace annotate -e firmware.elf --top 10 serial.log\n"
 		    "fwtrace annotate -e firmware.elf --function crc32 -d serial.log\n",
-	.options = { options, source_options, json_options, ANALYSIS_OPTION_GROUPS },
+	.options = { options, source_options, json_options, LINE_VIEW_OPTION_GROUPS },
 	.run = run,
 };

@@ -118,6 +118,6 @@ const struct cli_command autofdo_command = {
 	.max_operands = CLI_ANY_NUMBER,
 	.examples = "fwtrace autofdo -e firmware.elf -o firmware.afdo run1.log run2.log\n"
 		    "fwtrace autofdo -e firmware.elf --format llvm -o firmware.prof serial.log\n",
-	.options = { options, ANALYSIS_OPTION_GROUPS },
+	.options = { options, LINE_VIEW_OPTION_GROUPS },
 	.run = run,
 };

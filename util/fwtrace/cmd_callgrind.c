@@ -1,7 +1,8 @@
 #include "fwtrace/line_views.h"
 #include "view/lines/callgrind.h"
 
-static struct callgrind_options callgrind = { .paths = &source_changes };
+static struct callgrind_options callgrind = { .paths = &source_changes,
+					      .selection = &source_selection };
 
 static const struct cli_option options[] = {
 	{ "instructions", 0, NULL, "give the cost of each instruction, for the machine code view",
@@ -38,6 +39,6 @@ const struct cli_command callgrind_command = {
 	.max_operands = CLI_ANY_NUMBER,
 	.examples = "fwtrace callgrind -e firmware.elf -o callgrind.out serial.log\n"
 		    "kcachegrind callgrind.out\n",
-	.options = { options, source_options, ANALYSIS_OPTION_GROUPS },
+	.options = { options, source_options, LINE_VIEW_OPTION_GROUPS },
 	.run = run,
 };

@@ -51,7 +51,7 @@ static void write_lines(FILE *file, struct line_profile *lines)
 static int write_result(FILE *file, const struct code_profile *code)
 {
 	struct line_profile lines;
-	int err = line_view_lines(&lines, code);
+	int err = line_profile_build(&lines, code, &source_selection);
 
 	if (!err)
 		write_lines(file, &lines);
@@ -75,6 +75,6 @@ const struct cli_command coverage_command = {
 	.examples = "fwtrace coverage -e firmware.elf --summary test1.log test2.log\n"
 		    "fwtrace coverage -e firmware.elf -o coverage.info serial.log\n"
 		    "genhtml --branch-coverage -o html coverage.info\n",
-	.options = { options, source_options, ANALYSIS_OPTION_GROUPS },
+	.options = { options, source_options, LINE_VIEW_OPTION_GROUPS },
 	.run = run,
 };

@@ -1,6 +1,15 @@
 #include "fwtrace/line_views.h"
 
 struct path_changes source_changes;
+struct selection source_selection;
+
+static const char *add_listed(void *kind, const char *value)
+{
+	return array_push(&source_selection.patterns,
+			  (struct pattern){ .kind = *(enum pattern_kind *)kind, .text = value }) ?
+		       NULL :
+		       "fewer values";
+}
 
 static const char *add_change(void *target, const char *value)
 {
@@ -15,6 +24,12 @@ static const char *add_change(void *target, const char *value)
 }
 
 const struct cli_option source_options[] = {
+	{ "function", 0, "PATTERN", "only the lines of these functions; repeatable", add_listed,
+	  &(enum pattern_kind){ PATTERN_FUNCTION } },
+	{ "hide", 0, "PATTERN", "not the lines of these functions; repeatable", add_listed,
+	  &(enum pattern_kind){ PATTERN_HIDE } },
+	{ "source", 0, "PATTERN", "only functions from these files or directories; repeatable",
+	  add_listed, &(enum pattern_kind){ PATTERN_SOURCE } },
 	{ "remap", 0, "OLD=NEW", "sources that were built in OLD are in NEW now; repeatable",
 	  add_change, &source_changes },
 	{ 0 },
@@ -31,6 +46,17 @@ static int add_programs(struct catalog *catalog, const struct address_map *image
 	return err;
 }
 
+static void note_idle_patterns(void)
+{
+	for (size_t i = 0; i < source_selection.patterns.count; i++) {
+		const struct pattern *pattern = &source_selection.patterns.items[i];
+
+		if (!pattern->matched)
+			diag_note(&cli_diag, "%s '%s' matches nothing",
+				  pattern_option(pattern->kind), pattern->text);
+	}
+}
+
 int line_view_run(struct analysis_needs needs, int count, char **captures,
 		  int (*write)(FILE *file, const struct code_profile *code))
 {
@@ -38,6 +64,10 @@ int line_view_run(struct analysis_needs needs, int count, char **captures,
 	const struct event_sink sink = code_profile_sink(&code, !needs.instructions);
 	struct pipeline pipeline;
 	struct output output;
+
+	/* --from and --to are in the unit that the other views show. */
+	needs.counts_only &= !filter_selection.from.given && !filter_selection.to.given;
+
 	int err = analysis_run(&pipeline, &sink, needs, count, captures);
 
 	if (!err)
@@ -47,16 +77,13 @@ int line_view_run(struct analysis_needs needs, int count, char **captures,
 					  pipeline.options.execution.real_frames_only);
 	if (!err)
 		err = result_open(&output);
-	if (!err)
+	if (!err) {
 		err = output_close(&output, write(output.file, &code));
+		note_idle_patterns();
+	}
 	code_profile_free(&code);
 	pipeline_free(&pipeline);
 	return err;
-}
-
-int line_view_lines(struct line_profile *lines, const struct code_profile *code)
-{
-	return line_profile_build(lines, code, NULL);
 }
 
 void line_view_note_records(const char *what)

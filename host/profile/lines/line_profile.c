@@ -104,7 +104,8 @@ static bool count_line(struct builder *b, const struct instruction_count *instru
 		.copy = b->scope ? (const void *)b->scope : b->symbol,
 	};
 
-	if (lines->lines.count && items[last].copy == line.copy && !source_line_compare(&items[last].at, &at))
+	if (lines->lines.count && items[last].copy == line.copy &&
+	    !source_line_compare(&items[last].at, &at))
 		add_to_line(&items[last], &line);
 	else if (!array_push(&lines->lines, line))
 		return false;
@@ -133,7 +134,7 @@ static int visit(void *ctx, const struct instruction_count *instruction, uint64_
 		       diag_no_memory(b->code->catalog->diag);
 }
 
-static bool list_functions(struct builder *b, function_choice *wanted)
+static bool list_functions(struct builder *b, struct selection *selection)
 {
 	struct line_profile *lines = b->lines;
 	const struct catalog *catalog = b->code->catalog;
@@ -151,7 +152,7 @@ static bool list_functions(struct builder *b, function_choice *wanted)
 		if (!facts->at.file || (lines->from_records && b->found_hook_calls &&
 					!facts->instrumented && !cost->calls))
 			continue;
-		facts->listed = !wanted || wanted(function, calls);
+		facts->listed = selection_lists(selection, function, facts->at.file);
 		if (!facts->listed)
 			continue;
 		if ((function->symbol || function->declared.file) &&
@@ -343,7 +344,7 @@ static int explain_emptiness(const struct catalog *catalog)
 }
 
 int line_profile_build(struct line_profile *lines, const struct code_profile *code,
-		       function_choice *wanted)
+		       struct selection *selection)
 {
 	struct builder builder = { .lines = lines, .code = code };
 
@@ -351,7 +352,7 @@ int line_profile_build(struct line_profile *lines, const struct code_profile *co
 
 	int err = code_walk_lines(code, visit, &builder);
 
-	if (!err && !(list_functions(&builder, wanted) && list_calls(&builder)))
+	if (!err && !(list_functions(&builder, selection) && list_calls(&builder)))
 		err = diag_no_memory(code->catalog->diag);
 	if (!err) {
 		merge_lines(&builder);

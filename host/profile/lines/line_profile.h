@@ -62,12 +62,9 @@ struct line_profile {
 	ARRAY(struct call_count) calls;
 };
 
-/* Whether to list a function. */
-typedef bool function_choice(const struct function *function, bool ran);
-
-/* `wanted` may be NULL. It fails if no line is left. Free the result even after an error. */
+/* It fails if no line is left. Free the result even after an error. */
 int line_profile_build(struct line_profile *lines, const struct code_profile *code,
-		       function_choice *wanted);
+		       struct selection *selection);
 void line_profile_free(struct line_profile *lines);
 
 /* NULL if the line has no code. */

@@ -98,8 +98,8 @@ static int count_ranges(struct tally *tally, struct tally_core *core,
 		slot->entry->runs++;
 		slot->entry->taken += range->taken;
 		slot->entry->cycles += range->cycles;
-		branch = range->taken & !!(range->last & INSN_BRANCH) ? end - range->last_size :
-									NO_BRANCH;
+		branch = (range->taken & !!(range->last & INSN_BRANCH)) ? end - range->last_size :
+									  NO_BRANCH;
 	}
 	core->branch = branch;
 	return 0;

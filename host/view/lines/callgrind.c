@@ -35,6 +35,8 @@ struct writer {
 
 static void add_entry(struct writer *w, struct entry entry)
 {
+	if (!selection_lists(w->options->selection, entry.function, entry.at.file))
+		return;
 	if (!entry.at.file || !entry.at.line)
 		entry.at = (struct source_line){ .file = entry.function->declared.file };
 	if (!entry.at.file)
@@ -289,6 +291,8 @@ int callgrind_write(FILE *file, const struct code_profile *code,
 		add_functions(&writer);
 	add_calls(&writer);
 	merge_entries(&writer);
+	if (!err && !writer.entries.count && !writer.out_of_memory)
+		err = diag_fail(code->catalog->diag, ERR_EMPTY, "none of the selected code ran");
 	writer.names = calloc(code->catalog->functions.count + 1, sizeof(*writer.names));
 	if (!err && writer.names) {
 		tell_namesakes_apart(&writer);

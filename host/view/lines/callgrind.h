@@ -7,6 +7,7 @@
 
 struct callgrind_options {
 	const struct path_changes *paths;
+	struct selection *selection;
 	bool by_instruction; /* give each instruction's address beside its line */
 };
 
