@@ -90,9 +90,9 @@ def test_an_early_ptm_has_gray_timestamps(tmp_path, image):
     _, traced, elements = trace(tmp_path, image, "zynq7000", ["time"], work=["work c"])
     ends = {each.cycle + 1 for each in traced}
     stamps = set(numbers(elements, r"TS=0x(\w+)"))
-    # Later versions of OpenCSD convert them.
-    assert len(stamps) > 1
-    assert stamps <= {time ^ time >> 1 for time in ends} or stamps <= ends
+    # OpenCSD 1.3 prints them unconverted.
+    assert len(stamps) > 1 and stamps <= {time ^ time >> 1 for time in ends}
+    assert not stamps <= ends
 
 
 @pytest.mark.parametrize("board", ["beagleboard", "zynq7000", "zynqmp", "armv9-generic"])
