@@ -314,15 +314,19 @@ static int return_from_exception(struct follower *f, const struct block *block)
 {
 	struct suspension suspension;
 	uint64_t address = block->key.start;
+	const struct track *handler = f->core->current;
 	int err = resume_interrupted(f, &suspension);
 
-	if (err || !suspension.address || suspension.address == address)
+	if (err || !suspension.address)
 		return err;
 
 	bool may_switch = !f->has_context_ids && !f->core->interrupted.count;
 	const struct task *task =
 		may_switch ? tasks_interrupted_at(&f->tasks, f->core, address) : NULL;
 
+	/* Where two tasks wait at one address, the scheduler has more likely switched than not. */
+	if (suspension.address == address && !(task && handler == f->scheduler))
+		return 0;
 	f->transfer = task ? task->suspension.transfer : (struct transfer){ 0 };
 	if (!task && f->position && f->position->real == block->pieces[0].position->real &&
 	    block->start != STARTS_FUNCTION)
@@ -330,6 +334,7 @@ static int return_from_exception(struct follower *f, const struct block *block)
 	if (!may_switch)
 		return abandon_down_to(f, 0);
 	tasks_suspend(&f->tasks, f->core, suspension);
+	f->scheduler = handler;
 	f->position = NULL;
 	return task ? switch_to(f, task) : tasks_start_new(&f->tasks, f->core);
 }

@@ -17,6 +17,7 @@ struct follower {
 	char exception[EXCEPTION_NAME_MAX + 2]; /* the one whose handler starts next, or "" */
 	struct suspension interrupted[INTERRUPT_NESTING_MAX];
 	struct tasks tasks;
+	const struct track *scheduler; /* the exception that last switched tasks */
 };
 
 int follower_ranges(struct follower *follower, const struct address_map *images,

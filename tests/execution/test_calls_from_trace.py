@@ -1,0 +1,115 @@
+"""Calls rebuilt from instruction trace, against function records and the virtual board."""
+import json
+from collections import Counter
+
+import pytest
+
+from support.calls import gprof_arcs, graph_arcs, info, report_rows
+from support.firmware import run_app
+from support.hardware_trace import TRACE_BOARDS, read_stretches
+from support.project import run
+
+BIG_BUFFER = "--buffer-size 65536"
+
+
+def run_listed(directory, app, board, flags="", **options):
+    listing = directory / "executed.txt"
+    firmware = run_app(directory, app, board, OPT="-O2", **options,
+                       RUN_FLAGS=f"{BIG_BUFFER} {flags} --executed {listing} --traced-only")
+    return ["-e", firmware.elf, firmware.log], read_stretches(listing)[0]
+
+
+def instructions_by_function(elf, stretch):
+    """By the innermost function, inlined or not, as LLVM reads the DWARF."""
+    counts = Counter(stretch.traced)
+    text = run("llvm-symbolizer", "--output-style=JSON", "-e", elf, *map(hex, counts)).stdout
+    totals = Counter()
+    for found, count in zip(json.loads(text), counts.values()):
+        totals[found["Symbol"][0]["FunctionName"].split(".")[0]] += count
+    return totals
+
+
+@pytest.mark.parametrize("board", TRACE_BOARDS)
+def test_graph_equals_that_of_function_records(tmp_path, board):
+    flags = "-O2 -fno-inline -fno-optimize-sibling-calls -fno-ipa-icf -DALWAYS_INLINE=static"
+    recorded = run_app(tmp_path / "records", "attribution", board, OPT=flags, CONFIG_TRACE="y")
+    traced = run_app(tmp_path / "trace", "attribution", board, OPT=flags, CONFIG_TRACE_ETM="y")
+    expected = graph_arcs("-e", recorded.elf, recorded.log)
+    instrumented = {callee for _, callee in expected}
+    assert len(instrumented) > 12
+    arcs = graph_arcs("-e", traced.elf, traced.log)
+    assert {arc: count for arc, count in arcs.items() if arc[1] in instrumented} == expected
+
+    dressed = run("log2dress", "-f", "-e", traced.elf, traced.log).stdout
+    assert dressed.count(" calls countdown at ") == 6 and "~D" not in dressed
+    run("genprof", "-e", traced.elf, traced.log, cwd=tmp_path)
+    assert gprof_arcs(traced.elf, tmp_path / "gmon.out")["main", "dispatch"] == 3
+
+
+@pytest.mark.parametrize("board", TRACE_BOARDS)
+def test_tail_calls_veneers_inlining_and_interrupts(tmp_path, board):
+    capture, stretch = run_listed(tmp_path, "flow_shapes", board)
+    arcs, rows = graph_arcs(*capture), report_rows(*capture)
+    expected = {
+        ("starts_trace", "leaf"): 1, ("already_running", "leaf"): 1, ("main", "jumps_far"): 1,
+        ("jumps_far", "far_away"): 1, ("main", "ping"): 1, ("ping", "pong"): 10,
+        ("pong", "ping"): 9, ("main", "host"): 3, ("host", "inlined"): 3, ("inlined", "leaf"): 3,
+        ("main", "interrupted"): 1,
+    }
+    assert {arc: arcs.get(arc) for arc in expected} == expected
+    assert [rows[name]["calls"] for name in ("main", "already_running", "on_tick")] == [0, 0, 5]
+    assert graph_arcs("--no-inline", *capture)["host", "leaf"] == 3
+    assert not [name for name in rows if "_from_" in name or "veneer" in name]
+
+    truth = instructions_by_function(capture[1], stretch)
+    for name in "leaf", "far_away", "ping", "pong", "host", "inlined", "on_tick", "interrupted":
+        assert rows[name]["self"] == truth[name]
+    assert rows["interrupted"]["total"] == truth["interrupted"]
+    assert rows["host"]["total"] == truth["host"] + truth["inlined"] + 3 * rows["leaf"]["mean"]
+    assert sum(row["self"] for row in rows.values()) == len(stretch.traced)
+
+
+def test_tasks_keep_their_own_stacks(tmp_path):
+    capture, _ = run_listed(tmp_path, "flow_tasks", "stm32h743")
+    arcs, rows = graph_arcs(*capture), report_rows(*capture)
+    switches = arcs["<PendSV>", "PendSV_Handler"]
+    assert switches > 20 and switches == rows["on_tick"]["calls"]
+    assert {arc: count for arc, count in arcs.items() if "job" in arc[1] or "job" in arc[0]} == {
+        ("main", "first_job"): 6, ("first_job", "shared_work"): 6,
+        ("second_task", "second_job"): 6, ("second_job", "shared_work"): 6}
+    for job in "first_job", "second_job":
+        assert rows[job]["min"] == rows[job]["max"]
+    assert rows["second_job"]["total"] == pytest.approx(3 * rows["first_job"]["total"], rel=0.05)
+
+
+@pytest.mark.parametrize("board", ["zynqmp", "zynq7000", "beagleboard"])
+def test_cycles_are_the_cost_where_traced(tmp_path, board):
+    capture, stretch = run_listed(tmp_path, "flow_shapes", board, "--branch-cycles 3",
+                                  CONFIG_TRACE_ETM_CYCLE_ACCURATE="y")
+    found = info(*capture)
+    assert found["unit"] == "cycles"
+    assert found["cost"] == pytest.approx(stretch[-1].cycle - stretch[0].cycle, rel=0.1)
+    assert found["cost"] > 1.2 * info("--cost", "instructions", *capture)["cost"]
+    message = run("fwtrace", "report", "--cost", "time", *capture, status=1).stderr
+    assert "CONFIG_TRACE_ETM_TIMESTAMPS" in message
+
+
+def test_timestamps_are_the_cost_where_there_are_no_cycles(tmp_path):
+    capture, _ = run_listed(tmp_path, "flow_shapes", "zynqmp", CONFIG_TRACE_ETM_TIMESTAMPS="y")
+    ticks, time = info(*capture), info("--timestamp-hz", "1e8", *capture)
+    assert (ticks["unit"], time["unit"]) == ("ticks", "ns")
+    assert time["cost"] == 10 * ticks["cost"] > 0
+
+
+def test_a_log_with_records_and_a_dump_counts_each_call_once(tmp_path):
+    firmware = run_app(tmp_path, "attribution", "zynqmp", CONFIG_TRACE="y", CONFIG_TRACE_ETM="y")
+    capture = ["-e", firmware.elf, firmware.log]
+    assert "--use trace" in run("fwtrace", "report", *capture).stderr
+    assert report_rows(*capture)["countdown"]["calls"] == 6
+    assert report_rows("--use", "trace", *capture)["countdown"]["calls"] == 6
+
+
+def test_real_captures_account_for_every_instruction(corpus):
+    for name in "TC2", "juno_r1_1", "tc2-ptm-rstk-t32", "armv8_1m_branches", "ete_spec_1":
+        found = info("--cost", "instructions", corpus / "snapshots" / name)
+        assert found["cost"] == found["instructions"] > 0
