@@ -24,20 +24,27 @@ static int prepare(struct input *input)
 	return input->buffer ? 0 : diag_no_memory(input->diag);
 }
 
-int input_open(struct input *input, const char *path, struct diag *diag)
+static int adopt(struct input *input, const char *name, int fd, struct diag *diag)
 {
-	bool is_stdin = !strcmp(path, "-");
+	*input = (struct input){ .name = name, .diag = diag, .fd = fd };
 
-	*input = (struct input){
-		.name = is_stdin ? "standard input" : path,
-		.diag = diag,
-		.fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY),
-	};
 	int err = prepare(input);
 
 	if (err)
 		input_close(input);
 	return err;
+}
+
+int input_open_fd(struct input *input, const char *name, int fd, struct diag *diag)
+{
+	return adopt(input, name, fcntl(fd, F_DUPFD_CLOEXEC, 0), diag);
+}
+
+int input_open(struct input *input, const char *path, struct diag *diag)
+{
+	if (!strcmp(path, "-"))
+		return input_open_fd(input, "standard input", STDIN_FILENO, diag);
+	return adopt(input, path, open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY), diag);
 }
 
 void input_open_memory(struct input *input, const char *name, const void *bytes, size_t size,

@@ -28,6 +28,8 @@ struct input {
 
 /* "-" is standard input. `path` must outlive the input. */
 int input_open(struct input *input, const char *path, struct diag *diag);
+/* Reads from a copy of the descriptor. */
+int input_open_fd(struct input *input, const char *name, int fd, struct diag *diag);
 void input_open_memory(struct input *input, const char *name, const void *bytes, size_t size,
 		       struct diag *diag);
 void input_close(struct input *input);

@@ -96,6 +96,11 @@ struct event_sink {
 	int (*crash)(void *ctx, const struct crash *crash);
 	/* The log's ordinary text, its notices, and records too damaged to use. */
 	int (*text)(void *ctx, const struct console_item *item);
+	/*
+	 * The view only adds frames up. Then one inlined frame may stand for many calls, out of
+	 * order and with times that mean nothing, which is much faster.
+	 */
+	bool totals_only;
 };
 
 #define SINK_CALL(sink, callback, ...) \

@@ -108,14 +108,14 @@ static int enter_too_deep(struct core *core, const struct call *call)
 }
 
 static inline int push(struct core *core, struct function *function, const struct call *call,
-		       const struct call *resumed, uint64_t tag)
+		       uint64_t calls, bool inlined, uint64_t tag)
 {
 	struct events *events = core->stacks->events;
 	struct track *track = core->current;
 	size_t depth = track->frames.count;
 
 	if (unlikely(depth == STACK_DEPTH_MAX))
-		return enter_too_deep(core, call);
+		return enter_too_deep(core, calls ? call : NULL);
 	if (unlikely(!array_reserve(&track->frames, depth + 1) ||
 		     !array_reserve(&track->active, (size_t)function->id + 1)))
 		return diag_no_memory(events->diag);
@@ -123,8 +123,10 @@ static inline int push(struct core *core, struct function *function, const struc
 	struct frame *frame = &track->frames.items[track->frames.count++];
 
 	frame->function = function;
-	frame->call = call;
-	frame->resumed = resumed;
+	frame->call = calls ? call : NULL;
+	frame->resumed = calls ? NULL : call;
+	frame->calls = calls;
+	frame->inlined = inlined;
 	frame->track = track;
 	frame->depth = depth;
 	frame->recursive = track->active.items[function->id]++;
@@ -133,23 +135,28 @@ static inline int push(struct core *core, struct function *function, const struc
 	frame->view = 0;
 	frame->spent_before = track->spent;
 	frame->spent_in_children = 0;
-	events->calls += call != NULL;
+	events->calls += calls;
 	return SINK_CALL(events->sink, enter, frame);
 }
 
 int stacks_enter(struct core *core, const struct call *call, uint64_t tag)
 {
-	return push(core, call->callee, call, NULL, tag);
+	return push(core, call->callee, call, 1, false, tag);
 }
 
 int stacks_assume(struct core *core, struct function *function, uint64_t tag)
 {
-	return push(core, function, NULL, NULL, tag);
+	return push(core, function, NULL, 0, false, tag);
 }
 
 int stacks_reenter(struct core *core, const struct call *call, uint64_t tag)
 {
-	return push(core, call->callee, NULL, call, tag);
+	return push(core, call->callee, call, 0, false, tag);
+}
+
+int stacks_enter_inlined(struct core *core, const struct call *call, uint64_t calls)
+{
+	return push(core, call->callee, call, calls, true, 0);
 }
 
 static inline int pop(struct track *track, bool returned)

@@ -21,9 +21,12 @@ struct frame {
 	/* With no `call`: the earlier call that this frame carries on, as inlined code may; or
 	 * NULL. */
 	const struct call *resumed;
+	uint64_t calls; /* how many it counts as: 1 with a `call` and else 0, but see totals_only */
 	struct track *track;
 	unsigned int depth; /* 0 at the root */
 	bool recursive; /* an outer frame is the same function, and its total covers this one's */
+	bool inlined;   /* and rebuilt from instruction trace: the frame may be only a part of its
+			   call */
 	uint64_t start; /* the core's time */
 	uint64_t tag;   /* the decoder's own, such as a return address */
 	uintptr_t view; /* the view's own; 0 at first */
@@ -103,6 +106,8 @@ int stacks_enter(struct core *core, const struct call *call, uint64_t tag);
 int stacks_assume(struct core *core, struct function *function, uint64_t tag);
 /* Goes back into a call that was counted before. */
 int stacks_reenter(struct core *core, const struct call *call, uint64_t tag);
+/* Enters inlined code, counting `calls`: with 0 it carries on a call that was counted before. */
+int stacks_enter_inlined(struct core *core, const struct call *call, uint64_t calls);
 /* The innermost function returns. With no open frame nothing happens. */
 int stacks_leave(struct core *core);
 /* Closes frames that never returned, until `depth` are left. */

@@ -1,1 +1,1 @@
-lib-srcs += host/console/console.c host/console/syntax.c
+lib-srcs += $(addprefix host/console/,console.c frames.c syntax.c)

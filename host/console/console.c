@@ -1,12 +1,10 @@
 #include "console/console.h"
 
 #include "base/text.h"
-#include "base/util.h"
+#include "console/fast.h"
 #include "console/syntax.h"
 
-#define WINDOW_SIZE      (2 * INPUT_BUFFER_SIZE + ITEM_SIZE_MAX)
-#define PLAIN_CALL_SIZE  (sizeof("~0x01234567(0x01234567)") - 1)
-#define EACH_BYTE(value) (0x0101010101010101u * (value))
+#define WINDOW_SIZE (2 * INPUT_BUFFER_SIZE + ITEM_SIZE_MAX)
 
 struct scanner {
 	console_item_fn *emit;
@@ -14,37 +12,11 @@ struct scanner {
 	struct console_item item;
 	uint64_t line;
 	bool started, after_cr;
+	struct checksum_tables checksums;
 	char scratch[ITEM_SIZE_MAX + 1];
 	/* What the last piece left unfinished, then the new piece. */
 	char window[WINDOW_SIZE];
 };
-
-/* Eight hex digits at once. */
-static inline bool parse_hex8(const char *text, uint64_t *value)
-{
-	uint64_t chars = read_le64((const uint8_t *)text), lower = chars | EACH_BYTE(0x20);
-	uint64_t digits = (chars + EACH_BYTE(0x80 - '0')) & ~(chars + EACH_BYTE(0x7f - '9'));
-	uint64_t letters = (lower + EACH_BYTE(0x80 - 'a')) & ~(lower + EACH_BYTE(0x7f - 'f'));
-	uint64_t n = (chars & EACH_BYTE(0x0f)) + (chars >> 6 & EACH_BYTE(1)) * 9;
-
-	n = (n << 4 | n >> 8) & 0x00ff00ff00ff00ff;
-	n = (n << 8 | n >> 16) & 0x0000ffff0000ffff;
-	*value = (n << 16 | n >> 32) & 0xffffffff;
-	return ((digits | letters) & ~chars & EACH_BYTE(0x80)) == EACH_BYTE(0x80);
-}
-
-/* The fast path: a 32-bit record exactly as the runtime prints it. */
-static inline bool parse_plain_call(const char *at, size_t size, struct console_item *item)
-{
-	if (size < PLAIN_CALL_SIZE || memcmp(at, "~0x", 3) || memcmp(at + 11, "(0x", 3) ||
-	    at[22] != ')' || !parse_hex8(at + 3, &item->call.callee) ||
-	    !parse_hex8(at + 14, &item->call.caller))
-		return false;
-	item->kind = CONSOLE_CALL;
-	item->size = PLAIN_CALL_SIZE;
-	item->call.digits = 8;
-	return true;
-}
 
 static int emit_text(struct scanner *s, const char *bytes, size_t size)
 {
@@ -88,7 +60,10 @@ static int scan_window(struct scanner *s, const char **cursor, const char *end, 
 		if (likely(parse_plain_call(at, end - at, &s->item))) {
 			result = SYNTAX_ITEM;
 		} else if (*at == '~') {
-			result = syntax_parse(at, end - at, at_end, &s->item, s->scratch);
+			result = parse_plain_frame(&s->checksums, at, end - at, &s->item,
+						   s->scratch) ?
+					 SYNTAX_ITEM :
+					 syntax_parse(at, end - at, at_end, &s->item, s->scratch);
 		} else if (!s->started && (s->item.size = syntax_call_tail(at, end - at))) {
 			s->item.kind = CONSOLE_CUT_CALL;
 			result = SYNTAX_ITEM;
@@ -141,6 +116,7 @@ int console_scan(struct input *input, console_item_fn *emit, void *ctx)
 	s->emit = emit;
 	s->ctx = ctx;
 	s->line = 1;
+	checksum_tables_fill(&s->checksums);
 
 	int err = text_open(&text, input);
 

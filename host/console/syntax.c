@@ -132,21 +132,6 @@ static bool parse_notice(struct reader *r, struct console_item *item, char *scra
 	return true;
 }
 
-uint16_t console_checksum(uint16_t crc, const char *text, size_t size)
-{
-	for (size_t i = 0; i < size; i++) {
-		if (text[i] == ' ')
-			continue;
-
-		/* One byte's worth of division by x^16 + x^12 + x^5 + 1. */
-		unsigned int x = crc >> 8 ^ toupper((unsigned char)text[i]);
-
-		x ^= x >> 4;
-		crc = crc << 8 ^ x << 12 ^ x << 5 ^ x;
-	}
-	return crc;
-}
-
 static bool parse_frame(struct reader *r, struct console_item *item, char *scratch)
 {
 	char head[6] = { (char)peek(r), [5] = '{' };
@@ -203,26 +188,4 @@ size_t syntax_call_tail(const char *bytes, size_t size)
 	if (accept(&r, "(0X") && is_address(take_hex(&r, 16, &ignored)) && accept(&r, ")"))
 		return r.at - bytes;
 	return 0;
-}
-
-int console_unpack(const struct console_frame *frame, uint8_t *bytes)
-{
-	unsigned int bits = 0, held = 0;
-	int count = 0;
-
-	for (size_t i = 0; i < frame->payload_size; i++) {
-		unsigned int value = (unsigned char)frame->payload[i] - '!';
-
-		if (frame->payload[i] == ' ')
-			continue;
-		if (value >= 64)
-			return ERR_FORMAT;
-		bits = bits << 6 | value;
-		held += 6;
-		if (held >= 8) {
-			held -= 8;
-			bytes[count++] = bits >> held;
-		}
-	}
-	return count;
 }

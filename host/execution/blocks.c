@@ -174,6 +174,8 @@ int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
 	if (!block)
 		return diag_no_memory(blocks->catalog->diag);
 	block->key = key;
+	block->range = *range;
+	block->steps[0].from = block->steps[1].from = block;
 
 	int err = describe(blocks, range, block);
 

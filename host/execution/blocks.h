@@ -33,7 +33,16 @@ struct block_key {
 	const struct address_map *images;
 };
 
+/* A way from one block to the next that stays in the same real function. See laps.h. */
+struct step {
+	uint64_t start, end; /* of `to`; both 0 until the step is known */
+	struct block *to, *from;
+	uint64_t times, cycles;
+};
+
 struct block {
+	struct step steps[2];    /* by whether its last instruction was taken */
+	struct flow_range range; /* the first that ran it */
 	struct block_key key;
 	enum block_start start;
 	uint32_t piece_count;

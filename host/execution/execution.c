@@ -30,6 +30,7 @@ struct execution_reader {
 	bool follows_calls;
 	struct lane *lanes[TRACE_ID_COUNT];
 	unsigned int lane_count;
+	uint64_t first_time;
 	struct blocks blocks;
 };
 
@@ -144,6 +145,7 @@ static int find_lane(struct execution_reader *reader, const struct trace_source 
 		(*slot)->reader = reader;
 		(*slot)->queue.next = (struct flow_sink){ run_ranges, run_event, *slot };
 		(*slot)->follower.core = core;
+		(*slot)->follower.counts_laps = reader->stacks->events->sink->totals_only;
 		(*slot)->follower.blocks = &reader->blocks;
 		(*slot)->follower.cost_is_instructions = unit == UNIT_INSTRUCTIONS;
 	}
@@ -182,10 +184,16 @@ static int take_timestamp(struct lane *lane, uint64_t ticks)
 {
 	double hz = lane->reader->options.timestamp_hz;
 	uint64_t time = hz ? (uint64_t)MIN((double)ticks * (1e9 / hz), 1e19) : ticks;
-	uint64_t elapsed = lane->last_time && time > lane->last_time ? time - lane->last_time : 0;
+	struct execution_reader *reader = lane->reader;
 
-	lane->last_time = time;
-	return take_measure(lane, elapsed);
+	/* All cores count from the first timestamp of any, so that they line up. */
+	if (!reader->first_time)
+		reader->first_time = time;
+
+	uint64_t before = lane->last_time ? lane->last_time : reader->first_time;
+
+	lane->last_time = MAX(time, before);
+	return take_measure(lane, lane->last_time - before);
 }
 
 static int on_gap(struct lane *lane, const char *cause)

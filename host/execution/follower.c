@@ -250,48 +250,52 @@ static inline int follow_transfer(struct follower *f, struct block *block)
 }
 
 static int enter_inlined(struct follower *f, const struct position *position,
-			 unsigned int entered_below)
+			 unsigned int entered_below, uint64_t times)
 {
 	int err = position->parent == f->position ?
 			  0 :
-			  enter_inlined(f, position->parent, entered_below);
+			  enter_inlined(f, position->parent, entered_below, times);
 
 	if (unlikely(err))
 		return err;
-	err = (position->depth > entered_below ? stacks_enter : stacks_reenter)(f->core,
-										position->call, 0);
+	err = stacks_enter_inlined(f->core, position->call,
+				   position->depth > entered_below ? times : 0);
 	return label_top(f, err, position, ROLE_INLINED);
 }
 
-static int move_to(struct follower *f, struct block *block, const struct piece *piece)
+/* The innermost position that holds both, which are in one real function. */
+static inline const struct position *shared_by(const struct position *a, const struct position *b)
 {
-	const struct position *shared = piece->position;
+	while (a != b && (a->depth || b->depth)) {
+		if (a->depth > b->depth)
+			a = a->parent;
+		else
+			b = b->parent;
+	}
+	return a;
+}
+
+/* Within the top real frame. Copies deeper than `entered_below` count as called `times` times. */
+static int move_inline(struct follower *f, const struct position *position,
+		       unsigned int entered_below, uint64_t times)
+{
+	const struct position *shared = shared_by(position, f->position);
+	int err = leave_down_to(f, depth_of(f) - (f->position->depth - shared->depth));
+
+	return err || shared == position ? err : enter_inlined(f, position, entered_below, times);
+}
+
+static int move_to(struct follower *f, struct block *block, const struct piece *piece,
+		   uint64_t times)
+{
+	struct block *from = piece == block->pieces && f->transfer.from ? f->transfer.from : block;
 	int err = 0;
 
 	if (unlikely(!f->position))
-		err = assume(f, block, shared);
-	else if (shared->real != f->position->real)
-		err = tail_call(
-			f, piece == block->pieces && f->transfer.from ? f->transfer.from : block,
-			block, shared);
-	if (unlikely(err))
-		return err;
-
-	const struct position *here = f->position;
-	size_t depth = depth_of(f);
-
-	while (shared != here && (shared->depth || here->depth)) {
-		if (shared->depth > here->depth) {
-			shared = shared->parent;
-		} else {
-			here = here->parent;
-			depth--;
-		}
-	}
-	err = leave_down_to(f, depth);
-	return err || shared == piece->position ?
-		       err :
-		       enter_inlined(f, piece->position, piece->entered_below);
+		err = assume(f, block, piece->position);
+	else if (piece->position->real != f->position->real)
+		err = tail_call(f, from, block, piece->position);
+	return err ? err : move_inline(f, piece->position, piece->entered_below, times);
 }
 
 static int resume_interrupted(struct follower *f, struct suspension *suspension)
@@ -352,29 +356,76 @@ static inline int arrive(struct follower *f, struct block *block)
 	return follow_transfer(f, block);
 }
 
-static inline int run_pieces(struct follower *f, struct block *block,
-			     const struct flow_range *range)
+/* Runs a block `times` times, for `cycles` in all. */
+static inline int run_pieces(struct follower *f, struct block *block, uint64_t times,
+			     uint64_t cycles)
 {
-	uint64_t cost = f->cost_is_instructions ? range->count : range->cycles;
 	const struct piece *piece = block->pieces, *last = piece + block->piece_count - 1;
+	uint64_t left = f->cost_is_instructions ? times * block->range.count : cycles;
 
 	for (;; piece++) {
-		int err = likely(piece->position == f->position) || f->transfer.through_veneer ?
-				  0 :
-				  move_to(f, block, piece);
+		bool stays = likely(piece->position == f->position) || f->transfer.through_veneer;
+		int err = stays ? 0 : move_to(f, block, piece, times);
 
 		if (unlikely(err) || piece == last) {
-			stacks_spend(f->core, cost);
+			stacks_spend(f->core, left);
 			return err;
 		}
 
 		uint64_t share = f->cost_is_instructions ?
-					 piece->count :
-					 (uint64_t)range->cycles * piece->count / range->count;
+					 times * piece->count :
+					 cycles * piece->count / block->range.count;
 
 		stacks_spend(f->core, share);
-		cost -= MIN(share, cost);
+		left -= share;
 	}
+}
+
+static inline const struct position *last_position(const struct block *block)
+{
+	return block->pieces[block->piece_count - 1].position;
+}
+
+/* Plays the steps that were only counted, and ends up where `last` ends. */
+static int play_laps(struct follower *f, const struct block *last)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < f->laps.count; i++) {
+		struct step *step = f->laps.counted[i];
+		/* What the step did not leave was open already, and is not entered by it. */
+		const struct position *kept =
+			shared_by(last_position(step->from), step->to->pieces[0].position);
+
+		if (!err && kept != f->position)
+			err = move_inline(f, kept, 0, 0);
+		if (!err)
+			err = run_pieces(f, step->to, step->times, step->cycles);
+		step->times = step->cycles = 0;
+	}
+	f->laps.count = 0;
+	return err || last_position(last) == f->position ?
+		       err :
+		       move_inline(f, last_position(last), 0, 0);
+}
+
+static bool stays_in(const struct block *block, const struct function *real)
+{
+	for (uint32_t i = 0; i < block->piece_count; i++)
+		if (block->pieces[i].position->real != real)
+			return false;
+	return block->start != STARTS_VENEER;
+}
+
+/* The step by which the thread goes on, if it needs no more than counting. */
+static inline struct step *next_step(const struct follower *f)
+{
+	const struct transfer *transfer = &f->transfer;
+	bool plain = f->counts_laps && transfer->from && transfer->kind == TRANSFER_NONE &&
+		     !transfer->through_veneer && !f->leaving_exception &&
+		     f->position == last_position(transfer->from);
+
+	return plain ? &transfer->from->steps[transfer->taken] : NULL;
 }
 
 static inline void depart(struct follower *f, struct block *block, const struct flow_range *range)
@@ -384,6 +435,7 @@ static inline void depart(struct follower *f, struct block *block, const struct 
 	if (unlikely(f->transfer.through_veneer))
 		return;
 	f->transfer.from = block;
+	f->transfer.taken = range->taken;
 	f->transfer.kind = last & INSN_LINK     ? TRANSFER_CALL :
 			   last & INSN_RETURN   ? TRANSFER_RETURN :
 			   last & INSN_INDIRECT ? TRANSFER_INDIRECT :
@@ -391,26 +443,51 @@ static inline void depart(struct follower *f, struct block *block, const struct 
 	f->leaving_exception = last & INSN_EXCEPTION_RETURN;
 }
 
+static inline int follow_range(struct follower *f, const struct address_map *images,
+			       const struct flow_range *range, struct step *step)
+{
+	struct block *block;
+	int err = blocks_find(f->blocks, images, range, &block);
+
+	if (unlikely(err))
+		return err;
+	if (step && stays_in(block, f->position->real))
+		*step = (struct step){
+			.start = range->start, .end = range->end, .to = block, .from = step->from
+		};
+	err = arrive(f, block);
+	if (likely(!err))
+		err = run_pieces(f, block, 1, range->cycles);
+	depart(f, block, range);
+	return err;
+}
+
 int follower_ranges(struct follower *f, const struct address_map *images,
 		    const struct flow_range *ranges, size_t count)
 {
-	for (const struct flow_range *range = ranges; range < ranges + count; range++) {
-		struct block *block;
+	const struct flow_range *range = ranges, *end = ranges + count;
+	int err = 0;
 
-		if (unlikely(!range->count))
-			continue;
+	while (range < end && likely(!err)) {
+		struct step *step = next_step(f);
 
-		int err = blocks_find(f->blocks, images, range, &block);
+		if (step && step->from->key.images == images) {
+			const struct flow_range *first = range;
 
-		if (likely(!err))
-			err = arrive(f, block);
-		if (likely(!err))
-			err = run_pieces(f, block, range);
-		if (unlikely(err))
-			return err;
-		depart(f, block, range);
+			range = laps_count(&f->laps, &step, range, end);
+			if (range != first) {
+				err = play_laps(f, step->from);
+				depart(f, step->from, range - 1);
+				continue;
+			}
+		} else {
+			step = NULL;
+		}
+		if (likely(range->count))
+			err = follow_range(f, images, range, step);
+		range++;
 	}
-	return 0;
+	return err;
 }
 
 int follower_exception(struct follower *f, const struct trace_source *source,

@@ -1,14 +1,14 @@
 /* Rebuilds one core's calls and returns from the ranges that it ran. */
 #pragma once
 
-#include "execution/blocks.h"
+#include "execution/laps.h"
 #include "execution/tasks.h"
 
-/* Starts zeroed, but for the first three members. */
+/* Starts zeroed, but for the first four members. */
 struct follower {
 	struct core *core;
 	struct blocks *blocks;
-	bool cost_is_instructions;
+	bool cost_is_instructions, counts_laps;
 
 	const struct position *position; /* of the top frame; NULL if that has to be looked up */
 	struct transfer transfer;
@@ -17,6 +17,7 @@ struct follower {
 	char exception[EXCEPTION_NAME_MAX + 2]; /* the one whose handler starts next, or "" */
 	struct suspension interrupted[INTERRUPT_NESTING_MAX];
 	struct tasks tasks;
+	struct laps laps;
 	const struct track *scheduler; /* the exception that last switched tasks */
 };
 

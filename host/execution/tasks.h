@@ -25,7 +25,7 @@ enum transfer_kind {
 struct transfer {
 	struct block *from; /* NULL at the start and after a break */
 	enum transfer_kind kind;
-	bool through_veneer;
+	bool taken, through_veneer;
 };
 
 struct suspension {

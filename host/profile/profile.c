@@ -28,13 +28,13 @@ static int on_leave(void *ctx, struct frame *frame)
 	function->total += total;
 	if (!call)
 		return 0;
-	if (frame->call && frame->returned) {
+	if (frame->call && frame->returned && !frame->inlined) {
 		if (!function->whole_calls++ || frame->total < function->shortest)
 			function->shortest = frame->total;
 		function->longest = MAX(function->longest, frame->total);
 		function->whole_total += frame->total;
 	}
-	if (unlikely(on_counted(ctx, call, frame->call != NULL, NULL)))
+	if (unlikely(on_counted(ctx, call, frame->calls, NULL)))
 		return ERR_MEMORY;
 	profile->calls.items[call->id].self += frame->self;
 	profile->calls.items[call->id].total += total;
@@ -43,7 +43,9 @@ static int on_leave(void *ctx, struct frame *frame)
 
 struct event_sink profile_sink(struct profile *profile)
 {
-	return (struct event_sink){ .ctx = profile, .counted = on_counted, .leave = on_leave };
+	return (struct event_sink){
+		.ctx = profile, .counted = on_counted, .leave = on_leave, .totals_only = true
+	};
 }
 
 int profile_finish(struct profile *profile, const struct events *events)

@@ -48,7 +48,7 @@ def test_graph_equals_that_of_function_records(tmp_path, board):
 
 @pytest.mark.parametrize("board", TRACE_BOARDS)
 def test_tail_calls_veneers_inlining_and_interrupts(tmp_path, board):
-    capture, stretch = run_listed(tmp_path, "flow_shapes", board)
+    capture, stretch = run_listed(tmp_path, "etm_shapes", board)
     arcs, rows = graph_arcs(*capture), report_rows(*capture)
     expected = {
         ("starts_trace", "leaf"): 1, ("already_running", "leaf"): 1, ("main", "jumps_far"): 1,
@@ -70,7 +70,7 @@ def test_tail_calls_veneers_inlining_and_interrupts(tmp_path, board):
 
 
 def test_tasks_keep_their_own_stacks(tmp_path):
-    capture, _ = run_listed(tmp_path, "flow_tasks", "stm32h743")
+    capture, _ = run_listed(tmp_path, "etm_tasks", "stm32h743")
     arcs, rows = graph_arcs(*capture), report_rows(*capture)
     switches = arcs["<PendSV>", "PendSV_Handler"]
     assert switches > 20 and switches == rows["on_tick"]["calls"]
@@ -84,7 +84,7 @@ def test_tasks_keep_their_own_stacks(tmp_path):
 
 @pytest.mark.parametrize("board", ["zynqmp", "zynq7000", "beagleboard"])
 def test_cycles_are_the_cost_where_traced(tmp_path, board):
-    capture, stretch = run_listed(tmp_path, "flow_shapes", board, "--branch-cycles 3",
+    capture, stretch = run_listed(tmp_path, "etm_shapes", board, "--branch-cycles 3",
                                   CONFIG_TRACE_ETM_CYCLE_ACCURATE="y")
     found = info(*capture)
     assert found["unit"] == "cycles"
@@ -95,7 +95,7 @@ def test_cycles_are_the_cost_where_traced(tmp_path, board):
 
 
 def test_timestamps_are_the_cost_where_there_are_no_cycles(tmp_path):
-    capture, _ = run_listed(tmp_path, "flow_shapes", "zynqmp", CONFIG_TRACE_ETM_TIMESTAMPS="y")
+    capture, _ = run_listed(tmp_path, "etm_shapes", "zynqmp", CONFIG_TRACE_ETM_TIMESTAMPS="y")
     ticks, time = info(*capture), info("--timestamp-hz", "1e8", *capture)
     assert (ticks["unit"], time["unit"]) == ("ticks", "ns")
     assert time["cost"] == 10 * ticks["cost"] > 0

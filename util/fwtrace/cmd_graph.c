@@ -110,6 +110,6 @@ const struct cli_command graph_command = {
 	.examples =
 		"fwtrace graph -e firmware.elf -o calls.png serial.log\n"
 		"fwtrace graph --symbols ramstage.sym --root dev_enumerate --top 30 -o pci.svg boot.log\n",
-	.options = { options, json_options, ANALYSIS_OPTION_GROUPS },
+	.options = { options, json_options, filter_options, ANALYSIS_OPTION_GROUPS },
 	.run = run,
 };

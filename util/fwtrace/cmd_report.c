@@ -75,6 +75,6 @@ const struct cli_command report_command = {
 	.max_operands = CLI_ANY_NUMBER,
 	.examples = "fwtrace report -e firmware.elf --top 20 serial.log\n"
 		    "fwtrace report --symbols System.map --json boot1.log boot2.log\n",
-	.options = { options, json_options, ANALYSIS_OPTION_GROUPS },
+	.options = { options, json_options, filter_options, ANALYSIS_OPTION_GROUPS },
 	.run = run,
 };

@@ -1,0 +1,112 @@
+/* The checksum and the binary payload of frames, which is where a long dump's time goes. */
+#include <ctype.h>
+
+#include "console/fast.h"
+
+#define HEAD_SIZE   (sizeof("~K0123{") - 1)
+#define TAIL_SIZE   (sizeof("}0123") - 1)
+#define FIRST_DIGIT '!'
+#define LAST_DIGIT  '`'
+
+/* One byte's worth of division by x^16 + x^12 + x^5 + 1. */
+static uint16_t checksum_step(uint16_t crc, unsigned int byte)
+{
+	unsigned int x = crc >> 8 ^ byte;
+
+	x ^= x >> 4;
+	return crc << 8 ^ x << 12 ^ x << 5 ^ x;
+}
+
+uint16_t console_checksum(uint16_t crc, const char *text, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		if (text[i] != ' ')
+			crc = checksum_step(crc, toupper((unsigned char)text[i]));
+	return crc;
+}
+
+void checksum_tables_fill(struct checksum_tables *tables)
+{
+	for (unsigned int byte = 0; byte < 256; byte++) {
+		tables->of[0][byte] = checksum_step(0, byte);
+		for (int zeros = 1; zeros < 8; zeros++)
+			tables->of[zeros][byte] = checksum_step(tables->of[zeros - 1][byte], 0);
+	}
+}
+
+static inline bool are_digits(const uint8_t *eight)
+{
+	return bytes_between(read_le64(eight), FIRST_DIGIT, LAST_DIGIT) == HIGH_BITS;
+}
+
+bool parse_plain_frame(const struct checksum_tables *tables, const char *at, size_t size,
+		       struct console_item *item, char *scratch)
+{
+	if (size < HEAD_SIZE + CONSOLE_PAYLOAD_MAX + TAIL_SIZE || at[HEAD_SIZE - 1] != '{' ||
+	    at[1] < 'A' || at[1] > 'Z')
+		return false;
+
+	const uint8_t *payload = (const uint8_t *)at + HEAD_SIZE, *p = payload;
+	const uint8_t *end = payload + CONSOLE_PAYLOAD_MAX - 1;
+	const uint16_t(*of)[256] = tables->of;
+	uint16_t crc = console_checksum(CONSOLE_CHECKSUM_START, at + 1, HEAD_SIZE - 1);
+	uint64_t numbers;
+
+	for (; p + 8 <= end && are_digits(p); p += 8)
+		crc = of[7][p[0] ^ crc >> 8] ^ of[6][p[1] ^ (crc & 0xff)] ^ of[5][p[2]] ^
+		      of[4][p[3]] ^ of[3][p[4]] ^ of[2][p[5]] ^ of[1][p[6]] ^ of[0][p[7]];
+	for (; p < end && *p >= FIRST_DIGIT && *p <= LAST_DIGIT; p++)
+		crc = checksum_step(crc, *p);
+	if (*p != '}' ||
+	    !parse_hex8(read_le32((const uint8_t *)at + 2) | (uint64_t)read_le32(p + 1) << 32,
+			&numbers) ||
+	    (uint16_t)numbers != crc)
+		return false;
+
+	size_t payload_size = p - payload;
+
+	memcpy(scratch, payload, payload_size);
+	scratch[payload_size] = '\0';
+	item->kind = CONSOLE_FRAME;
+	item->size = HEAD_SIZE + payload_size + TAIL_SIZE;
+	item->frame = (struct console_frame){ at[1], numbers >> 16, scratch, payload_size };
+	return true;
+}
+
+/* Eight digits make six bytes. */
+static void unpack_eight(const uint8_t *digits, uint8_t *bytes)
+{
+	uint64_t n = read_le64(digits) - EACH_BYTE(FIRST_DIGIT);
+
+	n = (n & 0x003f003f003f003f) << 6 | (n >> 8 & 0x003f003f003f003f);
+	n = (n & 0x00000fff00000fff) << 12 | (n >> 16 & 0x00000fff00000fff);
+	bytes[0] = n >> 16;
+	bytes[1] = n >> 8;
+	bytes[2] = n;
+	bytes[3] = n >> 48;
+	bytes[4] = n >> 40;
+	bytes[5] = n >> 32;
+}
+
+int console_unpack(const struct console_frame *frame, uint8_t *bytes)
+{
+	const uint8_t *p = (const uint8_t *)frame->payload, *end = p + frame->payload_size;
+	unsigned int bits = 0, held = 0;
+	int count = 0;
+
+	for (; p + 8 <= end && are_digits(p); p += 8, count += 6)
+		unpack_eight(p, bytes + count);
+	for (; p < end; p++) {
+		if (*p == ' ')
+			continue;
+		if (*p < FIRST_DIGIT || *p > LAST_DIGIT)
+			return ERR_FORMAT;
+		bits = bits << 6 | (*p - FIRST_DIGIT);
+		held += 6;
+		if (held >= 8) {
+			held -= 8;
+			bytes[count++] = bits >> held;
+		}
+	}
+	return count;
+}
