@@ -26,7 +26,7 @@ __attribute__((weak)) FWTRACE_KEEP void interrupt_root(void)
 
 FWTRACE_SKIP struct fwtrace_core *fwtrace_lock(void)
 {
-	struct fwtrace_core *core = fwtrace_core();
+	struct fwtrace_core *core = fwtrace_this_core();
 
 	if (core) {
 		core->interrupts = fwtrace_mask();
@@ -55,16 +55,14 @@ FWTRACE_SKIP void fwtrace_reset_core(struct fwtrace_core *core)
 	core->interrupts = interrupts;
 }
 
-/* The hooks ignore our own use of the console, and an NMI, which no lock keeps out. */
 FWTRACE_SKIP static struct fwtrace_core *lock_for_hook(void)
 {
-	const struct fwtrace_core *core = fwtrace_core();
-	uint32_t context = fwtrace_context();
+	struct fwtrace_core *core = fwtrace_this_core();
 
-	if (!core || core->unusual.muted == context + 1 ||
-	    (FWTRACE_CORTEX_M && context == FWTRACE_EXCEPTION_NMI))
-		return NULL;
-	return fwtrace_lock();
+	/* The ring's hooks in C have done all this already. */
+	if (FWTRACE_RING && !FWTRACE_ASSEMBLY_HOOKS)
+		return core;
+	return core && !fwtrace_is_ignored(core) ? fwtrace_lock() : NULL;
 }
 
 FWTRACE_INLINE bool made_here(const struct fwtrace_call *call)
@@ -237,13 +235,13 @@ FWTRACE_SKIP bool fwtrace_start(uint32_t clock_hz)
 FWTRACE_SKIP void fwtrace_relocated(void)
 {
 	fwtrace_flush();
-	announce("moved", !fwtrace_core()); /* the data may have moved too, or been cleared */
+	announce("moved", !fwtrace_this_core()); /* the data may have moved too, or been cleared */
 }
 
 FWTRACE_SKIP void fwtrace_crash(const char *reason, const struct fwtrace_register *registers,
 				size_t count)
 {
-	struct fwtrace_core *core = fwtrace_core();
+	struct fwtrace_core *core = fwtrace_this_core();
 
 	(void)reason;
 	(void)registers;

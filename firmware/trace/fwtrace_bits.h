@@ -5,6 +5,7 @@
 #include "fwtrace_port.h"
 
 #define FWTRACE_PACKED_VERSION 1
+#define FWTRACE_ADDRESS_WIDTH  11
 #define FWTRACE_PAYLOAD_BITS   (8 * FWTRACE_FRAME_BINARY_MAX)
 
 struct fwtrace_bits {
@@ -49,12 +50,19 @@ FWTRACE_SKIP static void fwtrace_put_number(struct fwtrace_bits *bits, uintptr_t
 	} while (value);
 }
 
-/* The sign goes in bit 0, so that a short step either way is a small number. */
-FWTRACE_INLINE uintptr_t fwtrace_difference(uintptr_t from, uintptr_t to)
+/* The number that starts every line. `last` closes a flush. */
+FWTRACE_INLINE void fwtrace_put_version(struct fwtrace_bits *bits, bool last)
 {
-	uintptr_t step = to - from;
+	fwtrace_put_number(bits, FWTRACE_PACKED_VERSION << 2 | (sizeof(void *) == 8) << 1 | last,
+			   3);
+}
 
-	return step << 1 ^ (uintptr_t)((intptr_t)step >> (8 * sizeof(step) - 1));
+/* The sign goes in bit 0, so that a short step either way is a small number. */
+FWTRACE_SKIP static void fwtrace_put_difference(struct fwtrace_bits *bits, uintptr_t step)
+{
+	uintptr_t sign = (uintptr_t)((intptr_t)step >> (8 * sizeof(step) - 1));
+
+	fwtrace_put_number(bits, step << 1 ^ sign, FWTRACE_ADDRESS_WIDTH);
 }
 
 FWTRACE_INLINE void fwtrace_send_bits(struct fwtrace_bits *bits)

@@ -57,15 +57,15 @@ FWTRACE_INLINE uint32_t fwtrace_read_counter(struct fwtrace_core *core)
 #ifdef FWTRACE_CLOCK_REGISTER
 	count = FWTRACE_REGISTER(core->clock_address);
 #elif CONFIG_TRACE_CLOCK_SYSTICK
-	count = FWTRACE_REGISTER(FWTRACE_SYST_CVR);
+	uint32_t period = FWTRACE_REGISTER(FWTRACE_SYST_RVR) + 1;
+	uint32_t left = FWTRACE_REGISTER(FWTRACE_SYST_CVR);
+
 	if (FWTRACE_REGISTER(FWTRACE_SYST_CSR) & FWTRACE_SYST_CSR_COUNTFLAG) {
-		core->recorder.extended += FWTRACE_REGISTER(FWTRACE_SYST_RVR) + 1;
-		count = FWTRACE_REGISTER(FWTRACE_SYST_CVR);
+		core->recorder.extended += period;
+		left = FWTRACE_REGISTER(FWTRACE_SYST_CVR);
 	}
 	/* The flag rises as the count reaches 0, so 0 belongs to the new period. */
-	if (!count)
-		count = FWTRACE_REGISTER(FWTRACE_SYST_RVR) + 1;
-	count = core->recorder.extended - count;
+	count = core->recorder.extended + (left ? period - left : 0);
 #elif CONFIG_TRACE_CLOCK_GENERIC && defined(__aarch64__)
 	uint64_t wide;
 

@@ -6,9 +6,8 @@
 #include "fwtrace_bits.h"
 
 /* The widths of the numbers. */
-#define TOTAL_WIDTH   16
-#define ADDRESS_WIDTH 11
-#define COUNT_WIDTH   4
+#define TOTAL_WIDTH 16
+#define COUNT_WIDTH 4
 
 struct arc {
 	uintptr_t callee; /* 0 in a free entry */
@@ -75,8 +74,7 @@ FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
 
 FWTRACE_SKIP static void begin_line(struct fwtrace_bits *bits, bool last)
 {
-	fwtrace_put_number(bits, FWTRACE_PACKED_VERSION << 2 | (sizeof(void *) == 8) << 1 | last,
-			   3);
+	fwtrace_put_version(bits, last);
 	fwtrace_put_number(bits, table.sent, TOTAL_WIDTH);
 	fwtrace_put_number(bits, table.missed, 0);
 }
@@ -89,9 +87,8 @@ FWTRACE_SKIP static void put_arc(struct fwtrace_bits *bits, const struct arc *ar
 
 		unsigned int before = bits->count;
 
-		fwtrace_put_number(bits, arc->callee, ADDRESS_WIDTH);
-		fwtrace_put_number(bits, fwtrace_difference(arc->callee, arc->caller),
-				   ADDRESS_WIDTH);
+		fwtrace_put_number(bits, arc->callee, FWTRACE_ADDRESS_WIDTH);
+		fwtrace_put_difference(bits, arc->caller - arc->callee);
 		fwtrace_put_number(bits, count, COUNT_WIDTH);
 		if (bits->count <= FWTRACE_PAYLOAD_BITS)
 			break;
@@ -128,7 +125,7 @@ FWTRACE_SKIP static void send_table(void)
 
 FWTRACE_SKIP void fwtrace_flush(void)
 {
-	struct fwtrace_core *core = fwtrace_core();
+	struct fwtrace_core *core = fwtrace_this_core();
 
 	if (!core)
 		return;

@@ -19,10 +19,9 @@ enum {
 };
 
 /* The widths of the numbers. */
-#define CODE_WIDTH    3
-#define TICKS_WIDTH   7
-#define ADDRESS_WIDTH 11
-#define VALUE_WIDTH   6
+#define CODE_WIDTH  3
+#define TICKS_WIDTH 7
+#define VALUE_WIDTH 6
 
 struct arc {
 	uintptr_t callee, caller;
@@ -31,7 +30,7 @@ struct arc {
 struct encoder {
 	uint32_t fields[FWTRACE_FIELDS]; /* as they are after the last event */
 	struct fwtrace_core *core;
-	unsigned int arc_count; /* those that this line has introduced */
+	struct arc *arcs_end; /* of those that this line has introduced */
 	uintptr_t last_callee;
 	struct fwtrace_bits bits;
 	struct arc arcs[ARCS_MAX];
@@ -65,8 +64,7 @@ FWTRACE_SKIP static void begin_line(struct encoder *encoder, bool last)
 		encoder->core->recorder.names_due = true;
 #endif
 	}
-	fwtrace_put_number(bits, FWTRACE_PACKED_VERSION << 2 | (sizeof(void *) == 8) << 1 | last,
-			   3);
+	fwtrace_put_version(bits, last);
 	fwtrace_put_number(bits, fwtrace_core_number(), 0);
 	for (unsigned int i = 0; i < FWTRACE_FIELDS; i++)
 		fwtrace_put_number(bits, fields[i], widths[i]);
@@ -74,7 +72,7 @@ FWTRACE_SKIP static void begin_line(struct encoder *encoder, bool last)
 	if (!fields[FWTRACE_LOSS])
 		fields[FWTRACE_KEPT] = fields[FWTRACE_DEPTH] + 1;
 	fields[FWTRACE_LOSS] = FWTRACE_NO_LOSS;
-	encoder->arc_count = 0;
+	encoder->arcs_end = encoder->arcs;
 	encoder->last_callee = 0;
 }
 
@@ -90,23 +88,24 @@ FWTRACE_INLINE void send_last_line(struct encoder *encoder)
 FWTRACE_INLINE void put_arc(struct encoder *encoder, uintptr_t callee, uintptr_t caller)
 {
 	struct fwtrace_bits *bits = &encoder->bits;
-	unsigned int count = encoder->arc_count;
+	struct arc *arc = encoder->arcs;
+	unsigned int code = CODE_FIRST_ARC;
 
-	for (unsigned int i = 0; i < count; i++) {
-		if (encoder->arcs[i].callee == callee && encoder->arcs[i].caller == caller) {
-			fwtrace_put_number(bits, CODE_FIRST_ARC + i, CODE_WIDTH);
+	for (; arc != encoder->arcs_end; arc++, code++) {
+		if (arc->callee == callee && arc->caller == caller) {
+			fwtrace_put_number(bits, code, CODE_WIDTH);
 			return;
 		}
 	}
-	fwtrace_put_number(bits, CODE_NEW_ARC, CODE_WIDTH);
-	fwtrace_put_number(bits, fwtrace_difference(encoder->last_callee, callee), ADDRESS_WIDTH);
-	fwtrace_put_number(bits, fwtrace_difference(callee, caller), ADDRESS_WIDTH);
-	encoder->last_callee = callee;
-	if (count < ARCS_MAX) {
-		encoder->arcs[count].callee = callee;
-		encoder->arcs[count].caller = caller;
-		encoder->arc_count++;
+	if (code < CODE_FIRST_ARC + ARCS_MAX) {
+		arc->callee = callee;
+		arc->caller = caller;
+		encoder->arcs_end = arc + 1;
 	}
+	fwtrace_put_number(bits, CODE_NEW_ARC, CODE_WIDTH);
+	fwtrace_put_difference(bits, callee - encoder->last_callee);
+	fwtrace_put_difference(bits, caller - callee);
+	encoder->last_callee = callee;
 }
 
 FWTRACE_INLINE void put_event(struct encoder *encoder, const struct fwtrace_event *event)
@@ -154,7 +153,7 @@ FWTRACE_INLINE size_t follow_event(uint32_t *fields, const struct fwtrace_event 
 	return sizeof(*event);
 }
 
-FWTRACE_INLINE void put_block(struct encoder *encoder, struct fwtrace_block *block)
+FWTRACE_INLINE void put_block(struct encoder *encoder, const struct fwtrace_block *block)
 {
 	struct fwtrace_recorder *recorder = &encoder->core->recorder;
 	struct fwtrace_bits *bits = &encoder->bits;
@@ -170,15 +169,18 @@ FWTRACE_INLINE void put_block(struct encoder *encoder, struct fwtrace_block *blo
 			announce(encoder->core, "start");
 	}
 #endif
+
+	uint32_t *fields = encoder->fields, kept = fields[FWTRACE_KEPT];
+
+	fwtrace_copy_fields(fields, block->header, FWTRACE_FIELDS);
 	if (recorder->tail_loss) {
-		block->header[FWTRACE_LOSS] = recorder->tail_loss;
-		block->header[FWTRACE_KEPT] = recorder->tail_loss = 0;
+		fields[FWTRACE_LOSS] = recorder->tail_loss;
+		fields[FWTRACE_KEPT] = recorder->tail_loss = 0;
 	}
-	if (block->header[FWTRACE_LOSS]) {
+	if (fields[FWTRACE_LOSS])
 		end_line(encoder);
-		encoder->fields[FWTRACE_KEPT] = block->header[FWTRACE_KEPT];
-	}
-	fwtrace_copy_fields(encoder->fields, block->header, FWTRACE_KEPT);
+	else
+		fields[FWTRACE_KEPT] = kept;
 
 	for (const uint8_t *at = block->events; at < block->end;) {
 		const struct fwtrace_event *event = (const struct fwtrace_event *)(const void *)at;
@@ -190,7 +192,7 @@ FWTRACE_INLINE void put_block(struct encoder *encoder, struct fwtrace_block *blo
 
 		put_event(encoder, event);
 		if (bits->count <= FWTRACE_PAYLOAD_BITS) {
-			at += follow_event(encoder->fields, event);
+			at += follow_event(fields, event);
 		} else {
 			bits->count = before;
 			end_line(encoder);
@@ -209,7 +211,7 @@ FWTRACE_INLINE void send_blocks(struct fwtrace_core *core, uint32_t end, bool la
 	encoder.bits.frames.number = (uint16_t)recorder->line_number;
 	fwtrace_bits_init(&encoder.bits, 'R');
 	for (; recorder->tail != end; recorder->tail++)
-		put_block(&encoder, fwtrace_block(core, recorder->tail));
+		put_block(&encoder, fwtrace_block_at(core, recorder->tail));
 	end_line(&encoder);
 	if (last)
 		send_last_line(&encoder);

@@ -89,7 +89,7 @@ FWTRACE_SKIP void fwtrace_limit_depth(unsigned int depth)
 
 	if (filters) {
 		filters->depth = depth;
-		fwtrace_unlock(fwtrace_core());
+		fwtrace_unlock(fwtrace_this_core());
 	}
 }
 
@@ -109,7 +109,7 @@ FWTRACE_SKIP static bool add_range(uintptr_t start, uintptr_t end, bool include)
 		range->end = code_address(end);
 		range->include = include;
 	}
-	fwtrace_unlock(fwtrace_core());
+	fwtrace_unlock(fwtrace_this_core());
 	return room;
 }
 
@@ -130,7 +130,7 @@ FWTRACE_SKIP void fwtrace_start_at(uintptr_t function)
 	if (filters) {
 		filters->start_at = code_address(function);
 		filters->stopped = function != 0;
-		fwtrace_unlock(fwtrace_core());
+		fwtrace_unlock(fwtrace_this_core());
 	}
 }
 
@@ -141,7 +141,7 @@ FWTRACE_SKIP void fwtrace_stop_at(uintptr_t function)
 	if (filters) {
 		filters->stop_at = code_address(function);
 		filters->stop_nesting = 0;
-		fwtrace_unlock(fwtrace_core());
+		fwtrace_unlock(fwtrace_this_core());
 	}
 }
 

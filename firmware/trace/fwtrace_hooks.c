@@ -8,22 +8,20 @@
 #include "fwtrace_clock.h"
 #endif
 
-#if FWTRACE_RING && FWTRACE_CORTEX_M && __ARM_ARCH_ISA_THUMB == 2 &&                         \
-	defined(__ARM_FEATURE_UNALIGNED) && !defined(__PIC__) && !CONFIG_TRACE_PORT_MASKS && \
-	CONFIG_TRACE_CORES == 1 && defined(FWTRACE_CLOCK_REGISTER) &&                        \
-	!CONFIG_TRACE_CLOCK_COUNTS_DOWN && CONFIG_TRACE_CLOCK_BITS == 32
+#if FWTRACE_ASSEMBLY_HOOKS
 
 /*
  * The C below, for Cortex-M3 and up. No compiler loads the state with one instruction, and that
  * is a third of the cost.
  */
 
-static const char layout_is_as_loaded[offsetof(struct fwtrace_core, end) == 28 ? 1 : -1]
-	__attribute__((unused)) = { 0 };
+#define NAKED  __attribute__((naked)) FWTRACE_KEEP
+#define UNUSED __attribute__((unused))
+
+typedef char layout_is_as_loaded[offsetof(struct fwtrace_core, end) == 28 ? 1 : -1];
 
 /* clang-format off */
-__attribute__((naked)) FWTRACE_KEEP void __cyg_profile_func_enter(void *callee __attribute__((unused)),
-								  void *site __attribute__((unused)))
+NAKED void __cyg_profile_func_enter(UNUSED void *function, UNUSED void *call_site)
 {
 	__asm__ volatile(
 		"push	{r4-r11, lr}\n"
@@ -70,8 +68,7 @@ __attribute__((naked)) FWTRACE_KEEP void __cyg_profile_func_enter(void *callee _
 		: : [enter] "i"(FWTRACE_ENTER), [slow] "i"(fwtrace_enter), [core] "i"(fwtrace_cores));
 }
 
-__attribute__((naked)) FWTRACE_KEEP void __cyg_profile_func_exit(void *callee __attribute__((unused)),
-								 void *site __attribute__((unused)))
+NAKED void __cyg_profile_func_exit(UNUSED void *function, UNUSED void *call_site)
 {
 	__asm__ volatile(
 		"push	{r4-r7, lr}\n"
@@ -104,80 +101,89 @@ __attribute__((naked)) FWTRACE_KEEP void __cyg_profile_func_exit(void *callee __
 }
 /* clang-format on */
 
-#elif CONFIG_TRACE
+#elif FWTRACE_RING
 
-#if FWTRACE_RING
-
-FWTRACE_INLINE bool record_plain_call(uintptr_t callee, uintptr_t site, uintptr_t sp)
+/*
+ * Locks the core as fwtrace_lock() would have a moment ago. All the time from that reading of the
+ * clock is then known to be the tracer's.
+ */
+FWTRACE_INLINE bool stay_locked(struct fwtrace_core *core, uintptr_t interrupts, uint32_t now)
 {
-	struct fwtrace_core *core = fwtrace_core();
+	if (fwtrace_is_ignored(core)) {
+		fwtrace_unmask(interrupts);
+		return false;
+	}
+	core->interrupts = interrupts;
+	core->recorder.now = now;
+	return true;
+}
+
+FWTRACE_KEEP void __cyg_profile_func_enter(void *function, void *call_site)
+{
+	struct fwtrace_core *core = fwtrace_this_core();
 
 	if (!core)
-		return false;
+		return;
 
+	uintptr_t callee = (uintptr_t)function, site = (uintptr_t)call_site, sp = FWTRACE_SP();
 	uintptr_t context = fwtrace_context(), interrupts = fwtrace_mask();
 	struct fwtrace_call *top = core->top;
 	uint32_t now = fwtrace_clock(core), ticks = now - core->last;
-	bool plain = (uintptr_t)core->at < (uintptr_t)core->fast_limit && top != core->end &&
-		     ticks <= FWTRACE_TICKS_MAX && (site != top->site || callee == top->callee) &&
-		     sp < top->sp && context == top->context;
 
-	if (plain) {
-		core->at = fwtrace_store_event(core->at, FWTRACE_ENTER | ticks, callee, site);
-		core->last = now;
-		core->calls++;
-		core->top = ++top;
-		top->callee = callee;
-		top->site = site;
-		top->sp = sp;
-		top->context = context;
+	if ((uintptr_t)core->at >= (uintptr_t)core->fast_limit || top == core->end ||
+	    ticks > FWTRACE_TICKS_MAX || (site == top->site && callee != top->callee) ||
+	    sp >= top->sp || context != top->context) {
+		if (stay_locked(core, interrupts, now))
+			fwtrace_enter(callee, site, sp, FWTRACE_HOOK_RETURN());
+		return;
 	}
+	core->at = fwtrace_store_event(core->at, FWTRACE_ENTER | ticks, callee, site);
+	core->last = now;
+	core->calls++;
+	core->top = ++top;
+	top->callee = callee;
+	top->site = site;
+	top->sp = sp;
+	top->context = context;
 	fwtrace_unmask(interrupts);
-	return plain;
 }
 
-FWTRACE_INLINE bool record_plain_return(uintptr_t callee)
+FWTRACE_KEEP void __cyg_profile_func_exit(void *function, void *call_site)
 {
-	struct fwtrace_core *core = fwtrace_core();
+	struct fwtrace_core *core = fwtrace_this_core();
 
+	(void)call_site;
 	if (!core)
-		return false;
+		return;
 
 	uintptr_t interrupts = fwtrace_mask();
 	uint32_t now = fwtrace_clock(core), ticks = now - core->last;
-	bool plain = (uintptr_t)core->at < (uintptr_t)core->fast_limit &&
-		     ticks <= FWTRACE_TICKS_MAX && callee == core->top->callee;
 
-	if (plain) {
-		((struct fwtrace_event *)(void *)core->at)->head = (uint16_t)(FWTRACE_EXIT | ticks);
-		core->at += FWTRACE_EXIT_SIZE;
-		core->last = now;
-		core->top--;
+	if ((uintptr_t)core->at >= (uintptr_t)core->fast_limit || ticks > FWTRACE_TICKS_MAX ||
+	    (uintptr_t)function != core->top->callee) {
+		if (stay_locked(core, interrupts, now))
+			fwtrace_leave((uintptr_t)function, FWTRACE_SP());
+		return;
 	}
+	((struct fwtrace_event *)(void *)core->at)->head = (uint16_t)(FWTRACE_EXIT | ticks);
+	core->at += FWTRACE_EXIT_SIZE;
+	core->last = now;
+	core->top--;
 	fwtrace_unmask(interrupts);
-	return plain;
 }
 
-#else
+#elif CONFIG_TRACE
 
-#define record_plain_call(callee, site, sp) false
-#define record_plain_return(callee)         false
-
-#endif
-
-FWTRACE_KEEP void __cyg_profile_func_enter(void *callee, void *site)
+FWTRACE_KEEP void __cyg_profile_func_enter(void *function, void *call_site)
 {
-	uintptr_t sp = FWTRACE_SP();
-
-	if (!record_plain_call((uintptr_t)callee, (uintptr_t)site, sp))
-		fwtrace_enter((uintptr_t)callee, (uintptr_t)site, sp, FWTRACE_HOOK_RETURN());
+	fwtrace_enter((uintptr_t)function, (uintptr_t)call_site, FWTRACE_SP(),
+		      FWTRACE_HOOK_RETURN());
 }
 
-FWTRACE_KEEP void __cyg_profile_func_exit(void *callee, void *site)
+FWTRACE_KEEP void __cyg_profile_func_exit(void *function, void *call_site)
 {
-	(void)site;
-	if (!record_plain_return((uintptr_t)callee))
-		fwtrace_leave((uintptr_t)callee, FWTRACE_SP());
+	(void)call_site;
+	fwtrace_leave((uintptr_t)function, FWTRACE_SP());
 }
 
 #endif

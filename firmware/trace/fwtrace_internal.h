@@ -19,6 +19,15 @@
 #define FWTRACE_TRACED_CORES 1
 #endif
 
+#if FWTRACE_RING && FWTRACE_CORTEX_M && defined(__thumb2__) && defined(__ARM_FEATURE_UNALIGNED) && \
+	!defined(__PIC__) && !CONFIG_TRACE_PORT_MASKS && CONFIG_TRACE_CORES == 1 &&                \
+	(CONFIG_TRACE_CLOCK_DWT || CONFIG_TRACE_CLOCK_TIMER) && !CONFIG_TRACE_CLOCK_COUNTS_DOWN && \
+	CONFIG_TRACE_CLOCK_BITS == 32
+#define FWTRACE_ASSEMBLY_HOOKS 1
+#else
+#define FWTRACE_ASSEMBLY_HOOKS 0
+#endif
+
 FWTRACE_BEGIN_C
 
 /* The compiler adds its calls to the hooks too late for LTO to see that they are needed. */
@@ -123,7 +132,7 @@ FWTRACE_INLINE unsigned int fwtrace_core_number(void)
 }
 
 /* The calling core's state, or NULL if it is not tracing. */
-FWTRACE_INLINE struct fwtrace_core *fwtrace_core(void)
+FWTRACE_INLINE struct fwtrace_core *fwtrace_this_core(void)
 {
 	unsigned int number = fwtrace_core_number();
 
@@ -142,6 +151,15 @@ FWTRACE_INLINE uint32_t fwtrace_depth(const struct fwtrace_core *core)
 {
 	return (uint32_t)(core->top - fwtrace_sentinel(core)) - core->unusual.hidden +
 	       core->unusual.excess;
+}
+
+/* The hooks ignore our own use of the console, and an NMI, which no lock keeps out. */
+FWTRACE_INLINE bool fwtrace_is_ignored(const struct fwtrace_core *core)
+{
+	uint32_t context = fwtrace_context();
+
+	return core->unusual.muted == context + 1 ||
+	       (FWTRACE_CORTEX_M && context == FWTRACE_EXCEPTION_NMI);
 }
 
 /* Takes the console if it is free, and keeps its calls out of the trace. The core is locked. */
@@ -167,7 +185,7 @@ FWTRACE_INLINE void fwtrace_clear(void *from, void *to)
 
 #if FWTRACE_RING
 
-FWTRACE_INLINE struct fwtrace_block *fwtrace_block(struct fwtrace_core *core, uint32_t number)
+FWTRACE_INLINE struct fwtrace_block *fwtrace_block_at(struct fwtrace_core *core, uint32_t number)
 {
 	return &core->ring.blocks[number % FWTRACE_BLOCKS];
 }
@@ -189,8 +207,8 @@ FWTRACE_INLINE bool fwtrace_has_news(const struct fwtrace_core *core)
 
 /* fwtrace_hooks.c */
 
-void __cyg_profile_func_enter(void *callee, void *site);
-void __cyg_profile_func_exit(void *callee, void *site);
+void __cyg_profile_func_enter(void *function, void *call_site);
+void __cyg_profile_func_exit(void *function, void *call_site);
 
 /* fwtrace.c */
 

@@ -37,7 +37,7 @@ FWTRACE_INLINE bool has_sound_stack(struct fwtrace_core *core)
 FWTRACE_SKIP static bool is_sound(struct fwtrace_core *core)
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
-	const struct fwtrace_block *open = fwtrace_block(core, recorder->head);
+	const struct fwtrace_block *open = fwtrace_block_at(core, recorder->head);
 
 	if (core->ring.magic != magic_of(core) || !has_sound_stack(core) ||
 	    recorder->head - recorder->tail > (uint32_t)FWTRACE_BLOCKS - !!recorder->limit)
@@ -46,7 +46,7 @@ FWTRACE_SKIP static bool is_sound(struct fwtrace_core *core)
 	    (recorder->limit != fwtrace_block_limit(open) || !is_in_block(core->at, open)))
 		return false;
 	for (uint32_t i = recorder->tail; i != recorder->head; i++)
-		if (!is_in_block(fwtrace_block(core, i)->end, fwtrace_block(core, i)))
+		if (!is_in_block(fwtrace_block_at(core, i)->end, fwtrace_block_at(core, i)))
 			return false;
 	for (unsigned int i = 0; i < FWTRACE_BOOTS; i++)
 		core->ring.identities[i][FWTRACE_IDENTITY_MAX - 1] = '\0';
@@ -68,10 +68,8 @@ FWTRACE_SKIP static bool finish_earlier_boot(struct fwtrace_core *core, bool was
 	fwtrace_close_block(core);
 	recorder->boot++;
 	while (recorder->tail != recorder->head &&
-	       recorder->boot - fwtrace_block(core, recorder->tail)->boot >= FWTRACE_BOOTS)
+	       recorder->boot - fwtrace_block_at(core, recorder->tail)->boot >= FWTRACE_BOOTS)
 		fwtrace_discard_oldest(recorder);
-	/* Whoever listens now may have missed its start. */
-	core->ring.announced_boot = UINT32_MAX;
 	return true;
 }
 

@@ -17,7 +17,7 @@ FWTRACE_SKIP void fwtrace_close_block(struct fwtrace_core *core)
 	struct fwtrace_recorder *recorder = &core->recorder;
 
 	if (recorder->limit) {
-		fwtrace_block(core, recorder->head++)->end = core->at;
+		fwtrace_block_at(core, recorder->head++)->end = core->at;
 		recorder->limit = NULL;
 	}
 }
@@ -42,7 +42,7 @@ FWTRACE_INLINE bool open_block(struct fwtrace_core *core)
 		fwtrace_discard_oldest(recorder);
 	}
 
-	struct fwtrace_block *block = fwtrace_block(core, recorder->head);
+	struct fwtrace_block *block = fwtrace_block_at(core, recorder->head);
 
 	header[FWTRACE_CALLS] = core->calls;
 	header[FWTRACE_TIME] = core->last - recorder->spent;
@@ -67,8 +67,10 @@ FWTRACE_SKIP void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr
 		uint8_t *at = core->at;
 
 		/* Reprogramming SysTick can turn it back. */
-		if (CONFIG_TRACE_CLOCK_SYSTICK && (int32_t)ticks < 0)
+		if (CONFIG_TRACE_CLOCK_SYSTICK && (int32_t)ticks < 0) {
+			recorder->spent += ticks;
 			ticks = 0;
+		}
 		if (ticks > (head >= FWTRACE_NOTE ? 0 : FWTRACE_TICKS_MAX)) {
 			at = fwtrace_store_event(at, FWTRACE_NOTE_TIME, 0, ticks);
 			ticks = 0;

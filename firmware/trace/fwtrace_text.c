@@ -162,7 +162,7 @@ FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
 
 FWTRACE_SKIP void fwtrace_flush(void)
 {
-	struct fwtrace_core *core = fwtrace_core();
+	struct fwtrace_core *core = fwtrace_this_core();
 
 	if (!core)
 		return;

@@ -35,7 +35,7 @@ static void apply_rate(struct ring *ring)
 /* Takes the whole nanoseconds out of a sum, and leaves the fraction for next time. */
 static inline uint64_t take_whole(double *ns)
 {
-	uint64_t whole = *ns > 0 ? (uint64_t)*ns : 0;
+	uint64_t whole = *ns > 0 ? (uint64_t)MIN(*ns, 0x1p62) : 0;
 
 	*ns -= (double)whole;
 	return whole;
@@ -58,8 +58,9 @@ static inline void skip(struct ring *ring, double ns)
 /* `cost` of those ticks, in parts of one, were the hooks'. */
 static inline void pass_time(struct ring *ring, uint32_t ticks, uint32_t cost)
 {
-	double ns = ticks * ring->ns_per_tick;
+	double ns = (double)(ring->early_ticks + ticks) * ring->ns_per_tick;
 
+	ring->early_ticks = 0;
 	ring->fields[RING_TIME] += ticks;
 	if (is_sending(ring)) {
 		skip(ring, ns);
@@ -186,10 +187,13 @@ static int play_named_note(struct ring *ring, const struct ring_event *event)
 
 static int play_note(struct ring *ring, const struct ring_event *event)
 {
-	switch (event->note) {
-	case NOTE_TIME:
-		pass_time(ring, (uint32_t)event->b, 0);
+	if (event->note == NOTE_TIME) {
+		ring->early_ticks += (uint32_t)event->b;
+		ring->fields[RING_TIME] += (uint32_t)event->b;
 		return 0;
+	}
+	pass_time(ring, 0, 0);
+	switch (event->note) {
 	case NOTE_SET:
 		if (event->a >= RING_SENDER && event->a <= RING_EXIT_COST)
 			ring->fields[event->a] = (uint32_t)event->b;
@@ -251,6 +255,7 @@ static int cross_gap(struct ring *ring, const struct console_item *item, const u
 	uint32_t kept = kept_holds ? fields[RING_KEPT] - 1 : 0;
 	int err = end_crash(ring);
 
+	pass_time(ring, 0, 0);
 	/* The frames that ended in the gap are closed before it, and the new ones opened after. */
 	if (!err)
 		err = kept_holds ? replay_keep(&ring->replay, kept, MIN(kept, ring->replay.depth)) :
@@ -301,6 +306,7 @@ int ring_finish(struct ring *ring)
 
 	int err = end_crash(ring);
 
+	pass_time(ring, 0, 0);
 	if (!err)
 		err = replay_forget(&ring->replay);
 	if (!err && ended.open)

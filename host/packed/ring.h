@@ -14,6 +14,7 @@ struct ring {
 	struct sequence sequence;
 	uint32_t fields[RING_FIELDS]; /* as they are after the last event */
 
+	uint64_t early_ticks; /* from notes of the time: the next event's cost is among them */
 	double ns_per_tick;
 	double unspent_ns, unskipped_ns; /* the first is below 0 after too large a correction */
 

@@ -1,4 +1,7 @@
 """Shared by the tests and the benchmark of the function tracer."""
+import json
+
+from support.project import run
 
 # What tests/apps/tracer_calls/main.c implies.
 TRACER_CALLS_ARCS = {
@@ -20,3 +23,22 @@ TRACER_CALLS_ARCS = {
     ("interrupt_root", "on_tick"): 100,
     ("on_tick", "count_tick"): 100,
 }
+
+
+def ask(command, log, elf=None, *options):
+    """The JSON that an fwtrace command gives for a log."""
+    image = ("-e", elf) if elf else ()
+    return json.loads(run("fwtrace", command, "--json", *image, *options, log).stdout)
+
+
+def arcs_of(log, elf=None, *options):
+    return {(arc["caller"], arc["callee"]): arc["calls"]
+            for arc in ask("graph", log, elf, *options) if arc["calls"]}
+
+
+def rows_of(log, elf=None, *options):
+    return {row["function"]: row for row in ask("report", log, elf, *options)}
+
+
+def calls_lost(info):
+    return sum(loss.get("lost", 0) for loss in info["losses"])

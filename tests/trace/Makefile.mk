@@ -6,3 +6,6 @@ TRACE_LINT_FLAGS = --target=thumbv7m-none-eabi -std=gnu11 -ffreestanding -DCONFI
 $(call trace-lint,drain hooks notes retained ring tasks): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) \
 	-DCONFIG_TRACE_RING=1 -DCONFIG_TRACE_RING_RETAINED=1 -DCONFIG_TRACE_TASKS=2
 $(call trace-lint,count): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) -DCONFIG_TRACE_COUNT=1
+$(LINT)/tests/apps/tracer_cores/%.tidy: LINT_BOARD = zynqmp
+$(LINT)/examples/%.tidy: TIDY_FLAGS = $(TRACE_LINT_FLAGS) -DCONFIG_TRACE_RING=1 -Ifirmware/trace \
+	-Ifirmware/coresight -Iexamples/vendor-project/Core/Inc

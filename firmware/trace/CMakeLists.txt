@@ -1,0 +1,15 @@
+# The function tracer, for add_subdirectory(). docs/firmware/porting.md shows how to use it.
+cmake_minimum_required(VERSION 3.13)
+
+# Its sources are compiled as part of the target that links it, with that target's CPU flags and
+# CONFIG_TRACE definitions. Each compiles to nothing unless the configuration needs it.
+file(GLOB fwtrace_sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/fwtrace*.c")
+add_library(fwtrace_runtime INTERFACE)
+target_sources(fwtrace_runtime INTERFACE ${fwtrace_sources})
+target_include_directories(fwtrace_runtime INTERFACE "${CMAKE_CURRENT_LIST_DIR}")
+add_library(fwtrace::runtime ALIAS fwtrace_runtime)
+
+# fwtrace_instrument(SOURCE...) has the compiler call the tracer from these files.
+function(fwtrace_instrument)
+	set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS -finstrument-functions -fno-inline)
+endfunction()

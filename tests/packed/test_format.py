@@ -1,0 +1,120 @@
+"""R and C lines written from docs/formats/packed.md alone, well formed and not."""
+import binascii
+import json
+import random
+import re
+
+import pytest
+
+from support.project import ROOT, run
+
+FIELDS = {"calls": 16, "time": 30, "depth": 4, "task": 0, "sender": 0, "rate": 26,
+          "enter_cost": 10, "exit_cost": 10, "loss": 0, "kept": 4}
+TIME, SET, SWITCH = 0, 1, 2
+F, G, H = 0x1000, 0x2000, 0x3000
+
+
+def number(value, width):
+    bits = [value >> at & 1 for at in range(width)]
+    value >>= width
+    while value:
+        bits += [1, value & 1, value >> 1 & 1]
+        value >>= 2
+    return bits + [0]
+
+
+def difference(step):
+    return number(2 * step if step >= 0 else -2 * step - 1, 11)
+
+
+def frame(stream, line_number, bits):
+    octets = [sum(bit << at for at, bit in enumerate(bits[start:start + 8]))
+              for start in range(0, len(bits), 8)]
+    digits = "".join(f"{octet:08b}" for octet in octets)
+    body = f"{stream}{line_number:04X}{{" + "".join(
+        chr(33 + int(digits[at:at + 6].ljust(6, "0"), 2)) for at in range(0, len(digits), 6))
+    return f"~{body}}}{binascii.crc_hqx(body.encode(), 0xffff):04x}\n"
+
+
+def ring_line(line_number, *events, version=1, last=True, core=0, **fields):
+    """An event is (ticks,) for an exit, (callee, ticks) for an entry, or (kind, a, b)."""
+    fields.setdefault("rate", 1_000_000)
+    bits = number(version << 2 | last, 3) + number(core, 0)
+    for name, width in FIELDS.items():
+        bits += number(fields.get(name, 0), width)
+    callee = 0
+    for event in events:
+        if len(event) == 1:
+            bits += [0] + number(event[0], 7)
+        elif len(event) == 2:
+            bits += [1] + number(2, 3) + difference(event[0] - callee) + difference(0x102)
+            bits += number(event[1], 7)
+            callee = event[0]
+        else:
+            bits += [1] + number(0, 3) + number(event[1], 6) + number(event[2], 6)
+            bits += number(event[0], 7)
+    return frame("R", line_number, bits)
+
+
+def report(*lines):
+    result = run("fwtrace", "report", "--json", "-", input="".join(lines))
+    return {row["function"]: (row["calls"], row.get("self"), row.get("total"))
+            for row in json.loads(result.stdout) if row["calls"] or row.get("self")}, result.stderr
+
+
+def test_costs_sending_and_a_change_of_rate():
+    rows, notes = report(ring_line(
+        0, (F, 9), (G, 12), (TIME, 0, 20000), (1,),
+        (TIME, 0, 5), (SET, 4, 2), (TIME, 0, 9999), (SET, 4, 0),
+        (SET, 5, 2_000_000), (101,), enter_cost=32, exit_cost=16))
+    assert rows == {"0x00001000": (1, 65_000, 20_065_000),
+                    "0x00002000": (1, 20_000_000, 20_000_000)}
+    assert notes == ""
+
+
+@pytest.mark.parametrize("kept, total", [(2, 37_000), (0, 10_000)])
+def test_a_missing_line_ends_only_the_calls_that_may_have_ended_in_it(kept, total):
+    rows, notes = report(ring_line(0, (F, 0), (G, 10), last=False),
+                         ring_line(2, (20,), (7,), calls=5, time=900, depth=2, kept=kept))
+    assert rows["0x00001000"][2] == total
+    assert "line 2: lines are damaged or missing; 3 calls lost" in notes
+
+
+def test_line_numbers_and_the_count_of_calls_wrap():
+    _, notes = report(ring_line(0xffff, (F, 0), (1,), calls=2**32 - 1),
+                      ring_line(0, (F, 0), (1,), calls=0, time=1))
+    assert notes.count("\n") == 1 and "starts after the trace did" in notes
+
+
+def test_what_a_later_release_may_add():
+    rows, notes = report(ring_line(0, (F, 0), (99, 1, 2), (5,)), ring_line(1, version=2))
+    assert rows == {"0x00001000": (1, 5000, 5000)}
+    assert "newer version" in notes
+
+
+def test_the_examples_in_the_manual():
+    ring, count = re.findall(r"^    (~[RC]0000.*)$", (ROOT / "docs/formats/packed.md").read_text(),
+                             re.MULTILINE)
+    assert report(ring)[0] == {"0x00001000": (1, 30_000, 30_000)}
+    assert report(count)[0] == {"0x00001000": (300, None, None)}
+
+
+def test_lines_that_lie_neither_crash_nor_hang():
+    rng = random.Random(5)
+
+    def value():
+        return rng.choice((0, 1, 2, 3, 40, 2**16 + 1, 2**32 - 1, 2**64 - 1))
+
+    def event():
+        return rng.choice(((value(),), (rng.choice((F, G, H)), value()),
+                           (rng.randrange(10), value(), value())))
+
+    lines = []
+    for at in range(3000):
+        fields = {name: value() for name in rng.sample(list(FIELDS), 2)}
+        line = ring_line(at + rng.choice((0, 0, 0, 2)), *(event() for _ in range(4)),
+                         core=rng.choice((0, 0, 1, 300)), **fields)
+        noise = number(4, 3) + [rng.random() < 0.3 for _ in range(rng.randrange(640))]
+        lines += [line, frame(rng.choice("RC"), at, noise)]
+    result = run("fwtrace", "info", "-", input="".join(lines), timeout=60)
+    assert "malformed records" in result.stderr
