@@ -36,7 +36,16 @@ FIRMWARE_MAKE = $(SUBMAKE) -f firmware/build.mk BOARD=$(BOARD) O=$(O) BUILD=$(BU
 
 .PHONY: firmware run menuconfig defconfig firmware-config
 
-all: firmware
+# Someone who only reads captures needs no cross compiler, unless they ask for a board.
+default-compiler := $(or $(CROSS_COMPILE),arm-none-eabi-)gcc
+firmware-is-wanted = $(or $(filter-out file,$(origin BOARD) $(origin APP)),\
+	$(shell command -v $(default-compiler)))
+
+.PHONY: no-firmware
+all: $(if $(firmware-is-wanted),firmware,no-firmware)
+
+no-firmware: tools
+	@echo "Built the host tools only: firmware needs $(default-compiler)." >&2
 
 firmware: firmware-config
 	+@$(FIRMWARE_MAKE) image

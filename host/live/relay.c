@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define STOPPED_MS 1000
+
 int relay_open(struct relay *relay, struct diag *diag)
 {
 	*relay = (struct relay){ .bytes = { -1, -1 }, .notes = { -1, -1 } };
@@ -48,9 +50,22 @@ static void move_backlog(struct relay *relay)
 	}
 }
 
+static bool make_room(struct relay *relay, size_t size)
+{
+	struct pollfd room = { relay->bytes[1], POLLOUT, 0 };
+
+	while (unsent(relay) + size > RELAY_BACKLOG_MAX) {
+		relay->reader_stopped = poll(&room, 1, relay->reader_stopped ? 0 : STOPPED_MS) <= 0;
+		if (relay->reader_stopped)
+			return false;
+		move_backlog(relay);
+	}
+	return true;
+}
+
 void relay_send(struct relay *relay, const char *bytes, size_t size)
 {
-	if (unsent(relay) + size > RELAY_BACKLOG_MAX ||
+	if (!make_room(relay, size) ||
 	    !array_reserve(&relay->backlog, relay->backlog.count + size)) {
 		relay->dropped += size;
 	} else if (size) {

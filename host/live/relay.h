@@ -1,16 +1,17 @@
-/* Carries bytes and messages to another thread. The sender never waits for the reader. */
+/* Carries bytes and messages to another thread. A reader that stops does not stop the sender. */
 #pragma once
 
 #include "base/diag.h"
 #include "base/util.h"
 
-/* What the reader has not taken is kept up to this; the rest is dropped. */
-#define RELAY_BACKLOG_MAX ((size_t)64 * 1024 * 1024)
+/* Past this, the sender slows to the reader's pace or, if that has stopped, drops bytes. */
+#define RELAY_BACKLOG_MAX ((size_t)16 * 1024 * 1024)
 
 struct relay {
 	int bytes[2], notes[2]; /* pipes; the reader reads bytes[0] itself */
 	ARRAY(char) backlog;
 	size_t backlog_sent;
+	bool reader_stopped;
 	uint64_t dropped;
 };
 

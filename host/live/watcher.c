@@ -31,6 +31,7 @@ struct watcher {
 	bool owes_cr, owes_lf; /* the last record's line ending may be still to come */
 	char line[MATCHED_LINE_MAX + 1];
 	size_t line_size;
+	bool armed;
 };
 
 static void show_note(void *ctx, const char *message)
@@ -56,7 +57,8 @@ static void match_line(struct watcher *watcher, bool is_whole)
 	int how = is_whole ? 0 : REG_NOTEOL;
 
 	watcher->line[watcher->line_size] = '\0';
-	if (options->until && flags->armed && !regexec(options->until, watcher->line, 0, NULL, how))
+	if (options->until && watcher->armed &&
+	    !regexec(options->until, watcher->line, 0, NULL, how))
 		flags->satisfied = true;
 	if (options->send_after && !flags->prompted &&
 	    !regexec(options->send_after, watcher->line, 0, NULL, how))
@@ -65,6 +67,11 @@ static void match_line(struct watcher *watcher, bool is_whole)
 
 static void take_character(struct watcher *watcher, char c)
 {
+	/* The prompt that the last command was typed at is not the one to stop at. */
+	if (!watcher->armed && watcher->flags->armed) {
+		watcher->armed = true;
+		watcher->line_size = 0;
+	}
 	screen_put(&watcher->screen, c);
 	if (c == '\n') {
 		match_line(watcher, true);
@@ -161,13 +168,9 @@ static void *watch(void *ctx)
 {
 	struct watcher *watcher = ctx;
 	int fd = watcher->relay.bytes[0];
-	char path[32], unread[4096];
+	char unread[4096];
+	int err = input_open_fd(&watcher->input, watcher->log_name, fd, &watcher->diag);
 
-	snprintf(path, sizeof(path), "/dev/fd/%d", fd);
-
-	int err = input_open(&watcher->input, path, &watcher->diag);
-
-	watcher->input.name = watcher->log_name;
 	if (!err)
 		err = tally_run(&watcher->tally, &watcher->input);
 	input_close(&watcher->input);
@@ -229,10 +232,11 @@ static void note_totals(struct watcher *watcher)
 	diag_note(&watcher->diag, "%s: %" PRIu64 " byte%s, %s", watcher->log_name,
 		  watcher->bytes + unseen, plural(watcher->bytes + unseen), status);
 	if (unseen)
-		diag_note(&watcher->diag,
-			  "the screen fell behind: %" PRIu64
-			  " bytes were saved, but neither shown nor counted",
-			  unseen);
+		diag_note(
+			&watcher->diag,
+			"the screen was stopped: %" PRIu64
+			" bytes were saved, but neither shown nor counted; fwtrace info has the true totals",
+			unseen);
 	if (noise >= NOISE_MIN && noise * NOISE_SHARE > watcher->bytes)
 		diag_note(&watcher->diag, "much of that is not text: is the baud rate right?");
 }

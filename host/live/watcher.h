@@ -25,7 +25,7 @@ struct watcher;
 int watcher_start(const struct recorder_options *options, const char *log_name,
 		  struct watcher_flags *flags, struct diag *diag, struct watcher **started);
 
-/* Neither waits. Call watcher_feed() often, with no bytes if there are none. */
+/* Call watcher_feed() often, with no bytes if there are none. */
 void watcher_feed(struct watcher *watcher, const char *bytes, size_t size);
 void watcher_note(struct watcher *watcher, const char *message);
 

@@ -58,6 +58,18 @@ def test_a_stopped_screen_holds_nothing_up(connect):
     recording.finish()
 
 
+@pytest.mark.parametrize("stopped", [False, True])
+def test_a_flood(stopped, connect):
+    recording, board = connect("--no-reconnect", **{"stdout": subprocess.PIPE} if stopped else {})
+    data = b"enough text to fill a pipe\n" * 10000 + CALL * 800000
+    board.sendall(data)
+    board.close()
+    recording.wait_until_saved(data)
+    recording.process.communicate(timeout=PATIENCE)
+    assert ("neither shown nor counted" if stopped else "800000 calls, 0 dumps, 0 losses") in (
+        recording.finish().messages)
+
+
 def test_a_closed_screen_ends_nothing(connect):
     recording, board = connect("--until", "end", stdout=subprocess.PIPE)
     recording.process.stdout.close()
@@ -121,16 +133,17 @@ def test_commands_wait_for_a_prompt_and_endings_for_the_commands(connect):
         board.sendall(b"=> ")
         assert read_command(board) == command
         board.sendall(command + b"\n")
+    assert not select.select([board], [], [], 0.4)[0], "it hung up at the old prompt"
     board.sendall(b"=> ")
     assert recording.finish().text == "booting\n=> a 1\n=> b\n=> "
 
 
 @pytest.mark.parametrize("options, status, message", [
-    ("--time 1", 0, "6 bytes"),
+    ("--time 2", 0, "6 bytes"),
     ("--idle 0.1", 0, "6 bytes"),
-    ("--time 1 --until never", 1, "the time ran out before the pattern came"),
+    ("--time 2 --until never", 1, "the time ran out before the pattern came"),
     ("--idle 0.1 --until-dump", 1, "the console fell silent before a whole dump came"),
-    ("--time 1 --send-after never --send x", 1, "before every command was sent"),
+    ("--time 2 --send-after never --send x", 1, "before every command was sent"),
 ])
 def test_time_limits(options, status, message, connect):
     recording, board = connect(*options.split())

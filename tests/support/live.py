@@ -47,7 +47,8 @@ class Adapter:
         return not state.poll(0)
 
     def is_raw(self):
-        return not termios.tcgetattr(self.master)[tty.LFLAG] & termios.ICANON
+        settings = termios.tcgetattr(self.master)
+        return not (settings[tty.LFLAG] & termios.ICANON or settings[tty.IFLAG] & termios.IXON)
 
     def send(self, data):
         wait_for(self.is_open)

@@ -23,7 +23,11 @@ static void print_overview(FILE *file)
 	      file);
 	for (const struct cli_command *const *command = commands; *command; command++)
 		fprintf(file, "  %-11s%s\n", (*command)->name, (*command)->summary);
-	fputs("\nExamples:\n"
+	fputs("\nOptions:\n"
+	      "  --help     show this help\n"
+	      "  --version  show the version\n"
+	      "\nExamples:\n"
+	      "  fwtrace record --port /dev/ttyUSB0 -o serial.log\n"
 	      "  fwtrace info serial.log\n"
 	      "  fwtrace graph -e firmware.elf -o calls.png serial.log\n",
 	      file);
@@ -37,6 +41,10 @@ int main(int argc, char **argv)
 	if (argc < 2) {
 		print_overview(stderr);
 		return EXIT_USAGE;
+	}
+	if (argc == 3 && !strcmp(argv[1], "help")) {
+		argv[1] = argv[2];
+		argv[2] = "--help";
 	}
 	for (const struct cli_command *const *command = commands; *command; command++) {
 		if (!strcmp(argv[1], (*command)->name)) {

@@ -1,0 +1,1 @@
+lib-srcs += host/api/reader.c
