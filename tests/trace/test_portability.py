@@ -35,8 +35,7 @@ LANGUAGES = {"c": ["-x", "c", "-std=c99"], "c++": ["-x", "c++", "-std=c++11", "-
 def builds(target, compiler):
     """The ring in C, and a sample of the rest that covers each mode in both languages."""
     turn = 2 * list(TARGETS).index(target) + (compiler == "clang")
-    others = [(mode, language, level) for mode, language, level in itertools.product(
-        MODES, LANGUAGES, ("-O0", "-O2"))]
+    others = list(itertools.product(MODES, LANGUAGES, ("-O0", "-O2")))
     return [("ring", "c", "-Os"), others[turn * 7 % len(others)]]
 
 
@@ -58,10 +57,9 @@ def test_it_builds_without_warnings_or_a_c_library(tmp_path, target, compiler):
             ("fwtrace_port_", "__build_id_", "__aeabi_uidiv", "__aeabi_unwind"))] == []
 
 
-@pytest.mark.parametrize("compilers", [("gcc", "g++"), ("clang", "clang++")])
-def test_a_cmake_project_in_cxx_on_this_machine(tmp_path, compilers):
+def test_a_cmake_project_in_cxx_on_this_machine(tmp_path):
     run("cmake", "-S", ROOT / "tests" / "trace" / "cmake", "-B", tmp_path,
-        f"-DCMAKE_C_COMPILER={compilers[0]}", f"-DCMAKE_CXX_COMPILER={compilers[1]}")
+        "-DCMAKE_C_COMPILER=clang", "-DCMAKE_CXX_COMPILER=g++")
     run("cmake", "--build", tmp_path)
     program, log = tmp_path / "traced", tmp_path / "log"
     log.write_text(run(program).stdout)

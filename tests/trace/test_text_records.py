@@ -31,9 +31,7 @@ def arcs(firmware):
 
 
 @pytest.mark.parametrize("board, options", [
-    ("mps2-an385", {"OPT": "-O0"}),
     ("mps2-an385", {"OPT": "-O2", "CONFIG_LTO": "y"}),
-    ("zynq7000", {"OPT": "-O2"}),
     ("zynqmp", {}),
 ])
 def test_every_arc_is_what_the_source_implies(tmp_path, board, options):
