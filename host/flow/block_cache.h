@@ -69,13 +69,12 @@ static inline uint32_t block_view(const struct code_view *view, enum isa isa,
 static inline uint32_t block_slot(const struct block_cache *cache, uint64_t address,
 				  uint64_t process, uint32_t view)
 {
-	const uint64_t golden = 0x9e3779b97f4a7c15;
-
-	return (address + (process ^ (uint64_t)view << 40) * golden) * golden >>
+	return (address ^ process << 7 ^ (uint64_t)view << 32) * 0x9e3779b97f4a7c15 >>
 	       (64 - cache->slot_bits);
 }
 
-static inline struct block *block_cache_find(struct block_cache *cache,
+/* NULL if the block has not been made yet. */
+static inline struct block *block_cache_peek(const struct block_cache *cache,
 					     const struct code_view *view, uint64_t address,
 					     enum isa isa, enum block_length length)
 {
@@ -89,7 +88,16 @@ static inline struct block *block_cache_find(struct block_cache *cache,
 		    block->process == view->space.process)
 			return block;
 	}
-	return block_cache_add(cache, view, address, isa, length);
+	return NULL;
+}
+
+static inline struct block *block_cache_find(struct block_cache *cache,
+					     const struct code_view *view, uint64_t address,
+					     enum isa isa, enum block_length length)
+{
+	struct block *block = block_cache_peek(cache, view, address, isa, length);
+
+	return block ? block : block_cache_add(cache, view, address, isa, length);
 }
 
 /*

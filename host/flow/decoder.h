@@ -2,10 +2,12 @@
  * Decodes one CoreSight buffer: bytes in; frames, packets and flow out.
  *
  * The result does not depend on how the bytes are split between calls, or on the number of
- * threads. Frames and packets come in the order of the buffer. Flow comes in order for each
- * source, with the sources taking turns of many kilobytes, and lags behind the input until
- * trace_decoder_finish(). Sinks are never called at the same time, but with more than one thread
- * the flow sink may be called from any of them, also between calls to the decoder.
+ * threads. Unless the framing is FRAMING_NONE or FRAMING_MEMORY, the first 64 KiB are held back,
+ * gaps included, to detect it from; until then there are no sources. Frames and packets come in the
+ * order of the buffer. Flow comes in order for each source, with the sources taking turns of many
+ * kilobytes, and lags behind the input until trace_decoder_finish(). Sinks are never called at the
+ * same time, but with more than one thread the flow sink may be called from any of them, also
+ * between calls to the decoder.
  */
 #pragma once
 
@@ -30,7 +32,8 @@ struct decoder_options {
 	int (*packet)(void *ctx, const struct trace_source *source, const struct packet *packet);
 	void *ctx; /* for those two; a negative return stops the decoder, which returns that */
 	const struct flow_sink *flow;
-	/* With no read(), only ETMv3 gives ranges, and only for A32 with branch broadcast. */
+	/* Where there is no code, only ETMv3 gives ranges, and only for A32 with branch broadcast.
+	 */
 	struct code_reader code;
 	unsigned int threads; /* for flow; 0 is as 1 */
 };

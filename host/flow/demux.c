@@ -197,22 +197,27 @@ static int take_frame(struct demux *demux, const uint8_t *frame, uint64_t offset
 	return status;
 }
 
-/* Unpacks the frames that only continue a source straight into its piece. Returns how many. */
-static size_t take_plain_frames(struct demux *demux, struct channel *channel, const uint8_t *frames,
-				size_t count)
+/* Unpacks frames that only continue a source straight into its piece. Returns how many. */
+static ssize_t take_plain_frames(struct demux *demux, struct channel *channel,
+				 const uint8_t *frames, size_t count, uint64_t offset)
 {
-	uint8_t *data = channel->filling.bytes.items;
-	size_t size = channel->filling.bytes.count, taken = 0;
+	struct piece *piece = &channel->filling;
+	uint8_t *data = piece->bytes.items, id = demux->id;
+	size_t filled = piece->bytes.count, size = FRAME_DATA_MAX, taken = 0;
 
-	while (taken < count && size < PIECE_SIZE &&
-	       frame_unpack_plain(frames + taken * FRAME_SIZE, data + size)) {
-		size += FRAME_DATA_MAX;
+	while (size == FRAME_DATA_MAX && taken < count && filled < PIECE_SIZE &&
+	       (size = frame_unpack_plain(frames + taken * FRAME_SIZE, id, data + filled))) {
+		filled += size;
 		taken++;
 	}
-	channel->filling.bytes.count = size;
-	channel->next_offset += taken * FRAME_SIZE;
-	channel->bytes += taken * FRAME_DATA_MAX;
-	demux->stats.id_bytes[demux->id] += taken * FRAME_DATA_MAX;
+	if (!taken)
+		return 0;
+	if (offset != channel->next_offset && !piece_note_origin(piece, offset))
+		return ERR_MEMORY;
+	channel->next_offset = size == FRAME_DATA_MAX - 1 ? NO_OFFSET : offset + taken * FRAME_SIZE;
+	channel->bytes += filled - piece->bytes.count;
+	demux->stats.id_bytes[id] += filled - piece->bytes.count;
+	piece->bytes.count = filled;
 	return taken;
 }
 
@@ -224,16 +229,14 @@ static int take_frames(void *ctx, const uint8_t *frames, size_t count, uint64_t 
 
 	while (count && status >= 0) {
 		struct channel *channel = demux->by_id[demux->id];
-		size_t taken = 0;
+		ssize_t taken = 0;
 
-		if (only_flow && channel && channel->next_offset == offset)
-			taken = take_plain_frames(demux, channel, frames, count);
-		if (taken) {
-			status = submit_if_full(channel);
-		} else {
-			status = take_frame(demux, frames, offset);
-			taken = 1;
-		}
+		if (only_flow && channel && channel->followed)
+			taken = take_plain_frames(demux, channel, frames, count, offset);
+		if (taken < 0)
+			return taken;
+		status = taken ? submit_if_full(channel) : take_frame(demux, frames, offset);
+		taken = MAX(taken, 1);
 		frames += taken * FRAME_SIZE;
 		offset += taken * FRAME_SIZE;
 		count -= taken;

@@ -220,13 +220,16 @@ const uint8_t *etm4_follow_quickly(struct follower *follower, const uint8_t *byt
 {
 	struct packet_parser *parser = &follower->state.parser;
 	struct walker *walker = &follower->walker;
+	struct block_cache *cache = walker->cache;
 
 	if (!can_hurry(follower))
 		return bytes;
 	while (bytes < end) {
 		const uint8_t *next = walker->packet = bytes;
-		unsigned int count = 0;
+		unsigned int count = 0, generation;
+		struct block *target;
 		uint64_t atoms = 0;
+		enum isa isa;
 
 		/* One loop over the atoms of many packets mispredicts less than one loop for each.
 		 */
@@ -238,19 +241,28 @@ const uint8_t *etm4_follow_quickly(struct follower *follower, const uint8_t *byt
 			count += more->count;
 		}
 		walker->stats.packets += next - bytes;
-		walker_atoms(walker, atoms, count);
 		bytes = next;
-		if (unlikely(*bytes >= ETM4_FIRST_ATOM || bytes == end))
-			continue;
 
-		next = read_plain_address(parser, bytes);
-		if (unlikely(!next))
-			break;
-		bytes = next;
+		/* The address is looked up first, so that its cache misses overlap with the walk's.
+		 */
+		next = bytes < end ? read_plain_address(parser, bytes) : NULL;
+		if (unlikely(!next)) {
+			walker_atoms(walker, atoms, count);
+			if (*bytes < ETM4_FIRST_ATOM)
+				break;
+			continue;
+		}
+		isa = isa_in_context(walker->state, parser->isas[0]);
+		generation = cache->generation;
+		target = block_cache_peek(cache, &walker->view, parser->addresses[0], isa,
+					  TO_WAYPOINT);
+		walker_atoms(walker, atoms, count);
+		if (unlikely(!target || generation != cache->generation))
+			target = block_cache_find(cache, &walker->view, parser->addresses[0], isa,
+						  TO_WAYPOINT);
+		walker->block = target;
 		walker->stats.packets++;
-		walker->block = block_cache_find(walker->cache, &walker->view, parser->addresses[0],
-						 isa_in_context(walker->state, parser->isas[0]),
-						 TO_WAYPOINT);
+		bytes = next;
 	}
 	return bytes;
 }

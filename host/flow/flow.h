@@ -28,7 +28,7 @@ enum flow_event_kind {
 	/* Nor does it here, where something is missing. */
 	FLOW_GAP,
 	FLOW_EXCEPTION,
-	/* After the range that ends in the return. ETE never has it; see INSN_EXCEPTION_RETURN. */
+	/* After the range that ends in the return. For ETE it is inferred from the code. */
 	FLOW_EXCEPTION_RETURN,
 	/* The first context, and each change. */
 	FLOW_CONTEXT,
@@ -58,7 +58,7 @@ enum trace_on_reason {
 enum gap_cause {
 	GAP_UNSYNCED,    /* `value` bytes came before a sync point */
 	GAP_WRAPPED,     /* the buffer wrapped, or one piece of it does not continue the last */
-	GAP_DAMAGED,     /* the capture lacks bytes here */
+	GAP_DAMAGED,     /* the capture lacks bytes here: `value` of them, if that is known */
 	GAP_OVERFLOW,    /* the trace unit dropped trace */
 	GAP_BAD_PACKET,  /* a reserved header, or a packet that cannot be */
 	GAP_CUT_OFF,     /* the trace ends inside a packet */
@@ -109,6 +109,3 @@ struct code_reader {
 
 /* A few words for a listing, such as "trace unit overflow". */
 const char *gap_cause_text(enum gap_cause cause);
-
-/* The name of a FLOW_EXCEPTION's number, such as "IRQ", "SysTick" or "IRQ17". Returns `name`. */
-#define flow_exception_name exception_name

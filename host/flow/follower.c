@@ -39,6 +39,7 @@ static void set_up_walker(struct follower *follower, const struct piece *piece)
 	code_view_set_context(&walker->view, walker->cache, piece->source_index,
 			      &walker->state->context);
 
+	walker->infers_exception_returns = protocol == PROTOCOL_ETE;
 	walker->has_return_stack = false;
 	if (protocol_is_etm4(protocol)) {
 		walker->has_return_stack = registers[REG_TRCCONFIGR] & TRCCONFIGR_RS;

@@ -48,7 +48,7 @@ static inline uint64_t piece_offset(const struct piece *piece, size_t position, 
  */
 #define PIECE_SIZE 32768
 /* What the last frame may add. */
-#define PIECE_CAPACITY (PIECE_SIZE + 32)
+#define PIECE_CAPACITY (PIECE_SIZE + 64)
 
 /* Says where the next bytes come from. False if memory ran out. */
 bool piece_note_origin(struct piece *piece, uint64_t offset);

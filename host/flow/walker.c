@@ -174,7 +174,9 @@ static void run_block(struct walker *walker, struct block *block, bool taken,
 	struct flow_range range = block->range;
 	bool waypoint = range.last & INSN_WAYPOINT;
 	bool pushes = taken && walker->has_return_stack && (range.last & INSN_LINK);
-	bool link = waypoint && !pushes;
+	bool leaves_handler =
+		taken && walker->infers_exception_returns && (range.last & INSN_EXCEPTION_RETURN);
+	bool link = waypoint && !pushes && !leaves_handler;
 
 	range.taken = taken || !waypoint;
 	if (cycles) {
@@ -191,16 +193,18 @@ static void run_block(struct walker *walker, struct block *block, bool taken,
 	walker_emit(walker, &range);
 	if (pushes)
 		push_return(walker->state, &range);
+	if (leaves_handler)
+		walker_event(walker, (struct flow_event){ .kind = FLOW_EXCEPTION_RETURN });
 
 	if (!taken || !(range.last & INSN_INDIRECT))
 		walker->block = block->next[taken] ?
 					block->next[taken] :
 					block_cache_successor(walker->cache, &walker->view, block,
 							      taken, link);
-	else if (pushes)
-		place(walker, ADDRESS_AWAITED_AFTER_CALL, 0);
-	else
+	else if (link)
 		walker->block = block->next[true] = &walker_awaiting;
+	else
+		place(walker, pushes ? ADDRESS_AWAITED_AFTER_CALL : ADDRESS_AWAITED, 0);
 }
 
 void walker_atom(struct walker *walker, bool taken, const uint32_t *cycles)

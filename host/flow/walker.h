@@ -42,6 +42,7 @@ struct walker {
 	struct walk_state *state;
 	unsigned int source_index;
 	bool has_return_stack;
+	bool infers_exception_returns; /* ETE has no packet for them */
 
 	/* The packet being followed: its place in the piece, or NULL and its offset. */
 	const struct piece *piece;

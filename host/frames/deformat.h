@@ -51,18 +51,30 @@ struct unpacked_frame {
 void frame_unpack(const uint8_t frame[FRAME_SIZE], uint64_t offset, uint8_t *id,
 		  struct unpacked_frame *unpacked);
 
-/* The usual frame has no ID byte. If so, writes its 15 bytes and a spare one. */
-static inline bool frame_unpack_plain(const uint8_t frame[FRAME_SIZE], uint8_t data[FRAME_SIZE])
+/*
+ * The usual frame has no ID byte, or one that only repeats `id`. If so, writes its data and
+ * returns how much that is; else returns 0. `data` must have room for two frames.
+ */
+static inline size_t frame_unpack_plain(const uint8_t frame[FRAME_SIZE], uint8_t id, uint8_t *data)
 {
 	const uint64_t even_bytes = 0x0001000100010001, spread = 0x0000200040008001;
 	uint64_t low = read_le64(frame), high = read_le64(frame + 8);
-	uint8_t flags = frame[FRAME_SIZE - 1];
+	uint64_t id_marks = (low & even_bytes) | (high & even_bytes) << 1;
+	uint8_t flags = frame[FRAME_SIZE - 1], rest[FRAME_SIZE];
+	size_t mark, at;
 
-	if ((low | high) & even_bytes)
-		return false;
 	low = htole64(low | ((flags & 15) * spread & even_bytes));
 	high = htole64(high | ((flags >> 4) * spread & even_bytes));
 	memcpy(data, &low, sizeof(low));
 	memcpy(data + sizeof(low), &high, sizeof(high));
-	return true;
+	if (likely(!id_marks))
+		return FRAME_DATA_MAX;
+
+	mark = __builtin_ctzll(id_marks);
+	at = mark / 8 + mark % 2 * 8;
+	if ((id_marks & (id_marks - 1)) || frame[at] >> 1 != id)
+		return 0;
+	memcpy(rest, data + at + 1, sizeof(rest));
+	memcpy(data + at, rest, sizeof(rest));
+	return FRAME_DATA_MAX - 1;
 }

@@ -6,7 +6,6 @@ static uint8_t classify_register_branch(uint32_t word)
 	switch (bits(word, 24, 21)) {
 	case 0: /* BR, BRAAZ */
 	case 8: /* BRAA */
-	case 7: /* TEXIT */
 		return INSN_INDIRECT;
 	case 1: /* BLR, BLRAAZ */
 	case 9: /* BLRAA */
@@ -14,6 +13,7 @@ static uint8_t classify_register_branch(uint32_t word)
 	case 2: /* RET, RETAA, RETAASPPCR */
 		return INSN_INDIRECT | INSN_RETURN;
 	case 4: /* ERET, ERETAA */
+	case 7: /* TEXIT */
 		return INSN_INDIRECT | INSN_EXCEPTION_RETURN;
 	default:
 		return 0;

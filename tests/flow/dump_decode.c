@@ -17,7 +17,8 @@ struct dump {
 	size_t chunk;
 	uint64_t offset, missing_from, missing_to;
 	uint64_t digest;
-	bool digests;
+	enum framing framing;
+	bool has_framing, digests;
 };
 
 static int print_frame(void *ctx, const struct frame_piece *piece)
@@ -127,10 +128,13 @@ static int print_event(void *ctx, const struct trace_source *source, const struc
 static int begin(void *ctx, const struct capture_buffer *buffer)
 {
 	struct dump *dump = ctx;
+	struct trace_buffer trace = buffer->trace;
 
+	if (dump->has_framing)
+		trace.framing = dump->framing;
 	dump->offset = 0;
 	dump->options.code = capture_buffer_code(buffer);
-	return trace_decoder_new(&buffer->trace, &dump->options, &dump->diag, &dump->decoder);
+	return trace_decoder_new(&trace, &dump->options, &dump->diag, &dump->decoder);
 }
 
 static int gap(void *ctx, enum gap_cause cause, uint64_t missing)
@@ -226,7 +230,8 @@ static bool take_option(int option, struct dump *dump, struct capture_options *o
 		options->buffer = optarg;
 		return true;
 	case 'F':
-		return framing_parse(optarg, &options->framing);
+		dump->has_framing = true;
+		return framing_parse(optarg, &dump->framing);
 	default:
 		return false;
 	}

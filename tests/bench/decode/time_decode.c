@@ -67,10 +67,31 @@ static ocsd_datapath_resp_t add_element(const void *ctx, ocsd_trc_index_t index,
 	return OCSD_RESP_CONT;
 }
 
+/* As perf does it. The library caches what a callback gives. */
+static uint32_t copy_code(const void *ctx, ocsd_vaddr_t address, ocsd_mem_space_acc_t space,
+			  uint8_t id, uint32_t wanted, uint8_t *to)
+{
+	const struct capture_buffer *buffer = ((const struct run *)ctx)->buffer;
+	struct code_reader reader = capture_buffer_code(buffer);
+	const struct trace_source *source = buffer->trace.sources;
+	const uint8_t *code;
+	size_t available;
+
+	(void)space;
+	while (source->id != id)
+		source++;
+	code = reader.read(reader.ctx, source,
+			   &(struct core_context){ .security = SECURITY_NON_SECURE }, address,
+			   &available);
+	if (!code)
+		return 0;
+	memcpy(to, code, MIN(wanted, available));
+	return MIN(wanted, available);
+}
+
 static bool add_opencsd_source(dcd_tree_handle_t tree, const struct trace_source *source)
 {
 	const uint32_t *registers = source->registers;
-	const struct traced_core *core = source->user;
 	ocsd_etmv4_cfg config = {
 		.reg_idr0 = registers[REG_TRCIDR0],
 		.reg_idr1 = registers[REG_TRCIDR1],
@@ -83,10 +104,6 @@ static bool add_opencsd_source(dcd_tree_handle_t tree, const struct trace_source
 	};
 	unsigned char id;
 
-	/* The cores share their memory, so it refuses all but the first copy of a dump. */
-	for (size_t i = 0; core && i < core->dump_count; i++)
-		ocsd_dt_add_buffer_mem_acc(tree, core->dumps[i].address, OCSD_MEM_SPACE_ANY,
-					   core->dumps[i].bytes, core->dumps[i].size);
 	return ocsd_dt_create_decoder(tree, OCSD_BUILTIN_DCD_ETMV4I, OCSD_CREATE_FLG_FULL_DECODER,
 				      &config, &id) == OCSD_OK;
 }
@@ -112,10 +129,13 @@ static int run_opencsd(struct run *run)
 {
 	dcd_tree_handle_t tree =
 		ocsd_create_dcd_tree(OCSD_TRC_SRC_FRAME_FORMATTED, OCSD_DFRMTR_FRAME_MEM_ALIGN);
-	bool ready = ocsd_dt_set_gen_elem_outfn(tree, add_element, run) == OCSD_OK;
+	bool ready = true;
 
 	for (size_t i = 0; ready && i < run->buffer->trace.source_count; i++)
 		ready = add_opencsd_source(tree, &run->buffer->trace.sources[i]);
+	ready = ready && ocsd_dt_add_callback_trcid_mem_acc(tree, 0, UINT64_MAX, OCSD_MEM_SPACE_ANY,
+							    copy_code, run) == OCSD_OK;
+	ready = ready && ocsd_dt_set_gen_elem_outfn(tree, add_element, run) == OCSD_OK;
 	for (unsigned long i = 0; ready && i < run->repeats; i++)
 		feed_opencsd(tree, run, i * run->bytes.count);
 	ocsd_dt_process_data(tree, OCSD_OP_EOT, 0, 0, NULL, NULL);

@@ -1,0 +1,1 @@
+$(eval $(call unit-test,tests/isa/classify_test,,-lcapstone))
