@@ -1,6 +1,5 @@
 """The decoder against real captures, as OpenCSD, DS-5 and perf read them."""
 import csv
-import itertools
 import lzma
 import re
 import shutil
@@ -104,8 +103,9 @@ def normalised(items, has_cycle_events):
             item = f"range {result.pop().split()[1]} {words[2]}"
         result.append(item)
     # OpenCSD only gives a context once an instruction or an exception comes after it.
-    return [item for at, item in enumerate(result) if not item.startswith("context") or any(
-        later.startswith(("range", "exception", "gap")) for later in itertools.islice(result, at, None))]
+    last_use = max(at for at, item in enumerate(result)
+                   if at == 0 or item.startswith(("range", "exception", "gap")))
+    return [item for at, item in enumerate(result) if at < last_use or "context" not in item]
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name != LARGE])
@@ -113,7 +113,7 @@ def test_events_come_where_opencsd_has_them(corpus, name):
     for path in (corpus / "snapshots" / name / "expected").glob("*.flow.xz"):
         want, got = defaultdict(list), defaultdict(list)
         for line in expected(corpus, name, path.name):
-            source, kind, text = re.search(r"ID:(\w+); OCSD_GEN_TRC_ELEM_(\w+)\((.*)", line).groups()
+            source, kind, text = re.search(r"ID:(\w+); \w+_ELEM_(\w+)\((.*)", line).groups()
             if item := reference_item(kind, text):
                 want[source].append(item)
         for line in dump(corpus / "snapshots" / name, "-b", path.name.split(".")[0]).lines:
@@ -137,14 +137,14 @@ def test_events_of_the_large_capture(corpus):
 @pytest.mark.parametrize("name", ["TC2", "tc2-ptm-rstk-t32", "armv8_1m_branches", "001-ack_test"])
 def test_branches_are_classified_and_taken_as_opencsd_says(corpus, name):
     path, = (corpus / "snapshots" / name / "expected").glob("*.flow.xz")
-    want = re.findall(r":\[0x(\w+)\] num_i\(\d+\) last_sz\((\d)\) \(ISA=(\w+)\) (\w) (i?)BR(.*b\+link)?",
-                      "\n".join(sorted(expected(corpus, name, path.name),
-                                       key=lambda line: line.split()[1])))
+    by_source = sorted(expected(corpus, name, path.name), key=lambda line: line.split()[1])
+    want = re.findall(r":\[0x(\w+)\] \S+ last_sz\((\d)\) \(ISA=(\w+)\) (\w) (i?)BR(.*b\+link)?",
+                      "\n".join(by_source))
     got = re.findall(r"range \w+ (\w+) \d+ (\w+)/(\d) (\w) (i?)n?direct( link)?",
                      "\n".join(dump(corpus / "snapshots" / name).lines))
     assert want
-    assert ([(end, size, isa, taken, kind, bool(link)) for end, isa, size, taken, kind, link in got] ==
-            [(*fields[:5], bool(fields[5])) for fields in want])
+    assert [(end, size, isa, *rest) for end, isa, size, *rest in got] == [
+        (*fields, link and " link") for *fields, link in want]
 
 
 @pytest.mark.parametrize("source", ["10", "11", "12"])

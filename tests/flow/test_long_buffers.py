@@ -64,8 +64,9 @@ def test_more_blocks_than_the_cache_holds(tmp_path):
 
 
 @pytest.mark.parametrize("unit", [
-    A53.having(TRCCONFIGR=0x11701), M33.having(TRCIDR8=1), ETE.having(TRCIDR8=255, TRCIDR0=0x1cea1),
-    ETE.having(TRCIDR8=0xffffffff), A7.having(ETMCR=0xd11e), M4, A15.having(ETMCR=0x2000d000),
+    A53.having(TRCCONFIGR=0x11701), M33.having(TRCIDR8=1),
+    ETE.having(TRCIDR8=255, TRCIDR0=0x1cea1), ETE.having(TRCIDR8=0xffffffff),
+    A7.having(ETMCR=0xd11e), M4, A15.having(ETMCR=0x2000d000),
 ], ids=lambda unit: unit.core)
 def test_noise(tmp_path, unit):
     """Random packets over random code, with sync points often enough to get somewhere."""

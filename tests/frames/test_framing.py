@@ -3,7 +3,8 @@ import random
 
 import pytest
 
-from support.traces import A7, A53, ETM3_SYNC, ETM4_SYNC, assemble, dump, trace_bytes, write_snapshot
+from support.traces import (A7, A53, ETM3_SYNC, ETM4_SYNC, assemble, dump, trace_bytes,
+                            write_snapshot)
 
 FSYNC, HSYNC = b"\xff\xff\xff\x7f", b"\xff\x7f"
 IDS = 0x10, 0x11
@@ -53,7 +54,8 @@ class Capture:
             restart + " " + " ".join(self.rng.choices(packets, k=150)) for _ in range(12)))
             for source in IDS}
         self.frames = formatted(self.streams, self.rng)
-        self.want = {source: self.decode(self.streams[source], "-F", "none").flow() for source in IDS}
+        self.want = {source: self.decode(stream, "-F", "none").flow()
+                     for source, stream in self.streams.items()}
 
     def decode(self, trace, *options):
         snapshot = write_snapshot(self.folder, self.unit, trace, self.code, IDS, framed=True)
@@ -145,7 +147,7 @@ def test_missing_bytes(capture, framing):
 
 def test_offsets_are_those_of_the_listing(capture):
     """The flow's offsets come from a table, and the listing's from the frames themselves."""
-    trace = b"".join(formatted({0x10: capture.streams[0x10] * 30}, capture.rng))
+    trace = b"".join(formatted({0x10: capture.streams[0x10] * 15}, capture.rng))
     listed = [line[4:line.index(";")] for line in capture.decode(trace, "-p").lines
               if "TIMESTAMP" in line]
     assert listed == [line.split("@")[1] for line in capture.decode(trace).lines

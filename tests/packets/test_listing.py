@@ -1,17 +1,18 @@
-"""The packets that real captures seldom hold, against OpenCSD's lister where that has them right."""
+"""Packets that real captures seldom hold, against OpenCSD's lister where that has them right."""
 import re
 
 import pytest
 
 from support.project import run
-from support.traces import A7, A15, ETE, ETM3_SYNC, ETM4_SYNC, M4, M33, dump, trace_bytes, write_snapshot
+from support.traces import (A7, A15, ETE, ETM3_SYNC, ETM4_SYNC, M4, M33, dump, trace_bytes,
+                            write_snapshot)
 
 ALTERNATIVE_BRANCHES = A7.having(ETMIDR=0x411cf250)
 AS_OPENCSD = {
     "etm3": (ALTERNATIVE_BRANCHES.having(ETMCR=0x5000c000), ETM3_SYNC + """
         08 78563412 0b 00100080  08 78563412 31 00100080  08 78563412 05 01100080
         70 05 78563412 41 00100080  84 c8 86 80  04 8101  0c  42 8101  66  6e 44332211  76  7e
-        8180808050 40  81 41 bd 20  8180808021  01  8180808008  8181 01  818181 01"""),
+        8180808050 40  8180808021  01  8180808008  8181 01  818181 01  81 41 bd 20"""),
     "etm3 M profile": (M4.having(ETMCR=0x1000), ETM3_SYNC + """
         08 01 01100080  81 41 12  81 41 90 05  81 41 80 01  81 41 ba 42  81 41 10  81 41 06
         84 c8 86 92 96 e4 a0 c0"""),
@@ -23,7 +24,8 @@ AS_OPENCSD = {
         01 0b 01 02 04  03 8101 05  02 ffffffffffffffffff  05  06 1f  06 91 30  06 c7 20  06 31
         06 44  0c 12  0d f2  0e 02  0f  13  2f 02  31 32 33 35 36 37 38 39 3f
         40 43 44 48 50 01 68 01 02 6c 01 6d 01 6e 01  70 71 80 88  9b 01020304
-        9e 0102030405060708 a0 01  a6 01 02  ab 01020304 05  ac 05  af  00 05 """ + bytes(range(0xc0, 0x100)).hex()),
+        9e 0102030405060708 a0 01  a6 01 02  ab 01020304 05  ac 05  af  00 05
+        """ + bytes(range(0xc0, 0x100)).hex()),
     "ete": (ETE.having(TRCDEVARCH=0x47715a13), ETM4_SYNC + """
         01 01 40  06 01 70  06 23  81 d0 01020304 05060708  b7 01020304  b8 0102030405060708
         b9 0102030405060708  b0 b2  86 0102030405060708 10  9e 0102030405060708"""),
