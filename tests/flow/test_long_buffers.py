@@ -72,7 +72,8 @@ def test_noise(tmp_path, unit):
     """Random packets over random code, with sync points often enough to get somewhere."""
     rng = random.Random(3)
     restart = {"ETM3.5": ETM3_SYNC + "08 00 00 00 00 21 00 10 00 00",
-               "PTM1.1": ETM3_SYNC + "08 00 10 00 00 21 00 00 00 00 00"}.get(unit.type, ETM4_RESTART)
+               "PTM1.1": ETM3_SYNC + "08 00 10 00 00 21 00 00 00 00 00",
+               "ETM4": ETM4_RESTART, "ETE": ETM4_RESTART}[unit.type]
     if unit is M4:
         restart = ETM3_SYNC + "08 21 01 10 00 00"
     trace = b"".join(trace_bytes(restart) + rng.randbytes(rng.randrange(60)) for _ in range(3000))
