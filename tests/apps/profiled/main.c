@@ -41,17 +41,15 @@ void repeated(void)
 
 void (*const handlers[2])(void) = { often, seldom };
 
-/* Every character of this name means something in one of the formats. */
-void hostile(void) __asm__("\"(1) a:b,c<i>\"");
-
-__attribute__((noinline)) void hostile(void)
+/* Tests overwrite this name in the ELF file with an awkward one. */
+__attribute__((noinline)) void renamed_by_the_tests(void)
 {
 	state = 8;
 }
 
 int main(void)
 {
-	hostile();
+	renamed_by_the_tests();
 	subject(ROUNDS);
 	subject(ROUNDS);
 #ifdef WITH_CLANG
