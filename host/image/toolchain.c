@@ -19,6 +19,15 @@ bool image_built_by_clang(const struct image *image, const struct scope *scope)
 	return producer && (strcasestr(producer, "clang") || strstr(producer, "Arm Compiler"));
 }
 
+bool image_starts_statement(struct image *image, uint64_t address)
+{
+	const struct line_span *spans;
+	size_t count = image_line_spans(image, &spans);
+	const struct line_span *span = FIND_BY_ADDRESS(spans, count, start, address);
+
+	return span && span->start == address && span->is_statement;
+}
+
 uint64_t image_first_load_address(const struct image *image)
 {
 	GElf_Phdr header;

@@ -47,7 +47,7 @@ row() {
 
 echo "1. Decoding a landscape at -O2 on the virtual zynqmp, strobing with preset 4"
 run training OPT=-O2 STB_SCENE=landscape STB_WIDTH=256 STB_ROUNDS=3 CONFIG_TRACE_ETM=y \
-	CONFIG_TRACE_ETM_AUTOFDO=y CONFIG_TRACE_ETM_PRESET=4 CONFIG_TRACE_ETM_BUFFER_SIZE=0x18000
+	CONFIG_TRACE_ETM_AUTOFDO=y CONFIG_TRACE_ETM_PRESET=4 CONFIG_TRACE_ETM_BUFFER_SIZE=0x10000
 
 echo "2. Merging the dumps into $profile"
 fwtrace autofdo -e "$dir/training/firmware.elf" -o "$profile" "$dir/training/serial.log"

@@ -155,16 +155,25 @@ static bool count_branches(struct builder *b, const struct instruction_count *in
 	return true;
 }
 
-/* A line counts as its busiest instruction does, added up over the clones of its function. */
-static void count_line(const struct builder *b, struct sample *line, uint64_t count)
+/*
+ * A line counts as its busiest instruction does, added up over the clones of its function. GCC
+ * moves instructions out of cold blocks, but not the marks that begin statements: so where a line
+ * has such marks, only they count.
+ */
+static void count_line(const struct builder *b, struct sample *line, uint64_t count,
+		       bool is_statement)
 {
 	if (line->copy != b->real) {
 		line->copy = b->real;
 		line->copy_count = 0;
+		line->copy_has_statement = false;
 	}
-	if (count > line->copy_count) {
+	if (is_statement < line->copy_has_statement)
+		return;
+	if (is_statement > line->copy_has_statement || count > line->copy_count) {
 		line->count += count - line->copy_count;
 		line->copy_count = count;
+		line->copy_has_statement = is_statement;
 	}
 }
 
@@ -190,7 +199,8 @@ static int visit(void *ctx, const struct instruction_count *instruction, uint64_
 		line = child_of(b->samples, key, NULL);
 		if (!line)
 			return ERR_MEMORY;
-		count_line(b, line, instruction->runs * repeats);
+		count_line(b, line, instruction->runs * repeats,
+			   b->by_clang || image_starts_statement(image, instruction->address));
 	}
 	return count_branches(b, instruction, line) ? 0 : ERR_MEMORY;
 }

@@ -37,6 +37,7 @@ struct sample {
 	/* Of a line: the clone that last added to `count`, and how much. */
 	const struct scope *copy;
 	uint64_t copy_count;
+	bool copy_has_statement;
 	uint64_t part_entries; /* of a function: those of the parts that were split off it */
 	UT_hash_handle hh;
 };

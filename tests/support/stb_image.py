@@ -1,0 +1,22 @@
+"""Long runs of the stb-image app on the virtual zynqmp."""
+from support.firmware import run_app
+
+# About 55 million instructions.
+WORKLOAD = {"board": "zynqmp", "OPT": "-O2", "STB_WIDTH": 256, "STB_ROUNDS": 3, "TIMEOUT": 280,
+            "CONFIG_TRACE_ETM": "y"}
+RAW_OPTIONS = ["--core", "cortex-a53", "--framing", "memory", "--id", "0x10"]
+
+
+def full_trace(directory):
+    """The ELF file, and the ETR's buffer as a debugger would save it: printing it takes long."""
+    buffer = directory / "etr.bin"
+    firmware = run_app(directory, "stb-image", **WORKLOAD, CONFIG_TRACE_ETM_DUMP_AT_EXIT="n",
+                       RUN_FLAGS=f"--save-buffer {buffer}")
+    return firmware.elf, buffer
+
+
+def strobed_trace(directory):
+    """The same work under preset 4, with a buffer so small that it is dumped several times."""
+    return run_app(directory, "stb-image", **WORKLOAD, CONFIG_TRACE_ETM_AUTOFDO="y",
+                   CONFIG_TRACE_ETM_PRESET=4, CONFIG_TRACE_ETM_BUFFER_SIZE="0x10000",
+                   RUN_FLAGS=f"--totals {directory}/totals.json")
