@@ -130,6 +130,7 @@ int code_profile_finish(struct code_profile *profile, const struct events *event
 {
 	size_t merge_at = UNMERGED_MIN;
 
+	tally_finish(&profile->tally);
 	profile->catalog = events->catalog;
 	profile->real_frames_only = real_frames_only;
 	profile->gaps = events->gaps;

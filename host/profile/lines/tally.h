@@ -31,7 +31,7 @@ struct tally_entry {
 	uint64_t taken; /* how often its last instruction passed its condition */
 	uint64_t cycles;
 	struct tally_key key;
-	uint8_t last, last_size; /* as in struct flow_range */
+	uint8_t last; /* as in struct flow_range */
 	UT_hash_handle hh;
 };
 
@@ -46,4 +46,6 @@ struct tally {
 };
 
 int tally_add(struct tally *tally, const struct execution *execution);
+/* Call it before reading the entries. */
+void tally_finish(struct tally *tally);
 void tally_free(struct tally *tally);
