@@ -3,6 +3,7 @@
 
 #include "capture/message.h"
 #include "capture/summary.h"
+#include "flow/stats.h"
 
 #define TEXT_SIZE 768
 #define IDS_SIZE  76
@@ -182,7 +183,7 @@ int capture_summary_report(const struct capture_summary *summary, struct diag *d
 		return diag_fail(diag, ERR_EMPTY, "%s: holds no CoreSight trace%s%s", facts->name,
 				 facts->hint[0] ? ": " : "", facts->hint);
 	for (size_t i = 0; i < summary->sources.count; i++)
-		source_stats_add(&all, &summary->sources.items[i].stats);
+		stats_add(&all, &summary->sources.items[i].stats);
 	if (!all.sync_points)
 		explain_no_sync(summary, &all, reason);
 	else if (summary->followed_flow && !all.instructions)

@@ -1,4 +1,6 @@
 /* One pass over a console log: its items go to the caller, and its dumps become buffers. */
+#include <stdio.h>
+
 #include "base/text.h"
 #include "capture/hex_dump.h"
 #include "capture/readers.h"
@@ -7,6 +9,9 @@
 
 /* An overlong line is cut in two, at a blank if there is one this near to its middle. */
 #define BLANK_REACH 64
+
+#define DRIVER_PREFIX  "coresight: "
+#define DRIVER_PROBING DRIVER_PREFIX "probing "
 
 struct log_reader {
 	console_item_fn *console;
@@ -20,7 +25,23 @@ struct log_reader {
 	char line[HEX_LINE_MAX];
 	size_t line_size;
 	uint64_t line_number;
+
+	/* What the firmware's drivers last said, which explains a log with no dump. */
+	char driver_message[192];
+	bool ends_in_probe;
 };
+
+static void keep_driver_message(struct log_reader *log, const char *text)
+{
+	if (!*text)
+		return;
+	if (log->ends_in_probe)
+		log->driver_message[0] = '\0';
+	text = strstr(text, DRIVER_PREFIX);
+	log->ends_in_probe = text && !strncmp(text, DRIVER_PROBING, strlen(DRIVER_PROBING));
+	if (text)
+		snprintf(log->driver_message, sizeof(log->driver_message), "%s", text);
+}
 
 static int begin_sysrq(struct log_reader *log)
 {
@@ -47,6 +68,7 @@ static int take_line(struct log_reader *log, size_t size)
 	if (log->sysrq.is_open)
 		return sysrq_dump_line(&log->sysrq, text, log->line_number);
 	sysrq_dump_observe(&log->sysrq, text);
+	keep_driver_message(log, text);
 	/* Text between the lines of a dump block is no part of any trace. */
 	if (log->delivery->is_open && !log->hex.is_open)
 		return 0;
@@ -166,6 +188,12 @@ static int finish(struct log_reader *log)
 	if ((err = end_line(log)) || (err = sysrq_dump_cut(&log->sysrq, log->line_number)) ||
 	    (err = dump_reader_finish(log->blocks)))
 		return err;
+	if (log->driver_message[0] && !log->delivery->buffers_seen)
+		delivery_hint(log->delivery,
+			      log->ends_in_probe ?
+				      "the log ends at \"%s\", so that unit may have hung the bus" :
+				      "the firmware said \"%s\"",
+			      log->driver_message);
 	return hex_dump_end(&log->hex);
 }
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/quote.h"
+#include "flow/stats.h"
 
 static struct source_stats *totals_of(struct capture_summary *summary,
 				      const struct trace_source *source)
@@ -30,26 +31,6 @@ static uint64_t gap_count(const struct source_stats *stats)
 	for (int cause = 0; cause < GAP_CAUSE_COUNT; cause++)
 		count += stats->gaps[cause];
 	return count;
-}
-
-void source_stats_add(struct source_stats *total, const struct source_stats *more)
-{
-	if (more->gaps[GAP_NO_IMAGE]) {
-		if (!total->gaps[GAP_NO_IMAGE] || more->no_image_low < total->no_image_low)
-			total->no_image_low = more->no_image_low;
-		total->no_image_high = MAX(total->no_image_high, more->no_image_high);
-	}
-	if (!total->mismatches)
-		total->mismatch_address = more->mismatch_address;
-	total->mismatches += more->mismatches;
-	total->bytes += more->bytes;
-	total->packets += more->packets;
-	total->instructions += more->instructions;
-	total->sync_points += more->sync_points;
-	total->overflows += more->overflows;
-	total->bytes_lost += more->bytes_lost;
-	for (int cause = 0; cause < GAP_CAUSE_COUNT; cause++)
-		total->gaps[cause] += more->gaps[cause];
 }
 
 static bool has_code(const struct capture_buffer *buffer, const struct trace_source *source)
@@ -96,7 +77,7 @@ int capture_summary_add(struct capture_summary *summary, const struct capture_bu
 			continue;
 		if (!(total = totals_of(summary, source)))
 			return ERR_MEMORY;
-		source_stats_add(total, stats);
+		stats_add(total, stats);
 		summary->instructions += stats->instructions;
 		summary->gaps += gap_count(stats);
 		summary->had_code |= has_code(buffer, source);

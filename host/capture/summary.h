@@ -29,8 +29,6 @@ struct capture_summary {
 	bool had_code;
 };
 
-void source_stats_add(struct source_stats *total, const struct source_stats *more);
-
 /* Adds one buffer, after trace_decoder_finish(). Returns 0 or ERR_MEMORY. */
 int capture_summary_add(struct capture_summary *summary, const struct capture_buffer *buffer,
 			const struct trace_decoder *decoder);

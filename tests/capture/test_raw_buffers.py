@@ -1,11 +1,14 @@
 """Raw buffers, the options that describe them, and the reason for every empty result."""
 import gzip
+import os
+import select
+import subprocess
 
 import pytest
 
 from support.captures import (A64_BASE, ETM4_E, ETM4_N, ETM4_SYNC, ETM4_TRACE_ON, a64_path,
                               a64_trace, etm4_address, executed, flow, frames, packets)
-from support.project import run
+from support.project import BIN, run
 
 A53 = ("--core", "cortex-a53")
 
@@ -51,6 +54,9 @@ def test_byte_swapped_words_are_named_and_can_be_mended(saved, a64_elf):
 @pytest.mark.parametrize("data, options, reason", [
     (b"", A53, "it is empty"),
     (b"hello\n", (), "holds no CoreSight trace"),
+    (b"coresight: etm: claimed\nbye\n", (), 'the firmware said "coresight: etm: claimed"'),
+    (b"coresight: probing etf\n", (), "may have hung the bus"),
+    (b"coresight: probing etf\nbye\n", (), "holds no CoreSight trace\n"),
     (a64_trace(), (), "if it is a raw trace buffer, describe it with --core"),
     (bytes(4096), A53, "no sync in"),
     (b"\xf7\x9d" * 500, A53, "no sync in 1000 bytes"),
@@ -108,6 +114,18 @@ def test_a_failed_run_keeps_the_output_file(saved, tmp_path):
 
 def test_a_full_disk_is_an_error(saved):
     assert "cannot write" in packets(*A53, "-o", "/dev/full", saved(a64_trace()), status=1).stderr
+
+
+def test_the_packets_of_a_live_pipe_are_listed_before_it_ends():
+    with subprocess.Popen([BIN / "fwtrace", "packets", *A53, "--framing", "none", "-"],
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(a64_trace())
+        process.stdin.flush()
+        seen = b""
+        while seen.count(b"\n") < 10 and select.select([process.stdout], [], [], 20)[0]:
+            seen += os.read(process.stdout.fileno(), 65536) or b"\n"
+        process.communicate()
+    assert b"size unknown" in seen and b"I_ATOM_F1" in seen
 
 
 def test_threads_change_nothing(saved, a64_elf):
