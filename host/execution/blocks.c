@@ -175,12 +175,12 @@ int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
 		return diag_no_memory(blocks->catalog->diag);
 	block->key = key;
 	block->range = *range;
-	block->steps[0].from = block->steps[1].from = block;
 
 	int err = describe(blocks, range, block);
 
 	fitted = realloc(block, sizeof(*block) + block->piece_count * sizeof(struct piece));
 	block = fitted ? fitted : block;
+	block->steps[0].from = block->steps[1].from = block;
 	if (!err) {
 		HASH_ADD(hh, blocks->all, key, sizeof(key), block);
 		err = HASH_ADDED(block) ? 0 : diag_no_memory(blocks->catalog->diag);

@@ -85,8 +85,18 @@ static void close_row(struct line_machine *m)
 
 static void add_row(struct line_machine *m)
 {
+	struct image_private *private = m->image->private;
+	struct line_span row = m->row;
+
+	/* GCC begins a statement in one row, and gives the instruction's column in the next. */
+	if (m->row_open) {
+		const struct line_span *last = &private->lines.items[private->lines.count - 1];
+
+		row.is_statement |= last->is_statement && last->start == row.start &&
+				    last->source.line == row.source.line;
+	}
 	close_row(m);
-	m->row_open = array_push(&m->image->private->lines, m->row);
+	m->row_open = array_push(&private->lines, row);
 	m->out_of_memory |= !m->row_open;
 	m->row.source.discriminator = 0;
 }
