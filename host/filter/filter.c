@@ -116,8 +116,9 @@ static int open_earlier_frames(struct filter *filter, struct mirrored_core *core
 		if (!(frame->view & KEPT))
 			continue;
 		filter->passed_any = true;
-		err = call ? stacks_reenter(&core->core, call, 0) :
-			     stacks_assume(&core->core, frame->function, 0);
+		err = !call          ? stacks_assume(&core->core, frame->function, 0) :
+		      frame->inlined ? stacks_enter_inlined(&core->core, call, 0) :
+				       stacks_reenter(&core->core, call, 0);
 	}
 	return err;
 }
@@ -228,7 +229,8 @@ static int on_enter(void *ctx, struct frame *frame)
 		return open_earlier_frames(filter, core, frame->depth + 1);
 	core->running->frames_seen++;
 	filter->passed_any = true;
-	return stacks_enter(&core->core, frame->call, 0);
+	return frame->inlined ? stacks_enter_inlined(&core->core, frame->call, frame->calls) :
+				stacks_enter(&core->core, frame->call, 0);
 }
 
 static int on_leave(void *ctx, struct frame *frame)

@@ -137,7 +137,8 @@ struct event_sink nesting_sink(struct nesting *nesting)
 				    .gap = on_gap,
 				    .mark = pass_mark,
 				    .crash = pass_crash,
-				    .text = on_text };
+				    .text = on_text,
+				    .totals_only = nesting->next->totals_only };
 }
 
 int fail_without_order(const struct events *events, const char *needed_by)

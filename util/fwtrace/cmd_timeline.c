@@ -53,8 +53,7 @@ const struct cli_command timeline_command = {
 	.operands = "CAPTURE",
 	.min_operands = 1,
 	.max_operands = 1,
-	.description =
-		"The file is trace-event JSON: open it at ui.perfetto.dev, or in chrome://tracing.\n",
+	.description = "The file is trace-event JSON: open it at ui.perfetto.dev.\n",
 	.examples =
 		"fwtrace timeline -e firmware.elf -o boot.json serial.log\n"
 		"fwtrace timeline -e firmware.elf --from 20ms --to 25ms -o part.json serial.log\n",

@@ -88,7 +88,7 @@ static inline struct stack_node **cache_slot(struct stack_tree *tree, struct sta
 static inline int settle(struct frame *frame, struct stack_node *node)
 {
 	frame->view = (uintptr_t)node;
-	node->calls += frame->call != NULL;
+	node->calls += frame->calls;
 	return 0;
 }
 
@@ -141,9 +141,11 @@ static int on_counted(void *ctx, const struct call *call, uint64_t count,
 
 struct event_sink stack_tree_sink(struct stack_tree *tree)
 {
-	return (struct event_sink){
-		.ctx = tree, .counted = on_counted, .enter = on_enter, .leave = on_leave
-	};
+	return (struct event_sink){ .ctx = tree,
+				    .counted = on_counted,
+				    .enter = on_enter,
+				    .leave = on_leave,
+				    .totals_only = true };
 }
 
 /* Recurses STACK_LEVELS_MAX deep at most. */

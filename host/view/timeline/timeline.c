@@ -17,6 +17,9 @@ enum group {
 #define FIRST_CORE_THREAD  10
 #define FIRST_TRACK_THREAD (FIRST_CORE_THREAD + CORES_MAX)
 
+/* Shorter times that are charged to nobody are the hooks' own, and would only be clutter. */
+#define PAUSE_LEAST_NS 200000
+
 struct timeline_track {
 	const struct track *track; /* NULL until it has had a call */
 	uint64_t latest;
@@ -27,6 +30,7 @@ struct timeline_core {
 	const struct core *core;
 	const struct track *running; /* NULL before the first call, and after a gap */
 	uint64_t since, until;
+	uint64_t spent; /* by the running track, up to `until` */
 };
 
 struct timeline_span {
@@ -39,6 +43,8 @@ struct thread {
 	enum group group;
 	size_t id;
 };
+
+static const struct thread first_core = { GROUP_CORES, FIRST_CORE_THREAD };
 
 static struct thread thread_of_track(const struct track *track)
 {
@@ -62,18 +68,27 @@ static void write_time(const struct timeline *timeline, const char *key, uint64_
 		fprintf(timeline->file, ",\"%s\":%" PRIu64, key, time);
 }
 
-static void open_event(struct timeline *timeline, char phase, struct thread thread, uint64_t time)
-{
-	fprintf(timeline->file, "%s\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%zu",
-		timeline->written++ ? "," : "{\"traceEvents\":[", phase, thread.group, thread.id);
-	write_time(timeline, "ts", time);
-	timeline->latest = MAX(timeline->latest, time);
-}
-
 static void write_string(const struct timeline *timeline, const char *key, const char *value)
 {
 	fprintf(timeline->file, ",\"%s\":", key);
 	quote_json(timeline->file, value);
+}
+
+/* The format lets some events go without a category or a name, but not every viewer does. */
+struct event {
+	char phase;
+	const char *category, *name;
+};
+
+static void open_event(struct timeline *timeline, struct event event, struct thread thread,
+		       uint64_t time)
+{
+	fprintf(timeline->file, "%s\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%zu,\"cat\":\"%s\"",
+		timeline->written++ ? "," : "{\"traceEvents\":[", event.phase, thread.group,
+		thread.id, event.category);
+	write_time(timeline, "ts", time);
+	write_string(timeline, "name", event.name);
+	timeline->latest = MAX(timeline->latest, time);
 }
 
 static int close_event(const struct timeline *timeline, const char *rest)
@@ -100,10 +115,43 @@ static int end_run(struct timeline *timeline, struct timeline_core *core)
 	core->running = NULL;
 	if (!track || core->until == core->since)
 		return 0;
-	open_event(timeline, 'X', thread_of_core(timeline, core), core->since);
+	open_event(timeline, (struct event){ 'X', "running", track->name },
+		   thread_of_core(timeline, core), core->since);
 	write_time(timeline, "dur", core->until - core->since);
-	write_string(timeline, "name", track->name);
 	return close_event(timeline, "");
+}
+
+/* A task may come to a core whose clock is a little behind, and must not go back in time. */
+static int open_track_event(struct timeline *timeline, struct event event,
+			    const struct track *track, uint64_t time)
+{
+	if (!array_reserve(&timeline->tracks, (size_t)track->id + 1))
+		return ERR_MEMORY;
+
+	struct timeline_track *row = &timeline->tracks.items[track->id];
+
+	row->track = track;
+	row->latest = MAX(row->latest, time);
+	open_event(timeline, event, thread_of_track(track), row->latest);
+	return 0;
+}
+
+/* Sending a full ring takes long, and would otherwise look like the work of some function. */
+static int show_pause(struct timeline *timeline, const struct timeline_core *core)
+{
+	uint64_t elapsed = core->core->now - core->until,
+		 spent = core->running->spent - core->spent;
+	int err = 0;
+
+	if (timeline->events->unit != UNIT_NANOSECONDS || elapsed < spent + PAUSE_LEAST_NS)
+		return 0;
+	for (int end = 0; !err && end <= 1; end++) {
+		err = open_track_event(timeline, (struct event){ "BE"[end], "pause", "[tracer]" },
+				       core->running, core->until + (end ? elapsed - spent : 0));
+		if (!err)
+			err = close_event(timeline, "");
+	}
+	return err;
 }
 
 /* Whether the core was traced up to now matters: the time in a gap is no task's. */
@@ -114,13 +162,16 @@ static int note_running(struct timeline *timeline, const struct core *original, 
 
 	if (!core)
 		return ERR_MEMORY;
-	if (was_traced)
+	if (was_traced && core->running) {
+		err = show_pause(timeline, core);
 		core->until = original->now;
-	if (core->running == original->current && core->until == original->now)
-		return 0;
-	err = end_run(timeline, core);
-	core->running = original->current;
-	core->since = core->until = original->now;
+	}
+	if (!err && (core->running != original->current || core->until != original->now)) {
+		err = end_run(timeline, core);
+		core->running = original->current;
+		core->since = core->until = original->now;
+	}
+	core->spent = original->current->spent;
 	return err;
 }
 
@@ -129,33 +180,23 @@ static int on_switched(void *ctx, const struct core *core)
 	return note_running(ctx, core, true);
 }
 
-/* A task may come to a core whose clock is a little behind, and must not go back in time. */
-static int open_frame_event(struct timeline *timeline, char phase, const struct track *track,
-			    uint64_t time)
+static int open_frame_event(struct timeline *timeline, char phase, const struct frame *frame)
 {
-	if (!array_reserve(&timeline->tracks, (size_t)track->id + 1))
-		return ERR_MEMORY;
-
-	struct timeline_track *row = &timeline->tracks.items[track->id];
-
-	row->track = track;
-	row->latest = MAX(row->latest, time);
-	open_event(timeline, phase, thread_of_track(track), row->latest);
-	return 0;
+	return open_track_event(timeline, (struct event){ phase, "call", frame->function->name },
+				frame->track, phase == 'B' ? frame->start : frame->end);
 }
 
 static int on_enter(void *ctx, struct frame *frame)
 {
 	struct timeline *timeline = ctx;
-	bool comes_back = !frame->depth && !frame->call;
+	bool comes_back = !frame->depth && frame->track->kind == TRACK_TASK;
 	int err = timeline->events->unit ? note_running(timeline, frame->track->core, !comes_back) :
 					   fail_without_time(timeline->events, "a timeline");
 
 	if (!err)
-		err = open_frame_event(timeline, 'B', frame->track, frame->start);
+		err = open_frame_event(timeline, 'B', frame);
 	if (err)
 		return err;
-	write_string(timeline, "name", frame->function->name);
 	return close_event(timeline, frame->call    ? "" :
 				     frame->resumed ? ",\"args\":{\"continued\":true}" :
 						      ",\"args\":{\"already running\":true}");
@@ -167,7 +208,7 @@ static int on_leave(void *ctx, struct frame *frame)
 	int err = note_running(timeline, frame->track->core, true);
 
 	if (!err)
-		err = open_frame_event(timeline, 'E', frame->track, frame->end);
+		err = open_frame_event(timeline, 'E', frame);
 	return err ? err :
 		     close_event(timeline,
 				 frame->returned ? "" : ",\"args\":{\"no return seen\":true}");
@@ -190,15 +231,10 @@ static int open_instant(struct timeline *timeline, const struct core *original,
 
 	if (original && !core)
 		return ERR_MEMORY;
-	if (core) {
-		open_event(timeline, 'i', thread_of_core(timeline, core), original->now);
-	} else {
-		open_event(timeline, 'i', (struct thread){ GROUP_CORES, FIRST_CORE_THREAD },
-			   timeline->latest);
-	}
+	open_event(timeline, (struct event){ 'i', category, name },
+		   core ? thread_of_core(timeline, core) : first_core,
+		   core ? original->now : timeline->latest);
 	write_string(timeline, "s", core ? "t" : "g");
-	write_string(timeline, "cat", category);
-	write_string(timeline, "name", name);
 	return 0;
 }
 
@@ -206,11 +242,9 @@ static int open_instant(struct timeline *timeline, const struct core *original,
 static int write_span_edge(struct timeline *timeline, char phase, const struct timeline_span *span,
 			   uint64_t time)
 {
-	open_event(timeline, phase, (struct thread){ GROUP_CORES, FIRST_CORE_THREAD },
+	open_event(timeline, (struct event){ phase, "span", span->name }, first_core,
 		   MAX(time, span->start));
-	write_string(timeline, "name", span->name);
-	fprintf(timeline->file, ",\"cat\":\"span\",\"id2\":{\"local\":\"0x%" PRIx64 "\"}",
-		span->id);
+	fprintf(timeline->file, ",\"id2\":{\"local\":\"0x%" PRIx64 "\"}", span->id);
 	return close_event(timeline, "");
 }
 
@@ -311,17 +345,18 @@ struct event_sink timeline_sink(struct timeline *timeline)
 				    .crash = on_crash };
 }
 
-/* `what` is "process" or "thread". */
-static void write_title(struct timeline *timeline, const char *what, struct thread thread,
+static void write_title(struct timeline *timeline, bool of_group, struct thread thread,
 			const char *name, size_t order)
 {
-	open_event(timeline, 'M', thread, 0);
-	fprintf(timeline->file, ",\"name\":\"%s_name\",\"args\":{\"name\":", what);
+	struct event event = { 'M', "__metadata", of_group ? "process_name" : "thread_name" };
+
+	open_event(timeline, event, thread, 0);
+	fputs(",\"args\":{\"name\":", timeline->file);
 	quote_json(timeline->file, name);
 	close_event(timeline, "}");
-	open_event(timeline, 'M', thread, 0);
-	fprintf(timeline->file, ",\"name\":\"%s_sort_index\",\"args\":{\"sort_index\":%zu", what,
-		order);
+	event.name = of_group ? "process_sort_index" : "thread_sort_index";
+	open_event(timeline, event, thread, 0);
+	fprintf(timeline->file, ",\"args\":{\"sort_index\":%zu", order);
 	close_event(timeline, "}");
 }
 
@@ -335,7 +370,7 @@ static void write_group_title(struct timeline *timeline, struct thread member)
 
 	snprintf(name, sizeof(name), "%s (1 us = 1 %.*s)", names[member.group],
 		 (int)strlen(unit) - 1, unit);
-	write_title(timeline, "process", member,
+	write_title(timeline, true, member,
 		    timeline->events->unit == UNIT_NANOSECONDS ? names[member.group] : name,
 		    member.group);
 }
@@ -346,7 +381,7 @@ static void write_row_title(struct timeline *timeline, struct thread thread, con
 	if (!(*groups_named & 1u << thread.group))
 		write_group_title(timeline, thread);
 	*groups_named |= 1u << thread.group;
-	write_title(timeline, "thread", thread, name, order);
+	write_title(timeline, false, thread, name, order);
 }
 
 /* Last of all, because a task may get its name late. */

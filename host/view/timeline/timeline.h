@@ -1,4 +1,4 @@
-/* Trace-event JSON, for Perfetto and chrome://tracing. It is written as the capture is read. */
+/* Trace-event JSON, for Perfetto and other viewers. It is written as the capture is read. */
 #pragma once
 
 #include <stdio.h>

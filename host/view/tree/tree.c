@@ -262,6 +262,7 @@ static int end_line(struct tree *tree)
 	const char *text = text_clean(tree->line, tree->line_size);
 
 	tree->line_size = 0;
+	tree->has_text |= text[0];
 	return text[0] ? add_event(tree, ROW_TEXT, NULL, text) : 0;
 }
 
@@ -394,6 +395,10 @@ int tree_finish(struct tree *tree)
 	if (!err && !(tree->options.last && tree->crashed))
 		err = write_held(tree);
 	tree_write_end(&tree->writer);
+	if (!err && tree->has_text && tree->events->unit && !tree->options.last)
+		diag_note(
+			tree->events->diag,
+			"console text stands where it did in the log, ahead of calls that were sent later");
 	return err;
 }
 

@@ -1,0 +1,1 @@
+app-cflags += $(if $(SLOW),-DSLOW=1)

@@ -1,0 +1,39 @@
+/*
+ * Plays a made-up capture into a sink. A script is words with spaces between them:
+ *
+ *   f(  calls f          )  returns          12  spends that much     ~12  skips that much
+ *   f?( f was running    f+( resumes f       a>b  a plain record      a>b*3  counts, unordered
+ *   !irq  an interrupt   !  its end          @name  a task            #1  a core
+ *   *name  a mark        {name  }name  a span's ends                  'text  a console line
+ *   GAP    CRASH    NEXT (the next capture)
+ *
+ * A function is in the file /src/X/X.c, where X is the first letter of its name.
+ */
+#pragma once
+
+#include "filter/filter.h"
+#include "filter/nesting.h"
+
+struct player {
+	struct diag diag;
+	struct catalog catalog;
+	struct events events;
+	struct stacks stacks;
+	struct nesting nesting;
+	struct filter filter;
+	struct event_sink nesting_sink, filter_sink;
+	struct program *program;
+	struct core *core;
+	bool filters;
+};
+
+/* `selection` may be NULL. */
+void player_init(struct player *player, enum cost_unit unit, struct selection *selection,
+		 const struct event_sink *view);
+/* Plays part of a script, and returns the first error. */
+int player_play(struct player *player, const char *script);
+int player_finish(struct player *player);
+void player_free(struct player *player);
+
+/* A script with calls, interrupts, tasks, two cores and gaps. The caller frees it. */
+char *script_random(unsigned int seed, unsigned int words);
