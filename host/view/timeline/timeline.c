@@ -158,6 +158,7 @@ static int show_pause(struct timeline *timeline, const struct timeline_core *cor
 static int note_running(struct timeline *timeline, const struct core *original, bool was_traced)
 {
 	struct timeline_core *core = find_core(timeline, original);
+	uint64_t spent = original->current->spent;
 	int err = 0;
 
 	if (!core)
@@ -171,7 +172,7 @@ static int note_running(struct timeline *timeline, const struct core *original, 
 		core->running = original->current;
 		core->since = core->until = original->now;
 	}
-	core->spent = original->current->spent;
+	core->spent = spent;
 	return err;
 }
 
