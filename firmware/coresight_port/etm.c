@@ -15,6 +15,9 @@
 
 struct coresight etm_session;
 
+/* A trace that had been stopped before the fault does not lead to it. */
+static enum coresight_cause fault_dump_cause = CORESIGHT_CAUSE_EXIT;
+
 #ifdef CONFIG_TRACE_ETM_RETAINED
 static uint32_t retained[CONFIG_TRACE_ETM_RETAINED_SIZE / 4] NOINIT;
 #endif
@@ -148,8 +151,10 @@ HOOK_EXIT(70, dump_at_exit);
 static void stop_on_fault(const struct fault *fault)
 {
 	(void)fault;
-	if (cpu_number() == 0)
-		etm_stop();
+	if (cpu_number() != 0 || etm_session.state != CORESIGHT_RUNNING)
+		return;
+	etm_stop();
+	fault_dump_cause = CORESIGHT_CAUSE_FAULT;
 }
 HOOK_FAULT(10, stop_on_fault);
 
@@ -159,8 +164,7 @@ static void dump_on_fault(const struct fault *fault)
 	if (!IS_ENABLED(CONFIG_TRACE_ETM_DUMP_ON_FAULT) || etm_session.state != CORESIGHT_STOPPED)
 		return;
 #ifdef CONFIG_TRACE_ETM_RETAINED
-	report(coresight_dump_retained(&etm_session, CORESIGHT_CAUSE_FAULT, retained,
-				       sizeof(retained)));
+	report(coresight_dump_retained(&etm_session, fault_dump_cause, retained, sizeof(retained)));
 	console_finish_line();
 	console_print("coresight: ");
 	console_print(fault->cause);
@@ -169,7 +173,7 @@ static void dump_on_fault(const struct fault *fault)
 	console_print(": the trace is kept for the next boot\n");
 	platform_warm_reset();
 #else
-	dump(CORESIGHT_CAUSE_FAULT);
+	dump(fault_dump_cause);
 #endif
 }
 HOOK_FAULT(70, dump_on_fault);

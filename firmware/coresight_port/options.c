@@ -5,6 +5,10 @@
 #define FLAG(name) (IS_ENABLED(CONFIG_TRACE_ETM_##name) ? CORESIGHT_##name : 0)
 
 _Static_assert(CONFIG_TRACE_ETM_CONTEXT_ID_SIZE != 3, "a context ID has 0, 1, 2 or 4 bytes");
+#ifdef CONFIG_TRACE_ETM_BUFFER_SIZE
+_Static_assert(CONFIG_TRACE_ETM_BUFFER_SIZE % 0x1000 == 0,
+	       "CONFIG_TRACE_ETM_BUFFER_SIZE is in hex, and a multiple of 0x1000");
+#endif
 
 /* The linker defines these if a range is configured. */
 extern const char etm_range_start[], etm_range_end[];

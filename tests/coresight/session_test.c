@@ -140,6 +140,17 @@ static void a_path_that_names_the_wrong_unit_is_refused(void **state)
 	assert_int_equal(coresight_start(cs), CORESIGHT_ERR_WRONG_KIND);
 }
 
+static void a_chip_with_no_buffer_says_so(void **state)
+{
+	(void)state;
+	chip.path.sink.driver = NULL;
+	assert_int_equal(coresight_start(cs), CORESIGHT_ERR_NO_BUFFER);
+	coresight_print_failure(cs);
+	coresight_dump_legacy(cs);
+	assert_string_equal(chip.console, "coresight: no on-chip buffer on this chip\n"
+					  "No tracing hardware found\n");
+}
+
 static void assert_flushed(size_t size)
 {
 	assert_int_equal(chip.flushed_start, (uintptr_t)memory);
@@ -254,6 +265,7 @@ int main(void)
 		TEST(a_software_claim_is_respected_after_the_first_start),
 		TEST(only_a_denial_of_our_own_state_counts),
 		TEST(a_path_that_names_the_wrong_unit_is_refused),
+		TEST(a_chip_with_no_buffer_says_so),
 		TEST(an_etr_buffer_gets_cache_maintenance),
 		TEST(a_misaligned_buffer_is_refused),
 		TEST(an_incomplete_frame_is_dropped),

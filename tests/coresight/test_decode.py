@@ -15,7 +15,7 @@ FILTERING = [board for board in TRACE_BOARDS if board != "stm32h743"]
 ALL_OPTIONS = {
     "zynqmp": ["cycle_accurate 1", "timestamps 1", "return_stack 1", "context_id_size 4"],
     "armv9-generic": ["cycle_accurate 1", "timestamps 1", "return_stack 1", "context_id_size 4"],
-    "stm32h743": ["cycle_accurate 1", "timestamps 1", "return_stack 1"],
+    "stm32h743": ["cycle_accurate 1", "timestamps 1"],
     "zynq7000": ["cycle_accurate 1", "timestamps 1", "return_stack 1", "context_id_size 2"],
     "beagleboard": ["cycle_accurate 1", "context_id_size 1"],
 }
@@ -61,8 +61,12 @@ def test_a_buffer_that_wrapped(trace, board, options):
     names = {"plain": [], "all": ALL_OPTIONS[board]}.get(options, [options])
     result = trace(board, 200, SMALL_BUFFER, *(f"trace_option {name}" for name in names))
     assert_newest_part(result)
-    # The M7 commits its last branch in a cycle count packet, which OpenCSD 1.3 overlooks.
-    result.assert_opencsd_agrees(but_for_the_last=(board, options) == ("stm32h743", "all"))
+    result.assert_opencsd_agrees()
+
+
+def test_the_return_stack_of_the_m7(trace):
+    """Without OpenCSD: version 1.3.3 crashes on some of these traces."""
+    assert_newest_part(trace("stm32h743", 200, "trace_option return_stack 1"))
 
 
 @pytest.mark.parametrize("board", TRACE_BOARDS)

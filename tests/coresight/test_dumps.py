@@ -24,6 +24,11 @@ def test_a_fault_dumps_what_led_to_it(on_board, board):
     assert_shows_the_crash(result, run("fwtrace", "flow", "-e", result.elf, result.log).stdout)
 
 
+def test_a_trace_that_stopped_earlier_is_not_called_the_faults(on_board):
+    result = on_board("stm32h743", ["trace_running 0", "crash 1"], listing=None)
+    assert "cause=exit" in result.console
+
+
 @pytest.mark.parametrize("board", TRACE_BOARDS)
 def test_dumping_when_nearly_full_loses_nothing(on_board, board):
     result = on_board(board, ["trace_running 0", "buffer 4096", "stream 40"])

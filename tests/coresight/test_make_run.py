@@ -71,8 +71,3 @@ def test_the_next_boot_prints_a_crash_in_a_range(tmp_path):
     assert_same(decoded, result.stretches[0].traced)
     assert len(decoded) > 20
     assert all(address in function_span(result.elf, "doomed") for address in decoded)
-
-
-def test_a_chip_with_no_buffer_says_so(tmp_path):
-    firmware = run_app(tmp_path, "hello", "mps2-an385", CONFIG_TRACE_ETM="y", RUNNER="qemu")
-    assert "coresight: no on-chip buffer on this chip\n" in firmware.console

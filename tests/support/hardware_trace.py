@@ -129,7 +129,7 @@ class Run:
     def decoded(self, *options):
         return decode(self.elf, self.log, *options)
 
-    def assert_opencsd_agrees(self, but_for_the_last=False):
+    def assert_opencsd_agrees(self):
         snapshot = self.directory / "snapshot"
         run("fwtrace", "snapshot", "-e", self.elf, "-o", snapshot, self.log)
         listing = run("trc_pkt_lister", "-ss_dir", snapshot, "-decode_only", "-logstdout",
@@ -140,7 +140,7 @@ class Run:
         # OpenCSD makes a range of each ETMv3 instruction.
         if "protocol=etm3" in self.console:
             ours, theirs = joined(ours), joined(theirs)
-        assert_same(ours[:max(len(theirs), len(ours) - but_for_the_last)], theirs)
+        assert_same(ours, theirs)
 
 
 def run_script(directory, elf, board, script, *flags, listing="traced"):
