@@ -55,6 +55,7 @@ int main(void)
 #ifdef WITH_CLANG
 	clang_subject(ROUNDS);
 	clang_subject(ROUNDS);
+	unrolled(&state, ROUNDS);
 #endif
 	return 0;
 }

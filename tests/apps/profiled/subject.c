@@ -24,3 +24,12 @@ int subject(int rounds)
 	}
 	return rounds;
 }
+
+#ifdef __clang__
+void unrolled(volatile int *out, int rounds)
+{
+#pragma clang loop unroll_count(4)
+	for (int round = 0; round < rounds; round++)
+		*out = round;
+}
+#endif

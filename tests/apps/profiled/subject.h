@@ -13,3 +13,6 @@ extern void (*const handlers[2])(void);
 /* The same source, as GCC and as Clang built it. */
 int subject(int rounds);
 int clang_subject(int rounds);
+
+/* Only Clang builds this. */
+void unrolled(volatile int *out, int rounds);

@@ -5,7 +5,7 @@ import struct
 from collections import Counter
 
 from support.hardware_trace import run_script, work_image
-from support.lines import SUBJECT, SUBJECT_CALLS, line_of, view
+from support.lines import SUBJECT, SUBJECT_CALLS, annotated, line_of, view
 from support.project import run
 from support.stb_image import RAW_OPTIONS, full_trace, strobed_trace
 
@@ -47,6 +47,13 @@ def test_clang(profiled, tmp_path):
     offset = line_of("repeated(") - line_of("int subject(")
     assert f"Applied 400 samples from profile (offset: {offset})" in result.stderr
     assert re.search(rf"Applied 1200 samples from profile \(offset: {offset}\.\d\)", result.stderr)
+
+
+def test_a_loop_that_clang_unrolled_counts_every_pass(profiled):
+    body = line_of("*out = round")
+    assert annotated(profiled, SUBJECT)[body]["count"] == 50
+    profile = view("autofdo", profiled, "--format", "llvm").stdout
+    assert f" {body - line_of('void unrolled')}: 200" in body_of(profile, "unrolled")
 
 
 def body_of(profile, function):

@@ -29,7 +29,8 @@ def test_functions(profiled):
     assert set(files) == {str(MAIN), str(SUBJECT)}
     for name, calls in SUBJECT_CALLS.items():
         assert files[str(MAIN)].functions[name] == 2 * calls
-    assert files[str(SUBJECT)].functions == {"inlined": 800, "subject": 2, "clang_subject": 2}
+    assert files[str(SUBJECT)].functions == {"inlined": 800, "subject": 2, "clang_subject": 2,
+                                             "unrolled": 1}
 
 
 def test_hiding_a_function(profiled):
