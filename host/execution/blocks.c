@@ -8,8 +8,6 @@ struct known_position {
 	UT_hash_handle hh;
 };
 
-static const struct position nowhere;
-
 void blocks_forget(struct blocks *blocks)
 {
 	memset(blocks->recent, 0, sizeof(blocks->recent));
@@ -78,7 +76,7 @@ static int piece_at(struct blocks *blocks, struct program *program, uint64_t add
 	struct image *image = program->image;
 	struct function *real;
 
-	*piece = (struct piece){ .position = &nowhere };
+	*piece = (struct piece){ .position = &blocks->nowhere };
 	if (!image || !image_function_at(image, address))
 		return 0;
 
@@ -156,7 +154,12 @@ static int describe(struct blocks *blocks, const struct flow_range *range, struc
 	if (!block->program->pointer_size)
 		block->program->pointer_size = range->isa == ISA_A64 ? 8 : 4;
 	block->start = classify_start(block->program->image, block->link_start);
-	return cut_into_pieces(blocks, range, block);
+	err = cut_into_pieces(blocks, range, block);
+	block->in_one_function = block->start != STARTS_VENEER;
+	for (uint32_t i = 1; i < block->piece_count; i++)
+		block->in_one_function &=
+			block->pieces[i].position->real == block->pieces[0].position->real;
+	return err;
 }
 
 int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
@@ -174,7 +177,7 @@ int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
 	if (!block)
 		return diag_no_memory(blocks->catalog->diag);
 	block->key = key;
-	block->range = *range;
+	block->instructions = range->count;
 
 	int err = describe(blocks, range, block);
 

@@ -11,6 +11,11 @@ struct position {
 	const struct position *parent; /* NULL in the real function itself */
 	const struct call *call;       /* from the parent */
 	unsigned int depth;
+
+	/* See laps.h. */
+	bool is_owed;
+	uint64_t owed_cost, owed_calls;
+	struct position *next_owed;
 };
 
 /* Instructions of a block that are all in one position. */
@@ -38,11 +43,13 @@ struct step {
 	uint64_t start, end; /* of `to`; both 0 until the step is known */
 	struct block *to, *from;
 	uint64_t times, cycles;
+	struct step *next_counted;
 };
 
 struct block {
-	struct step steps[2];    /* by whether its last instruction was taken */
-	struct flow_range range; /* the first that ran it */
+	struct step steps[2]; /* by whether its last instruction was taken */
+	uint32_t instructions;
+	bool in_one_function; /* a real one or none, but no veneer */
 	struct block_key key;
 	enum block_start start;
 	uint32_t piece_count;
@@ -57,6 +64,35 @@ struct block {
 	struct piece pieces[];
 };
 
+/* The innermost position that holds both, which are in one real function. */
+static inline const struct position *position_shared(const struct position *a,
+						     const struct position *b)
+{
+	while (a != b && (a->depth || b->depth)) {
+		if (a->depth > b->depth)
+			a = a->parent;
+		else
+			b = b->parent;
+	}
+	return a;
+}
+
+static inline const struct position *block_last_position(const struct block *block)
+{
+	return block->pieces[block->piece_count - 1].position;
+}
+
+/* A piece's share of its block's cycles, taken from what is `left`. The last gets all of that. */
+static inline uint64_t block_share(const struct block *block, const struct piece *piece,
+				   uint64_t cycles, uint64_t *left)
+{
+	bool is_last = piece == &block->pieces[block->piece_count - 1];
+	uint64_t share = is_last ? *left : cycles * piece->count / block->instructions;
+
+	*left -= share;
+	return share;
+}
+
 #define RECENT_BLOCKS 8192
 
 /* Starts zeroed, but for the first two members. */
@@ -66,6 +102,7 @@ struct blocks {
 
 	struct block *recent[RECENT_BLOCKS], *all;
 	struct known_position *positions;
+	struct position nowhere;
 };
 
 /* Forgets the blocks, as is needed before images move. Positions stay valid. */

@@ -263,30 +263,17 @@ static int enter_inlined(struct follower *f, const struct position *position,
 	return label_top(f, err, position, ROLE_INLINED);
 }
 
-/* The innermost position that holds both, which are in one real function. */
-static inline const struct position *shared_by(const struct position *a, const struct position *b)
-{
-	while (a != b && (a->depth || b->depth)) {
-		if (a->depth > b->depth)
-			a = a->parent;
-		else
-			b = b->parent;
-	}
-	return a;
-}
-
 /* Within the top real frame. Copies deeper than `entered_below` count as called `times` times. */
 static int move_inline(struct follower *f, const struct position *position,
 		       unsigned int entered_below, uint64_t times)
 {
-	const struct position *shared = shared_by(position, f->position);
+	const struct position *shared = position_shared(position, f->position);
 	int err = leave_down_to(f, depth_of(f) - (f->position->depth - shared->depth));
 
 	return err || shared == position ? err : enter_inlined(f, position, entered_below, times);
 }
 
-static int move_to(struct follower *f, struct block *block, const struct piece *piece,
-		   uint64_t times)
+static int move_to(struct follower *f, struct block *block, const struct piece *piece)
 {
 	struct block *from = piece == block->pieces && f->transfer.from ? f->transfer.from : block;
 	int err = 0;
@@ -295,7 +282,7 @@ static int move_to(struct follower *f, struct block *block, const struct piece *
 		err = assume(f, block, piece->position);
 	else if (piece->position->real != f->position->real)
 		err = tail_call(f, from, block, piece->position);
-	return err ? err : move_inline(f, piece->position, piece->entered_below, times);
+	return err ? err : move_inline(f, piece->position, piece->entered_below, 1);
 }
 
 static int resume_interrupted(struct follower *f, struct suspension *suspension)
@@ -356,74 +343,68 @@ static inline int arrive(struct follower *f, struct block *block)
 	return follow_transfer(f, block);
 }
 
-/* Runs a block `times` times, for `cycles` in all. */
-static inline int run_pieces(struct follower *f, struct block *block, uint64_t times,
-			     uint64_t cycles)
+static int run_pieces(struct follower *f, struct block *block, uint64_t cycles)
 {
-	const struct piece *piece = block->pieces, *last = piece + block->piece_count - 1;
-	uint64_t left = f->cost_is_instructions ? times * block->range.count : cycles;
+	uint64_t left = cycles;
 
-	for (;; piece++) {
-		bool stays = likely(piece->position == f->position) || f->transfer.through_veneer;
-		int err = stays ? 0 : move_to(f, block, piece, times);
+	for (uint32_t i = 0; i < block->piece_count; i++) {
+		const struct piece *piece = &block->pieces[i];
+		bool stays = piece->position == f->position || f->transfer.through_veneer;
+		int err = stays ? 0 : move_to(f, block, piece);
 
-		if (unlikely(err) || piece == last) {
-			stacks_spend(f->core, left);
+		if (unlikely(err))
 			return err;
-		}
-
-		uint64_t share = f->cost_is_instructions ?
-					 times * piece->count :
-					 cycles * piece->count / block->range.count;
-
-		stacks_spend(f->core, share);
-		left -= share;
+		stacks_spend(f->core, f->cost_is_instructions ?
+					      piece->count :
+					      block_share(block, piece, cycles, &left));
 	}
+	return 0;
 }
 
-static inline const struct position *last_position(const struct block *block)
-{
-	return block->pieces[block->piece_count - 1].position;
-}
-
-/* Plays the steps that were only counted, and ends up where `last` ends. */
-static int play_laps(struct follower *f, const struct block *last)
+static inline int pay(struct follower *f, const struct position *position)
 {
 	int err = 0;
 
-	for (size_t i = 0; i < f->laps.count; i++) {
-		struct step *step = f->laps.counted[i];
-		/* What the step did not leave was open already, and is not entered by it. */
-		const struct position *kept =
-			shared_by(last_position(step->from), step->to->pieces[0].position);
-
-		if (!err && kept != f->position)
-			err = move_inline(f, kept, 0, 0);
-		if (!err)
-			err = run_pieces(f, step->to, step->times, step->cycles);
-		step->times = step->cycles = 0;
-	}
-	f->laps.count = 0;
-	return err || last_position(last) == f->position ?
-		       err :
-		       move_inline(f, last_position(last), 0, 0);
+	if (position->owed_calls && position_shared(position, f->position) == position)
+		err = move_inline(f, position->parent, 0, 0);
+	if (!err && position != f->position)
+		err = move_inline(f, position, position->depth - 1, position->owed_calls);
+	stacks_spend(f->core, position->owed_cost);
+	return err;
 }
 
-static bool stays_in(const struct block *block, const struct function *real)
+/* Gives the positions what they are owed, and ends up where the thread's last block did. */
+static inline int settle_laps(struct follower *f)
 {
-	for (uint32_t i = 0; i < block->piece_count; i++)
-		if (block->pieces[i].position->real != real)
-			return false;
-	return block->start != STARTS_VENEER;
+	int err = 0;
+
+	laps_add_steps(&f->laps, !f->cost_is_instructions);
+	if (!f->laps.positions)
+		return 0;
+	for (struct position *position = f->laps.positions; position;
+	     position = position->next_owed) {
+		if (likely(!err))
+			err = pay(f, position);
+		position->is_owed = false;
+		position->owed_cost = position->owed_calls = 0;
+	}
+	f->laps.positions = NULL;
+
+	const struct position *last = block_last_position(f->transfer.from);
+
+	return err || last == f->position || f->transfer.kind == TRANSFER_RETURN ?
+		       err :
+		       move_inline(f, last, 0, 0);
 }
 
 /* The step by which the thread goes on, if it needs no more than counting. */
-static inline struct step *next_step(const struct follower *f)
+static inline struct step *next_step(const struct follower *f, const struct address_map *images)
 {
 	const struct transfer *transfer = &f->transfer;
 	bool plain = f->counts_laps && transfer->from && transfer->kind == TRANSFER_NONE &&
 		     !transfer->through_veneer && !f->leaving_exception &&
-		     f->position == last_position(transfer->from);
+		     transfer->from->key.images == images &&
+		     (f->laps.positions || f->position == block_last_position(transfer->from));
 
 	return plain ? &transfer->from->steps[transfer->taken] : NULL;
 }
@@ -443,21 +424,30 @@ static inline void depart(struct follower *f, struct block *block, const struct 
 	f->leaving_exception = last & INSN_EXCEPTION_RETURN;
 }
 
+/* `step` is the one that led here, if it can be learnt. */
 static inline int follow_range(struct follower *f, const struct address_map *images,
 			       const struct flow_range *range, struct step *step)
 {
+	const uint64_t cycles = range->cycles;
 	struct block *block;
 	int err = blocks_find(f->blocks, images, range, &block);
 
 	if (unlikely(err))
 		return err;
-	if (step && stays_in(block, f->position->real))
+
+	const struct function *real = block->pieces[0].position->real;
+
+	if (step && block->in_one_function && real == f->position->real)
 		*step = (struct step){
 			.start = range->start, .end = range->end, .to = block, .from = step->from
 		};
 	err = arrive(f, block);
-	if (likely(!err))
-		err = run_pieces(f, block, 1, range->cycles);
+	if (unlikely(err))
+		return err;
+	if (f->counts_laps && block->in_one_function && f->position && real == f->position->real)
+		laps_add(&f->laps, f->position, block, 1, f->cost_is_instructions ? NULL : &cycles);
+	else
+		err = run_pieces(f, block, cycles);
 	depart(f, block, range);
 	return err;
 }
@@ -465,29 +455,25 @@ static inline int follow_range(struct follower *f, const struct address_map *ima
 int follower_ranges(struct follower *f, const struct address_map *images,
 		    const struct flow_range *ranges, size_t count)
 {
-	const struct flow_range *range = ranges, *end = ranges + count;
-	int err = 0;
+	for (const struct flow_range *range = ranges, *end = ranges + count;; range++) {
+		struct step *step = next_step(f, images);
+		const struct flow_range *first = range;
 
-	while (range < end && likely(!err)) {
-		struct step *step = next_step(f);
-
-		if (step && step->from->key.images == images) {
-			const struct flow_range *first = range;
-
+		if (step)
 			range = laps_count(&f->laps, &step, range, end);
-			if (range != first) {
-				err = play_laps(f, step->from);
-				depart(f, step->from, range - 1);
-				continue;
-			}
-		} else {
-			step = NULL;
+		if (range != first) {
+			depart(f, step->from, range - 1);
+			if (f->transfer.kind != TRANSFER_NONE || f->leaving_exception)
+				step = NULL;
 		}
-		if (likely(range->count))
+
+		int err = settle_laps(f);
+
+		if (likely(!err && range < end && range->count))
 			err = follow_range(f, images, range, step);
-		range++;
+		if (unlikely(err) || range == end)
+			return err;
 	}
-	return err;
 }
 
 int follower_exception(struct follower *f, const struct trace_source *source,

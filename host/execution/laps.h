@@ -1,18 +1,16 @@
 /*
  * The fast path for views of totals. While a thread stays in one real function, its steps from
- * block to block are only counted. The follower then plays each distinct step once, with its
- * count, so a hot loop costs a compare and an add for each range, however much is inlined in it.
+ * block to block are only counted, so a hot loop costs a compare and an add for each range. The
+ * counts are then added up by position, and the follower visits each position once.
  */
 #pragma once
 
 #include "execution/blocks.h"
 
-#define LAP_STEPS_MAX 256
-
-/* Starts zeroed. */
+/* Starts zeroed. It must be emptied before another thread runs the same blocks. */
 struct laps {
-	struct step *counted[LAP_STEPS_MAX];
-	size_t count;
+	struct step *steps;         /* those that have been counted */
+	struct position *positions; /* those with a cost or calls that are owed */
 };
 
 /*
@@ -26,15 +24,61 @@ static inline const struct flow_range *laps_count(struct laps *laps, struct step
 	struct step *next = *step;
 
 	for (; range < end && next->start == range->start && next->end == range->end; range++) {
-		if (unlikely(!next->times)) {
-			if (laps->count == LAP_STEPS_MAX)
-				break;
-			laps->counted[laps->count++] = next;
+		if (!next->times++) {
+			next->next_counted = laps->steps;
+			laps->steps = next;
 		}
-		next->times++;
 		next->cycles += range->cycles;
 		next = &next->to->steps[range->taken];
 	}
 	*step = next;
 	return range;
+}
+
+static inline struct position *laps_owe(struct laps *laps, const struct position *position)
+{
+	struct position *owed = (struct position *)position;
+
+	if (!owed->is_owed) {
+		owed->is_owed = true;
+		owed->next_owed = laps->positions;
+		laps->positions = owed;
+	}
+	return owed;
+}
+
+/* Adds a block that was come to from `before` `times` times. Without `cycles`, instructions cost 1.
+ */
+static inline void laps_add(struct laps *laps, const struct position *before,
+			    const struct block *block, uint64_t times, const uint64_t *cycles)
+{
+	uint64_t left = cycles ? *cycles : 0;
+
+	for (uint32_t i = 0; i < block->piece_count; i++) {
+		const struct piece *piece = &block->pieces[i];
+		const struct position *position = piece->position;
+		uint64_t cost =
+			cycles ? block_share(block, piece, *cycles, &left) : times * piece->count;
+
+		laps_owe(laps, position)->owed_cost += cost;
+		if (position->depth > piece->entered_below) {
+			unsigned int open =
+				MAX(position_shared(before, position)->depth, piece->entered_below);
+
+			for (; position->depth > open; position = position->parent)
+				laps_owe(laps, position)->owed_calls += times;
+		}
+		before = piece->position;
+	}
+}
+
+/* Turns the counted steps into what positions are owed. */
+static inline void laps_add_steps(struct laps *laps, bool in_cycles)
+{
+	for (struct step *step = laps->steps; step; step = step->next_counted) {
+		laps_add(laps, block_last_position(step->from), step->to, step->times,
+			 in_cycles ? &step->cycles : NULL);
+		step->times = step->cycles = 0;
+	}
+	laps->steps = NULL;
 }
