@@ -70,7 +70,7 @@ endif
 
 $(objects): $(O)/obj/%.o: % $(O)/obj/%.flags $(O)/config.h
 	@echo "  CC      $<"
-	$(Q)$(FW_CC) $(call source-flags,$<) -MMD -MP -c $< -o $@
+	$(Q)$(CC_LAUNCHER) $(FW_CC) $(call source-flags,$<) -MMD -MP -c $< -o $@
 
 $(O)/firmware.ld: boards/$(BOARD)/memlayout.ld $(wildcard linker/*) firmware/arch/stacks.h \
 		$(O)/config.h

@@ -11,7 +11,10 @@ endef
 include tests/lint.mk
 include $(sort $(wildcard tests/*/Makefile.mk tests/*/*/Makefile.mk))
 
-TEST_ENV = FWTRACE_BUILD=$(abspath $(BUILD)) FWTRACE_SHARED=$(abspath $(SHARED)) \
+CACHE_ENV = $(if $(shell command -v ccache),CC_LAUNCHER=tests/support/cached_cc.sh \
+	CCACHE_DIR="$(abspath build/ccache)" CCACHE_NOSTATS=1 CCACHE_NOCOMPRESS=1)
+TEST_ENV = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS \
+	FWTRACE_BUILD="$(abspath $(BUILD))" FWTRACE_SHARED="$(abspath $(SHARED))" \
 	PYTHONDONTWRITEBYTECODE=1 PATH="$(abspath $(BIN)):$$PATH:$(TOOL_DIR)/bin"
 
 test:
@@ -22,8 +25,7 @@ test:
 
 # The tests alone, with no set-up or lint: make check TESTS=tests/image
 check: tools test-programs
-	@env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS $(TEST_ENV) \
-		$(PYTHON) -m pytest -q $(PYTEST_FLAGS) $(TESTS)
+	@$(TEST_ENV) $(CACHE_ENV) $(PYTHON) -m pytest -q $(PYTEST_FLAGS) $(TESTS)
 
 # Each tests/bench/bench_NAME.py prints its figures: make bench BENCH=NAME runs one.
 BENCH ?= *
@@ -31,5 +33,4 @@ bench:
 	@util/setup/packages.sh host firmware pictures test
 	@$(SUBMAKE) tools bench-programs
 	@status=0; for script in tests/bench/bench_$(BENCH).py; do \
-		env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS $(TEST_ENV) PYTHONPATH=tests \
-			$(PYTHON) $$script || status=1; done; exit $$status
+		$(TEST_ENV) PYTHONPATH=tests $(PYTHON) $$script || status=1; done; exit $$status

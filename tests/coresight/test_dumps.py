@@ -12,7 +12,7 @@ def assert_shows_the_crash(result, listing):
     before, after = listing.rsplit("\nexception ", 1)
     last = int(re.findall(r"^insn at (\w+):", before, re.MULTILINE)[-1], 16)
     assert last in function_span(result.elf, "crash")
-    assert after.count("insn at") < 4000, "the handler stops the trace before it reports"
+    assert after.count("insn at") < 400, "the handler stops the trace before it reports"
 
 
 @pytest.mark.parametrize("board", TRACE_BOARDS)

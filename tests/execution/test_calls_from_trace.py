@@ -113,3 +113,14 @@ def test_real_captures_account_for_every_instruction(corpus):
     for name in "TC2", "juno_r1_1", "tc2-ptm-rstk-t32", "armv8_1m_branches", "ete_spec_1":
         found = info("--cost", "instructions", corpus / "snapshots" / name)
         assert found["cost"] == found["instructions"] > 0
+
+
+def test_counting_loops_agrees_with_following_them(tmp_path):
+    """A time filter needs every frame in its place, so it turns the fast path off."""
+    firmware = run_app(tmp_path, "stb-image", "zynqmp", OPT="-O2", CONFIG_TRACE_ETM="y",
+                       STB_WIDTH=16)
+    for command in "report", "graph":
+        fast, plain = (run("fwtrace", command, "--json", *options, "-e", firmware.elf, firmware.log)
+                       for options in ([], ["--from", "0"]))
+        assert len(json.loads(fast.stdout)) > 50
+        assert json.loads(fast.stdout) == json.loads(plain.stdout)

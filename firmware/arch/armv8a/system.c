@@ -1,5 +1,4 @@
 /* AArch64: faults, and reset and other cores through PSCI (Arm DEN 0022). */
-#include <string.h>
 
 #include "platform/board.h"
 #include "platform/internal.h"
@@ -52,16 +51,20 @@ static void describe_cause(struct fault *fault)
 
 void arch_fault(const struct exception_frame *frame)
 {
-	struct fault fault = {
-		.pc = SYSREG_READ(elr_el1),
-		.lr = frame->lr,
-		.sp = frame->sp,
-		.psr = SYSREG_READ(spsr_el1),
-		.status = SYSREG_READ(esr_el1),
-	};
+	/* No memset() or memcpy(): picolibc's go byte by byte, and would fill a crash's trace. */
+	const volatile uint64_t *saved = frame->registers;
+	struct fault fault;
+
+	fault.pc = SYSREG_READ(elr_el1);
+	fault.lr = frame->lr;
+	fault.sp = frame->sp;
+	fault.psr = SYSREG_READ(spsr_el1);
+	fault.status = SYSREG_READ(esr_el1);
+	fault.address = 0;
 
 	cpu_set_exception(EXCEPTION_FAULT);
-	memcpy(fault.registers, frame->registers, sizeof(fault.registers));
+	for (int i = 0; i < FAULT_REGISTERS; i++)
+		fault.registers[i] = saved[i];
 	describe_cause(&fault);
 	platform_fault(&fault);
 }

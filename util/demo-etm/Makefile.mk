@@ -10,4 +10,4 @@ demo-etm:
 	@$(SUBMAKE) firmware APP=demo BOARD=$(DEMO_ETM_BOARD) O=$(DEMO_ETM_DIR) CONFIG_TRACE_ETM=y
 	@$(SUBMAKE) run APP=demo BOARD=$(DEMO_ETM_BOARD) O=$(DEMO_ETM_DIR) CONFIG_TRACE_ETM=y \
 		</dev/null >/dev/null
-	@PATH="$(abspath $(BIN)):$$PATH" util/demo_etm/show.sh $(DEMO_ETM_DIR)
+	@PATH="$(abspath $(BIN)):$$PATH" util/demo-etm/show.sh $(DEMO_ETM_DIR)
