@@ -3,18 +3,15 @@ import tempfile
 from pathlib import Path
 
 from support.measure import Figures, measure
-from support.project import BIN, BUILD, run
-from support.stb_image import RAW_OPTIONS, full_trace
+from support.project import BIN
+from support.stb_image import RAW_OPTIONS, bare_decode, long_trace
 
 COPIES = 16
 
 figures = Figures("autofdo on a long ETR capture of stb_image")
 with tempfile.TemporaryDirectory() as name:
     directory = Path(name)
-    elf, short = full_trace(directory)
-    long = directory / "long.bin"
-    long.write_bytes(short.read_bytes() * COPIES)
-    run("fwtrace", "snapshot", "-e", elf, *RAW_OPTIONS, "-o", directory / "snapshot", long)
+    elf, short, long = long_trace(directory, COPIES)
 
     def autofdo(capture, threads):
         return measure([BIN / "fwtrace", "autofdo", "-e", elf, *RAW_OPTIONS, "--threads", threads,
@@ -22,8 +19,7 @@ with tempfile.TemporaryDirectory() as name:
 
     figures.show("the capture", long.stat().st_size / 2**20, "MiB")
     for threads in (1, 2):
-        bare = min(float(run(BUILD / "tests/bench/time_decode", directory / "snapshot", 1,
-                             threads).stdout.split()[2]) for _ in range(3))
+        bare = bare_decode(directory, threads)
         figures.show(f"against the bare decode, with --threads {threads}",
                      autofdo(long, threads).seconds / bare, "times", at_most=3)
     once, often = autofdo(short, 1).mib, autofdo(long, 1).mib
