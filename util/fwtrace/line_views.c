@@ -46,6 +46,19 @@ static int add_programs(struct catalog *catalog, const struct address_map *image
 	return err;
 }
 
+/* A snapshot brings its own code, so it decodes whatever the ELF holds. */
+static int check_images(const struct code_profile *code)
+{
+	for (size_t i = 0; i < code->instructions.count; i++)
+		if (code->instructions.items[i].program->image)
+			return 0;
+	return code->instructions.count ?
+		       diag_fail(
+			       &cli_diag, ERR_EMPTY,
+			       "none of the code that ran is in the image; is it the right one?") :
+		       0;
+}
+
 static void note_idle_patterns(void)
 {
 	for (size_t i = 0; i < source_selection.patterns.count; i++) {
@@ -75,6 +88,8 @@ int line_view_run(struct analysis_needs needs, int count, char **captures,
 	if (!err)
 		err = code_profile_finish(&code, &pipeline.events,
 					  pipeline.options.execution.real_frames_only);
+	if (!err && needs.image)
+		err = check_images(&code);
 	if (!err)
 		err = result_open(&output);
 	if (!err) {

@@ -56,9 +56,6 @@ int autofdo_write_ranges(FILE *file, const struct code_profile *code)
 			written++;
 		}
 	}
-	if (!written)
-		return diag_fail(catalog->diag, ERR_EMPTY,
-				 "none of the code that ran is in the image; is it the right one?");
 	if (written > 1)
 		diag_note(
 			catalog->diag,

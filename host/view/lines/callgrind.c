@@ -53,20 +53,23 @@ static int add_instructions(struct writer *w)
 		struct image *image = instruction->program->image;
 		struct entry entry = { .address = instruction->address, .cost = instruction->cost };
 		struct function *function;
+
+		if (!image || !image_function_at(image, entry.address))
+			continue;
+
 		int err = code_profile_function(w->code, instruction->program, entry.address,
 						&function);
 
 		if (err)
 			return err;
 		entry.function = function;
-		if (image)
-			entry.at = image_line_at(image, entry.address);
+		entry.at = image_line_at(image, entry.address);
 		add_entry(w, entry);
 	}
 	return 0;
 }
 
-/* Records know no lines but a function's first. With no time, each call costs one. */
+/* Records, and code without symbols, give only whole functions. With no time, a call costs one. */
 static void add_functions(struct writer *w)
 {
 	const struct profile *profile = &w->code->calls;
@@ -75,7 +78,8 @@ static void add_functions(struct writer *w)
 		const struct function *function = profile->catalog->functions.items[id];
 		const struct function_cost *cost = &profile->functions.items[id];
 
-		if (cost->seen)
+		if (cost->seen && (!w->code->instructions.count ||
+				   (!function->symbol && !function->declared.file)))
 			add_entry(w, (struct entry){ .function = function,
 						     .at = function->declared,
 						     .address = function->address,
@@ -287,8 +291,7 @@ int callgrind_write(FILE *file, const struct code_profile *code,
 	struct writer writer = { .file = file, .code = code, .options = options };
 	int err = add_instructions(&writer);
 
-	if (!code->instructions.count)
-		add_functions(&writer);
+	add_functions(&writer);
 	add_calls(&writer);
 	merge_entries(&writer);
 	if (!err && !writer.entries.count && !writer.out_of_memory)

@@ -84,3 +84,12 @@ def test_an_awkward_name_stays_text(profiled, tmp_path):
     view("autofdo", firmware, "--format", "llvm", "-o", tmp_path / "llvm.prof")
     listed = run("llvm-profdata", "show", "--sample", tmp_path / "llvm.prof").stdout
     assert 'Function: (1)?a?b,c<i>"??fn=x?: ' in listed
+
+
+def test_a_real_capture_with_no_symbols(corpus, profiled):
+    snapshot = corpus / "snapshots" / "TC2"
+    total = re.search(r"in (\d+) cycles", run("fwtrace", "report", snapshot).stdout)[1]
+    text = run("fwtrace", "callgrind", snapshot).stdout
+    assert f"summary: {total}\n" in text and re.search(r"^fn=\(\d+\)", text, re.MULTILINE)
+    assert "the right one" in run("fwtrace", "coverage", "-e", profiled.elf, snapshot,
+                                  status=1).stderr
