@@ -1,1 +1,1 @@
-lib-srcs += $(addprefix host/execution/,blocks.c costs.c execution.c follower.c tasks.c)
+lib-srcs += $(addprefix host/execution/,blocks.c costs.c execution.c follower.c switches.c tasks.c)

@@ -1,77 +1,9 @@
 #include "execution/follower.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
-#include "packets/exceptions.h"
+#include "execution/moves.h"
 
 /* Room for a real frame and all that can be inlined in it. */
 #define DEPTH_LIMIT (STACK_DEPTH_MAX - 2 * SOURCE_FRAMES_MAX)
-#define CONTEXT_KEY ((uint64_t)1 << 63)
-
-static struct frame *frames_of(const struct follower *f)
-{
-	return f->core->current->frames.items;
-}
-
-static size_t depth_of(const struct follower *f)
-{
-	return f->core->current->frames.count;
-}
-
-static inline int label_top(struct follower *f, int err, const struct position *position,
-			    enum frame_role role)
-{
-	if (unlikely(err))
-		return err;
-	stacks_top(f->core)->place = f->position = position;
-	stacks_top(f->core)->role = role;
-	return 0;
-}
-
-static inline int leave_down_to(struct follower *f, size_t depth)
-{
-	int err = 0;
-
-	while (!err && depth_of(f) > depth)
-		err = stacks_leave(f->core);
-	f->position = depth ? frames_of(f)[depth - 1].place : NULL;
-	return err;
-}
-
-static int abandon_down_to(struct follower *f, size_t depth)
-{
-	f->position = depth ? frames_of(f)[depth - 1].place : NULL;
-	return stacks_unwind(f->core, depth);
-}
-
-/* The frame that the top one will return with: its real frame, or the first of its tail calls. */
-static inline size_t returning_depth(const struct follower *f)
-{
-	size_t depth = depth_of(f) - 1;
-
-	while (depth && frames_of(f)[depth].role > ROLE_CALLED)
-		depth--;
-	return depth;
-}
-
-/* The depth of a function's innermost real frame, among those from `floor` up; or -1. */
-static long depth_of_function(const struct follower *f, const struct function *function,
-			      size_t floor)
-{
-	for (size_t depth = depth_of(f); depth-- > floor;)
-		if (frames_of(f)[depth].function == function &&
-		    frames_of(f)[depth].role != ROLE_INLINED)
-			return (long)depth;
-	return -1;
-}
-
-static inline const struct position *outermost(const struct position *position)
-{
-	while (position->parent)
-		position = position->parent;
-	return position;
-}
 
 static int assume(struct follower *f, const struct block *block, const struct position *position)
 {
@@ -182,48 +114,6 @@ static int tail_call(struct follower *f, struct block *from, struct block *to,
 	return err ? err : leave_down_to(f, earlier + 1);
 }
 
-static int switch_to(struct follower *f, const struct task *task)
-{
-	int err = stacks_switch_task(f->core, task->track->key, NULL);
-
-	f->position = depth_of(f) ? stacks_top(f->core)->place : NULL;
-	return err;
-}
-
-/*
- * Execution has come to the middle of a function, and not by the expected return: a longjmp, a
- * task switch, or a return to a caller from before the trace began.
- */
-static int land_unexpectedly(struct follower *f, struct block *block)
-{
-	const struct position *position = block->pieces[0].position;
-	uint64_t address = block->key.start;
-	size_t first = returning_depth(f);
-	bool may_switch = !f->has_context_ids && !f->core->interrupted.count;
-	long depth = frame_returning_to(f->core->current, address, 0);
-	const struct task *task =
-		may_switch ? tasks_returning_to(&f->tasks, f->core, address) : NULL;
-
-	if (depth >= 0)
-		return abandon_down_to(f, depth);
-	if (task) {
-		tasks_suspend(&f->tasks, f->core, (struct suspension){ 0 });
-
-		int err = switch_to(f, task);
-
-		return err ? err :
-			     leave_down_to(f, frame_returning_to(f->core->current, address, 0));
-	}
-	if (frames_of(f)[first].role == ROLE_ASSUMED || !position->real)
-		return leave_down_to(f, first);
-	depth = block->start == STARTS_FUNCTION ? -1 : depth_of_function(f, position->real, 0);
-	if (depth >= 0 || !may_switch)
-		return abandon_down_to(f, depth + 1);
-	tasks_suspend(&f->tasks, f->core, (struct suspension){ 0 });
-	f->position = NULL;
-	return tasks_start_new(&f->tasks, f->core);
-}
-
 /* Calls and returns. Jumps are left to move_to(), which sees any change of function. */
 static inline int follow_transfer(struct follower *f, struct block *block)
 {
@@ -246,7 +136,7 @@ static inline int follow_transfer(struct follower *f, struct block *block)
 	if (kind == TRANSFER_INDIRECT &&
 	    (same_function || block->start != STARTS_INSIDE || !position->real))
 		return 0;
-	return land_unexpectedly(f, block);
+	return follower_land_unexpectedly(f, block);
 }
 
 static int enter_inlined(struct follower *f, const struct position *position,
@@ -285,54 +175,9 @@ static int move_to(struct follower *f, struct block *block, const struct piece *
 	return err ? err : move_inline(f, piece->position, piece->entered_below, 1);
 }
 
-static int resume_interrupted(struct follower *f, struct suspension *suspension)
-{
-	size_t nesting = f->core->interrupted.count;
-	/* With none open, the trace began in the handler. */
-	int err = leave_down_to(f, 0);
-
-	*suspension = nesting ? f->interrupted[nesting - 1] : (struct suspension){ 0 };
-	f->leaving_exception = false;
-	f->transfer = suspension->transfer;
-	if (!err)
-		err = stacks_resume(f->core);
-	f->position = depth_of(f) ? stacks_top(f->core)->place : NULL;
-	return err;
-}
-
-/* A handler that returns to another address has switched tasks, unless it only skipped a little. */
-static int return_from_exception(struct follower *f, const struct block *block)
-{
-	struct suspension suspension;
-	uint64_t address = block->key.start;
-	const struct track *handler = f->core->current;
-	int err = resume_interrupted(f, &suspension);
-
-	if (err || !suspension.address)
-		return err;
-
-	bool may_switch = !f->has_context_ids && !f->core->interrupted.count;
-	const struct task *task =
-		may_switch ? tasks_interrupted_at(&f->tasks, f->core, address) : NULL;
-
-	/* Where two tasks wait at one address, the scheduler has more likely switched than not. */
-	if (suspension.address == address && !(task && handler == f->scheduler))
-		return 0;
-	f->transfer = task ? task->suspension.transfer : (struct transfer){ 0 };
-	if (!task && f->position && f->position->real == block->pieces[0].position->real &&
-	    block->start != STARTS_FUNCTION)
-		return 0;
-	if (!may_switch)
-		return abandon_down_to(f, 0);
-	tasks_suspend(&f->tasks, f->core, suspension);
-	f->scheduler = handler;
-	f->position = NULL;
-	return task ? switch_to(f, task) : tasks_start_new(&f->tasks, f->core);
-}
-
 static inline int arrive(struct follower *f, struct block *block)
 {
-	int err = unlikely(f->leaving_exception) ? return_from_exception(f, block) : 0;
+	int err = unlikely(f->leaving_exception) ? follower_return_from_exception(f, block) : 0;
 
 	if (unlikely(f->exception[0]) && !err)
 		return enter_handler(f, block);
@@ -474,72 +319,4 @@ int follower_ranges(struct follower *f, const struct address_map *images,
 		if (unlikely(err) || range == end)
 			return err;
 	}
-}
-
-int follower_exception(struct follower *f, const struct trace_source *source,
-		       const struct flow_event *event)
-{
-	struct suspension suspension = { f->transfer, event->has_address ? event->address : 0 };
-	char name[EXCEPTION_NAME_MAX];
-	int err = 0;
-
-	if (event->exception == EXCEPTION_DEBUG_HALT)
-		return 0;
-	if (event->exception == EXCEPTION_RESET ||
-	    f->core->interrupted.count == INTERRUPT_NESTING_MAX)
-		return follower_break(f);
-	/* Tail-chaining: one handler follows another, and what they interrupted goes on waiting. */
-	if (f->leaving_exception)
-		err = resume_interrupted(f, &suspension);
-	if (err)
-		return err;
-	f->interrupted[f->core->interrupted.count] = suspension;
-	f->transfer = (struct transfer){ 0 };
-	f->position = NULL;
-	snprintf(f->exception, sizeof(f->exception), "<%s>",
-		 exception_name(source, event->value, name));
-	return stacks_interrupt(f->core, event->value, name);
-}
-
-void follower_exception_return(struct follower *f)
-{
-	f->leaving_exception = true;
-}
-
-int follower_context(struct follower *f, const struct core_context *context)
-{
-	uint64_t id = (uint64_t)(context->has_vmid ? context->vmid : 0) << 32 |
-		      (context->has_context_id ? context->context_id : 0);
-	const struct track *before = f->core->current;
-	char name[48];
-
-	/* Firmware that never sets an ID still traces it, as 0. */
-	f->has_context_ids |= id != 0;
-	if (!f->has_context_ids)
-		return 0;
-	snprintf(name, sizeof(name), "context 0x%" PRIx64, id);
-
-	int err = stacks_switch_task(f->core, id ? CONTEXT_KEY | id : TASK_MAIN, id ? name : NULL);
-
-	if (f->core->current != before) {
-		/* The code that switches is in the middle of a function of the old task. */
-		f->transfer = (struct transfer){ 0 };
-		f->position = depth_of(f) ? stacks_top(f->core)->place : NULL;
-	} else if (f->core->interrupted.count) {
-		f->interrupted[0].address = 0;
-	}
-	return err;
-}
-
-int follower_break(struct follower *f)
-{
-	f->position = NULL;
-	f->transfer = (struct transfer){ 0 };
-	f->leaving_exception = false;
-	f->exception[0] = '\0';
-	f->tasks.count = 0;
-
-	int err = stacks_break(f->core);
-
-	return err || f->has_context_ids ? err : stacks_switch_task(f->core, TASK_MAIN, NULL);
 }

@@ -21,12 +21,12 @@ struct follower {
 	const struct track *scheduler; /* the exception that last switched tasks */
 };
 
-int follower_ranges(struct follower *follower, const struct address_map *images,
+int follower_ranges(struct follower *f, const struct address_map *images,
 		    const struct flow_range *ranges, size_t count);
 
-int follower_exception(struct follower *follower, const struct trace_source *source,
+int follower_exception(struct follower *f, const struct trace_source *source,
 		       const struct flow_event *event);
-void follower_exception_return(struct follower *follower);
-int follower_context(struct follower *follower, const struct core_context *context);
+void follower_exception_return(struct follower *f);
+int follower_context(struct follower *f, const struct core_context *context);
 /* Closes every frame, and lets go of every block. */
-int follower_break(struct follower *follower);
+int follower_break(struct follower *f);
