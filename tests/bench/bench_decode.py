@@ -39,6 +39,8 @@ def compare_listers(figures, folder):
     figures.show("trc_pkt_lister", theirs.seconds * 1000, "ms")
     figures.show("fwtrace packets", ours.seconds * 1000, "ms")
     figures.show("  against trc_pkt_lister", theirs.seconds / ours.seconds, "times", at_least=10)
+    flow = measure([BIN / "fwtrace", "flow", SNAPSHOT])
+    figures.show("fwtrace flow, with disassembly", flow.seconds * 1000, "ms")
 
 
 def decode_a_gibibyte(figures, folder):

@@ -1,32 +1,28 @@
-"""fwtrace report and flame on a long ETR capture, against the decoder alone."""
+"""The views of totals on a long ETR capture, against the decoder alone."""
 import tempfile
 from pathlib import Path
 
 from support.measure import Figures, measure
-from support.project import BIN, BUILD, run
-from support.stb_image import RAW_OPTIONS, full_trace
+from support.project import BIN
+from support.stb_image import RAW_OPTIONS, bare_decode, long_trace
 
 COPIES = 16
 
-figures = Figures("Views of calls on a long ETR capture of stb_image")
+figures = Figures("Views of a long ETR capture of stb_image, each on one thread")
 with tempfile.TemporaryDirectory() as name:
     directory = Path(name)
-    elf, short = full_trace(directory)
-    long = directory / "long.bin"
-    long.write_bytes(short.read_bytes() * COPIES)
-    run("fwtrace", "snapshot", "-e", elf, *RAW_OPTIONS, "-o", directory / "snapshot", long)
+    elf, short, long = long_trace(directory, COPIES)
 
     def view(command, capture):
-        return measure([BIN / "fwtrace", command, "-e", elf, *RAW_OPTIONS, "--threads", 1, capture])
+        return measure([BIN / "fwtrace", *command.split(), "-e", elf, *RAW_OPTIONS, "--threads", 1,
+                        "-o", "/dev/null", capture])
 
-    bare = min(float(run(BUILD / "tests/bench/time_decode", directory / "snapshot", 1,
-                         1).stdout.split()[2]) for _ in range(3))
+    bare = bare_decode(directory, 1)
     figures.show("the capture", long.stat().st_size / 2**20, "MiB")
-    for command in ("report", "flame"):
+    figures.show("bare decode", bare, "s")
+    for command in "report", "report --no-inline", "flame", "autofdo":
         cost = view(command, long)
-        figures.show(f"{command}, against the bare decode, on one thread", cost.seconds / bare,
-                     "times", at_most=3)
-        figures.show("  peak memory", cost.mib, "MiB")
-        figures.show(f"  against that for 1/{COPIES} of the capture",
+        figures.show(f"{command}, against that", cost.seconds / bare, "times", at_most=3)
+        figures.show(f"  memory ({cost.mib:.0f} MiB), against 1/{COPIES} of the capture",
                      cost.mib / view(command, short).mib, "times", at_most=1.1)
 figures.finish()

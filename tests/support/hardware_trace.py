@@ -1,7 +1,5 @@
 """Runs firmware on the virtual board, and gives what executed beside what the decoders say."""
-import fcntl
 import json
-import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from support.firmware import build_app
-from support.project import run
+from support.project import made_once, run
 
 TRACE_BOARDS = ["zynqmp", "armv9-generic", "stm32h743", "zynq7000", "beagleboard"]
 # How many instructions run between the end of the trace and the disabling of the unit, at most.
@@ -20,12 +18,8 @@ OPENCSD_RANGE = re.compile(r"exec range=0x(\w+):\[0x(\w+)\] num_i\((\d+)\)")
 
 def work_image(tmp_path_factory, board):
     """tests/apps/etm_work for a board, built once for all the workers of a test run."""
-    root = tmp_path_factory.getbasetemp()
-    directory = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / f"etm-{board}"
-    with open(f"{directory}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (directory / "firmware.bin").exists():
-            build_app(directory, "etm_work", board, OPT="-O2")
+    directory = made_once(tmp_path_factory, f"etm-{board}",
+                          lambda path: build_app(path, "etm_work", board, OPT="-O2"))
     return directory / "firmware.elf"
 
 

@@ -1,4 +1,5 @@
 """Where things are, and how tests run programs."""
+import fcntl
 import os
 import subprocess
 from pathlib import Path
@@ -7,6 +8,18 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("FWTRACE_BUILD", ROOT / "build"))
 BIN = BUILD / "bin"
 SHARED = Path(os.environ.get("FWTRACE_SHARED", ROOT.parent / "shared"))
+
+
+def made_once(tmp_path_factory, name, make):
+    """A directory that make(directory) fills once for all the workers of a test run."""
+    root = tmp_path_factory.getbasetemp()
+    directory = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / name
+    with open(f"{directory}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (directory / "made").exists():
+            make(directory)
+            (directory / "made").touch()
+    return directory
 
 
 def run(*command, status=0, text=True, timeout=300, **options):

@@ -1,11 +1,9 @@
 """Captures of tests/apps/views, each made once for a test run, and readers of the views."""
-import fcntl
 import json
-import os
 from collections import Counter
 
 from support.firmware import run_app
-from support.project import run
+from support.project import made_once, run
 
 RING = {"CONFIG_TRACE": "y", "CONFIG_TRACE_RING": "y", "CONFIG_TRACE_TASKS": 4}
 BUILDS = {
@@ -19,12 +17,8 @@ BUILDS = {
 
 def capture(tmp_path_factory, kind):
     """["-e", ELF, LOG]"""
-    root = tmp_path_factory.getbasetemp()
-    directory = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / f"views-{kind}"
-    with open(f"{directory}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (directory / "serial.log").exists():
-            run_app(directory, "views", **BUILDS[kind])
+    directory = made_once(tmp_path_factory, f"views-{kind}",
+                          lambda path: run_app(path, "views", **BUILDS[kind]))
     return ["-e", directory / "firmware.elf", directory / "serial.log"]
 
 
