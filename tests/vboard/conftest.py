@@ -1,21 +1,13 @@
-import fcntl
-
 import pytest
 
 from support.firmware import build_app
+from support.project import made_once
 
 
 @pytest.fixture(scope="session")
-def image(tmp_path_factory, worker_id):
+def image(tmp_path_factory):
     """Gives the directory of the register-poking app for a board. All workers share one build."""
-    root = tmp_path_factory.getbasetemp()
-    root = root if worker_id == "master" else root.parent
-
     def build(board):
-        directory = root / f"vboard-{board}"
-        with open(root / f"vboard-{board}.lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if not (directory / "firmware.bin").exists():
-                build_app(directory, "vboard_poke", board, OPT="-O2")
-        return directory
+        return made_once(tmp_path_factory, f"vboard-{board}",
+                         lambda path: build_app(path, "vboard_poke", board, OPT="-O2"))
     return build
