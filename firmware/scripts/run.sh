@@ -23,9 +23,9 @@ follow_log() {
 }
 
 # QEMU's UARTs drop what arrives before the image has set them up. So input waits for the image's
-# first output, or for two seconds if it starts by listening.
+# first output, or for ten seconds if it starts by listening.
 delay_input() {
-	for _ in {1..100}; do
+	for _ in {1..500}; do
 		[[ -s $log ]] && break
 		sleep 0.02
 	done

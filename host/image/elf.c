@@ -173,6 +173,7 @@ static int read_symbols(struct image *image)
 	GElf_Sym symbol;
 	Elf_Scn *table = find_section(elf, SHT_SYMTAB, &header);
 
+	image->stripped = !table;
 	if (!table)
 		table = find_section(elf, SHT_DYNSYM, &header);
 

@@ -38,7 +38,7 @@ struct image {
 	unsigned int machine; /* EM_ARM and so on; EM_NONE for a symbol table */
 	unsigned int pointer_size;
 	bool big_endian;
-	bool has_lines;
+	bool has_lines, stripped;
 	/* Both in address order, without overlaps. A symbol table has no segments. */
 	struct image_segment *segments;
 	size_t segment_count;

@@ -197,7 +197,7 @@ static int judge_fit(const struct events *events, const struct image *image, con
 
 	if (!misfits)
 		return 0;
-	if (!image->function_count)
+	if (image->stripped || !image->function_count)
 		return diag_fail(events->diag, ERR_FORMAT,
 				 "%s: is stripped: it has no symbols; use the unstripped ELF",
 				 image->path);
