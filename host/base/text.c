@@ -165,6 +165,20 @@ int text_line(struct text *text, char **line)
 	return 1;
 }
 
+size_t text_line_length(const char *text, size_t size)
+{
+	const uint64_t ones = 0x0101010101010101;
+	size_t length = 0;
+
+	while (length < size && text[length] != '\n' && text[length] != '\r') {
+		uint64_t eight = size - length < 8 ? 0 : read_le64((const uint8_t *)text + length);
+		bool has_control = (eight - ones * ('\r' + 1)) & ~eight & ones << 7;
+
+		length += has_control ? 1 : 8;
+	}
+	return length;
+}
+
 char *text_clean(char *line, size_t size)
 {
 	const char *in = line, *end = line + size;
@@ -172,7 +186,13 @@ char *text_clean(char *line, size_t size)
 
 	line[size] = '\0';
 	while (in < end) {
-		if (in[0] == '\033' && in[1] == '[') {
+		size_t plain = strcspn(in, "\033\xef\xc2");
+
+		if (plain) {
+			memmove(out, in, plain);
+			in += plain;
+			out += plain;
+		} else if (in[0] == '\033' && in[1] == '[') {
 			in += 2 + strspn(in + 2, "0123456789;:?");
 			in += in < end;
 		} else if (!strncmp(in, UTF8_MARK, 3)) {

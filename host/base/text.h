@@ -44,3 +44,6 @@ int text_line(struct text *text, char **line);
  * spaces and trims both ends, in place. line[size] must be writable. Returns the new start.
  */
 char *text_clean(char *line, size_t size);
+
+/* How many bytes come before the first CR or LF; `size` if there is none. */
+size_t text_line_length(const char *text, size_t size);

@@ -114,11 +114,9 @@ static int take_text(struct log_reader *log, const struct console_item *item)
 	int err = 0;
 
 	for (const char *at = item->bytes, *end = at + item->size; !err && at < end;) {
-		size_t most = MIN((size_t)(end - at), sizeof(log->line) - 1 - log->line_size),
-		       size = 0;
+		size_t most = MIN((size_t)(end - at), sizeof(log->line) - 1 - log->line_size);
+		size_t size = text_line_length(at, most);
 
-		while (size < most && at[size] != '\n' && at[size] != '\r')
-			size++;
 		if (!log->line_size)
 			log->line_number = line_number;
 		memcpy(log->line + log->line_size, at, size);

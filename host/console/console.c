@@ -26,8 +26,11 @@ static int emit_text(struct scanner *s, const char *bytes, size_t size)
 	s->item.size = size;
 	s->item.ending_size = 0;
 	for (size_t i = 0; i < size; i++) {
-		s->line += bytes[i] == '\r' || (bytes[i] == '\n' && !s->after_cr);
-		s->after_cr = bytes[i] == '\r';
+		size_t length = text_line_length(bytes + i, size - i);
+
+		i += length;
+		s->line += i < size && (bytes[i] == '\r' || length || !s->after_cr);
+		s->after_cr = i < size && bytes[i] == '\r';
 	}
 	return s->emit(s->ctx, &s->item);
 }

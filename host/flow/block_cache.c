@@ -1,10 +1,11 @@
 #include "flow/block_cache.h"
 
 #include "base/diag.h"
+#include "base/fuzzing.h"
 #include "base/util.h"
 
 #define CACHE_LINE             64
-#define BLOCKS_MAX             (1u << 18)
+#define BLOCKS_MAX             SMALLER_IF_FUZZING(1u << 18, 1u << 10)
 #define SLOTS_PER_BLOCK        4
 #define FIRST_SLOT_BITS        12
 #define BLOCK_INSTRUCTIONS_MAX 4096

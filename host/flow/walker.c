@@ -2,6 +2,8 @@
 
 /* An IT instruction can make a branch conditional that is this far behind it. */
 #define IT_BLOCK_MAX 4
+/* A longer run for one packet is not code: it is zeroed or erased memory, of any size. */
+#define RUN_INSTRUCTIONS_MAX 65536
 
 _Static_assert(sizeof(struct flow_range) == 3 * sizeof(uint64_t), "copy_range() copies words");
 
@@ -207,11 +209,21 @@ static void run_block(struct walker *walker, struct block *block, bool taken,
 		place(walker, pushes ? ADDRESS_AWAITED_AFTER_CALL : ADDRESS_AWAITED, 0);
 }
 
+/* The current block, for a walk that began when the count of instructions was `first`. */
+static struct block *next_in_run(struct walker *walker, uint64_t first)
+{
+	if (walker->stats.instructions - first < RUN_INSTRUCTIONS_MAX)
+		return current_block(walker);
+	walker_gap(walker, GAP_MISMATCH);
+	return NULL;
+}
+
 void walker_atom(struct walker *walker, bool taken, const uint32_t *cycles)
 {
+	uint64_t first = walker->stats.instructions;
 	struct block *block;
 
-	while ((block = current_block(walker))) {
+	while ((block = next_in_run(walker, first))) {
 		if (block->range.last & INSN_WAYPOINT) {
 			run_block(walker, block, taken, cycles);
 			return;
@@ -255,10 +267,11 @@ static void run_prefix(struct walker *walker, struct flow_range range)
 void walker_run_to(struct walker *walker, uint64_t address, enum walk_end end)
 {
 	uint64_t limit = end == STOP_BEFORE ? address : address + 1;
+	uint64_t first = walker->stats.instructions;
 	struct block *block;
 
 	while (walker_resolve(walker) && walker->state->address < limit &&
-	       (block = current_block(walker))) {
+	       (block = next_in_run(walker, first))) {
 		const struct flow_range *range = &block->range;
 
 		if (range->end - range->last_size >= limit) {

@@ -3,10 +3,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/fuzzing.h"
 #include "base/quote.h"
 #include "calls/demangle.h"
 
-#define CACHE_SIZE    65536
+#define CACHE_SIZE    SMALLER_IF_FUZZING(65536, 64)
 #define NAME_MAX_SIZE 80 /* quoting can make a name three times as long */
 
 static void print_name(FILE *file, const char *name)

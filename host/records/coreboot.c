@@ -43,21 +43,27 @@ static void read_line(struct coreboot_watch *watch)
 	}
 }
 
+/* Of a long line only the end is kept. */
+static void add_to_line(struct coreboot_watch *watch, const char *text, size_t size)
+{
+	size_t room = sizeof(watch->line) - 1;
+	size_t added = MIN(size, room), kept = MIN(watch->line_size, room - added);
+
+	memmove(watch->line, watch->line + watch->line_size - kept, kept);
+	memcpy(watch->line + kept, text + size - added, added);
+	watch->line_size = kept + added;
+}
+
 void coreboot_watch_text(struct coreboot_watch *watch, const char *text, size_t size)
 {
-	const size_t half = sizeof(watch->line) / 2;
+	for (size_t at = 0; at < size; at++) {
+		size_t length = text_line_length(text + at, size - at);
 
-	for (size_t i = 0; i < size; i++) {
-		if (text[i] == '\n' || text[i] == '\r') {
-			if (watch->line_size)
-				read_line(watch);
+		add_to_line(watch, text + at, length);
+		at += length;
+		if (at < size && watch->line_size) {
+			read_line(watch);
 			watch->line_size = 0;
-			continue;
 		}
-		if (watch->line_size == sizeof(watch->line) - 1) {
-			watch->line_size -= half;
-			memmove(watch->line, watch->line + half, watch->line_size);
-		}
-		watch->line[watch->line_size++] = text[i];
 	}
 }

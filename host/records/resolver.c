@@ -2,11 +2,12 @@
 
 #include <inttypes.h>
 
+#include "base/fuzzing.h"
 #include "base/hash.h"
 #include "records/attribution.h"
 
 /* uthash alone takes as long as all the rest of the work on a record. */
-#define RECENT_BITS 14
+#define RECENT_BITS SMALLER_IF_FUZZING(14, 4)
 
 struct arc_key {
 	uint64_t callee, caller;
@@ -40,6 +41,10 @@ struct resolver {
 
 int resolver_new(struct events *events, struct resolver_images images, struct resolver **resolver)
 {
+	static const struct address_map no_images;
+
+	if (!images.given)
+		images.given = &no_images;
 	*resolver = calloc(1, sizeof(**resolver));
 	if (!*resolver)
 		return diag_no_memory(events->diag);

@@ -18,7 +18,7 @@ struct announcement {
 };
 
 struct resolver_images {
-	const struct address_map *given; /* may be empty */
+	const struct address_map *given; /* may be empty, or NULL */
 	/* Used for a stage that has the same build ID, when none is given. May be NULL. */
 	const struct address_map *spare;
 };

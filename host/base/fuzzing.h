@@ -1,0 +1,8 @@
+/* A fuzzer's short inputs should fill a cache too, and not pay for setting up a large one. */
+#pragma once
+
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define SMALLER_IF_FUZZING(usual, small) (small)
+#else
+#define SMALLER_IF_FUZZING(usual, small) (usual)
+#endif

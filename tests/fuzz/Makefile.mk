@@ -1,0 +1,31 @@
+# make fuzz [FUZZ=name] [FUZZ_SECONDS=600]: docs/internals/fuzzing.md.
+
+fuzz-srcs := $(addprefix tests/fuzz/,files.c harness.c snapshot.c trace.c)
+
+$(eval $(call host-program,$(BUILD)/tests/fuzz/replay,tests/fuzz/replay.c $(fuzz-srcs)))
+test-programs: $(BUILD)/tests/fuzz/replay
+
+$(eval $(call host-program,$(BUILD)/fuzzer,tests/fuzz/libfuzzer.c $(fuzz-srcs),-fsanitize=fuzzer))
+
+FUZZ_SECONDS ?= 600
+FUZZ_BUILD := $(BUILD)/fuzz
+# The tests whose files become seeds.
+FUZZ_SEED_TESTS := tests/flow/test_etm3.py tests/flow/test_etm4.py tests/capture tests/packed \
+	tests/records
+
+.PHONY: fuzz fuzzer
+fuzzer:
+	@$(SUBMAKE) BUILD=$(FUZZ_BUILD) CC=clang SANITIZE=1 \
+		CPPFLAGS=-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION \
+		CFLAGS='-O1 -gline-tables-only -fsanitize=fuzzer-no-link' $(FUZZ_BUILD)/fuzzer
+
+$(FUZZ_BUILD)/test-output.done:
+	@mkdir -p $(@D)
+	@$(SUBMAKE) check TESTS='$(FUZZ_SEED_TESTS)' PYTEST_FLAGS=--basetemp=$(basename $@)
+	@touch $@
+
+fuzz:
+	@util/setup/packages.sh host firmware test
+	@$(MAKE) --no-print-directory fuzzer $(FUZZ_BUILD)/test-output.done
+	@$(TEST_ENV) PYTHONPATH=tests $(PYTHON) tests/fuzz/campaign.py $(FUZZ_BUILD) \
+		$(FUZZ_SECONDS) $(JOBS) $(FUZZ)

@@ -1,0 +1,137 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "fuzz/fuzz.h"
+#include "listing/flow_listing.h"
+#include "listing/listing.h"
+#include "listing/packet_listing.h"
+#include "pipeline/pipeline.h"
+#include "profile/call_graph.h"
+
+static const struct {
+	const char *name;
+	fuzz_target *run;
+} targets[] = {
+	{ "console", fuzz_console }, { "packed", fuzz_checksummed }, { "dump", fuzz_checksummed },
+	{ "hex", fuzz_hex },         { "frames", fuzz_frames },      { "etm3", fuzz_etm3 },
+	{ "ptm", fuzz_ptm },         { "etm4", fuzz_etm4 },          { "ete", fuzz_ete },
+	{ "perf", fuzz_perf },       { "snapshot", fuzz_snapshot },  { "symbols", fuzz_symbols },
+};
+
+fuzz_target *fuzz_target_named(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
+		if (!strcmp(name, targets[i].name))
+			return targets[i].run;
+	}
+	fprintf(stderr, "there is no fuzz target '%s'\n", name);
+	exit(2);
+}
+
+void fuzz_fail(const char *file, int line, const char *condition)
+{
+	fprintf(stderr, "%s:%d: not true: %s\n", file, line, condition);
+	abort();
+}
+
+const char *fuzz_file(const uint8_t *bytes, size_t size)
+{
+	static char path[32];
+	static int fd;
+
+	if (!path[0]) {
+		fd = memfd_create("capture", MFD_CLOEXEC);
+		snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	}
+	REQUIRE(pwrite(fd, bytes, size, 0) == (ssize_t)size && !ftruncate(fd, (off_t)size));
+	return path;
+}
+
+const struct address_map *fuzz_images(void)
+{
+	static struct address_map images;
+	static struct diag diag;
+	struct mapping elf = { 0 }, table = { 0 };
+	struct input input;
+
+	if (images.mappings.count)
+		return &images;
+	REQUIRE(!image_open_elf("tests/fixtures/v1/dump.elf", &diag, &elf.image));
+	REQUIRE(!input_open(&input, "tests/fixtures/v1/ring.sym", &diag));
+	REQUIRE(!image_read_symbols(&input, &table.image));
+	REQUIRE(!address_map_add(&images, elf) && !address_map_add(&images, table));
+	input_close(&input);
+	return &images;
+}
+
+void fuzz_profile(const char *path, const struct capture_options *options, unsigned int unit_choice)
+{
+	const struct pipeline_options settings = {
+		.capture = *options,
+		.execution.unit = unit_choice % 2 ? UNIT_TICKS : UNIT_NONE,
+	};
+	const struct graph_selection selection = { .most_nodes = 8 };
+	struct profile profile = { 0 };
+	const struct event_sink sink = profile_sink(&profile);
+	struct call_graph graph = { 0 };
+	struct pipeline pipeline;
+	struct diag diag = { 0 };
+
+	pipeline_init(&pipeline, &settings, &sink, &diag);
+
+	int err = pipeline_run(&pipeline, path);
+
+	REQUIRE(!err || diag.error[0]);
+	if (!err) {
+		REQUIRE(!profile_finish(&profile, &pipeline.events));
+		REQUIRE(!call_graph_build(&graph, &profile, &selection, &diag));
+	}
+	call_graph_free(&graph);
+	profile_free(&profile);
+	pipeline_free(&pipeline);
+}
+
+/* Gives up as a full disk would: a few bytes of trace can stand for megabytes of listing. */
+static void list(const char *path, const struct capture_options *options,
+		 const struct decode_sink *sink, struct line_writer *writer,
+		 struct capture_summary *summary)
+{
+	static char text[256 * 1024];
+	struct diag diag = { 0 };
+	struct output output = { fmemopen(text, sizeof(text), "w"), "listing", &diag, NULL, NULL };
+
+	REQUIRE(output.file);
+	line_writer_init(writer, &output);
+	REQUIRE(!listing_run(path, options, sink, writer, summary) || diag.error[0]);
+	capture_summary_print(summary, output.file);
+	capture_summary_print_json(summary, output.file);
+	capture_summary_free(summary);
+	fclose(output.file);
+}
+
+static struct line_writer writer;
+
+void fuzz_list_flow(const char *path, const struct capture_options *options)
+{
+	static struct flow_listing listing;
+	const struct flow_listing_style style = { .events = true, .details = true };
+	const struct decode_sink sink = { .begin = flow_listing_begin,
+					  .ctx = &listing,
+					  .flow = &listing.sink };
+	struct capture_summary summary = { 0 };
+
+	flow_listing_init(&listing, style, &writer, &summary.facts);
+	list(path, options, &sink, &writer, &summary);
+	flow_listing_free(&listing);
+}
+
+void fuzz_list_packets(const char *path, const struct capture_options *options)
+{
+	struct packet_listing listing = { .writer = &writer,
+					  .with_bytes = true,
+					  .frames = FRAMES_PACKED };
+	const struct decode_sink sink = packet_listing_sink(&listing);
+	struct capture_summary summary = { 0 };
+
+	list(path, options, &sink, &writer, &summary);
+}
