@@ -6,7 +6,6 @@
 
 #define SAMPLE_SIZE           4096
 #define UTF8_MARK             "\xef\xbb\xbf"
-#define UTF8_NO_BREAK_SPACE   "\xc2\xa0"
 #define REPLACEMENT_CHARACTER 0xfffd
 
 static uint32_t code_unit(const uint8_t *bytes, struct text_encoding encoding)
@@ -186,7 +185,7 @@ char *text_clean(char *line, size_t size)
 
 	line[size] = '\0';
 	while (in < end) {
-		size_t plain = strcspn(in, "\033\xef\xc2");
+		size_t plain = strcspn(in, "\033\xef\xc2\xa0");
 
 		if (plain) {
 			memmove(out, in, plain);
@@ -199,6 +198,11 @@ char *text_clean(char *line, size_t size)
 			in += 3;
 		} else if (!strncmp(in, UTF8_NO_BREAK_SPACE, 2)) {
 			in += 2;
+			*out++ = ' ';
+		} else if (*in == '\xa0' && (out == line || isascii(out[-1]))) {
+			/* No UTF-8 has it here, so it is the no-break space of a Windows code page.
+			 */
+			in++;
 			*out++ = ' ';
 		} else if (*in++) {
 			*out++ = in[-1];

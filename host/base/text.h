@@ -6,6 +6,8 @@
 /* Longer lines are cut to this, so that no input can exhaust memory. */
 #define TEXT_LINE_MAX 65536
 
+#define UTF8_NO_BREAK_SPACE "\xc2\xa0"
+
 struct text_encoding {
 	unsigned int unit; /* bytes in a code unit: 1, 2 or 4 */
 	bool big_endian;

@@ -97,7 +97,9 @@ static bool looks_like_text(const uint8_t *bytes, size_t size)
 	for (size_t i = 0; i < size; i++) {
 		if (!bytes[i] || bytes[i] == ETE_IGNORE)
 			continue;
-		if ((bytes[i] >= ' ' && bytes[i] < 0x7f) || strchr("\t\n\r\033", bytes[i]))
+		if (size - i >= 2 && !memcmp(bytes + i, UTF8_NO_BREAK_SPACE, 2))
+			i++; /* a dump that was copied from a web page may be half made of these */
+		else if ((bytes[i] >= ' ' && bytes[i] < 0x7f) || strchr("\t\n\r\033", bytes[i]))
 			text++;
 		else
 			other++;

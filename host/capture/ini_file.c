@@ -39,13 +39,16 @@ static char *next_line(char *buffer, int size, void *ctx)
 	if (parse->err)
 		return NULL;
 
-	int got = text_line(&parse->text, &line);
+	int got;
 
-	if (input->offset > INI_FILE_SIZE_MAX || parse->file->entries.count > INI_FILE_ENTRIES_MAX)
+	if (MAX(input->size, input->offset) > INI_FILE_SIZE_MAX ||
+	    parse->file->entries.count > INI_FILE_ENTRIES_MAX)
 		got = diag_fail(
 			input->diag, ERR_LIMIT,
 			"%s: too large for an .ini file: the limits are %d MiB and %d entries",
 			input->name, INI_FILE_SIZE_MAX >> 20, INI_FILE_ENTRIES_MAX);
+	else
+		got = text_line(&parse->text, &line);
 	if (got <= 0) {
 		parse->err = got;
 		return NULL;

@@ -143,6 +143,11 @@ static int read_buffer(struct snapshot_reader *reader, const char *section)
 	if ((err = find_sources(reader, name)) ||
 	    (err = read_files(reader, files, is_dstream, &buffer.size)))
 		return err;
+	if (!reader->sources.count && files[0])
+		delivery_hint(delivery,
+			      "%s: [source_buffers] joins no device of class trace_source to %s; "
+			      "check the names, or give --core or --protocol",
+			      trace->name, name);
 	buffer.trace.sources = reader->sources.items;
 	buffer.trace.source_count = reader->sources.count;
 	if ((err = delivery->sink.begin(delivery, &buffer)) ||

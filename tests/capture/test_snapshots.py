@@ -175,6 +175,7 @@ def test_a_dump_holds_only_its_own_address_space(made, space, status):
     ("cpu_0.ini", "length=0x", "length=0xffffffff", 0, "memory0.bin holds only"),
     ("cpu_0.ini", "length=", "offset=0xffffffffffffffff\nlength=", 1, "holds only 0x0 bytes"),
     ("cpu_0.ini", "memory0.bin", "absent.bin", 1, "absent.bin: No such file"),
+    ("source_0.ini", "name=etm", "name=other", 1, "[source_buffers] joins no device"),
     ("cpu_0.ini", "[dump", "[no dump", 0, "the snapshot holds no code"),
     ("cpu_0.ini", "address=0x", "address=zz", 1, "cpu_0.ini:14: address should be a number"),
     ("trace.ini", "buffer0.bin", "pipe", 1, "pipe: is not a regular file"),

@@ -109,3 +109,9 @@ def test_a_memory_dump_whose_length_lies(tmp_path, line):
         ini.write(line + "\n")
     result = bounded(tmp_path, "flow", snapshot, status=None)
     assert result.returncode in (0, 1) and "code.bin" in result.stderr
+
+
+def test_an_ini_file_of_one_endless_line_is_refused_unread(tmp_path):
+    snapshot = a64_snapshot(tmp_path, "b .", ETM4_E)
+    os.truncate(snapshot / "trace.ini", 1 << 38)
+    assert "the limits are 4 MiB" in bounded(tmp_path, "flow", snapshot, status=1).stderr
