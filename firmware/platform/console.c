@@ -2,6 +2,7 @@
 
 #include "drivers/uart.h"
 #include "platform/clock.h"
+#include "trace/fwtrace.h"
 
 #define BITS_PER_BYTE 10 /* with the start and stop bits */
 
@@ -32,6 +33,7 @@ void console_put(char byte)
 		last_sent_at = clock_now();
 	console_uart_send(&this_board.uart, (uint8_t)byte);
 	line_open = byte != '\n';
+	fwtrace_console_byte(byte);
 }
 
 void console_write(const char *bytes, size_t length)

@@ -4,12 +4,21 @@
 
 #include "platform/fault.h"
 #include "platform/irq.h"
+#include "trace/fwtrace.h"
 
 extern irq_handler_fn *volatile platform_tick_handler;
 
 /* Entered from the reset code, with a stack and with interrupts masked. */
 __attribute__((noreturn)) void platform_start(void);
 __attribute__((noreturn)) void platform_fault(const struct fault *fault);
+
+/* Comes first after a fault, so that the handler's time is not the faulting function's. */
+FWTRACE_INLINE void platform_fault_entered(void)
+{
+#ifdef CONFIG_TRACE_CRASH_DUMP
+	fwtrace_fault_entered();
+#endif
+}
 
 /* Prints the line that ends a run, and halts. */
 __attribute__((noreturn)) void platform_stop(int status);

@@ -48,6 +48,11 @@ struct fwtrace_register {
 #else
 #define FWTRACE_RETAINED_API FWTRACE_OMIT
 #endif
+#if FWTRACE_RING && CONFIG_TRACE_RING_CONSOLE_LINES
+#define FWTRACE_CONSOLE_API FWTRACE_DECLARE
+#else
+#define FWTRACE_CONSOLE_API FWTRACE_OMIT
+#endif
 #if CONFIG_TRACE && CONFIG_TRACE_TASKS
 #define FWTRACE_TASK_API FWTRACE_DECLARE
 #else
@@ -100,7 +105,7 @@ FWTRACE_API(void fwtrace_clear_filters(void), )
 
 /* The ring. */
 
-/* For the idle loop: sends the ring's content, if a call was recorded since the last time. */
+/* For the idle loop: sends the ring's content, if anything was recorded since the last time. */
 FWTRACE_RING_API(void fwtrace_drain(void), )
 /* Call this right after the rate of the tracer's clock, or of the CPU's, has changed. */
 FWTRACE_RING_API(void fwtrace_set_clock_rate(uint32_t clock_hz), (void)clock_hz)
@@ -110,6 +115,16 @@ FWTRACE_RING_API(void fwtrace_poll_clock(void), )
 FWTRACE_RING_API(void fwtrace_mark(const char *name), (void)name)
 FWTRACE_RING_API(void fwtrace_span_begin(const char *name), (void)name)
 FWTRACE_RING_API(void fwtrace_span_end(const char *name), (void)name)
+/*
+ * With CONFIG_TRACE_RING_CONSOLE_LINES: call this after each byte that the console sends. The
+ * tracer's own bytes may be among them.
+ */
+FWTRACE_CONSOLE_API(void fwtrace_console_byte(char byte), (void)byte)
+/*
+ * For the very start of a fault handler that goes on to fwtrace_crash(). The time between the two
+ * is then not charged to the function that faulted.
+ */
+FWTRACE_RING_API(void fwtrace_fault_entered(void), )
 /* Ends tracing before a jump to the next boot stage, whose fwtrace_start() takes the ring. */
 FWTRACE_RETAINED_API(void fwtrace_hand_over(void), )
 

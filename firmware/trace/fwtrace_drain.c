@@ -32,6 +32,7 @@ struct encoder {
 	struct fwtrace_core *core;
 	struct arc *arcs_end; /* of those that this line has introduced */
 	uintptr_t last_callee;
+	uint32_t lines; /* of console text, up to the last event */
 	struct fwtrace_bits bits;
 	struct arc arcs[ARCS_MAX];
 };
@@ -52,6 +53,24 @@ FWTRACE_INLINE void announce(struct fwtrace_core *core, const char *kind)
 #endif
 }
 
+/* Tells the host how much of the text that it has is yet to be placed. */
+FWTRACE_INLINE void put_lines_due(struct encoder *encoder)
+{
+#if CONFIG_TRACE_RING_CONSOLE_LINES
+	uint32_t due = encoder->core->recorder.lines - encoder->lines;
+
+	if (due) {
+		fwtrace_put_number(&encoder->bits, CODE_NOTE << 1 | 1, 1 + CODE_WIDTH);
+		fwtrace_put_number(&encoder->bits, due, VALUE_WIDTH);
+		fwtrace_put_number(&encoder->bits, 0, VALUE_WIDTH);
+		fwtrace_put_number(&encoder->bits, FWTRACE_NOTE_LINES_DUE - FWTRACE_NOTE,
+				   TICKS_WIDTH);
+	}
+#else
+	(void)encoder;
+#endif
+}
+
 FWTRACE_SKIP static void begin_line(struct encoder *encoder, bool last)
 {
 	static const uint8_t widths[FWTRACE_FIELDS] = { 16, 30, 4, 0, 0, 26, 10, 10, 0, 4 };
@@ -68,6 +87,7 @@ FWTRACE_SKIP static void begin_line(struct encoder *encoder, bool last)
 	fwtrace_put_number(bits, fwtrace_core_number(), 0);
 	for (unsigned int i = 0; i < FWTRACE_FIELDS; i++)
 		fwtrace_put_number(bits, fields[i], widths[i]);
+	put_lines_due(encoder);
 	/* If this line goes missing, the next has to answer for the loss before it too. */
 	if (!fields[FWTRACE_LOSS])
 		fields[FWTRACE_KEPT] = fields[FWTRACE_DEPTH] + 1;
@@ -127,8 +147,9 @@ FWTRACE_INLINE void put_event(struct encoder *encoder, const struct fwtrace_even
 }
 
 /* Keeps the fields true for the header of the next line. Returns the event's size. */
-FWTRACE_INLINE size_t follow_event(uint32_t *fields, const struct fwtrace_event *event)
+FWTRACE_INLINE size_t follow_event(struct encoder *encoder, const struct fwtrace_event *event)
 {
+	uint32_t *fields = encoder->fields;
 	unsigned int head = event->head;
 
 	if (head < FWTRACE_NOTE) {
@@ -149,6 +170,8 @@ FWTRACE_INLINE size_t follow_event(uint32_t *fields, const struct fwtrace_event 
 		fields[FWTRACE_TASK] = (uint32_t)event->a;
 		fields[FWTRACE_DEPTH] = (uint32_t)event->b;
 		fields[FWTRACE_KEPT] = 0;
+	} else if (CONFIG_TRACE_RING_CONSOLE_LINES && head == FWTRACE_NOTE_LINE) {
+		encoder->lines++;
 	}
 	return sizeof(*event);
 }
@@ -173,6 +196,8 @@ FWTRACE_INLINE void put_block(struct encoder *encoder, const struct fwtrace_bloc
 	uint32_t *fields = encoder->fields, kept = fields[FWTRACE_KEPT];
 
 	fwtrace_copy_fields(fields, block->header, FWTRACE_FIELDS);
+	if (CONFIG_TRACE_RING_CONSOLE_LINES)
+		encoder->lines = block->lines;
 	if (recorder->tail_loss) {
 		fields[FWTRACE_LOSS] = recorder->tail_loss;
 		fields[FWTRACE_KEPT] = recorder->tail_loss = 0;
@@ -192,7 +217,7 @@ FWTRACE_INLINE void put_block(struct encoder *encoder, const struct fwtrace_bloc
 
 		put_event(encoder, event);
 		if (bits->count <= FWTRACE_PAYLOAD_BITS) {
-			at += follow_event(fields, event);
+			at += follow_event(encoder, event);
 		} else {
 			bits->count = before;
 			end_line(encoder);

@@ -104,6 +104,9 @@ struct fwtrace_core {
 	struct fwtrace_unusual unusual;
 #if FWTRACE_RING
 	uint32_t header[FWTRACE_FIELDS]; /* of the next block */
+#if CONFIG_TRACE_RING_CONSOLE_LINES
+	struct fwtrace_line line;
+#endif
 #endif
 #if CONFIG_TRACE_TASKS
 	const void *handle;        /* of the running task */

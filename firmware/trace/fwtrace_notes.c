@@ -70,6 +70,22 @@ FWTRACE_SKIP void fwtrace_record_crash(struct fwtrace_core *core, const char *re
 		fwtrace_append(core, call->callee, call->site, FWTRACE_NOTE_FRAME);
 }
 
+FWTRACE_SKIP void fwtrace_fault_entered(void)
+{
+	struct fwtrace_core *core = fwtrace_lock();
+
+	if (core) {
+		uint32_t ticks = core->recorder.now - core->last;
+		uint32_t cost = core->header[FWTRACE_EXIT_COST] / FWTRACE_COST_SCALE;
+
+		/* This call stands in for an exit hook, whose share the host would take out. */
+		core->recorder.now -= cost < ticks ? cost : ticks;
+		fwtrace_set_sender(core);
+		core->fast_limit = NULL;
+		fwtrace_unmask(core->interrupts); /* fwtrace_unlock() might start to send */
+	}
+}
+
 FWTRACE_SKIP void fwtrace_crash(const char *reason, const struct fwtrace_register *registers,
 				size_t count)
 {

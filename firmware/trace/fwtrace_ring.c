@@ -9,8 +9,6 @@
 #define RESERVED_BLOCKS 2
 /* A streaming ring is sent when it is this full. The rest is for handlers in the meantime. */
 #define SEND_AT_BLOCKS (FWTRACE_BLOCKS - RESERVED_BLOCKS - FWTRACE_BLOCKS / 4)
-/* The hooks' cost is the sum of this many trials. */
-#define COST_TRIALS 16
 
 FWTRACE_SKIP void fwtrace_close_block(struct fwtrace_core *core)
 {
@@ -50,6 +48,9 @@ FWTRACE_INLINE bool open_block(struct fwtrace_core *core)
 	header[FWTRACE_LOSS] = FWTRACE_NO_LOSS;
 #if CONFIG_TRACE_RING_RETAINED
 	block->boot = recorder->boot;
+#endif
+#if CONFIG_TRACE_RING_CONSOLE_LINES
+	block->lines = recorder->lines;
 #endif
 	core->at = block->events;
 	recorder->limit = fwtrace_block_limit(block);
@@ -144,7 +145,7 @@ FWTRACE_SKIP static void set_rate(struct fwtrace_core *core, uint32_t clock_hz)
 	stack->context = fwtrace_context();
 	core->unusual.muted = (uint32_t)stack->context + 1; /* keeps fwtrace.c out of this */
 	core->fast_limit = (uint8_t *)(events + 2);
-	for (unsigned int trial = 0; trial <= COST_TRIALS; trial++) {
+	for (unsigned int trial = 0; trial <= FWTRACE_COST_SCALE; trial++) {
 		events[1].enter.head = events[1].exit = 0;
 		core->top = stack;
 		core->at = (uint8_t *)events;

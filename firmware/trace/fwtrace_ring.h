@@ -28,6 +28,9 @@ enum fwtrace_field {
 	FWTRACE_FIELDS
 };
 
+/* The hooks' costs are in these parts of a tick: each is the sum of as many trials. */
+#define FWTRACE_COST_SCALE 16
+
 enum fwtrace_loss {
 	FWTRACE_NO_LOSS,
 	FWTRACE_DROPPED,
@@ -52,6 +55,8 @@ enum fwtrace_note {
 	FWTRACE_NOTE_CRASH,
 	FWTRACE_NOTE_REGISTER,
 	FWTRACE_NOTE_FRAME,
+	FWTRACE_NOTE_LINE,
+	FWTRACE_NOTE_LINES_DUE,
 };
 
 /* An exit is the head alone. */
@@ -66,7 +71,8 @@ struct fwtrace_block {
 	uint32_t header[FWTRACE_FIELDS];
 	uint8_t *end; /* of its events, once it is closed */
 	uint32_t boot;
-	uint8_t events[FWTRACE_BLOCK_SIZE - 4 * (FWTRACE_FIELDS + 1) - sizeof(uint8_t *)];
+	uint32_t lines; /* of console text, before its events */
+	uint8_t events[FWTRACE_BLOCK_SIZE - 4 * (FWTRACE_FIELDS + 2) - sizeof(uint8_t *)];
 };
 
 struct fwtrace_recorder {
@@ -88,6 +94,17 @@ struct fwtrace_recorder {
 #if CONFIG_TRACE_TASKS
 	uint32_t names_due;
 #endif
+#if CONFIG_TRACE_RING_CONSOLE_LINES
+	uint32_t lines; /* of console text, those whose notes were dropped included */
+#endif
+};
+
+/* The line of console text that is being printed. */
+struct fwtrace_line {
+	uint32_t hash;
+	uint8_t length;
+	bool in_escape;
+	bool is_frame; /* a CoreSight dump's, say, which the host does not take for text */
 };
 
 /* How many boots' events a retained ring can hold. */

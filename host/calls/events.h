@@ -38,6 +38,7 @@ enum mark_kind {
 	MARK_POINT,
 	MARK_BEGIN,
 	MARK_END,
+	MARK_TEXT, /* a line of console text; only with the pipeline's `places_text` */
 };
 
 struct mark {
@@ -45,6 +46,9 @@ struct mark {
 	const char *name;
 	const struct core *core;
 };
+
+/* The name of a frame that stands for calls whose entries were lost. */
+#define UNKNOWN_FUNCTION "(unknown)"
 
 struct crash_register {
 	const char *name;
@@ -60,6 +64,8 @@ struct crash {
 	/* The calls that were open, innermost first, and how many further in were not recorded. */
 	const struct call *const *stack;
 	size_t depth, missing;
+	/* What the stack shows the task's innermost UNKNOWN_FUNCTION to be, or NULL. */
+	const struct function *unknown_is;
 	const struct core *core;
 };
 

@@ -68,8 +68,20 @@ static int locate_fault(const struct crash_dump *dump, struct resolver *resolver
 	return 0;
 }
 
-int crash_dump_end(struct crash_dump *dump, struct resolver *resolver, const struct core *core)
+/* With calls that were paused or filtered out, the dump and the ring count places differently. */
+static const struct function *name_unknown(const struct crash *crash, const struct replay *replay)
 {
+	uint32_t place = replay_unknown_place(replay);
+
+	if (!place || place > crash->depth || crash->depth + crash->missing != replay->depth)
+		return NULL;
+	return crash->stack[crash->depth - place]->callee;
+}
+
+int crash_dump_end(struct crash_dump *dump, const struct replay *replay)
+{
+	struct resolver *resolver = replay->resolver;
+	const struct core *core = replay->core;
 	struct events *events = core->stacks->events;
 
 	if (!dump->open)
@@ -90,8 +102,10 @@ int crash_dump_end(struct crash_dump *dump, struct resolver *resolver, const str
 
 	for (size_t i = 0; !err && i < crash.depth; i++)
 		err = resolve_frame(dump, i, resolver, events->catalog, &stack[i]);
-	if (!err)
+	if (!err) {
+		crash.unknown_is = name_unknown(&crash, replay);
 		err = SINK_CALL(events->sink, crash, &crash);
+	}
 	free(stack);
 	return err;
 }

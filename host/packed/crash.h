@@ -1,8 +1,7 @@
 /* Gathers the notes of a crash dump, which may span lines, into one event. */
 #pragma once
 
-#include "calls/stacks.h"
-#include "records/resolver.h"
+#include "packed/replay.h"
 
 #define PACKED_NAME_MAX     40
 #define CRASH_REGISTERS_MAX 64
@@ -30,4 +29,4 @@ void crash_dump_register(struct crash_dump *dump, const char *name, uint64_t val
 bool crash_dump_frame(struct crash_dump *dump, uint64_t callee, uint64_t site);
 
 /* Passes on the dump, if one is open. */
-int crash_dump_end(struct crash_dump *dump, struct resolver *resolver, const struct core *core);
+int crash_dump_end(struct crash_dump *dump, const struct replay *replay);

@@ -7,6 +7,7 @@ struct packed {
 	struct stacks *stacks;
 	struct resolver *resolver;
 	struct counts counts;
+	struct held_text console;
 	struct ring *rings[CORES_MAX];
 	/* The core that spoke first in this boot, and what its clock and its time then were. */
 	const struct ring *first;
@@ -21,13 +22,17 @@ int packed_new(struct stacks *stacks, struct resolver *resolver, struct packed *
 		return diag_no_memory(stacks->events->diag);
 	(*packed)->stacks = stacks;
 	(*packed)->resolver = resolver;
+	(*packed)->console.events = stacks->events;
 	(*packed)->counts = (struct counts){ .events = stacks->events, .resolver = resolver };
 	return 0;
 }
 
 void packed_free(struct packed *packed)
 {
-	for (size_t i = 0; packed && i < CORES_MAX; i++) {
+	if (!packed)
+		return;
+	held_text_free(&packed->console);
+	for (size_t i = 0; i < CORES_MAX; i++) {
 		if (packed->rings[i])
 			ring_free(packed->rings[i]);
 		free(packed->rings[i]);
@@ -53,6 +58,7 @@ static int find_ring(struct packed *packed, unsigned int number, struct ring **r
 	if (!*ring)
 		return diag_no_memory(packed->stacks->events->diag);
 	ring_init(*ring, core, packed->resolver);
+	(*ring)->console = number ? NULL : &packed->console;
 	return 0;
 }
 
@@ -122,6 +128,16 @@ int packed_feed(struct packed *packed, const struct console_item *item)
 	if (!program->pointer_size)
 		program->pointer_size = bits.pointer_size;
 	return result;
+}
+
+int packed_hold_text(struct packed *packed, const struct console_item *item)
+{
+	return held_text_feed(&packed->console, item);
+}
+
+int packed_release_text(struct packed *packed)
+{
+	return held_text_release(&packed->console);
 }
 
 int packed_finish(struct packed *packed)

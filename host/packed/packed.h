@@ -19,6 +19,13 @@ void packed_free(struct packed *packed);
 int packed_feed(struct packed *packed, const struct console_item *item);
 
 /*
+ * To have console text in its place, show this every item first. Text then reaches the sink from
+ * here: as MARK_TEXT where the ring has a note of it, and at the latest when it is released.
+ */
+int packed_hold_text(struct packed *packed, const struct console_item *item);
+int packed_release_text(struct packed *packed);
+
+/*
  * Ends a boot: call it at each start notice, and at the end of the log. It closes every frame,
  * and reports a stream that stops short.
  */

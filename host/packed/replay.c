@@ -54,7 +54,7 @@ static int assume_unknown(struct replay *replay, uint32_t place)
 	int err = resolver_program(replay->resolver, &program);
 
 	if (!err)
-		err = catalog_function_named(events_of(replay)->catalog, program, "(unknown)",
+		err = catalog_function_named(events_of(replay)->catalog, program, UNKNOWN_FUNCTION,
 					     &unknown);
 	/* One frame stands for them all, as the outermost: it is the last to return. */
 	if (!err) {
@@ -153,6 +153,14 @@ int replay_enter(struct replay *replay, uint64_t callee, uint64_t caller, bool i
 	return err;
 }
 
+/* The calls that follow are another function's, so they get another frame. */
+static int leave_one_unknown(struct replay *replay, uint32_t place)
+{
+	int err = stacks_leave(replay->core);
+
+	return err ? err : assume_unknown(replay, place);
+}
+
 static int end_call(struct replay *replay, bool returned)
 {
 	struct core *core = replay->core;
@@ -170,8 +178,11 @@ static int end_call(struct replay *replay, bool returned)
 		--*depth;
 		return stacks_leave(core);
 	}
-	if (!top || top->tag != (*depth)--)
+	if (!top)
 		return 0;
+	if (top->tag != (*depth)--)
+		return returned && top->role == ROLE_UNKNOWN ? leave_one_unknown(replay, top->tag) :
+							       0;
 
 	bool ends_interrupt = top->role == ROLE_HANDLER;
 
@@ -223,4 +234,19 @@ int replay_forget(struct replay *replay)
 		memset(replay->track_depths.items, 0,
 		       replay->track_depths.capacity * sizeof(*replay->track_depths.items));
 	return stacks_break(replay->core);
+}
+
+uint32_t replay_unknown_place(const struct replay *replay)
+{
+	const struct core *core = replay->core;
+	const struct track *task =
+		core->interrupted.count ? core->interrupted.items[0] : core->current;
+	uint32_t place = replay->depth - replay->handlers;
+
+	for (size_t i = task->frames.count; i--;) {
+		if (task->frames.items[i].role == ROLE_UNKNOWN)
+			return place;
+		place = task->frames.items[i].tag - 1;
+	}
+	return 0;
 }

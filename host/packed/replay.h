@@ -29,3 +29,6 @@ int replay_switch(struct replay *replay, uint64_t task, const char *name, uint32
 int replay_keep(struct replay *replay, uint32_t kept, uint32_t depth);
 /* After a loss of which nothing is known: closes every frame of the core. Follow with a switch. */
 int replay_forget(struct replay *replay);
+
+/* Where on the firmware's stack, from 1, the task's innermost unknown call is. 0 if it has none. */
+uint32_t replay_unknown_place(const struct replay *replay);

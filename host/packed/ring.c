@@ -158,7 +158,16 @@ static bool take_name(struct ring *ring, uint64_t length, char *name)
 
 static int end_crash(struct ring *ring)
 {
-	return crash_dump_end(&ring->crash, ring->replay.resolver, ring->replay.core);
+	return crash_dump_end(&ring->crash, &ring->replay);
+}
+
+static int play_line_note(struct ring *ring, const struct ring_event *event)
+{
+	const struct line_print print = { event->a, event->b };
+	int err = end_crash(ring);
+
+	return err || !ring->console ? err :
+				       held_text_place(ring->console, print, ring->replay.core);
 }
 
 static int play_named_note(struct ring *ring, const struct ring_event *event)
@@ -192,8 +201,12 @@ static int play_note(struct ring *ring, const struct ring_event *event)
 		ring->fields[RING_TIME] += (uint32_t)event->b;
 		return 0;
 	}
+	if (event->note == NOTE_LINES_DUE)
+		return 0;
 	pass_time(ring, 0, 0);
 	switch (event->note) {
+	case NOTE_LINE:
+		return play_line_note(ring, event);
 	case NOTE_SET:
 		if (event->a >= RING_SENDER && event->a <= RING_EXIT_COST)
 			ring->fields[event->a] = (uint32_t)event->b;
@@ -274,6 +287,32 @@ static int cross_gap(struct ring *ring, const struct console_item *item, const u
 			    switch_task(ring, fields[RING_TASK], fields[RING_DEPTH]);
 }
 
+static const struct ring_event *find_note(const struct ring_line *line, enum ring_note note)
+{
+	for (size_t i = 0; i < line->count; i++)
+		if (line->events[i].type == RING_NOTE && line->events[i].note == note)
+			return &line->events[i];
+	return NULL;
+}
+
+/* Lets go of the console text that was printed before the line's events. */
+static int pass_earlier_text(struct ring *ring, const struct ring_line *line, bool follows)
+{
+	if (!ring->console || !ring->console->lines.count)
+		return 0;
+
+	const struct ring_event *due = find_note(line, NOTE_LINES_DUE);
+	int err = held_text_expect(ring->console, due ? due->a : 0);
+
+	if (err || follows)
+		return err;
+
+	const struct ring_event *next = find_note(line, NOTE_LINE);
+
+	return held_text_catch_up(ring->console,
+				  next ? &(struct line_print){ next->a, next->b } : NULL);
+}
+
 int ring_feed(struct ring *ring, const struct console_item *item, const struct ring_line *line,
 	      bool last)
 {
@@ -285,8 +324,13 @@ int ring_feed(struct ring *ring, const struct console_item *item, const struct r
 		return 0;
 	if (sequence_restarts(sequence, item->frame.number, fields[RING_CALLS]))
 		err = ring_finish(ring);
-	if (!err && (item->frame.number != sequence->next || fields[RING_LOSS] ||
-		     fields[RING_CALLS] != sequence->calls))
+
+	bool gap = item->frame.number != sequence->next || fields[RING_LOSS] ||
+		   fields[RING_CALLS] != sequence->calls;
+
+	if (!err)
+		err = pass_earlier_text(ring, line, sequence->started && !gap);
+	if (!err && gap)
 		err = cross_gap(ring, item, fields);
 	sequence_advance(sequence, item, last);
 	sequence->calls = fields[RING_CALLS];

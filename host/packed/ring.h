@@ -2,6 +2,7 @@
 #pragma once
 
 #include "packed/crash.h"
+#include "packed/held_text.h"
 #include "packed/replay.h"
 #include "packed/ring_line.h"
 #include "packed/sequence.h"
@@ -22,6 +23,7 @@ struct ring {
 	uint32_t text_pieces;       /* a bit for each that has come */
 	ARRAY(char *) task_names;
 	struct crash_dump crash;
+	struct held_text *console; /* NULL on all cores but the first */
 };
 
 void ring_init(struct ring *ring, struct core *core, struct resolver *resolver);

@@ -44,6 +44,8 @@ enum ring_note {
 	NOTE_CRASH,
 	NOTE_REGISTER,
 	NOTE_FRAME,
+	NOTE_LINE,
+	NOTE_LINES_DUE,
 };
 
 struct ring_event {

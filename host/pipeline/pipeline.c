@@ -61,6 +61,16 @@ static int on_console_item(void *ctx, const struct console_item *item)
 {
 	struct run *run = ctx;
 
+	if (unlikely(run->pipeline->options.places_text) && run->used != EVIDENCE_TRACE) {
+		int err = packed_hold_text(run->packed, item);
+
+		if (err)
+			return err;
+		if (item->kind == CONSOLE_TEXT) {
+			records_watch_text(&run->records, item);
+			return 0;
+		}
+	}
 	if (unlikely(item->kind == CONSOLE_FRAME || item->kind == CONSOLE_BAD_FRAME))
 		return on_frame(run, item);
 	if (item->kind == CONSOLE_CALL && unlikely(!may_use(run, EVIDENCE_RECORDS)))
@@ -75,7 +85,10 @@ static int on_buffer_begin(void *ctx, const struct capture_buffer *buffer)
 	if (!may_use(run, EVIDENCE_TRACE))
 		return 0;
 	run->flow = execution_flow_sink(run->execution);
-	return execution_begin(run->execution, buffer);
+
+	int err = packed_release_text(run->packed);
+
+	return err ? err : execution_begin(run->execution, buffer);
 }
 
 static int on_buffer_end(void *ctx)
@@ -176,6 +189,8 @@ int pipeline_run(struct pipeline *pipeline, const char *path)
 	if (!err)
 		err = capture_decode(path, &options->capture, &sink, events->diag,
 				     &pipeline->totals.trace);
+	if (!err)
+		err = packed_release_text(run.packed);
 	if (!err)
 		err = packed_finish(run.packed);
 	if (!err)

@@ -20,6 +20,9 @@ struct pipeline_options {
 	struct execution_options execution;
 	/* Accept a capture that gives nothing to show, as long as it holds some trace. */
 	bool totals_only;
+	/* Hold console text back, and give it as MARK_TEXT where a ring says that it was printed.
+	 */
+	bool places_text;
 };
 
 /* What the last capture held. */

@@ -111,6 +111,12 @@ static int read_call(struct records *records, const struct console_item *item)
 	return events_count(records->events, call, 1, item);
 }
 
+void records_watch_text(struct records *records, const struct console_item *item)
+{
+	coreboot_watch_text(&records->coreboot, item->bytes, item->size);
+	resolver_relocate(records->resolver, records->coreboot.offset);
+}
+
 int records_feed(struct records *records, const struct console_item *item)
 {
 	if (likely(item->kind == CONSOLE_CALL))
@@ -124,7 +130,6 @@ int records_feed(struct records *records, const struct console_item *item)
 		return read_notice(records, item);
 	if (item->kind == CONSOLE_CUT_CALL)
 		return report_gap(records, item, "cut-off record, not counted", 1);
-	coreboot_watch_text(&records->coreboot, item->bytes, item->size);
-	resolver_relocate(records->resolver, records->coreboot.offset);
+	records_watch_text(records, item);
 	return 0;
 }

@@ -19,3 +19,5 @@ struct records {
 
 /* Takes every item of a log but the frames. */
 int records_feed(struct records *records, const struct console_item *item);
+/* In its place, for text that reaches the sink by another way. */
+void records_watch_text(struct records *records, const struct console_item *item);

@@ -41,7 +41,7 @@ def test_a_silence_longer_than_the_clocks_period(firmware):
 
 
 def test_an_idle_drain_sends_only_news(firmware):
-    first, second = firmware.console.split("drained\n")[:2]
+    first, second = firmware.console.split("drained;")[:2]
     assert "~R" in first
     assert second == ""
 

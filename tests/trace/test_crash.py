@@ -35,6 +35,11 @@ def test_the_demo_shows_the_stack_and_the_last_calls(tmp_path):
     for (_, line), text in zip(stack, ("channel->", "add_sample(", "handle_message(", "serve(")):
         assert text in source[int(line) - 1]
     assert "address=0xdeadbee0" in crash
+    assert "serve  [already running]" in calls and "(unknown)" not in calls
+    # Entering the fault takes some instructions, of 64 ns each, but the handler takes hundreds.
+    last = [row for row in ask("tree", tmp_path / "serial.log", tmp_path / "firmware.elf")
+            if row["kind"] == "call"][-1]
+    assert last["function"] == "add_sample" and last["total"] < 25 * 64
 
 
 def test_a_retained_ring_outlives_a_reset_and_a_stage(tmp_path):

@@ -149,6 +149,7 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 		.evidence = needs.instructions ? EVIDENCE_TRACE : evidence,
 		.execution = execution,
 		.totals_only = needs.totals_only,
+		.places_text = needs.places_text,
 	};
 	int err = filter_options_check();
 

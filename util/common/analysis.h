@@ -22,6 +22,7 @@ struct analysis_needs {
 	bool counts_only;         /* as --cost instructions */
 	bool real_frames_only;    /* as --no-inline */
 	bool totals_only;         /* see struct pipeline_options */
+	bool places_text;         /* likewise */
 	bool frames; /* turn plain call records into frames, as filter/nesting.h does */
 	const struct address_map *images; /* in place of those that the options name */
 	/* For a command that writes as it reads. Progress then shows only if it writes to a file.

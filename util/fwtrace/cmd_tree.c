@@ -40,6 +40,7 @@ static int run(int count, char **captures)
 {
 	const struct analysis_needs needs = { .image_if_it_matches = true,
 					      .frames = true,
+					      .places_text = !tree.options.without_text,
 					      .before_read = output_path ? NULL : flush_if_idle,
 					      .ctx = &tree };
 	const struct event_sink sink = tree_sink(&tree);

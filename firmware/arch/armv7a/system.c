@@ -45,6 +45,8 @@ void secondary_entry(void);
 
 void arch_fault(const struct exception_frame *frame, unsigned int vector, uint32_t spsr)
 {
+	platform_fault_entered();
+
 	struct fault fault = {
 		.cause = causes[vector].name,
 		.pc = frame->exception_lr -

@@ -52,6 +52,8 @@ void arch_fault(const struct exception_frame *frame, const uint32_t *r4_to_r11);
 
 void arch_fault(const struct exception_frame *frame, const uint32_t *r4_to_r11)
 {
+	platform_fault_entered();
+
 	uint32_t cfsr = reg_read32(SCB_CFSR);
 	struct fault fault = {
 		.cause = name_cause(cfsr),

@@ -55,6 +55,7 @@ void arch_fault(const struct exception_frame *frame)
 	const volatile uint64_t *saved = frame->registers;
 	struct fault fault;
 
+	platform_fault_entered();
 	fault.pc = SYSREG_READ(elr_el1);
 	fault.lr = frame->lr;
 	fault.sp = frame->sp;

@@ -233,17 +233,6 @@ static int add_event(struct tree *tree, enum row_kind kind, const struct core *c
 	return err ? err : add_words(tree, row, text);
 }
 
-static int on_mark(void *ctx, const struct mark *mark)
-{
-	static const char *const verbs[] = {
-		[MARK_POINT] = "", [MARK_BEGIN] = "begin ", [MARK_END] = "end "
-	};
-	struct line line = { .size = 0 };
-
-	append(&line, "%s%s", verbs[mark->kind], mark->name);
-	return add_event(ctx, ROW_MARK, mark->core, line.text);
-}
-
 static int on_gap(void *ctx, const struct gap *gap)
 {
 	struct line line = { .size = 0 };
@@ -257,32 +246,80 @@ static int on_gap(void *ctx, const struct gap *gap)
 	return add_event(ctx, ROW_GAP, gap->core, line.text);
 }
 
-static int end_line(struct tree *tree)
+/* `core` is the one that printed the text, if this is its true place. */
+static int end_line(struct tree *tree, const struct core *core)
 {
 	const char *text = text_clean(tree->line, tree->line_size);
 
 	tree->line_size = 0;
 	tree->has_text |= text[0];
-	return text[0] ? add_event(tree, ROW_TEXT, NULL, text) : 0;
+	return text[0] ? add_event(tree, ROW_TEXT, core, text) : 0;
+}
+
+static int add_text(struct tree *tree, const char *bytes, size_t size, const struct core *core)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < size; i++) {
+		char c = bytes[i];
+		bool ends = c == '\n' || c == '\r', inside_character = (c & 0xc0) == 0x80;
+
+		if (ends || tree->line_size >= TREE_TEXT_MAX + (inside_character ? 3 : 0))
+			err = end_line(tree, core);
+		if (!ends)
+			tree->line[tree->line_size++] = c;
+	}
+	return err;
 }
 
 static int on_text(void *ctx, const struct console_item *item)
 {
 	struct tree *tree = ctx;
-	int err = 0;
 
 	if (item->kind != CONSOLE_TEXT || tree->options.without_text)
 		return 0;
-	for (size_t i = 0; !err && i < item->size; i++) {
-		char c = item->bytes[i];
-		bool ends = c == '\n' || c == '\r', inside_character = (c & 0xc0) == 0x80;
+	return add_text(tree, item->bytes, item->size, NULL);
+}
 
-		if (ends || tree->line_size >= TREE_TEXT_MAX + (inside_character ? 3 : 0))
-			err = end_line(tree);
-		if (!ends)
-			tree->line[tree->line_size++] = c;
+static int add_placed_text(struct tree *tree, const struct mark *mark)
+{
+	int err = add_text(tree, mark->name, strlen(mark->name), mark->core);
+
+	tree->has_placed_text = true;
+	return err ? err : end_line(tree, mark->core);
+}
+
+static int on_mark(void *ctx, const struct mark *mark)
+{
+	static const char *const verbs[] = {
+		[MARK_POINT] = "", [MARK_BEGIN] = "begin ", [MARK_END] = "end "
+	};
+	struct line line = { .size = 0 };
+
+	if (mark->kind == MARK_TEXT)
+		return add_placed_text(ctx, mark);
+	append(&line, "%s%s", verbs[mark->kind], mark->name);
+	return add_event(ctx, ROW_MARK, mark->core, line.text);
+}
+
+static void name_unknown_row(struct tree *tree, const struct crash *crash)
+{
+	const struct core *core = crash->core;
+	const struct track *task =
+		core->interrupted.count ? core->interrupted.items[0] : core->current;
+
+	for (size_t depth = task->frames.count; depth--;) {
+		const struct frame *frame = &task->frames.items[depth];
+
+		if (strcmp(frame->function->name, UNKNOWN_FUNCTION))
+			continue;
+
+		struct tree_row *row = frame->view ? rows_find(&tree->rows, frame->view - 1) : NULL;
+
+		if (row)
+			row->function = crash->unknown_is;
+		return;
 	}
-	return err;
 }
 
 /* The calls that a crash cut short lasted until it. */
@@ -363,6 +400,8 @@ static int on_crash(void *ctx, const struct crash *crash)
 	int err = tree->options.last ? keep_last(tree) : 0;
 
 	tree->crashed = true;
+	if (crash->unknown_is)
+		name_unknown_row(tree, crash);
 	if (crash->core)
 		close_open_rows(tree, crash->core->stacks);
 	if (!err)
@@ -388,14 +427,15 @@ struct event_sink tree_sink(struct tree *tree)
 
 int tree_finish(struct tree *tree)
 {
-	int err = end_line(tree);
+	int err = end_line(tree, NULL);
 
 	if (!err && tree->options.last)
 		err = keep_last(tree);
 	if (!err && !(tree->options.last && tree->crashed))
 		err = write_held(tree);
 	tree_write_end(&tree->writer);
-	if (!err && tree->has_text && tree->events->unit && !tree->options.last)
+	if (!err && tree->has_text && !tree->has_placed_text && tree->events->unit &&
+	    !tree->options.last)
 		diag_note(
 			tree->events->diag,
 			"console text stands where it did in the log, ahead of calls that were sent later");

@@ -24,7 +24,7 @@ struct tree {
 	struct rows rows;
 	const struct core *core; /* whose calls the last rows were */
 	const struct track *task;
-	bool crashed, has_text;
+	bool crashed, has_text, has_placed_text;
 	size_t line_size;
 	char line[TREE_TEXT_MAX + 8];
 };

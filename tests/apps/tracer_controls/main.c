@@ -101,8 +101,9 @@ int main(void)
 	fwtrace_mark("a name that is too long is cut after forty bytes");
 	for (int i = 0; i < 2; i++) {
 		fwtrace_drain();
-		console_print("drained\n");
+		console_print("drained;"); /* the end of a line would be news */
 	}
+	console_finish_line();
 	catcher_10000();
 	tick_start(2, poll_clock);
 	silent_200_seconds();

@@ -1,0 +1,47 @@
+/* Ring mode: notes where each line of console text ended, so that the host can put it there. */
+#include "fwtrace_internal.h"
+
+#if FWTRACE_RING && CONFIG_TRACE_RING_CONSOLE_LINES
+
+#define ESCAPE 0x1b
+/* With each character the hash moves up a bit, so only this many of the last are in it. */
+#define TAIL_MAX 32
+
+FWTRACE_INLINE void end_line(struct fwtrace_core *core)
+{
+	struct fwtrace_line *line = &core->line;
+
+	fwtrace_lock();
+	if (line->length && !line->is_frame) {
+		fwtrace_append(core, line->length, line->hash % 65521, FWTRACE_NOTE_LINE);
+		core->recorder.lines++;
+	}
+	line->hash = line->length = line->in_escape = 0;
+	fwtrace_unlock(core);
+}
+
+/* There is no lock around the hash: a handler that prints in mid-line spoils that line anyway. */
+FWTRACE_SKIP void fwtrace_console_byte(char byte)
+{
+	struct fwtrace_core *core = fwtrace_core_number() == 0 ? fwtrace_this_core() : NULL;
+	unsigned int c = (unsigned char)byte;
+
+	if (!core || fwtrace_is_ignored(core))
+		return;
+
+	struct fwtrace_line *line = &core->line;
+
+	if (c == '\n' || c == '\r') {
+		end_line(core);
+	} else if (c == ESCAPE || line->in_escape) {
+		line->in_escape = c < '@' || c == '[';
+	} else if (c > ' ' && c <= '~') {
+		if (!line->length)
+			line->is_frame = c == '~';
+		if (line->length < TAIL_MAX)
+			line->length++;
+		line->hash = line->hash * 34 + (c | 0x20);
+	}
+}
+
+#endif
