@@ -55,7 +55,8 @@ FWTRACE_SKIP void fwtrace_reset_core(struct fwtrace_core *core)
 	core->interrupts = interrupts;
 }
 
-FWTRACE_SKIP static struct fwtrace_core *lock_for_hook(void)
+/* GCC would copy its first half into both callers. */
+__attribute__((noinline)) FWTRACE_SKIP static struct fwtrace_core *lock_for_hook(void)
 {
 	struct fwtrace_core *core = fwtrace_this_core();
 
@@ -90,7 +91,7 @@ FWTRACE_SKIP static void pop(struct fwtrace_core *core)
 }
 
 FWTRACE_INLINE void push(struct fwtrace_core *core, uintptr_t callee, uintptr_t site, uintptr_t sp,
-			 bool recorded)
+			 bool hidden)
 {
 	if (core->top != core->end) {
 		struct fwtrace_call *call = ++core->top;
@@ -98,15 +99,11 @@ FWTRACE_INLINE void push(struct fwtrace_core *core, uintptr_t callee, uintptr_t 
 		call->callee = callee;
 		call->site = site;
 		call->sp = sp;
-		call->context = fwtrace_context();
-		if (!recorded) {
-			call->context |= FWTRACE_HIDDEN;
-			core->unusual.hidden++;
-		}
-	} else if (recorded) {
-		core->unusual.excess++;
+		call->context = fwtrace_context() + hidden * FWTRACE_HIDDEN;
+		core->unusual.hidden += hidden;
 	} else {
-		core->unusual.excess_hidden++;
+		core->unusual.excess += !hidden;
+		core->unusual.excess_hidden += hidden;
 	}
 }
 
@@ -156,7 +153,7 @@ FWTRACE_SKIP void fwtrace_enter(uintptr_t callee, uintptr_t site, uintptr_t sp,
 
 	if (recorded)
 		fwtrace_record_enter(core, callee, caller, interrupt);
-	push(core, callee, site, sp, recorded);
+	push(core, callee, site, sp, !recorded);
 	fwtrace_unlock(core);
 }
 

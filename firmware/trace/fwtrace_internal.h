@@ -229,23 +229,37 @@ struct fwtrace_core *fwtrace_lock(void);
 
 /* fwtrace_notice.c */
 
-/* Writes the words that identify the running image, as a string. */
-void fwtrace_identify(char *identity);
+/* Writes the words that identify the running image, as a string. Returns its end. */
+char *fwtrace_identify(char *identity);
 /* The caller holds the console, or tracing has not started. */
 void fwtrace_send_notice(const char *kind, const char *words);
+
 /* The same, with the identity of the running image for its words. */
-void fwtrace_announce(const char *kind);
+FWTRACE_INLINE void fwtrace_announce(const char *kind)
+{
+	fwtrace_send_notice(kind, NULL);
+}
 
 /* The mode: fwtrace_text.c, fwtrace_ring.c or fwtrace_count.c. */
 
 /* This is when a mode may go to the console. */
 void fwtrace_unlock(struct fwtrace_core *core);
 /* Each is called before the shadow stack changes. */
+#if FWTRACE_RING
+FWTRACE_INLINE void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t callee,
+					 uintptr_t caller, bool interrupt)
+{
+	fwtrace_append(core, callee, caller, interrupt ? FWTRACE_INTERRUPT : FWTRACE_ENTER);
+	core->calls++;
+}
+
+FWTRACE_INLINE void fwtrace_record_leave(struct fwtrace_core *core)
+{
+	fwtrace_append(core, 0, 0, FWTRACE_EXIT);
+}
+#else
 void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t callee, uintptr_t caller,
 			  bool interrupt);
-#if FWTRACE_RING
-void fwtrace_record_leave(struct fwtrace_core *core);
-#else
 #define fwtrace_record_leave(core) ((void)(core))
 /* Empties the mode's tables. */
 void fwtrace_reset_mode(void);

@@ -4,6 +4,8 @@
 #if CONFIG_TRACE
 
 #define NOTE_HEADER_SIZE 16 /* three words and "GNU" */
+/* Any other ring only ever names the running image. */
+#define HAS_OTHER_WORDS (!FWTRACE_RING || CONFIG_TRACE_RING_RETAINED)
 
 FWTRACE_BEGIN_C
 /* A linker script may put these around .note.gnu.build-id. */
@@ -18,7 +20,7 @@ FWTRACE_SKIP static char *put_text(char *at, const char *text)
 	return at;
 }
 
-FWTRACE_SKIP void fwtrace_identify(char *identity)
+FWTRACE_SKIP char *fwtrace_identify(char *identity)
 {
 	uintptr_t size = (uintptr_t)__build_id_end - (uintptr_t)__build_id_start - NOTE_HEADER_SIZE;
 	char *at = identity;
@@ -31,27 +33,21 @@ FWTRACE_SKIP void fwtrace_identify(char *identity)
 	at = put_text(at, " hook=0x");
 	at = fwtrace_put_hex(at, (uintptr_t)__cyg_profile_func_enter, 2 * sizeof(void *));
 	at = put_text(at, sizeof(void *) == 8 ? " ptr=8" : " ptr=4");
-	put_text(at, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? " order=big" : "");
+	return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? put_text(at, " order=big") : at;
 }
 
 FWTRACE_SKIP void fwtrace_send_notice(const char *kind, const char *words)
 {
 	char line[sizeof("~fwtrace 1 running sum=1234\n") + FWTRACE_IDENTITY_MAX];
-	char *at = put_text(put_text(put_text(line, "~fwtrace 1 "), kind), words);
+	char *at = put_text(put_text(line, "~fwtrace 1 "), kind);
+
+	at = HAS_OTHER_WORDS && words ? put_text(at, words) : fwtrace_identify(at);
 
 	/* Where all else has a checksum, one damaged address here must not shift every call. */
 	if (!FWTRACE_TEXT)
 		at = fwtrace_put_hex(put_text(at, " sum="), fwtrace_checksum(line + 1, at), 4);
 	*at++ = '\n';
 	fwtrace_port_write(line, (size_t)(at - line));
-}
-
-FWTRACE_SKIP void fwtrace_announce(const char *kind)
-{
-	char identity[FWTRACE_IDENTITY_MAX];
-
-	fwtrace_identify(identity);
-	fwtrace_send_notice(kind, identity);
 }
 
 #endif

@@ -83,18 +83,6 @@ FWTRACE_SKIP void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr
 	core->last = recorder->now;
 }
 
-FWTRACE_SKIP void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t callee,
-				       uintptr_t caller, bool interrupt)
-{
-	fwtrace_append(core, callee, caller, interrupt ? FWTRACE_INTERRUPT : FWTRACE_ENTER);
-	core->calls++;
-}
-
-FWTRACE_SKIP void fwtrace_record_leave(struct fwtrace_core *core)
-{
-	fwtrace_append(core, 0, 0, FWTRACE_EXIT);
-}
-
 FWTRACE_SKIP void fwtrace_set(struct fwtrace_core *core, enum fwtrace_field field, uint32_t value)
 {
 	fwtrace_append(core, field, value, FWTRACE_NOTE_SET);

@@ -15,8 +15,19 @@ RING = {"CONFIG_TRACE": "y", "CONFIG_TRACE_RING": "y", "CONFIG_TRACE_RING_SIZE":
 PICTURE = {"STB_WIDTH": 48}
 # Sending is not the hooks' work. These files do nothing else.
 SENDING = ("fwtrace_drain", "fwtrace_bits", "fwtrace_frame", "fwtrace_notice")
-# The text and count modes, or the CoreSight dump, need these too.
-SHARED = ("fwtrace", "fwtrace_frame", "fwtrace_notice")
+# Still timed, streamed and safe under interrupts.
+SMALLEST = {"CONFIG_TRACE_CRASH_DUMP": "n", "CONFIG_TRACE_RING_CONSOLE_LINES": "n"}
+PARTS = {
+    "fwtrace_hooks": "hooks",
+    "fwtrace": "shadow stack",
+    "fwtrace_ring": "ring, start and calibration",
+    "fwtrace_drain": "packing",
+    "fwtrace_bits": "packing",
+    "fwtrace_frame": "framing",
+    "fwtrace_notice": "naming the image",
+    "fwtrace_notes": "crash dump",
+    "fwtrace_console": "console lines",
+}
 
 
 def runtime_functions(elf):
@@ -56,7 +67,7 @@ def instructions_in_hooks(elf, log):
 def code_sizes(elf):
     sizes = Counter()
     for _, size, file in runtime_functions(elf):
-        sizes[file] += size
+        sizes[PARTS.get(file, file)] += size
     return sizes
 
 
@@ -85,11 +96,13 @@ def main():
                      RING_SIZE / (2 * info["calls"]), "bytes", at_most=8)
         figures.show("ring: on the console for each event, framing included", sent / events,
                      "bytes", at_most=5)
-        figures.show("ring: code of its own (hooks, ring, packing, crash dump)",
-                     sum(size for file, size in sizes.items() if file not in SHARED), "bytes",
-                     at_most=2048)
-        figures.show("ring: code with the shared shadow stack, frames and notices",
-                     sum(sizes.values()), "bytes")
+        figures.show("ring: all the runtime's code, with the default options",
+                     sum(sizes.values()), "bytes", at_most=2048)
+        for part, size in sizes.most_common():
+            figures.show(f"ring:   {part}", size, "bytes")
+        elf = build_app(out, "hello", **RING, **SMALLEST).elf
+        figures.show("ring: all code, without the crash dump and console lines",
+                     sum(code_sizes(elf).values()), "bytes")
         for mode in ("TEXT", "COUNT"):
             elf = build_app(out, "hello", CONFIG_TRACE="y", **{f"CONFIG_TRACE_{mode}": "y"}).elf
             figures.show(f"{mode.lower()}: all code", sum(code_sizes(elf).values()), "bytes")
