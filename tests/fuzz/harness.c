@@ -64,6 +64,14 @@ const struct address_map *fuzz_images(void)
 	return &images;
 }
 
+/* Console text is placed among the calls only for a sink that wants it. */
+static int take_text(void *ctx, const struct console_item *item)
+{
+	(void)ctx;
+	REQUIRE(item->ending_size <= item->size);
+	return 0;
+}
+
 void fuzz_profile(const char *path, const struct capture_options *options, unsigned int unit_choice)
 {
 	const struct pipeline_options settings = {
@@ -72,11 +80,12 @@ void fuzz_profile(const char *path, const struct capture_options *options, unsig
 	};
 	const struct graph_selection selection = { .most_nodes = 8 };
 	struct profile profile = { 0 };
-	const struct event_sink sink = profile_sink(&profile);
+	struct event_sink sink = profile_sink(&profile);
 	struct call_graph graph = { 0 };
 	struct pipeline pipeline;
 	struct diag diag = { 0 };
 
+	sink.text = take_text;
 	pipeline_init(&pipeline, &settings, &sink, &diag);
 
 	int err = pipeline_run(&pipeline, path);
