@@ -1,4 +1,4 @@
-/* A fuzzer's short inputs should fill a cache too, and not pay for setting up a large one. */
+/* A fuzzer's short inputs should reach a limit too, and not pay for a large one. */
 #pragma once
 
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION

@@ -1,13 +1,14 @@
 /* Joins the lines of hex dumps into buffers. Other text may stand between them. */
 #pragma once
 
+#include "base/fuzzing.h"
 #include "capture/delivery.h"
 #include "capture/hex_line.h"
 
 /* An address that jumps further than this starts another buffer; a smaller jump is a gap. */
 #define HEX_GAP_MAX 65536
 /* How many bytes the '*' lines of one capture may stand for. */
-#define HEX_REPEAT_MAX (256 << 20)
+#define HEX_REPEAT_MAX SMALLER_IF_FUZZING(256 << 20, 1 << 20)
 
 struct hex_dump {
 	struct delivery *delivery;
