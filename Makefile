@@ -14,7 +14,6 @@ Q := $(if $(V),,@)
 
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
-.SECONDARY:
 .PHONY: all clean
 
 all: tools

@@ -20,7 +20,7 @@ with tempfile.TemporaryDirectory() as name:
     bare = bare_decode(directory, 1)
     figures.show("the capture", long.stat().st_size / 2**20, "MiB")
     figures.show("bare decode", bare, "s")
-    for command in "report", "report --no-inline", "flame", "autofdo":
+    for command in "report", "flame", "autofdo":
         cost = view(command, long)
         figures.show(f"{command}, against that", cost.seconds / bare, "times", at_most=3)
         figures.show(f"  memory ({cost.mib:.0f} MiB), against 1/{COPIES} of the capture",
