@@ -183,7 +183,7 @@ int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
 
 	fitted = realloc(block, sizeof(*block) + block->piece_count * sizeof(struct piece));
 	block = fitted ? fitted : block;
-	block->steps[0].from = block->steps[1].from = block;
+	block->steps[0] = block->steps[1] = (struct step){ .start = 2, .end = 1, .from = block };
 	if (!err) {
 		HASH_ADD(hh, blocks->all, key, sizeof(key), block);
 		err = HASH_ADDED(block) ? 0 : diag_no_memory(blocks->catalog->diag);

@@ -40,7 +40,7 @@ struct block_key {
 
 /* A way from one block to the next that stays in the same real function. See laps.h. */
 struct step {
-	uint64_t start, end; /* of `to`; both 0 until the step is known */
+	uint64_t start, end; /* of `to`; those of no range until the step is known */
 	struct block *to, *from;
 	uint64_t times, cycles;
 	struct step *next_counted;
