@@ -2,12 +2,11 @@
 import os
 import re
 import resource
-import shutil
 
 import pytest
 
-from support.calls import (compile_source, gprof_arcs, graph_arcs, record, symbols,
-                           trace_on_host)
+from support.calls import (compile_source, gprof_arcs, graph_arcs, need_gprof2dot, record,
+                           symbols, trace_on_host)
 from support.firmware import run_app
 from support.project import BUILD, ROOT, run
 
@@ -22,9 +21,7 @@ def gprof2dot_arcs(dot):
 
 @pytest.mark.parametrize("board", ["mps2-an385", "zynq7000"])
 def test_the_classic_pipeline_shows_every_arc(tmp_path, board):
-    if not shutil.which("gprof2dot"):
-        assert os.environ.get("CI") != "true", "CI must run the real gprof2dot"
-        pytest.skip("gprof2dot is not installed")
+    need_gprof2dot()
     firmware = run_app(tmp_path, "demo", board, CONFIG_TRACE="y")
     # With no usable default image, so that genprof has nothing but the log.
     environment = {**os.environ, "FWTRACE_ELF": "/dev/null"}

@@ -1,8 +1,12 @@
 """Reads back what the tools say about calls, and makes small programs and logs to give them."""
 import json
+import os
 import re
+import shutil
 import struct
 from collections import Counter
+
+import pytest
 
 from support.project import run
 
@@ -12,6 +16,13 @@ HOOKS = r"""
 SKIP void __cyg_profile_func_enter(void *f, void *c) { printf("~0x%016lx(0x%016lx)\n", f, c); }
 SKIP void __cyg_profile_func_exit(void *f, void *c) { }
 """
+
+
+def need_gprof2dot():
+    """Skips the rest of a test where set-up could not get it, but never in CI."""
+    if not shutil.which("gprof2dot"):
+        assert os.environ.get("CI") != "true", "CI must run the real gprof2dot"
+        pytest.skip("gprof2dot is not installed")
 
 
 def graph_arcs(*arguments):

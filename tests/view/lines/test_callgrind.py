@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from support.calls import need_gprof2dot
 from support.firmware import run_app
 from support.lines import SUBJECT, SUBJECT_CALLS, annotated, line_of, read_lcov, view
 from support.project import run
@@ -23,6 +24,7 @@ def costs_by_function(path, *options):
 
 
 def gprof2dot_arcs(path):
+    need_gprof2dot()
     dot = run("gprof2dot", "-f", "callgrind", "-n0", "-e0", path).stdout
     run("dot", "-Tplain", input=dot)
     return {(caller, callee): int(calls) for caller, callee, calls in
