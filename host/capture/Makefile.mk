@@ -1,2 +1,2 @@
-lib-srcs += $(wildcard host/capture/*.c)
+lib-srcs += $(wildcard host/capture/*.c host/capture/*/*.c)
 lib-ldlibs += -linih

@@ -28,10 +28,8 @@ struct capture_buffer {
 	uint64_t origin; /* what listings add to its offsets: perf counts them in its ring buffer */
 	uint64_t line;   /* where it starts in a log */
 
-	bool wrapped;      /* older trace was overwritten */
-	bool filled;       /* tracing stopped because the buffer was full */
-	const char *cause; /* why the firmware dumped it, such as "fault" */
-	uint32_t strobe_window, strobe_period;
+	bool wrapped; /* older trace was overwritten */
+	bool filled;  /* tracing stopped because the buffer was full */
 
 	/* The image that ran, and what was added to its addresses. */
 	struct build_id build_id;

@@ -91,8 +91,7 @@ static void abandon(void *ctx)
 {
 	struct decode *decode = ctx;
 
-	if (decode->decoder)
-		trace_decoder_free(decode->decoder);
+	trace_decoder_free(decode->decoder);
 	decode->decoder = NULL;
 }
 
@@ -105,26 +104,6 @@ static void before_read(void *ctx, const struct input *input)
 		decode->options->before_read(decode->options->ctx, input);
 }
 
-static int decode_capture(const char *path, struct input *input, struct decode *decode)
-{
-	const struct capture_sink sink = {
-		.console = decode->sink->console,
-		.console_ctx = decode->sink->console_ctx,
-		.buffers = { begin, data, gap, end, decode },
-		.abandon = abandon,
-		.wants_sizes = decode->sink->wants_sizes,
-	};
-	struct capture_options options = *decode->options;
-	struct capture_facts *facts = &decode->summary->facts;
-
-	options.before_read = before_read;
-	options.ctx = decode;
-	*decode->summary = (struct capture_summary){ .followed_flow = decode->sink->flow != NULL,
-						     .reversed_words = options.reverse_words };
-	return input ? capture_read_input(input, &options, &sink, facts) :
-		       capture_read(path, &options, &sink, decode->diag, facts);
-}
-
 int capture_decode(const char *path, const struct capture_options *options,
 		   const struct decode_sink *sink, struct diag *diag,
 		   struct capture_summary *summary)
@@ -132,16 +111,18 @@ int capture_decode(const char *path, const struct capture_options *options,
 	struct decode decode = {
 		.options = options, .sink = sink, .summary = summary, .diag = diag
 	};
-
-	return decode_capture(path, NULL, &decode);
-}
-
-int capture_decode_input(struct input *input, const struct capture_options *options,
-			 const struct decode_sink *sink, struct capture_summary *summary)
-{
-	struct decode decode = {
-		.options = options, .sink = sink, .summary = summary, .diag = input->diag
+	const struct capture_sink bytes = {
+		.console = sink->console,
+		.console_ctx = sink->console_ctx,
+		.buffers = { begin, data, gap, end, &decode },
+		.abandon = abandon,
+		.wants_sizes = sink->wants_sizes,
 	};
+	struct capture_options watched = *options;
 
-	return decode_capture(NULL, input, &decode);
+	watched.before_read = before_read;
+	watched.ctx = &decode;
+	*summary = (struct capture_summary){ .followed_flow = sink->flow != NULL,
+					     .reversed_words = options->reverse_words };
+	return capture_read(path, &watched, &bytes, diag, &summary->facts);
 }

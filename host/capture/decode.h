@@ -34,6 +34,3 @@ struct decode_sink {
 int capture_decode(const char *path, const struct capture_options *options,
 		   const struct decode_sink *sink, struct diag *diag,
 		   struct capture_summary *summary);
-
-int capture_decode_input(struct input *input, const struct capture_options *options,
-			 const struct decode_sink *sink, struct capture_summary *summary);

@@ -225,6 +225,21 @@ int delivery_copy(struct delivery *delivery, struct input *input, uint64_t *size
 	return 0;
 }
 
+static void before_read(void *ctx, const struct input *input)
+{
+	struct delivery *delivery = ctx;
+
+	sizer_before_read(&delivery->sizer, input);
+	if (delivery->options->before_read)
+		delivery->options->before_read(delivery->options->ctx, input);
+}
+
+void delivery_watch_input(struct delivery *delivery, struct input *input)
+{
+	input->before_read = before_read;
+	input->ctx = delivery;
+}
+
 void delivery_init(struct delivery *delivery, const struct capture_options *options,
 		   const struct capture_sink *sink, struct diag *diag, struct capture_facts *facts)
 {

@@ -54,5 +54,8 @@ __attribute__((format(printf, 2, 3))) void delivery_hint(struct delivery *delive
 /* Says where a text dump is damaged, the first few times. */
 void delivery_note_damage(struct delivery *delivery, uint64_t line, uint64_t missing);
 
+/* Makes an input call the user's before_read(). */
+void delivery_watch_input(struct delivery *delivery, struct input *input);
+
 /* Passes on up to `size` bytes of an input, and reduces `size` by as many. */
 int delivery_copy(struct delivery *delivery, struct input *input, uint64_t *size);

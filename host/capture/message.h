@@ -1,5 +1,4 @@
-/* Builds the text of a message in a fixed buffer, which starts as "". What does not fit is "...".
- */
+/* Builds a message in a fixed buffer, which starts as "". What does not fit becomes "...". */
 #pragma once
 
 #include <stddef.h>

@@ -1,9 +1,6 @@
-/* Adds up a capture's totals, and prints them. */
+/* Adds up the totals of a capture's buffers. */
 #include "capture/summary.h"
 
-#include <inttypes.h>
-
-#include "base/quote.h"
 #include "flow/stats.h"
 
 static struct source_stats *totals_of(struct capture_summary *summary,
@@ -22,15 +19,6 @@ static struct source_stats *totals_of(struct capture_summary *summary,
 	if (!array_push(&summary->sources, added))
 		return NULL;
 	return &summary->sources.items[summary->sources.count - 1].stats;
-}
-
-static uint64_t gap_count(const struct source_stats *stats)
-{
-	uint64_t count = 0;
-
-	for (int cause = 0; cause < GAP_CAUSE_COUNT; cause++)
-		count += stats->gaps[cause];
-	return count;
 }
 
 static bool has_code(const struct capture_buffer *buffer, const struct trace_source *source)
@@ -79,7 +67,7 @@ int capture_summary_add(struct capture_summary *summary, const struct capture_bu
 			return ERR_MEMORY;
 		stats_add(total, stats);
 		summary->instructions += stats->instructions;
-		summary->gaps += gap_count(stats);
+		summary->gaps += stats_gap_total(stats);
 		summary->had_code |= has_code(buffer, source);
 	}
 	for (unsigned int id = 0; id < TRACE_ID_COUNT; id++) {
@@ -99,66 +87,4 @@ void capture_summary_free(struct capture_summary *summary)
 	free(summary->sources.items);
 	summary->sources.items = NULL;
 	summary->sources.count = summary->sources.capacity = 0;
-}
-
-void capture_summary_print(const struct capture_summary *summary, FILE *file)
-{
-	if (!summary->facts.buffers)
-		return;
-	fprintf(file, "%-4s %-8s %11s %11s %13s %11s %9s %10s  %s\n", "ID", "protocol", "bytes",
-		"packets", "instructions", "sync points", "overflows", "bytes lost", "source");
-	for (size_t i = 0; i < summary->sources.count; i++) {
-		const struct trace_source *source = &summary->sources.items[i].source;
-		const struct source_stats *stats = &summary->sources.items[i].stats;
-
-		fprintf(file,
-			"0x%02x %-8s %11" PRIu64 " %11" PRIu64 " %13" PRIu64 " %11" PRIu64
-			" %9" PRIu64 " %10" PRIu64 "  ",
-			source->id, trace_protocol_name(source->protocol), stats->bytes,
-			stats->packets, stats->instructions, stats->sync_points, stats->overflows,
-			stats->bytes_lost);
-		escape_line(file, source->name);
-		fputc('\n', file);
-	}
-	for (unsigned int id = 0; id < TRACE_ID_COUNT; id++) {
-		uint64_t bytes = summary->skipped_bytes[id] + summary->undescribed_bytes[id];
-
-		if (bytes)
-			fprintf(file, "0x%02x %-8s %11" PRIu64 " %11s %13s %11s %9s %10s  (%s)\n",
-				id, trace_protocol_name(PROTOCOL_OTHER), bytes, "-", "-", "-", "-",
-				"-", summary->skipped_bytes[id] ? "skipped" : "not described");
-	}
-}
-
-static void print_source_json(FILE *file, const struct trace_source *source,
-			      const struct source_stats *stats, bool is_first)
-{
-	fprintf(file, "%s\n    {\"id\": %u, \"name\": ", is_first ? "" : ",", source->id);
-	quote_json(file, source->name);
-	fprintf(file,
-		", \"protocol\": \"%s\", \"bytes\": %" PRIu64 ", \"packets\": %" PRIu64
-		", \"instructions\": %" PRIu64 ", \"sync_points\": %" PRIu64
-		", \"overflows\": %" PRIu64 ", \"bytes_lost\": %" PRIu64 ", \"gaps\": %" PRIu64 "}",
-		trace_protocol_name(source->protocol), stats->bytes, stats->packets,
-		stats->instructions, stats->sync_points, stats->overflows, stats->bytes_lost,
-		gap_count(stats));
-}
-
-void capture_summary_print_json(const struct capture_summary *summary, FILE *file)
-{
-	size_t count = 0;
-
-	fputc('[', file);
-	for (; count < summary->sources.count; count++)
-		print_source_json(file, &summary->sources.items[count].source,
-				  &summary->sources.items[count].stats, !count);
-	for (unsigned int id = 0; id < TRACE_ID_COUNT; id++) {
-		const struct trace_source source = { .id = id };
-		const struct source_stats stats = { .bytes = summary->skipped_bytes[id] +
-							     summary->undescribed_bytes[id] };
-
-		if (stats.bytes)
-			print_source_json(file, &source, &stats, !count++);
-	}
-	fputs(count ? "\n  ]" : "]", file);
 }

@@ -1,8 +1,18 @@
 #include "capture/word_reverser.h"
 
-#include "capture/hex_line.h"
-
 #define WORD_SIZE 4
+
+void reverse_groups(uint8_t *bytes, size_t size, size_t group_size)
+{
+	for (size_t start = 0; group_size > 1 && start < size; start += group_size) {
+		for (size_t low = start, high = MIN(start + group_size, size) - 1; low < high;) {
+			uint8_t byte = bytes[low];
+
+			bytes[low++] = bytes[high];
+			bytes[high--] = byte;
+		}
+	}
+}
 
 static int begin(void *ctx, const struct capture_buffer *buffer)
 {

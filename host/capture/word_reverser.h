@@ -11,3 +11,6 @@ struct word_reverser {
 };
 
 struct buffer_sink word_reverser_init(struct word_reverser *reverser, struct buffer_sink next);
+
+/* Reverses the bytes of each group, and of a shorter last one. */
+void reverse_groups(uint8_t *bytes, size_t size, size_t group_size);

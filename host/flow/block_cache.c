@@ -12,26 +12,6 @@
 
 _Static_assert(sizeof(struct block) <= CACHE_LINE, "a block fits a cache line");
 
-int block_cache_init(struct block_cache *cache, const struct code_reader *reader)
-{
-	/* Pages that are never touched cost nothing. */
-	*cache = (struct block_cache){
-		.reader = *reader,
-		.blocks = aligned_alloc(CACHE_LINE, BLOCKS_MAX * sizeof(struct block)),
-		.slots = malloc(sizeof(uint32_t) * BLOCKS_MAX * SLOTS_PER_BLOCK),
-	};
-	if (!cache->blocks || !cache->slots)
-		return ERR_MEMORY;
-	block_cache_clear(cache);
-	return 0;
-}
-
-void block_cache_free(struct block_cache *cache)
-{
-	free(cache->blocks);
-	free(cache->slots);
-}
-
 static void insert(struct block_cache *cache, uint32_t index)
 {
 	const struct block *block = &cache->blocks[index];
@@ -50,11 +30,31 @@ static void rehash(struct block_cache *cache, unsigned int slot_bits)
 		insert(cache, index);
 }
 
-void block_cache_clear(struct block_cache *cache)
+static void clear(struct block_cache *cache)
 {
 	cache->block_count = 1;
 	cache->generation++;
 	rehash(cache, FIRST_SLOT_BITS);
+}
+
+int block_cache_init(struct block_cache *cache, const struct code_reader *reader)
+{
+	/* Pages that are never touched cost nothing. */
+	*cache = (struct block_cache){
+		.reader = *reader,
+		.blocks = aligned_alloc(CACHE_LINE, BLOCKS_MAX * sizeof(struct block)),
+		.slots = malloc(sizeof(uint32_t) * BLOCKS_MAX * SLOTS_PER_BLOCK),
+	};
+	if (!cache->blocks || !cache->slots)
+		return ERR_MEMORY;
+	clear(cache);
+	return 0;
+}
+
+void block_cache_free(struct block_cache *cache)
+{
+	free(cache->blocks);
+	free(cache->slots);
 }
 
 void code_view_set_context(struct code_view *view, const struct block_cache *cache,
@@ -145,7 +145,7 @@ struct block *block_cache_add(struct block_cache *cache, const struct code_view 
 	struct block *block;
 
 	if (cache->block_count == BLOCKS_MAX)
-		block_cache_clear(cache);
+		clear(cache);
 	else if (cache->block_count * SLOTS_PER_BLOCK == 1u << cache->slot_bits)
 		rehash(cache, cache->slot_bits + 1);
 

@@ -28,8 +28,7 @@ enum block_length {
  */
 struct block {
 	struct flow_range range; /* as if its last instruction was not taken */
-	/* By whether that was taken; NULL until it has happened, and where it needs more thought.
-	 */
+	/* By whether that was taken. NULL until it has happened, or if there is more to do. */
 	struct block *next[2];
 	uint64_t target;
 	uint64_t process;
@@ -51,7 +50,6 @@ struct block_cache {
 /* Returns 0 or ERR_MEMORY. Nothing fails after that: a full cache is emptied. */
 int block_cache_init(struct block_cache *cache, const struct code_reader *reader);
 void block_cache_free(struct block_cache *cache);
-void block_cache_clear(struct block_cache *cache);
 
 /* `source_index` tells the sources of a buffer apart. */
 void code_view_set_context(struct code_view *view, const struct block_cache *cache,

@@ -27,8 +27,7 @@ struct trace_decoder {
 	size_t gap_count;
 	bool started;
 
-	/* The last bytes so far, if they are a 0x01 and zeros: that is trace only if more follows.
-	 */
+	/* The last bytes so far, if they are 0x01 and zeros: those wait for what follows. */
 	uint64_t stop_mark_size;
 
 	struct trace_source sources[];
@@ -191,12 +190,6 @@ int trace_decoder_gap(struct trace_decoder *decoder, enum gap_cause cause, uint6
 	decoder->gaps[decoder->gap_count++] =
 		(struct sample_gap){ decoder->sample_size, cause, next_offset };
 	return decoder->gap_count == SAMPLE_GAPS_MAX ? note_status(decoder, start(decoder)) : 0;
-}
-
-void trace_decoder_forget_code(struct trace_decoder *decoder)
-{
-	if (decoder->demux.workers && !decoder->status)
-		workers_forget_code(decoder->demux.workers);
 }
 
 static bool is_mostly_lost(const struct demux *demux)

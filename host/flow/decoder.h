@@ -32,8 +32,7 @@ struct decoder_options {
 	int (*packet)(void *ctx, const struct trace_source *source, const struct packet *packet);
 	void *ctx; /* for those two; a negative return stops the decoder, which returns that */
 	const struct flow_sink *flow;
-	/* Where there is no code, only ETMv3 gives ranges, and only for A32 with branch broadcast.
-	 */
+	/* Without code, only ETMv3 gives ranges, and only for A32 with branch broadcast. */
 	struct code_reader code;
 	unsigned int threads; /* for flow; 0 is as 1 */
 };
@@ -77,9 +76,6 @@ int trace_decoder_feed(struct trace_decoder *decoder, const uint8_t *bytes, size
  * lost, or GAP_WRAPPED. All that came before has reached the sinks when this returns.
  */
 int trace_decoder_gap(struct trace_decoder *decoder, enum gap_cause cause, uint64_t next_offset);
-
-/* Call this when the code reader's answers have changed: only right after a gap. */
-void trace_decoder_forget_code(struct trace_decoder *decoder);
 
 int trace_decoder_finish(struct trace_decoder *decoder);
 

@@ -1,9 +1,9 @@
 /* What ETMv3's packets mean (Arm IHI 0014, chapter 7). Every instruction has an atom. */
-#include "flow/follower.h"
+#include "flow/packet_follower.h"
 #include "packets/etm3.h"
 #include "packets/registers.h"
 
-static bool has_option(const struct follower *follower, uint32_t option)
+static bool has_option(const struct packet_follower *follower, uint32_t option)
 {
 	return follower->source->registers[REG_ETMCR] & option;
 }
@@ -15,7 +15,7 @@ static void emit(struct walker *walker, struct flow_range *range)
 	*range = (struct flow_range){ 0 };
 }
 
-static void emit_deferred(struct follower *follower)
+static void emit_deferred(struct packet_follower *follower)
 {
 	struct etm3_state *state = &follower->state.etm3;
 
@@ -26,7 +26,7 @@ static void emit_deferred(struct follower *follower)
 }
 
 /* The last instruction is now certain. It joins the run, which ends if it cannot go on. */
-static void retire_last(struct follower *follower, bool end_run)
+static void retire_last(struct packet_follower *follower, bool end_run)
 {
 	struct etm3_state *state = &follower->state.etm3;
 	struct flow_range *run = &state->run, *last = &state->last;
@@ -45,7 +45,7 @@ static void retire_last(struct follower *follower, bool end_run)
 }
 
 /* For the cycles that no instruction will carry. */
-static void report_cycles(struct follower *follower)
+static void report_cycles(struct packet_follower *follower)
 {
 	struct etm3_state *state = &follower->state.etm3;
 
@@ -55,7 +55,7 @@ static void report_cycles(struct follower *follower)
 	state->cycles = 0;
 }
 
-void etm3_flush(struct follower *follower)
+void etm3_flush(struct packet_follower *follower)
 {
 	struct etm3_state *state = &follower->state.etm3;
 
@@ -66,7 +66,7 @@ void etm3_flush(struct follower *follower)
 }
 
 /* An event that comes after the last instruction, but does not make that certain. */
-static void defer(struct follower *follower, struct flow_event event)
+static void defer(struct packet_follower *follower, struct flow_event event)
 {
 	struct etm3_state *state = &follower->state.etm3;
 
@@ -76,14 +76,14 @@ static void defer(struct follower *follower, struct flow_event event)
 		retire_last(follower, true);
 }
 
-static void report_gap(struct follower *follower, enum gap_cause cause)
+static void report_gap(struct packet_follower *follower, enum gap_cause cause)
 {
 	retire_last(follower, true);
 	walker_gap(&follower->walker, cause);
 }
 
 /* The instruction that runs next; or NULL, with the reason reported. */
-static struct block *current_instruction(struct follower *follower)
+static struct block *current_instruction(struct packet_follower *follower)
 {
 	struct walker *walker = &follower->walker;
 	const struct walk_state *state = walker->state;
@@ -100,7 +100,7 @@ static struct block *current_instruction(struct follower *follower)
 }
 
 /* With branch broadcast the trace gives every address but those that follow in A32 code. */
-static bool step_without_code(struct follower *follower, struct flow_range *range)
+static bool step_without_code(struct packet_follower *follower, struct flow_range *range)
 {
 	if (range->isa != ISA_A32 || !has_option(follower, ETMCR_BRANCH_BROADCAST)) {
 		report_gap(follower, range->isa == ISA_JAZELLE ? GAP_UNSUPPORTED : GAP_NO_IMAGE);
@@ -114,7 +114,7 @@ static bool step_without_code(struct follower *follower, struct flow_range *rang
 	return true;
 }
 
-static void step(struct follower *follower, struct block *block, struct flow_range *range)
+static void step(struct packet_follower *follower, struct block *block, struct flow_range *range)
 {
 	struct etm3_state *state = &follower->state.etm3;
 	struct walker *walker = &follower->walker;
@@ -134,7 +134,7 @@ static void step(struct follower *follower, struct block *block, struct flow_ran
 }
 
 /* Older cores trace each half of a 32-bit Thumb instruction. */
-static bool is_first_half(struct follower *follower, const struct flow_range *range)
+static bool is_first_half(struct packet_follower *follower, const struct flow_range *range)
 {
 	struct etm3_state *state = &follower->state.etm3;
 
@@ -145,7 +145,7 @@ static bool is_first_half(struct follower *follower, const struct flow_range *ra
 	return state->half_done;
 }
 
-static void take_atom(struct follower *follower, bool executed)
+static void take_atom(struct packet_follower *follower, bool executed)
 {
 	struct etm3_state *state = &follower->state.etm3;
 	struct block *block = current_instruction(follower);
@@ -169,7 +169,7 @@ static void take_atom(struct follower *follower, bool executed)
 	state->last = range;
 }
 
-static void take_p_header(struct follower *follower, uint8_t header)
+static void take_p_header(struct packet_follower *follower, uint8_t header)
 {
 	struct p_header fields = etm3_p_header(header, has_option(follower, ETMCR_CYCLE_ACCURATE));
 	struct etm3_state *state = &follower->state.etm3;
@@ -182,7 +182,7 @@ static void take_p_header(struct follower *follower, uint8_t header)
 	}
 }
 
-static void take_exception(struct follower *follower, const struct packet *packet)
+static void take_exception(struct packet_follower *follower, const struct packet *packet)
 {
 	struct etm3_state *state = &follower->state.etm3;
 	bool known = walker_resolve(&follower->walker);
@@ -204,7 +204,7 @@ static void take_exception(struct follower *follower, const struct packet *packe
 }
 
 /* A branch that the code does not have is worth counting, but the trace is right. */
-static void check_branch(struct follower *follower, const struct packet *packet)
+static void check_branch(struct packet_follower *follower, const struct packet *packet)
 {
 	const struct flow_range *last = &follower->state.etm3.last;
 	struct walker *walker = &follower->walker;
@@ -214,7 +214,7 @@ static void check_branch(struct follower *follower, const struct packet *packet)
 		stats_count_mismatch(&walker->stats, last->start);
 }
 
-static void take_branch(struct follower *follower, const struct packet *packet)
+static void take_branch(struct packet_follower *follower, const struct packet *packet)
 {
 	struct etm3_state *state = &follower->state.etm3;
 	struct walker *walker = &follower->walker;
@@ -234,7 +234,7 @@ static void take_branch(struct follower *follower, const struct packet *packet)
 	state->half_done = state->unstacking = false;
 }
 
-void etm3_follow_isync(struct follower *follower, const struct packet *packet)
+void etm3_follow_isync(struct packet_follower *follower, const struct packet *packet)
 {
 	struct walker *walker = &follower->walker;
 	bool continues = follower->state.started && packet->detail == ISYNC_PERIODIC;
@@ -260,7 +260,7 @@ void etm3_follow_isync(struct follower *follower, const struct packet *packet)
 }
 
 /* A periodic I-sync that only confirms what is known leaves the last instruction open. */
-static bool is_news(struct follower *follower, const struct packet *packet)
+static bool is_news(struct packet_follower *follower, const struct packet *packet)
 {
 	struct walker *walker = &follower->walker;
 
@@ -269,7 +269,7 @@ static bool is_news(struct follower *follower, const struct packet *packet)
 	       memcmp(&walker->state->context, &packet->context, sizeof(packet->context)) != 0;
 }
 
-static void take_isync(struct follower *follower, const struct packet *packet)
+static void take_isync(struct packet_follower *follower, const struct packet *packet)
 {
 	if (!(packet->flags & HAS_ADDRESS))
 		return;
@@ -291,7 +291,7 @@ struct flow_event etm3_timestamp_event(const struct trace_source *source,
 	return (struct flow_event){ .kind = FLOW_TIMESTAMP, .value = value };
 }
 
-void etm3_follow(struct follower *follower, const struct packet *packet)
+void etm3_follow(struct packet_follower *follower, const struct packet *packet)
 {
 	struct walker *walker = &follower->walker;
 

@@ -1,5 +1,5 @@
 /* What the elements of ETMv4 and ETE mean (Arm IHI 0064, chapter 5; DDI 0487, chapter D4). */
-#include "flow/follower.h"
+#include "flow/packet_follower.h"
 #include "packets/etm4.h"
 #include "packets/registers.h"
 
@@ -35,7 +35,7 @@ static void report(struct walker *walker, enum flow_event_kind kind, uint64_t va
 	walker_event(walker, (struct flow_event){ .kind = kind, .value = value });
 }
 
-static void take_exception(struct follower *follower, const struct packet *packet)
+static void take_exception(struct packet_follower *follower, const struct packet *packet)
 {
 	struct walker *walker = &follower->walker;
 
@@ -83,7 +83,7 @@ static void take_source_address(struct walker *walker, const struct packet *pack
 }
 
 /* Until a context comes, A32 cannot be told from A64. */
-static bool can_walk(const struct follower *follower)
+static bool can_walk(const struct packet_follower *follower)
 {
 	const struct trace_source *source = follower->source;
 
@@ -92,7 +92,7 @@ static bool can_walk(const struct follower *follower)
 }
 
 /* The elements that stand for instructions. */
-static void execute_instructions(struct follower *follower, const struct packet *packet)
+static void execute_instructions(struct packet_follower *follower, const struct packet *packet)
 {
 	struct walker *walker = &follower->walker;
 
@@ -112,7 +112,7 @@ static void execute_instructions(struct follower *follower, const struct packet 
 		take_source_address(walker, packet);
 }
 
-void etm4_execute(struct follower *follower, const struct packet *packet)
+void etm4_execute(struct packet_follower *follower, const struct packet *packet)
 {
 	struct walker *walker = &follower->walker;
 
@@ -187,7 +187,7 @@ void etm4_execute(struct follower *follower, const struct packet *packet)
 }
 
 /* Nothing but a certain atom or address can be next, and neither needs more than a look-up. */
-static bool can_hurry(const struct follower *follower)
+static bool can_hurry(const struct packet_follower *follower)
 {
 	const struct follow_state *state = &follower->state;
 
@@ -215,7 +215,7 @@ static inline const uint8_t *read_plain_address(struct packet_parser *parser, co
 	return NULL;
 }
 
-const uint8_t *etm4_follow_quickly(struct follower *follower, const uint8_t *bytes,
+const uint8_t *etm4_follow_quickly(struct packet_follower *follower, const uint8_t *bytes,
 				   const uint8_t *end)
 {
 	struct packet_parser *parser = &follower->state.parser;
@@ -231,8 +231,7 @@ const uint8_t *etm4_follow_quickly(struct follower *follower, const uint8_t *byt
 		uint64_t atoms = 0;
 		enum isa isa;
 
-		/* One loop over the atoms of many packets mispredicts less than one loop for each.
-		 */
+		/* One loop over the atoms of many packets mispredicts less than one each. */
 		while (*next >= ETM4_FIRST_ATOM && next < end &&
 		       count <= BATCH_SLACK - ETM4_ATOMS_MAX) {
 			const struct etm4_atoms *more = &etm4_atom_table[*next++ - ETM4_FIRST_ATOM];
@@ -243,8 +242,7 @@ const uint8_t *etm4_follow_quickly(struct follower *follower, const uint8_t *byt
 		walker->stats.packets += next - bytes;
 		bytes = next;
 
-		/* The address is looked up first, so that its cache misses overlap with the walk's.
-		 */
+		/* The address is looked up first, so its cache misses overlap the walk's. */
 		next = bytes < end ? read_plain_address(parser, bytes) : NULL;
 		if (unlikely(!next)) {
 			walker_atoms(walker, atoms, count);

@@ -97,7 +97,7 @@ struct flow_sink {
 struct code_reader {
 	/*
 	 * The bytes at an address and how many follow in one piece, or NULL. Several threads call
-	 * it at once. Answers are cached until trace_decoder_forget_code().
+	 * it at once. Answers are cached until the buffer ends.
 	 */
 	const uint8_t *(*read)(void *ctx, const struct trace_source *source,
 			       const struct core_context *context, uint64_t address,

@@ -1,5 +1,5 @@
 /* What PTM's packets mean (Arm IHI 0035, chapter 5). Only waypoints are traced. */
-#include "flow/follower.h"
+#include "flow/packet_follower.h"
 
 static const uint32_t *cycles_of(const struct packet *packet)
 {
@@ -39,7 +39,7 @@ static void take_branch(struct walker *walker, const struct packet *packet)
 	walker_set_address(walker, packet->address, packet->isa);
 }
 
-void ptm_follow(struct follower *follower, const struct packet *packet)
+void ptm_follow(struct packet_follower *follower, const struct packet *packet)
 {
 	struct walker *walker = &follower->walker;
 

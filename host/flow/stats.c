@@ -73,3 +73,12 @@ void stats_add(struct source_stats *total, const struct source_stats *more)
 		total->mismatch_address = more->mismatch_address;
 	total->mismatches += more->mismatches;
 }
+
+uint64_t stats_gap_total(const struct source_stats *stats)
+{
+	uint64_t count = 0;
+
+	for (int cause = 0; cause < GAP_CAUSE_COUNT; cause++)
+		count += stats->gaps[cause];
+	return count;
+}

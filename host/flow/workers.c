@@ -26,7 +26,7 @@ struct worker {
 	uint64_t job_number;
 	struct job *job;
 	enum stage stage;
-	struct follower follower;
+	struct packet_follower follower;
 	struct follow_state assumed;
 };
 
@@ -41,8 +41,7 @@ struct workers {
 
 	pthread_mutex_t lock;
 	pthread_cond_t job_added, turn_passed;
-	/* Jobs are numbered. Those before `turn` are done, and those before `taken` have a thread.
-	 */
+	/* Jobs are numbered. Those before `turn` are done; before `taken`, they have a thread. */
 	_Atomic uint64_t turn;
 	uint64_t taken, submitted;
 	bool stopping;
@@ -104,7 +103,7 @@ static void follow(struct worker *worker, enum stage stage, size_t start, size_t
 	worker->stage = stage;
 	batch_empty(&worker->batch);
 	worker->follower.walker.stats = (struct source_stats){ 0 };
-	follower_run(&worker->follower, &worker->job->piece, start, end);
+	packet_follower_run(&worker->follower, &worker->job->piece, start, end);
 }
 
 static void follow_ahead(struct worker *worker)
@@ -123,7 +122,7 @@ static void do_job(struct worker *worker)
 {
 	struct followed_source *source = worker->job->source;
 	const struct piece *piece = &worker->job->piece;
-	struct follower *follower = &worker->follower;
+	struct packet_follower *follower = &worker->follower;
 
 	follower->source = source->source;
 	worker->stage = MISTAKEN;
@@ -135,7 +134,7 @@ static void do_job(struct worker *worker)
 		follow(worker, DELIVERING, piece->start, piece->end);
 	}
 	if (piece->is_last)
-		follower_finish(follower, piece);
+		packet_follower_finish(follower, piece);
 	deliver(worker);
 	follow_state_copy(&source->state, &follower->state);
 	stats_add(source->stats, &follower->walker.stats);
@@ -278,10 +277,4 @@ int workers_submit(struct workers *pool, struct followed_source *source, struct 
 int workers_drain(struct workers *pool)
 {
 	return work_down_to(pool, 0);
-}
-
-void workers_forget_code(struct workers *pool)
-{
-	for (unsigned int i = 0; i < pool->count; i++)
-		block_cache_clear(&pool->workers[i]->cache);
 }

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "flow/follower.h"
+#include "flow/packet_follower.h"
 
 /* A source's state between pieces. Only the thread whose turn it is touches it. */
 struct followed_source {
@@ -30,6 +30,3 @@ int workers_submit(struct workers *pool, struct followed_source *source, struct 
 		   bool is_last);
 /* Waits until every piece has been delivered. */
 int workers_drain(struct workers *pool);
-
-/* Only when drained. */
-void workers_forget_code(struct workers *pool);

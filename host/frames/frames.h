@@ -33,8 +33,3 @@ struct frame_piece {
 	const uint8_t *bytes;
 	size_t size;
 };
-
-#define FRAME_LINE_MAX 128
-
-/* Writes the listing's line, with a newline and no NUL, and returns its end. */
-char *frame_piece_format(const struct frame_piece *piece, char line[FRAME_LINE_MAX]);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "listing/event_text.h"
-#include "packets/put.h"
+#include "listing/put.h"
 
 #define GAP_NOTES_MAX 5
 

@@ -2,8 +2,15 @@
 
 #include <inttypes.h>
 
+#include "listing/packet_text.h"
+
 static int list_heading(void *ctx, const struct capture_buffer *buffer)
 {
+	static const char *const titles[] = { [PROTOCOL_OTHER] = "other",
+					      [PROTOCOL_ETM3] = "ETMV3",
+					      [PROTOCOL_PTM] = "PTM",
+					      [PROTOCOL_ETM4] = "ETMV4I",
+					      [PROTOCOL_ETE] = "ETE" };
 	struct packet_listing *listing = ctx;
 	enum trace_protocol protocol = PROTOCOL_OTHER;
 
@@ -11,7 +18,7 @@ static int list_heading(void *ctx, const struct capture_buffer *buffer)
 	for (size_t i = 0; protocol == PROTOCOL_OTHER && i < buffer->trace.source_count; i++)
 		protocol = buffer->trace.sources[i].protocol;
 
-	const char *title = protocol == PROTOCOL_OTHER ? "other" : packet_protocol_title(protocol);
+	const char *title = titles[protocol];
 
 	if (buffer->size == BUFFER_SIZE_UNKNOWN)
 		return line_writer_print(listing->writer,

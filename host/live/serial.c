@@ -143,8 +143,7 @@ static int configure(const struct link *link, const struct device *device)
 	return 0;
 }
 
-/* The first descriptor is closed last: a port with none open drops DTR, which resets some boards.
- */
+/* The first descriptor is closed last: with none open DTR drops, which resets some boards. */
 static int set_up_hardware(struct link *link, const struct device *device)
 {
 	struct port_user user;

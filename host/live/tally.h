@@ -1,5 +1,4 @@
-/* Counts the calls, dumps and losses in a log as it arrives, with the decoders that read it later.
- */
+/* Counts the calls, dumps and losses of a live log, with the decoders that read it later. */
 #pragma once
 
 #include "calls/stacks.h"

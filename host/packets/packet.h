@@ -1,4 +1,4 @@
-/* One packet of any protocol, and its line in the listing. */
+/* One packet of any protocol. */
 #pragma once
 
 #include <stddef.h>
@@ -77,8 +77,8 @@ enum packet_flag {
 	CANCELS_INSTRUCTION = 1 << 10, /* ETMv3: the last one traced did not complete */
 	FAULT_PENDING = 1 << 11,
 	FIRST_AFTER_SYNC = 1 << 12, /* the Trace Info that decoding starts from */
-	LOAD_STORE_IN_PROGRESS =
-		1 << 13, /* an ETMv3 I-sync with that instruction's address in `value` */
+	/* An ETMv3 I-sync with that instruction's address in `value`. */
+	LOAD_STORE_IN_PROGRESS = 1 << 13,
 };
 
 enum isync_reason {
@@ -120,12 +120,3 @@ struct packet {
 	uint32_t cancel;
 	struct core_context context;
 };
-
-#define PACKET_LINE_MAX 512
-
-/* Writes "Idx:12; ID:14; ...", with a newline and no NUL, and returns its end. */
-char *packet_format(const struct trace_source *source, const struct packet *packet, bool with_bytes,
-		    char line[PACKET_LINE_MAX]);
-
-/* What perf calls the protocol in a buffer's heading: ETMV3, PTM, ETMV4I or ETE. */
-const char *packet_protocol_title(enum trace_protocol protocol);

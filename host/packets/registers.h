@@ -30,9 +30,7 @@
 #define TRCCONFIGR_RS        (1u << 12)
 #define TRCCONFIGR_DATA(r)   FIELD(r, 17, 16)
 
-#define TRCIDR0_TRCCCI    (1u << 7)
 #define TRCIDR0_QSUPP(r)  FIELD(r, 16, 15)
-#define TRCIDR0_TSSIZE(r) FIELD(r, 28, 24)
 #define TRCIDR0_COMMOPT   (1u << 29)
 #define TRCIDR0_COMMTRANS (1u << 30)
 
@@ -40,7 +38,6 @@
 
 #define TRCIDR2_CIDSIZE(r)  FIELD(r, 9, 5)
 #define TRCIDR2_VMIDSIZE(r) FIELD(r, 14, 10)
-#define TRCIDR2_CCSIZE(r)   FIELD(r, 28, 25)
 #define TRCIDR2_WFXMODE     (1u << 31)
 
 #define TRCDEVARCH_REVISION(r) FIELD(r, 19, 16)

@@ -1,14 +1,18 @@
 /*
  * Prints all that the decoder says about a capture, for tests to compare.
- * usage: dump_decode [-p] [-f] [-d] [-c CHUNK] [-t THREADS] [-F FRAMING] [-g FROM:TO] [-b BUFFER]
- * CAPTURE -p  packets, and -f frames, in place of flow      -d  a digest of the ranges, in their
- * place -c  feed that many bytes at a time                -g  treat those bytes as missing
+ * usage: dump_decode [OPTIONS] CAPTURE
+ *   -p, -f       packets, or frames, in place of flow
+ *   -d           a digest of the ranges, in their place
+ *   -c CHUNK     feed that many bytes at a time
+ *   -g FROM:TO   treat those bytes as missing
+ *   -t THREADS, -F FRAMING, -b BUFFER
  */
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "capture/capture.h"
+#include "listing/packet_text.h"
 
 struct dump {
 	struct decoder_options options;

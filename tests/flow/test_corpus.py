@@ -2,7 +2,6 @@
 import csv
 import lzma
 import re
-import shutil
 import sys
 from collections import defaultdict
 
@@ -175,22 +174,6 @@ def test_ptm_cycles_agree_with_opencsd(corpus):
 def test_frames(corpus, name):
     path, = (corpus / "snapshots" / name / "expected").glob("*.frames.xz")
     assert dump(corpus / "snapshots" / name, "-f").lines == expected(corpus, name, path.name)
-
-
-def test_packets_agree_with_perf(corpus):
-    def packets(text):
-        # This perf has an older OpenCSD, which marks no sync point and shortens some addresses.
-        text = re.sub(r"; Decoder Sync point TINFO|(?<=Addr=0x)0*", "", text)
-        by_source = defaultdict(list)
-        for source, line in re.findall(r"^\s*(?=Idx:\d+; ID:(\w+);)(?!.*NOT_SYNC)(.*)", text, re.M):
-            by_source[source].append(" ".join(line.split()))
-        return by_source
-
-    if not shutil.which("perf"):
-        pytest.skip("perf is not installed")
-    capture = corpus / "perf" / "perf_kernel.data"
-    want = packets(run("perf", "report", "-D", "-f", "-i", capture, status=None).stdout)
-    assert want and packets(run("fwtrace", "packets", capture).stdout) == want
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -1,4 +1,4 @@
-#include "capture/snapshot_write.h"
+#include "capture/snapshot/snapshot_write.h"
 #include "common/coresight_options.h"
 #include "common/image_options.h"
 

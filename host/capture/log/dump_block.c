@@ -1,0 +1,281 @@
+#include "capture/log/dump_block.h"
+
+#include <inttypes.h>
+
+#include "base/util.h"
+#include "capture/log/dump_description.h"
+
+#define LINE_BYTES 80
+/* Data waits for the closing description when the opening one is damaged: up to 40 MiB of it. */
+#define HELD_LINES_MAX ((size_t)512 * 1024)
+#define RECENT_LINES   256
+#define GAP_NOTES_MAX  5
+
+struct data_line {
+	uint32_t index;
+	uint8_t size;
+	uint8_t bytes[LINE_BYTES];
+};
+
+struct dump_reader {
+	const char *name;
+	const struct buffer_sink *sink;
+	struct diag *diag;
+	bool in_other_version;
+	unsigned int gap_notes;
+	uint64_t line; /* of the log */
+
+	/* The dump that is open. */
+	uint64_t first_line; /* 0 if there is none */
+	struct description description;
+	bool closing, delivering;
+	uint64_t size, next_index, delivered;
+	ARRAY(struct data_line) held;
+	struct data_line recent[RECENT_LINES];
+	struct dump_facts facts;
+};
+
+struct dump_reader *dump_reader_new(const char *name, const struct buffer_sink *sink,
+				    struct diag *diag)
+{
+	struct dump_reader *reader = calloc(1, sizeof(*reader));
+
+	if (reader) {
+		reader->name = name;
+		reader->sink = sink;
+		reader->diag = diag;
+	}
+	return reader;
+}
+
+void dump_reader_free(struct dump_reader *reader)
+{
+	if (reader)
+		free(reader->held.items);
+	free(reader);
+}
+
+static void open_dump(struct dump_reader *reader)
+{
+	if (reader->first_line)
+		return;
+	reader->first_line = MAX(reader->line, 1);
+	reader->closing = reader->delivering = false;
+	reader->size = BUFFER_SIZE_UNKNOWN;
+	reader->next_index = reader->delivered = 0;
+	reader->held.count = 0;
+	for (size_t n = 0; n < RECENT_LINES; n++)
+		reader->recent[n].size = 0;
+}
+
+static int skip_to(struct dump_reader *reader, uint64_t offset)
+{
+	uint64_t missing = offset - reader->delivered;
+
+	if (offset <= reader->delivered)
+		return 0;
+	reader->delivered = offset;
+	return reader->sink->gap(reader->sink->ctx, GAP_DAMAGED, missing);
+}
+
+static int deliver(struct dump_reader *reader, const struct data_line *line)
+{
+	uint64_t offset = (uint64_t)line->index * LINE_BYTES;
+	int status;
+
+	/* Only a line that was held can be past the size, which came after it. */
+	if (offset + line->size > reader->size)
+		return 0;
+	status = skip_to(reader, offset);
+	if (status < 0)
+		return status;
+	reader->delivered += line->size;
+	return reader->sink->data(reader->sink->ctx, line->bytes, line->size);
+}
+
+static void note_description(const struct dump_reader *reader)
+{
+	const struct dump_facts *facts = &reader->facts;
+	const char *advice = facts->buffer.trace.source_count ?
+				     "" :
+				     "; give --core, and --reg for any trace options";
+
+	if (!reader->description.started)
+		diag_note(reader->diag, "%s:%" PRIu64 ": the dump's description is missing%s",
+			  reader->name, reader->first_line, advice);
+	else if (facts->lacking[0])
+		diag_note(reader->diag,
+			  "%s:%" PRIu64 ": the dump's description is damaged: it lacks %s%s",
+			  reader->name, reader->first_line, facts->lacking, advice);
+	else if (!description_is_complete(&reader->description))
+		diag_note(reader->diag,
+			  "%s:%" PRIu64 ": the dump's description is damaged, but can be used",
+			  reader->name, reader->first_line);
+	if (facts->unflushed)
+		diag_note(
+			reader->diag,
+			"%s:%" PRIu64
+			": the trace did not stop cleanly, so its last instructions may be missing",
+			reader->name, reader->first_line);
+}
+
+static int begin_delivery(struct dump_reader *reader)
+{
+	int status;
+
+	description_interpret(&reader->description, &reader->facts);
+	reader->facts.buffer.line = reader->first_line;
+	reader->size = reader->facts.buffer.size;
+	reader->delivering = true;
+	note_description(reader);
+	status = reader->sink->begin(reader->sink->ctx, &reader->facts.buffer);
+	for (size_t n = 0; status >= 0 && n < reader->held.count; n++)
+		status = deliver(reader, &reader->held.items[n]);
+	reader->held.count = 0;
+	return status;
+}
+
+static void note_missing(struct dump_reader *reader, uint64_t count)
+{
+	if (!count || reader->gap_notes > GAP_NOTES_MAX)
+		return;
+	if (reader->gap_notes++ == GAP_NOTES_MAX)
+		diag_note(reader->diag, "%s:%" PRIu64 ": more lines are damaged from here on",
+			  reader->name, reader->line);
+	else
+		diag_note(reader->diag,
+			  "%s:%" PRIu64 ": %" PRIu64 " line%s of the dump damaged or missing",
+			  reader->name, reader->line, count, plural(count));
+}
+
+static int close_dump(struct dump_reader *reader)
+{
+	int status = reader->delivering ? 0 : begin_delivery(reader);
+
+	if (status >= 0 && reader->size != BUFFER_SIZE_UNKNOWN) {
+		note_missing(reader, howmany(reader->size - reader->delivered, LINE_BYTES));
+		status = skip_to(reader, reader->size);
+	}
+	return status < 0 ? status : reader->sink->end(reader->sink->ctx);
+}
+
+int dump_reader_finish(struct dump_reader *reader)
+{
+	int status = 0;
+
+	if (!reader->first_line)
+		return 0;
+	if (reader->next_index || reader->size != BUFFER_SIZE_UNKNOWN)
+		status = close_dump(reader);
+	else
+		diag_note(reader->diag,
+			  "%s:%" PRIu64 ": part of a dump's description, with no trace",
+			  reader->name, reader->first_line);
+	reader->first_line = 0;
+	description_clear(&reader->description);
+	return MIN(status, 0);
+}
+
+static int skip_other_version(struct dump_reader *reader, uint32_t version)
+{
+	if (!reader->in_other_version)
+		diag_note(reader->diag,
+			  "%s:%" PRIu64 ": skipped a dump of version %" PRIu32
+			  ": this program reads version %d",
+			  reader->name, reader->line, version, DESCRIPTION_VERSION);
+	reader->in_other_version = true;
+	return dump_reader_finish(reader);
+}
+
+static int take_description(struct dump_reader *reader, const struct console_frame *frame)
+{
+	struct description_line line;
+
+	if (!description_line_parse(frame, &line))
+		return 0;
+	if (line.version != DESCRIPTION_VERSION)
+		return skip_other_version(reader, line.version);
+	reader->in_other_version = false;
+
+	if (!description_accepts(&reader->description, &line) ||
+	    (!line.closing && (reader->next_index || reader->closing))) {
+		int status = dump_reader_finish(reader);
+
+		if (status < 0)
+			return status;
+	}
+	open_dump(reader);
+	description_add(&reader->description, &line);
+	if (!reader->delivering)
+		reader->size = description_size(&reader->description);
+	reader->closing = line.closing;
+	return line.closing && line.last ? dump_reader_finish(reader) : 0;
+}
+
+/* Terminals and people who paste both repeat lines. */
+static bool is_repeat(const struct dump_reader *reader, uint16_t number,
+		      const struct data_line *line)
+{
+	const struct data_line *recent = &reader->recent[number % RECENT_LINES];
+
+	return reader->first_line && (uint16_t)recent->index == number &&
+	       recent->size == line->size && !memcmp(recent->bytes, line->bytes, line->size);
+}
+
+/* Line numbers wrap, so a line is taken for the next one that has its number. */
+static bool continues_dump(const struct dump_reader *reader, uint16_t skipped)
+{
+	if (!reader->first_line || reader->closing || reader->next_index > UINT32_MAX / LINE_BYTES)
+		return false;
+	if (reader->size == BUFFER_SIZE_UNKNOWN)
+		return !reader->next_index || skipped <= INT16_MAX;
+	return (reader->next_index + skipped) * LINE_BYTES < reader->size;
+}
+
+static int take_data(struct dump_reader *reader, const struct console_frame *frame)
+{
+	uint8_t bytes[CONSOLE_PAYLOAD_MAX];
+	int size = console_unpack(frame, bytes), status = 0;
+	uint16_t skipped = frame->number - (uint16_t)reader->next_index;
+	struct data_line line;
+
+	if (reader->in_other_version || size <= 0 || size > LINE_BYTES)
+		return 0;
+	line.size = (uint8_t)size;
+	memcpy(line.bytes, bytes, line.size);
+	if (is_repeat(reader, frame->number, &line))
+		return 0;
+	if (!continues_dump(reader, skipped)) {
+		status = dump_reader_finish(reader);
+		if (status < 0)
+			return status;
+		open_dump(reader);
+		skipped = frame->number;
+	}
+	line.index = (uint32_t)(reader->next_index + skipped);
+	reader->next_index = line.index + 1;
+	reader->recent[frame->number % RECENT_LINES] = line;
+	note_missing(reader, skipped);
+
+	if (!reader->delivering &&
+	    (description_is_complete(&reader->description) || reader->held.count == HELD_LINES_MAX))
+		status = begin_delivery(reader);
+	if (status < 0)
+		return status;
+	if (reader->delivering)
+		return deliver(reader, &line);
+	return array_push(&reader->held, line) ? 0 : diag_no_memory(reader->diag);
+}
+
+int dump_reader_item(struct dump_reader *reader, const struct console_item *item)
+{
+	if (!dump_reader_owns(item))
+		return 0;
+	reader->line = item->line;
+
+	int status = item->frame.stream == DUMP_STREAM_DATA ?
+			     take_data(reader, &item->frame) :
+			     take_description(reader, &item->frame);
+
+	return MIN(status, 0);
+}

@@ -1,0 +1,228 @@
+#include "capture/log/dump_description.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/util.h"
+#include "capture/cores.h"
+
+#define CLOSING_COPY 0x100
+#define VALUE_SIZE   (CONSOLE_PAYLOAD_MAX + 1)
+
+/* Copies what follows `key` and "=" in a word of the line. Keys are in upper case, as lines are. */
+static bool find_in_line(const char *line, const char *key, char value[VALUE_SIZE])
+{
+	size_t key_size = strlen(key);
+
+	while (*line) {
+		size_t size = strcspn(line, " ");
+
+		if (size > key_size && line[key_size] == '=' && !strncmp(line, key, key_size)) {
+			size -= key_size + 1;
+			for (size_t n = 0; n < size; n++)
+				value[n] = (char)tolower((unsigned char)line[key_size + 1 + n]);
+			value[size] = '\0';
+			return true;
+		}
+		line += size + strspn(line + size, " ");
+	}
+	return false;
+}
+
+static bool find_text(const struct description *description, const char *key,
+		      char value[VALUE_SIZE])
+{
+	for (size_t n = 0; description->started && n < DESCRIPTION_LINES_MAX; n++)
+		if (find_in_line(description->lines[n], key, value))
+			return true;
+	return false;
+}
+
+static bool parse_number(const char *text, int base, uint64_t most, uint64_t *value)
+{
+	char *end;
+
+	errno = 0;
+	*value = strtoull(text, &end, base);
+	return isxdigit((unsigned char)*text) && !*end && !errno && *value <= most;
+}
+
+static bool find_number(const struct description *description, const char *key, int base,
+			uint64_t most, uint64_t *value)
+{
+	char text[VALUE_SIZE];
+
+	return find_text(description, key, text) && parse_number(text, base, most, value);
+}
+
+static uint32_t decimal_or_zero(const struct description *description, const char *key)
+{
+	uint64_t value;
+
+	return find_number(description, key, 10, UINT32_MAX, &value) ? (uint32_t)value : 0;
+}
+
+static bool decimal_in_line(const char *line, const char *key, uint32_t *value)
+{
+	char text[VALUE_SIZE];
+	uint64_t number;
+
+	if (!find_in_line(line, key, text) || !parse_number(text, 10, UINT32_MAX, &number))
+		return false;
+	*value = (uint32_t)number;
+	return true;
+}
+
+bool description_line_parse(const struct console_frame *frame, struct description_line *line)
+{
+	static const char end[] = " END";
+	size_t size = MIN(frame->payload_size, CONSOLE_PAYLOAD_MAX);
+
+	memcpy(line->text, frame->payload, size);
+	line->text[size] = '\0';
+	line->index = frame->number % DESCRIPTION_LINES_MAX;
+	line->closing = frame->number & CLOSING_COPY;
+	line->last = size >= strlen(end) && !strcmp(line->text + size - strlen(end), end);
+	line->dump = 0;
+	return decimal_in_line(line->text, "V", &line->version) &&
+	       (line->version != DESCRIPTION_VERSION ||
+		decimal_in_line(line->text, "DUMP", &line->dump));
+}
+
+bool description_accepts(const struct description *description, const struct description_line *line)
+{
+	const char *known = description->lines[line->index];
+
+	return !description->started ||
+	       (description->dump == line->dump && (!*known || !strcmp(known, line->text)));
+}
+
+void description_add(struct description *description, const struct description_line *line)
+{
+	description->started = true;
+	description->dump = line->dump;
+	memcpy(description->lines[line->index], line->text, strlen(line->text) + 1);
+	if (line->last)
+		description->line_count = line->index + 1;
+}
+
+bool description_is_complete(const struct description *description)
+{
+	for (unsigned int n = 0; n < description->line_count; n++)
+		if (!description->lines[n][0])
+			return false;
+	return description->line_count;
+}
+
+void description_clear(struct description *description)
+{
+	description->started = false;
+	description->line_count = 0;
+	for (size_t n = 0; n < DESCRIPTION_LINES_MAX; n++)
+		description->lines[n][0] = '\0';
+}
+
+uint64_t description_size(const struct description *description)
+{
+	uint64_t size;
+
+	return find_number(description, "SIZE", 10, UINT32_MAX, &size) ? size : BUFFER_SIZE_UNKNOWN;
+}
+
+static void note_lacking(struct dump_facts *facts, const char *key)
+{
+	size_t used = strlen(facts->lacking);
+
+	snprintf(facts->lacking + used, sizeof(facts->lacking) - used, "%s%s", used ? ", " : "",
+		 key);
+}
+
+/* No instruction is decoded differently for want of these. */
+static bool is_optional(enum trace_register reg)
+{
+	return reg == REG_TRCAUTHSTATUS || (reg >= REG_TRCIDR9 && reg <= REG_TRCIDR13);
+}
+
+static bool interpret_registers(const struct description *description, struct dump_facts *facts)
+{
+	bool whole = true;
+
+	for (enum trace_register reg = 0; reg < TRACE_REGISTER_COUNT; reg++) {
+		const char *name = trace_register_name(reg);
+		uint64_t value;
+
+		if (!trace_register_applies(reg, facts->source.protocol))
+			continue;
+		if (find_number(description, name, 16, UINT32_MAX, &value)) {
+			trace_source_set(&facts->source, name, (uint32_t)value);
+		} else if (!is_optional(reg)) {
+			note_lacking(facts, name);
+			whole = false;
+		}
+	}
+	return whole;
+}
+
+static bool interpret_source(const struct description *description, struct dump_facts *facts)
+{
+	static const char profiles[] = { [PROFILE_A] = 'a', [PROFILE_R] = 'r', [PROFILE_M] = 'm' };
+	enum trace_protocol protocol;
+	const char *profile = NULL;
+	char text[VALUE_SIZE];
+
+	if (!find_text(description, "PROTOCOL", text) || !trace_protocol_parse(text, &protocol)) {
+		note_lacking(facts, "PROTOCOL");
+		return false;
+	}
+	if (find_text(description, "PROFILE", text))
+		profile = memchr(profiles, text[0], sizeof(profiles));
+	if (!profile) {
+		note_lacking(facts, "PROFILE");
+		return false;
+	}
+	trace_source_init(&facts->source, protocol, (enum core_profile)(profile - profiles));
+	facts->source.user = &facts->core;
+	if (find_text(description, "CORE", facts->core_name)) {
+		const struct core_model *model = core_model_find(facts->core_name);
+
+		facts->core.type = model ? model->name : facts->core_name;
+	}
+	return interpret_registers(description, facts);
+}
+
+static void interpret_framing(const struct description *description, struct trace_buffer *trace)
+{
+	char sink[VALUE_SIZE];
+	uint64_t formatted;
+
+	trace->framing = FRAMING_AUTO;
+	if (find_number(description, "FORMATTED", 10, 1, &formatted))
+		trace->framing = formatted ? FRAMING_MEMORY : FRAMING_NONE;
+	trace->may_have_stop_mark = !find_text(description, "SINK", sink) || strcmp(sink, "trbe");
+}
+
+void description_interpret(const struct description *description, struct dump_facts *facts)
+{
+	struct capture_buffer *buffer = &facts->buffer;
+	char text[VALUE_SIZE];
+
+	memset(facts, 0, sizeof(*facts));
+	buffer->size = description_size(description);
+	if (buffer->size == BUFFER_SIZE_UNKNOWN)
+		note_lacking(facts, "SIZE");
+	interpret_framing(description, &buffer->trace);
+	if (interpret_source(description, facts)) {
+		buffer->trace.sources = &facts->source;
+		buffer->trace.source_count = 1;
+	}
+	buffer->wrapped = decimal_or_zero(description, "WRAPPED");
+	buffer->filled = decimal_or_zero(description, "FILLED");
+	facts->unflushed = decimal_or_zero(description, "UNFLUSHED");
+	if (find_text(description, "ID", text) && !build_id_parse(text, &buffer->build_id))
+		buffer->build_id.size = 0;
+	if (!find_number(description, "OFFSET", 16, UINT64_MAX, &buffer->load_offset)) {
+		buffer->load_offset = 0;
+		note_lacking(facts, "OFFSET");
+	}
+}

@@ -1,0 +1,275 @@
+#include "capture/log/hex_dump.h"
+
+#include <inttypes.h>
+
+#include "capture/log/log_line.h"
+
+#define UNSETTLED_MAX 65536
+
+static void copy_line(struct hex_line *to, const struct hex_line *from)
+{
+	memcpy(to, from, offsetof(struct hex_line, bytes) + from->size);
+}
+
+static int settle_order(struct hex_dump *dump, enum hex_order order)
+{
+	size_t size = dump->unsettled.count;
+
+	if (order != dump->order)
+		reverse_groups(dump->unsettled.items, size, dump->group_size);
+	dump->order = order;
+	dump->order_is_settled = true;
+	dump->unsettled.count = 0;
+	return dump->delivery->sink.data(dump->delivery, dump->unsettled.items, size);
+}
+
+static int put_bytes(struct hex_dump *dump, const uint8_t *bytes, size_t size)
+{
+	if (dump->order_is_settled)
+		return dump->delivery->sink.data(dump->delivery, bytes, size);
+	if (!array_reserve(&dump->unsettled, dump->unsettled.count + size + 1))
+		return diag_no_memory(dump->delivery->diag);
+	memcpy(dump->unsettled.items + dump->unsettled.count, bytes, size);
+	dump->unsettled.count += size;
+	return dump->unsettled.count < UNSETTLED_MAX ? 0 : settle_order(dump, dump->order);
+}
+
+static int put_gap(struct hex_dump *dump, uint64_t missing, uint64_t line_number)
+{
+	struct delivery *delivery = dump->delivery;
+	int err = settle_order(dump, dump->order);
+
+	delivery_note_damage(delivery, line_number, missing);
+	return err ? err : delivery->sink.gap(delivery, GAP_DAMAGED, missing);
+}
+
+/* Delivers the last line as `size` bytes: cut short, repeated after a star, or with a gap. */
+static int put_last(struct hex_dump *dump, uint64_t size, bool repeats, uint64_t line_number)
+{
+	struct hex_line *last = &dump->last;
+	int err = 0;
+
+	if (repeats && (size > HEX_REPEAT_MAX || (dump->repeated += size) > HEX_REPEAT_MAX))
+		return diag_fail(dump->delivery->diag, ERR_LIMIT,
+				 "%s:%" PRIu64 ": the '*' lines stand for more than %d MiB",
+				 dump->delivery->facts->name, line_number, HEX_REPEAT_MAX >> 20);
+	if (!dump->order_is_settled && (last->order_is_proven || !last->has_column))
+		err = settle_order(dump, last->order_is_proven ? last->order : dump->order);
+	if (dump->order == HEX_ORDER_NUMBERS)
+		reverse_groups(last->bytes, last->size, last->group_size);
+	while (!err && size) {
+		size_t piece = MIN(size, last->size);
+
+		err = put_bytes(dump, last->bytes, piece);
+		size -= piece;
+		if (!repeats)
+			break;
+	}
+	last->size = 0;
+	return err || !size ? err : put_gap(dump, size, line_number);
+}
+
+static int close_dump(struct hex_dump *dump)
+{
+	int err;
+
+	if (!dump->is_open)
+		return 0;
+	dump->is_open = false;
+	if ((err = put_last(dump, dump->last.size, false, 0)) ||
+	    (err = settle_order(dump, dump->order)))
+		return err;
+	return dump->delivery->sink.end(dump->delivery);
+}
+
+static bool same_form(const struct hex_line *first, const struct hex_line *next)
+{
+	if (first->has_address != next->has_address)
+		return false;
+	if (!first->has_address && !first->group_size)
+		return !next->group_size || next->size == next->group_size;
+	return first->group_size == next->group_size || next->size < first->group_size;
+}
+
+/* Whether `next` comes right after `first`, with nothing missing. */
+static bool follows(const struct hex_dump *dump, const struct hex_line *first,
+		    const struct hex_line *next)
+{
+	uint64_t distance = next->address - first->address;
+
+	if (!same_form(first, next))
+		return false;
+	/* A few digits alone on a line could be any number that the console printed. */
+	if (!first->has_address)
+		return next->size >= 4 || next->group_size || !dump->after_text;
+	if (dump->after_star)
+		return next->address > first->address;
+	/* A sink's data register is read again and again at one address. */
+	return distance ? distance <= first->size : first->size == 4 && first->group_size == 4;
+}
+
+static bool stray_follows_gap(const struct hex_dump *dump)
+{
+	return dump->is_open && dump->last.has_address && same_form(&dump->last, &dump->stray) &&
+	       dump->stray.address - dump->last.address - 1 < HEX_GAP_MAX;
+}
+
+static int append(struct hex_dump *dump, const struct hex_line *line, bool repeats,
+		  uint64_t line_number)
+{
+	uint64_t distance = line->has_address ? line->address - dump->last.address : 0;
+	bool is_run = !dump->last.has_address && !dump->last.group_size;
+	int err = put_last(dump, distance ? distance : dump->last.size, repeats, line_number);
+
+	copy_line(&dump->last, line);
+	if (is_run)
+		dump->last.group_size = 0;
+	return err;
+}
+
+static int accept_stray(struct hex_dump *dump)
+{
+	struct delivery *delivery = dump->delivery;
+	const struct capture_buffer buffer = { .trace.may_have_stop_mark = true,
+					       .size = BUFFER_SIZE_UNKNOWN,
+					       .line = dump->stray_line_number };
+
+	dump->stray_line_number = 0;
+	if (stray_follows_gap(dump))
+		return append(dump, &dump->stray, false, buffer.line);
+
+	int err = close_dump(dump);
+
+	if (err)
+		return err;
+	dump->dumps++;
+	/* Logs hold hex dumps of all sorts, so only the user can say that one is trace. */
+	if (!options_describe_source(delivery->options)) {
+		delivery_hint(delivery,
+			      "if the hex dump at line %" PRIu64 " is a trace buffer, "
+			      "describe it with --core or --protocol",
+			      buffer.line);
+		return 0;
+	}
+	dump->is_open = true;
+	dump->order = dump->stray.order;
+	dump->order_is_settled = false;
+	dump->group_size = dump->stray.group_size;
+	copy_line(&dump->last, &dump->stray);
+	return delivery->sink.begin(delivery, &buffer);
+}
+
+/* "root @ 07ffec00 62 entries" and "2024" are not dumps. */
+static bool may_start_dump(const struct hex_line *line)
+{
+	return line->size >= 8 || (line->is_whole && (line->group_size || line->size >= 4));
+}
+
+static int take_line(struct hex_dump *dump, const struct hex_line *line, uint64_t line_number)
+{
+	bool follows_stray = dump->stray_line_number && follows(dump, &dump->stray, line);
+	int err;
+
+	if (dump->is_open && !(follows_stray && dump->after_star) &&
+	    follows(dump, &dump->last, line)) {
+		dump->stray_line_number = 0;
+		return append(dump, line, dump->after_star, line_number);
+	}
+	if (follows_stray) {
+		if ((err = accept_stray(dump)) || !dump->is_open)
+			return err;
+		return append(dump, line, dump->after_star, line_number);
+	}
+	if (may_start_dump(line)) {
+		copy_line(&dump->stray, line);
+		dump->stray_line_number = line_number;
+	}
+	return 0;
+}
+
+/* hexdump and od end with the address after the last byte. */
+static bool is_end_address(const struct hex_dump *dump, const char *text, uint64_t *address)
+{
+	const struct hex_line *latest = dump->stray_line_number ? &dump->stray :
+					dump->is_open           ? &dump->last :
+								  NULL;
+	size_t digits = hex_run_length(text);
+
+	if (!latest || !latest->has_address || text[digits] || digits < 6 || digits > 16)
+		return false;
+	*address = strtoull(text, NULL, 16);
+	return *address > latest->address &&
+	       (dump->after_star || *address - latest->address <= HEX_GAP_MAX);
+}
+
+static int take_end_address(struct hex_dump *dump, uint64_t address, uint64_t line_number)
+{
+	int err = dump->stray_line_number ? accept_stray(dump) : 0;
+
+	if (!err && dump->is_open)
+		err = put_last(dump, address - dump->last.address, dump->after_star, line_number);
+	return err ? err : close_dump(dump);
+}
+
+/* Without addresses, only its looks tell a damaged line of the dump from other text. */
+static bool is_damaged_line(const struct hex_dump *dump, const char *text)
+{
+	size_t digits = 0, others = 0;
+
+	if (!dump->is_open || dump->last.has_address)
+		return false;
+	for (; *text; text++) {
+		if (hex_digit(*text) >= 0)
+			digits++;
+		else if (!strchr(" \t,xX", *text))
+			others++;
+	}
+	return digits >= 7 && others * 7 <= digits;
+}
+
+int hex_dump_line(struct hex_dump *dump, const char *text, uint64_t line_number)
+{
+	struct hex_line line;
+	uint64_t address;
+	int err = 0;
+
+	if (dump->dumps && !options_describe_source(dump->delivery->options))
+		return 0;
+	text = log_line_skip_prefix(text);
+	if (!*text)
+		return 0;
+	if (!strcmp(text, "*")) {
+		dump->after_star = true;
+		return 0;
+	}
+	if (is_end_address(dump, text, &address)) {
+		err = take_end_address(dump, address, line_number);
+	} else if (hex_line_parse(text, &line)) {
+		err = take_line(dump, &line, line_number);
+		dump->line_size = line.size;
+	} else if (is_damaged_line(dump, text)) {
+		err = put_last(dump, dump->last.size + dump->line_size, false, line_number);
+	} else {
+		dump->after_text = true;
+		return 0;
+	}
+	dump->after_star = dump->after_text = false;
+	return err;
+}
+
+int hex_dump_end(struct hex_dump *dump)
+{
+	bool is_only_line = !dump->dumps && dump->stray.is_whole && dump->stray.size >= 6 &&
+			    !dump->delivery->buffers_seen;
+	int err = 0;
+
+	if (dump->stray_line_number && (is_only_line || stray_follows_gap(dump)))
+		err = accept_stray(dump);
+	dump->stray_line_number = 0;
+	return err ? err : close_dump(dump);
+}
+
+void hex_dump_free(struct hex_dump *dump)
+{
+	free(dump->unsettled.items);
+}

@@ -1,0 +1,36 @@
+/* Joins the lines of hex dumps into buffers. Other text may stand between them. */
+#pragma once
+
+#include "base/fuzzing.h"
+#include "capture/delivery.h"
+#include "capture/log/hex_line.h"
+
+/* An address that jumps further than this starts another buffer; a smaller jump is a gap. */
+#define HEX_GAP_MAX 65536
+/* How many bytes the '*' lines of one capture may stand for. */
+#define HEX_REPEAT_MAX SMALLER_IF_FUZZING(256 << 20, 1 << 20)
+
+struct hex_dump {
+	struct delivery *delivery;
+	uint64_t dumps, repeated;
+
+	bool is_open;
+	/* The open dump's last line. It is kept back because the next address tells its size. */
+	struct hex_line last;
+	/* A line that does not continue the open dump. It counts if the next one continues it. */
+	struct hex_line stray;
+	uint64_t stray_line_number; /* 0 if there is none */
+	size_t line_size;           /* of the latest good line */
+	bool after_star, after_text;
+
+	enum hex_order order;
+	bool order_is_settled;
+	/* Bytes that wait for a column of characters to show their order. */
+	ARRAY(uint8_t) unsettled;
+	unsigned int group_size;
+};
+
+int hex_dump_line(struct hex_dump *dump, const char *text, uint64_t line_number);
+/* Ends the open dump, if there is one. */
+int hex_dump_end(struct hex_dump *dump);
+void hex_dump_free(struct hex_dump *dump);

@@ -1,0 +1,219 @@
+/* One pass over a console log: its items go to the caller, and its dumps become buffers. */
+#include <stdio.h>
+
+#include "base/text.h"
+#include "capture/log/dump_block.h"
+#include "capture/log/hex_dump.h"
+#include "capture/log/log_line.h"
+#include "capture/log/sysrq_dump.h"
+#include "capture/readers.h"
+
+/* An overlong line is cut in two, at a blank if there is one this near to its middle. */
+#define BLANK_REACH 64
+
+#define DRIVER_PREFIX  "coresight: "
+#define DRIVER_PROBING DRIVER_PREFIX "probing "
+
+struct log_reader {
+	console_item_fn *console;
+	void *console_ctx;
+	struct delivery *delivery;
+
+	struct dump_reader *blocks;
+	struct sysrq_dump sysrq;
+	struct hex_dump hex;
+
+	char line[HEX_LINE_MAX];
+	size_t line_size;
+	uint64_t line_number;
+
+	/* What the firmware's drivers last said, which explains a log with no dump. */
+	char driver_message[192];
+	bool ends_in_probe;
+};
+
+static void keep_driver_message(struct log_reader *log, const char *text)
+{
+	if (!*text)
+		return;
+	if (log->ends_in_probe)
+		log->driver_message[0] = '\0';
+	text = strstr(text, DRIVER_PREFIX);
+	log->ends_in_probe = text && !strncmp(text, DRIVER_PROBING, strlen(DRIVER_PROBING));
+	if (text)
+		snprintf(log->driver_message, sizeof(log->driver_message), "%s", text);
+}
+
+static int begin_sysrq(struct log_reader *log)
+{
+	int err;
+
+	if ((err = sysrq_dump_cut(&log->sysrq, log->line_number)) ||
+	    (err = hex_dump_end(&log->hex)) || (err = dump_reader_finish(log->blocks)))
+		return err;
+	return sysrq_dump_begin(&log->sysrq, log->line_number);
+}
+
+static int take_line(struct log_reader *log, size_t size)
+{
+	char *text = text_clean(log->line, size);
+	const char *end;
+
+	if (log_line_find(text, SYSRQ_BEGIN_MARKER, &end)) {
+		int err = begin_sysrq(log);
+
+		return err ? err :
+			     sysrq_dump_line(&log->sysrq, text + (end - text) + strspn(end, "- \t"),
+					     log->line_number);
+	}
+	if (log->sysrq.is_open)
+		return sysrq_dump_line(&log->sysrq, text, log->line_number);
+	sysrq_dump_observe(&log->sysrq, text);
+	keep_driver_message(log, text);
+	/* Text between the lines of a dump block is no part of any trace. */
+	if (log->delivery->is_open && !log->hex.is_open)
+		return 0;
+	return hex_dump_line(&log->hex, text, log->line_number);
+}
+
+static int take_half_line(struct log_reader *log)
+{
+	size_t half = HEX_LINE_MAX / 2;
+	const char *blank = memrchr(log->line + half - BLANK_REACH, ' ', BLANK_REACH);
+
+	if (blank) {
+		half = blank - log->line;
+	} else {
+		size_t digits = 0;
+
+		/* Keep the two digits of a byte together. */
+		while (digits < half && hex_digit(log->line[half - digits - 1]) >= 0)
+			digits++;
+		half -= digits % 2;
+	}
+
+	char first_kept = log->line[half];
+	int err = take_line(log, half);
+
+	log->line[half] = first_kept;
+	log->line_size -= half;
+	memmove(log->line, log->line + half, log->line_size);
+	return err;
+}
+
+static int end_line(struct log_reader *log)
+{
+	size_t size = log->line_size;
+
+	log->line_size = 0;
+	return size ? take_line(log, size) : 0;
+}
+
+static int take_text(struct log_reader *log, const struct console_item *item)
+{
+	uint64_t line_number = item->line;
+	int err = 0;
+
+	for (const char *at = item->bytes, *end = at + item->size; !err && at < end;) {
+		size_t most = MIN((size_t)(end - at), sizeof(log->line) - 1 - log->line_size);
+		size_t size = text_line_length(at, most);
+
+		if (!log->line_size)
+			log->line_number = line_number;
+		memcpy(log->line + log->line_size, at, size);
+		log->line_size += size;
+		at += size;
+		if (size < most) {
+			line_number += *at == '\r' || at == item->bytes || at[-1] != '\r';
+			at++;
+			err = end_line(log);
+		} else if (log->line_size == sizeof(log->line) - 1) {
+			err = take_half_line(log);
+		}
+	}
+	return err;
+}
+
+static int take_frame(struct log_reader *log, const struct console_item *item)
+{
+	int err;
+
+	if (!dump_reader_owns(item))
+		return 0;
+	if ((err = sysrq_dump_cut(&log->sysrq, item->line)) ||
+	    (log->hex.is_open && (err = hex_dump_end(&log->hex))))
+		return err;
+	return dump_reader_item(log->blocks, item);
+}
+
+static int look_for_trace(struct log_reader *log, const struct console_item *item)
+{
+	if (item->kind == CONSOLE_FRAME)
+		return take_frame(log, item);
+	/* A hex dump's column of characters can look like the start of a record or a frame. */
+	return item->kind == CONSOLE_NOTICE ? 0 : take_text(log, item);
+}
+
+static int take_item(void *ctx, const struct console_item *item)
+{
+	struct log_reader *log = ctx;
+
+	if (unlikely(item->kind != CONSOLE_CALL)) {
+		int err = look_for_trace(log, item);
+
+		if (err)
+			return err;
+	}
+	return log->console(log->console_ctx, item);
+}
+
+static int ignore_item(void *ctx, const struct console_item *item)
+{
+	(void)ctx;
+	(void)item;
+	return 0;
+}
+
+static int finish(struct log_reader *log)
+{
+	int err;
+
+	if ((err = end_line(log)) || (err = sysrq_dump_cut(&log->sysrq, log->line_number)) ||
+	    (err = dump_reader_finish(log->blocks)))
+		return err;
+	if (log->driver_message[0] && !log->delivery->buffers_seen)
+		delivery_hint(log->delivery,
+			      log->ends_in_probe ?
+				      "the log ends at \"%s\", so that unit may have hung the bus" :
+				      "the firmware said \"%s\"",
+			      log->driver_message);
+	return hex_dump_end(&log->hex);
+}
+
+int log_read(struct input *input, struct delivery *delivery)
+{
+	const struct capture_sink *sink = delivery->caller;
+	struct log_reader log = {
+		.console = sink->console ? sink->console : ignore_item,
+		.console_ctx = sink->console_ctx,
+		.delivery = delivery,
+		.sysrq.delivery = delivery,
+		.hex.delivery = delivery,
+	};
+
+	if (!sink->buffers.begin)
+		return console_scan(input, log.console, log.console_ctx);
+	log.blocks = dump_reader_new(input->name, &delivery->sink, input->diag);
+	if (!log.blocks)
+		return diag_no_memory(input->diag);
+
+	int err = console_scan(input, take_item, &log);
+
+	if (!err)
+		err = finish(&log);
+	if (err)
+		delivery_abandon(delivery);
+	dump_reader_free(log.blocks);
+	hex_dump_free(&log.hex);
+	return err;
+}

@@ -1,0 +1,112 @@
+/* Tells what kind of capture an input is, from its first bytes. */
+#include <poll.h>
+
+#include "base/text.h"
+#include "capture/readers.h"
+
+#define SAMPLE_SIZE 4096
+/* A live input is judged by what it has sent once it has been quiet for this long. */
+#define QUIET_MILLISECONDS 500
+/* TRBE buffers are padded with it, and it happens to be a letter. */
+#define ETE_IGNORE 0x70
+
+static const struct signature {
+	const char *bytes;
+	const char *complaint; /* NULL for perf.data */
+} signatures[] = {
+	{ "PERFILE2", NULL },
+	{ "2ELIFREP", "is a big-endian perf.data file, which is not supported" },
+	{ "\177ELF", "is an ELF file, not a capture; images are given with -e" },
+	{ "\x1f\x8b\x08", "is compressed with gzip; unpack it, or pipe it through zcat" },
+	{ "\xfd\x37zXZ", "is compressed with xz; unpack it, or pipe it through xzcat" },
+	{ "\x28\xb5\x2f\xfd", "is compressed with zstd; unpack it, or pipe it through zstdcat" },
+	{ "PK\3\4", "is a zip archive; unpack it" },
+};
+
+/* Waits for more only while what has come could still be the start of a signature. */
+static int find_signature(struct input *input, const struct signature **found)
+{
+	*found = NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(signatures); i++) {
+		const char *signature = signatures[i].bytes;
+		const uint8_t *bytes;
+		size_t same = 0;
+
+		for (; signature[same]; same++) {
+			ssize_t size = input_peek(input, same + 1, &bytes);
+
+			if (size < 0)
+				return (int)size;
+			if ((size_t)size <= same || bytes[same] != (uint8_t)signature[same])
+				break;
+		}
+		if (!signature[same])
+			*found = &signatures[i];
+	}
+	return 0;
+}
+
+static ssize_t peek_sample(struct input *input, bool may_wait, const uint8_t **bytes)
+{
+	struct pollfd readable = { .fd = input->fd, .events = POLLIN };
+	ssize_t size = input_peek(input, input->live ? 1 : SAMPLE_SIZE, bytes);
+
+	while (may_wait && size > 0 && size < SAMPLE_SIZE && !input->at_end &&
+	       poll(&readable, 1, QUIET_MILLISECONDS))
+		size = input_peek(input, size + 1, bytes);
+	return MIN(size, SAMPLE_SIZE);
+}
+
+/* Logs have NULs and noise too, so this goes by proportions. */
+static bool looks_like_text(const uint8_t *bytes, size_t size)
+{
+	size_t text = 0, other = 0;
+
+	if (text_detect(bytes, size).mark_size)
+		return true;
+	for (size_t i = 0; i < size; i++) {
+		if (!bytes[i] || bytes[i] == ETE_IGNORE)
+			continue;
+		if (size - i >= 2 && !memcmp(bytes + i, UTF8_NO_BREAK_SPACE, 2))
+			i++; /* a dump that was copied from a web page may be half made of these */
+		else if ((bytes[i] >= ' ' && bytes[i] < 0x7f) || strchr("\t\n\r\033", bytes[i]))
+			text++;
+		else
+			other++;
+	}
+	return text > 2 * other;
+}
+
+int recognise_input(struct input *input, struct delivery *delivery)
+{
+	bool is_described = options_describe_source(delivery->options);
+	struct capture_facts *facts = delivery->facts;
+	const struct signature *signature;
+	const uint8_t *bytes;
+	int err = find_signature(input, &signature);
+
+	if (err)
+		return err;
+	if (signature && signature->complaint)
+		return diag_fail(input->diag, ERR_FORMAT, "%s: %s", input->name,
+				 signature->complaint);
+
+	ssize_t size = peek_sample(input, is_described, &bytes);
+
+	if (size < 0)
+		return (int)size;
+	facts->kind = signature ? CAPTURE_PERF : delivery->options->kind;
+	if (!size) {
+		facts->kind = CAPTURE_LOG;
+		delivery_hint(delivery, "it is empty");
+	} else if (facts->kind == CAPTURE_UNKNOWN) {
+		bool is_text = looks_like_text(bytes, size);
+
+		/* Undescribed, it can only be of use as a log, however noisy its start. */
+		facts->kind = is_text || !is_described ? CAPTURE_LOG : CAPTURE_RAW;
+		if (!is_text && !is_described)
+			delivery_hint(delivery, "it is not text; if it is a raw trace buffer, "
+						"describe it with --core or --protocol");
+	}
+	return 0;
+}

@@ -1,0 +1,50 @@
+/* A snapshot directory (Arm's Trace and Debug Snapshot format, version 1.0), as it is read. */
+#pragma once
+
+#include "capture/buffer.h"
+#include "capture/snapshot/ini_file.h"
+
+#define SNAPSHOT_INDEX "snapshot.ini"
+
+#define SNAPSHOT_DEVICES_MAX 4096
+#define SNAPSHOT_BUFFERS_MAX 4096
+#define SNAPSHOT_DUMPS_MAX   4096
+/* Of all its .ini files together. */
+#define SNAPSHOT_INI_SIZE_MAX (32 << 20)
+
+struct mapped_file {
+	void *bytes;
+	size_t size;
+};
+
+struct snapshot_device {
+	struct ini_file ini;
+	const char *name;
+	bool is_core, is_source;
+	struct trace_source source;
+	struct traced_core core;
+	ARRAY(struct memory_dump) dumps;
+};
+
+struct snapshot {
+	const char *directory;
+	struct diag *diag;
+	uint64_t ini_size;
+	ARRAY(struct snapshot_device) devices;
+	ARRAY(struct mapped_file) files;
+};
+
+/* The caller frees it; NULL if memory ran out. */
+char *snapshot_file_path(const struct snapshot *snapshot, const char *name);
+/* Opens a regular file that the snapshot names. `path` is set, and must be freed, even on error. */
+int snapshot_open_file(const struct snapshot *snapshot, const char *name, struct diag *diag,
+		       char **path, struct input *input);
+int snapshot_read_ini(struct snapshot *snapshot, const char *name, struct ini_file *ini);
+
+/* Reads the devices that snapshot.ini lists, and ties each source to its core. */
+int snapshot_read_devices(struct snapshot *snapshot, const struct ini_file *index,
+			  const struct ini_file *trace);
+void snapshot_free_devices(struct snapshot *snapshot);
+
+/* By name, or by location after an @. NULL if there is none. */
+struct snapshot_device *snapshot_find_device(const struct snapshot *snapshot, const char *name);

@@ -1,0 +1,48 @@
+/* Writes everything in a snapshot but the trace itself: the .ini files and the memory dumps. */
+#pragma once
+
+#include "capture/snapshot/snapshot.h"
+#include "capture/snapshot/staged_directory.h"
+
+#define SNAPSHOT_NAME_SIZE 80
+/* Takes the number of the buffer, counted from 0. */
+#define SNAPSHOT_BUFFER_FILE "buffer%zu.bin"
+
+struct written_buffer {
+	char name[SNAPSHOT_NAME_SIZE];
+	bool has_frames;
+};
+
+struct written_source {
+	char name[SNAPSHOT_NAME_SIZE];
+	size_t buffer, core;
+};
+
+struct written_core {
+	char *description; /* its file from the type on, which tells it from other cores */
+	uint8_t id;
+};
+
+/* Starts zeroed, but for `directory`. */
+struct snapshot_metadata {
+	struct staged_directory *directory;
+	ARRAY(struct written_buffer) buffers;
+	ARRAY(struct written_source) sources;
+	ARRAY(struct written_core) cores;
+	ARRAY(struct memory_dump) memories;
+	size_t dump_count;
+};
+
+/* Names are made unique, and safe for an .ini file. */
+int snapshot_metadata_add_buffer(struct snapshot_metadata *metadata, const char *name,
+				 bool has_frames);
+/* Adds a source that writes to the latest buffer, with its core and code. */
+int snapshot_metadata_add_source(struct snapshot_metadata *metadata,
+				 const struct trace_source *source,
+				 const struct address_map *images);
+int snapshot_metadata_finish(struct snapshot_metadata *metadata);
+void snapshot_metadata_free(struct snapshot_metadata *metadata);
+
+/* Fails because the snapshot would be past what snapshot_read() takes. */
+int snapshot_metadata_past_limit(const struct snapshot_metadata *metadata, int limit,
+				 const char *what);
