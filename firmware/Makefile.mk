@@ -16,23 +16,29 @@ config-overrides = $(foreach name,$(sort $(filter CONFIG_%,$(.VARIABLES))),\
 is-awkward = $(shell printf %s $(call shell-quote,$(1)) | LC_ALL=C tr -d '[:alnum:]_./+@\200-\377-' \
 	| od -An)
 
-# The build reaches an app with such a path through a link.
+# The build reaches an output directory or an app with such a path through a link.
+link-name = $(firstword $(shell printf %s $(1) | cksum))
+out-path = $(call shell-quote,$(O))
+out-link = $(if $(call is-awkward,$(O)),$(BUILD)/firmware/out-$(call link-name,$(out-path)))
+out-dir = $(or $(out-link),$(O))
 app-is-bundled = $(and $(filter 1,$(words $(APP))),$(filter $(BUNDLED_APPS),$(APP)))
 app-path = $(call shell-quote,$(if $(app-is-bundled),firmware/apps/$(APP),$(APP)))
-app-link = $(if $(call is-awkward,$(APP)),$(O)/app-$(firstword $(shell echo $(app-path) | cksum)))
+app-link = $(if $(call is-awkward,$(APP)),$(out-dir)/app-$(call link-name,$(app-path)))
+# $(call make-link,LINK,QUOTED_PATH) does nothing if LINK is empty.
+make-link = $(if $(1),mkdir -p $(dir $(1)) && ln -sfn "$$(realpath -- $(2))" $(1))
 
 define check-firmware-variables
 $(if $(O),,$(error O is empty: it names the output directory))
-$(if $(call is-awkward,$(O)),$(error O='$(O)': make cannot handle spaces or punctuation in a path))
+$(if $(filter ~%,$(firstword $(O))),$(error O=$(O): the shell left the ~ as it is; write $$HOME))
 $(if $(and $(filter 1,$(words $(BOARD))),$(filter $(BOARDS),$(BOARD))),,\
 	$(error there is no board '$(BOARD)'. The boards are: $(BOARDS)))
 $(if $(shell ls $(app-path)/*.c 2>/dev/null),,$(error APP=$(APP) is neither a directory with C \
 	files in it nor a bundled app ($(BUNDLED_APPS))))
 endef
 
-CONFIGURE = $(PYTHON) -B firmware/scripts/configure.py --board $(BOARD) --output $(O)
-FIRMWARE_MAKE = $(SUBMAKE) -f firmware/build.mk BOARD=$(BOARD) O=$(O) BUILD=$(BUILD) BIN=$(BIN) \
-	APP_DIR=$(or $(app-link),$(app-path)) OPT=$(call shell-quote,$(OPT))
+CONFIGURE = $(PYTHON) -B firmware/scripts/configure.py --board $(BOARD) --output=$(out-path)
+FIRMWARE_MAKE = $(SUBMAKE) -f firmware/build.mk BOARD=$(BOARD) O=$(out-dir) BUILD=$(BUILD) \
+	BIN=$(BIN) APP_DIR=$(or $(app-link),$(app-path)) OPT=$(call shell-quote,$(OPT))
 
 .PHONY: firmware run menuconfig defconfig firmware-config
 
@@ -53,10 +59,12 @@ firmware: firmware-config
 run: firmware
 	+@$(FIRMWARE_MAKE) run
 
+# This runs under `make -n` too: without it, build.mk cannot tell which commands it would run.
 firmware-config:
 	$(check-firmware-variables)
-	$(Q)$(CONFIGURE) --app $(app-path) generate $(config-overrides)
-	$(Q)$(foreach link,$(app-link),ln -sfn "$$(realpath $(app-path))" $(link))
+	+$(Q)$(CONFIGURE) --app=$(app-path) generate $(config-overrides)
+	+$(Q)$(call make-link,$(out-link),$(out-path))
+	+$(Q)$(call make-link,$(app-link),$(app-path))
 
 menuconfig defconfig:
 	$(check-firmware-variables)

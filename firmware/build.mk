@@ -18,11 +18,14 @@ fw-srcs-y := boards/$(BOARD)/board.c
 fw-srcs-$(CONFIG_TRACE_ETM) += $(wildcard boards/$(BOARD)/coresight.c)
 fw-traced-y :=
 fw-untraced-y := firmware/arch/ firmware/trace/ firmware/platform/start.c %.S
-fw-instrument-flags := -finstrument-functions -fno-inline
 
 include $(wildcard boards/$(BOARD)/Makefile.mk)
 include $(sort $(wildcard firmware/*/Makefile.mk))
 include $(wildcard $(APP_DIR)/app.mk)
+
+# Make has split such a name into words, of which only the last has a suffix.
+$(foreach word,$(app-srcs),$(if $(suffix $(word)),,\
+	$(error the app's file '$(notdir $(word)) ...' has a space in its name: rename it)))
 
 FW_CC := $(CROSS_COMPILE)gcc
 FW_OPT := $(OPT) $(if $(CONFIG_LTO),-flto)
@@ -64,7 +67,8 @@ $(foreach source,$(sources),\
 $(call record,$(O)/obj/link.flags,$(FW_CC) $(FW_LDFLAGS) $(objects) $(app-ldflags))
 
 ifeq ($(shell command -v $(FW_CC)),)
-$(error $(FW_CC) is not installed: util/setup/packages.sh firmware installs it. \
+$(error $(FW_CC) is not installed:$(if $(filter file,$(origin CROSS_COMPILE)),\
+	util/setup/packages.sh firmware installs it, check CROSS_COMPILE and PATH). \
 	The host tools alone need only: make tools)
 endif
 

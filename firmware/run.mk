@@ -18,4 +18,5 @@ run: $(if $(filter vboard,$(RUNNER)),vboard)
 # The lock keeps runs that start together from building the same host objects at once.
 .PHONY: vboard
 vboard:
-	+$(Q)flock $(BUILD)/vboard.lock $(MAKE) -s -f Makefile $(BIN)/fwtrace-vboard
+	+$(Q)mkdir -p $(BUILD) && \
+		flock $(BUILD)/vboard.lock $(MAKE) -s -f Makefile $(BIN)/fwtrace-vboard

@@ -1,6 +1,6 @@
 include firmware/coresight/sources.mk
 
-fw-srcs-$(CONFIG_TRACE_ETM) += $(CORESIGHT_SOURCES) firmware/trace/fwtrace_frame.c
+fw-srcs-$(CONFIG_TRACE_ETM) += $(CORESIGHT_SOURCES)
 fw-cflags-y += $(CORESIGHT_INCLUDES)
 fw-untraced-y += firmware/coresight/
 

@@ -16,6 +16,7 @@ except ImportError:
     sys.exit("configure: Kconfiglib is not installed: util/setup/packages.sh firmware installs it")
 
 PREFIX = "CONFIG_"
+ARCHITECTURES = ("ARCH_ARMV7M", "ARCH_ARMV7A", "ARCH_ARMV8A")
 NUMBER_BASES = {kconfiglib.INT: 10, kconfiglib.HEX: 16}
 # A value for each option's name, and where it was asked for.
 Requests = dict[str, tuple[str, str]]
@@ -71,6 +72,11 @@ def normalise(option: kconfiglib.Symbol, value: str) -> str:
     return hex(number) if base == 16 else str(number)
 
 
+def spell(item: kconfiglib.Symbol) -> str:
+    """An option or a constant, in a condition."""
+    return PREFIX + str(item.name) if item.nodes else str(kconfiglib.standard_sc_expr_str(item))
+
+
 def explain(option: kconfiglib.Symbol) -> str:
     """Says why an option did not take the value that it was given."""
     prompts = [node.prompt for node in option.nodes if node.prompt]
@@ -80,8 +86,7 @@ def explain(option: kconfiglib.Symbol) -> str:
         conditions = kconfiglib.split_expr(prompts[0][1], kconfiglib.AND)
         if option.choice:
             conditions += kconfiglib.split_expr(option.choice.direct_dep, kconfiglib.AND)
-        unmet = [kconfiglib.expr_str(condition, lambda item: PREFIX + str(item.name))
-                 for condition in conditions
+        unmet = [kconfiglib.expr_str(condition, spell) for condition in conditions
                  if not kconfiglib.expr_value(condition) and condition is not option.choice]
         return f"it needs {' && '.join(dict.fromkeys(unmet))}"
     if option.choice:
@@ -120,6 +125,40 @@ def load_saved(kconfig: kconfiglib.Kconfig, saved: Path, board: str) -> None:
     kconfig.load_config(str(saved))
 
 
+def check_board(kconfig: kconfiglib.Kconfig, board: str) -> None:
+    """Names a mistake in a new board's Kconfig file, which the compiler would only hint at."""
+    path = f"boards/{board}/Kconfig"
+    for option in kconfig.unique_defined_syms:
+        for selected, _ in option.selects:
+            if not selected.nodes:
+                raise Refusal(f"{path}: select {selected.name}: there is no such option")
+    if sum(kconfig.syms[name].str_value == "y" for name in ARCHITECTURES) != 1:
+        raise Refusal(f"{path}: select one of {', '.join(ARCHITECTURES)}")
+    is_aarch64 = kconfig.syms["ARCH_ARMV8A"].str_value == "y"
+    needed = ["CPU", "IRQ_COUNT"] + ([] if is_aarch64 else ["CLOCK_COUNTER_ADDRESS", "TIMER_HZ"])
+    # The value would not show it: with no default, Kconfig takes the low end of the range.
+    missing = [name for name in needed
+               if not kconfig.syms[name].defaults and kconfig.syms[name].user_value is None]
+    if missing:
+        raise Refusal(f"{path}: give a default for {', '.join(missing)}")
+
+
+def warn_of_environment(kconfig: kconfiglib.Kconfig, overrides: Requests) -> None:
+    """`BOARD=b make` works, so `CONFIG_TRACE=y make` looks as if it should."""
+    for option in kconfig.unique_defined_syms:
+        value = os.environ.get(PREFIX + option.name, option.str_value)
+        if option.name not in overrides and value != option.str_value:
+            print(f"configure: {PREFIX}{option.name}={value} in the environment has no effect: "
+                  "put it after 'make'", file=sys.stderr)
+
+
+def check_replaceable(path: Path) -> None:
+    """O may be a folder of the user's, and config.h is a common name."""
+    text = path.read_text(errors="replace") if path.exists() else ""
+    if text and not re.search(rf"^(#define|override) {PREFIX}BOARD ", text, re.MULTILINE):
+        raise Refusal(f"{path} is not one that this build wrote: choose another O=")
+
+
 def make_fragment(kconfig: kconfiglib.Kconfig) -> str:
     """With `override`, an option that is off is empty even if the make line says =n."""
     lines = []
@@ -155,14 +194,15 @@ def load(arguments: argparse.Namespace, saved: Path) -> kconfiglib.Kconfig:
     else:
         apply(kconfig, read_settings(Path("boards", arguments.board, "defconfig")))
     for name in arguments.prefer:
-        if name in kconfig.syms:
-            kconfig.syms[name].set_value("y")
+        kconfig.syms[name].set_value("y")
     if arguments.app and (arguments.app / "app.config").exists():
         apply(kconfig, read_settings(arguments.app / "app.config"))
     overrides: Requests = {}
     for override in arguments.overrides:
         overrides.update(parse_setting(override, "make line"))
     apply(kconfig, overrides)
+    check_board(kconfig, arguments.board)
+    warn_of_environment(kconfig, overrides)
     return kconfig
 
 
@@ -172,9 +212,12 @@ def main() -> None:
     kconfig = load(arguments, saved)
     arguments.output.mkdir(parents=True, exist_ok=True)
     if arguments.action == "generate":
+        header, fragment = arguments.output / "config.h", arguments.output / "config.mk"
+        check_replaceable(header)
+        check_replaceable(fragment)
         # Left untouched if nothing changed, so that nothing is rebuilt.
-        kconfig.write_autoconf(str(arguments.output / "config.h"))
-        (arguments.output / "config.mk").write_text(make_fragment(kconfig))
+        kconfig.write_autoconf(str(header))
+        fragment.write_text(make_fragment(kconfig))
         return
     print(kconfig.write_config(str(saved)))
     if arguments.action == "menuconfig":
@@ -185,5 +228,7 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
+    except FileExistsError as error:
+        sys.exit(f"configure: O={error.filename} is not a directory")
     except (Refusal, kconfiglib.KconfigError, OSError) as error:
         sys.exit(f"configure: {error}")

@@ -3,6 +3,7 @@ import os
 import pty
 import re
 import select
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -51,11 +52,53 @@ def test_demo(make_for, board):
     ({"CONFIG_UART_CMSDK": "n"}, "the board or another option decides"),
     ({"BOARD": "nonesuch"}, "there is no board 'nonesuch'. The boards are: armv9-generic"),
     ({"APP": "nonesuch"}, "neither a directory with C files in it nor a bundled app"),
-    ({"O": "build/my output"}, "cannot handle spaces"),
+    ({"CONFIG_TRACE_ETM": "y", "CONFIG_TRACE_ETM_RANGE_END": "main"},
+     'it needs CONFIG_TRACE_ETM_RANGE_START != ""'),
+    ({"O": "~/out"}, "the shell left the ~ as it is"),
+    ({"O": "README.md"}, "O=README.md is not a directory"),
 ])
 def test_refused(tmp_path, variables, message):
     assert message in make("firmware", tmp_path / "out", fails=True, **variables).stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_an_apps_own_config_h_is_not_overwritten(tmp_path):
+    app = write_app(tmp_path, EMPTY_MAIN, config_h="#define MINE 1\n")
+    assert "config.h is not one that this build wrote" in build_app(app, app, fails=True).stderr
+    assert (app / "config.h").read_text() == "#define MINE 1\n"
+
+
+def test_a_space_in_the_name_of_a_source_is_explained(tmp_path):
+    app = write_app(tmp_path / "app", EMPTY_MAIN, **{"main (1)_c": EMPTY_MAIN})
+    assert "'main ...' has a space" in build_app(tmp_path / "out", app, fails=True).stderr
+
+
+def test_an_option_in_the_environment_is_not_ignored_in_silence(tmp_path, monkeypatch):
+    monkeypatch.setenv("CONFIG_TRACE", "y")
+    firmware = make("firmware-config", tmp_path)
+    assert "CONFIG_TRACE=y in the environment has no effect" in firmware.stderr
+    assert option(firmware, "TRACE") is None
+
+
+@pytest.mark.parametrize("old, new, message", [
+    ("UART_CMSDK", "UART_CMSKD", "select UART_CMSKD: there is no such option"),
+    ("select ARCH_ARMV7M", "", "select one of ARCH_ARMV7M"),
+    ("default 25000000", "", "give a default for TIMER_HZ"),
+])
+def test_a_mistake_in_a_new_board_is_named(tmp_path, old, new, message):
+    for name in "Makefile Kconfig firmware host util tests".split():
+        (tmp_path / name).symlink_to(ROOT / name)
+    kconfig = shutil.copytree(ROOT / "boards/mps2-an385", tmp_path / "boards/mine") / "Kconfig"
+    kconfig.write_text(kconfig.read_text().replace(old, new))
+    result = run("make", "firmware-config", "BOARD=mine", cwd=tmp_path, status=2)
+    assert f"boards/mine/Kconfig: {message}" in result.stderr
+
+
+def test_a_dry_run_works_before_any_build(tmp_path):
+    shown = run("make", "-n", "run", "BOARD=zynqmp", "CONFIG_TRACE_ETM=y",
+                f"BUILD={tmp_path}/build", cwd=ROOT).stdout
+    assert "coresight_etm4.c" in shown and "fwtrace-vboard --board zynqmp" in shown
+    assert not list(tmp_path.rglob("*.o"))
 
 
 def test_changes_rebuild_what_they_affect(tmp_path):
@@ -162,11 +205,11 @@ def test_an_image_that_does_not_fit_is_refused(make_for, tmp_path):
     assert "RAM is full" in make_for("stm32h743", "firmware", app, fails=True).stderr
 
 
-def test_parallel_runs_do_not_collide(tmp_path):
+def test_parallel_runs_in_awkward_paths_do_not_collide(tmp_path):
     def run_one(number):
         app = write_app(tmp_path / f"Jo's app (#{number})",
                         f'#include <stdio.h>\nint main(void) {{ puts("app {number}"); }}\n')
-        return run_app(tmp_path / f"out{number}", app, BUILD=tmp_path / "build")
+        return run_app(tmp_path / f"Jo's output (#{number})", app, BUILD=tmp_path / "build")
 
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(run_one, range(2)))

@@ -1,4 +1,7 @@
 """The program: how runs end, what it writes, and what it says about wrong calls."""
+import os
+import pty
+
 import pytest
 
 from support.project import run
@@ -58,6 +61,19 @@ def test_console_input_and_forced_reads(image):
                "--read", "0xf8000164=0x77"]
     assert run(*command, input="r f8000164\nquit\n").stdout.startswith("= 77\n")
     assert run(*command, "--input", r"r\x20f8000164\nquit\n").stdout.startswith("= 77\n")
+
+
+def test_ctrl_d_on_a_terminal_reaches_the_firmware(image):
+    keyboard, terminal = pty.openpty()
+    # The app takes the first line for a command that it does not know.
+    os.write(keyboard, b"\x04quit\nkeep 5\nkept\nquit\n")
+    try:
+        console = run("fwtrace-vboard", "--board", "zynq7000", "--limit", 20_000_000,
+                      image("zynq7000") / "firmware.elf", stdin=terminal).stdout
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+    assert console == "= 5\nfirmware: exit status 0\n"
 
 
 @pytest.mark.parametrize("flags, message", [

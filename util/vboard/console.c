@@ -8,6 +8,7 @@
 
 /* Firmware reads the status register for every byte that it sends, too. */
 #define POLLS_PER_SYSTEM_CALL 1000
+#define CTRL_D                4
 
 static const char *unescape(const char *text, char *byte)
 {
@@ -49,6 +50,9 @@ bool serial_console_has_input(struct serial_console *console)
 	if (poll(&wanted, 1, 0) <= 0)
 		return false;
 	size = read(STDIN_FILENO, console->buffer, sizeof(console->buffer));
+	/* A terminal turns Ctrl-D into an empty read. A serial cable would pass it on. */
+	if (!size && !(wanted.revents & POLLHUP) && isatty(STDIN_FILENO))
+		console->buffer[size++] = CTRL_D;
 	console->at_end = size <= 0;
 	console->input = console->buffer;
 	console->input_size = MAX(size, 0);
