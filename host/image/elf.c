@@ -5,7 +5,7 @@
 #include <gelf.h>
 #include <sys/stat.h>
 
-#include "image/private.h"
+#include "image/internal.h"
 
 struct segments {
 	ARRAY(struct image_segment) list;
@@ -64,9 +64,9 @@ static int read_segments(struct image *image)
 	struct segments segments = { 0 };
 	struct image_segment *last = NULL;
 
-	segments.file = (const uint8_t *)elf_rawfile(image->private->elf, &segments.file_size);
+	segments.file = (const uint8_t *)elf_rawfile(image->internal->elf, &segments.file_size);
 
-	bool ok = collect_segments(image->private->elf, &segments);
+	bool ok = collect_segments(image->internal->elf, &segments);
 
 	array_sort(&segments.list, segments_by_address);
 	image->segments = segments.list.items;
@@ -96,7 +96,7 @@ static bool add_mark(struct image *image, const char *name, uint64_t address)
 
 	if (!letter || (name[2] && name[2] != '.'))
 		return true;
-	return array_push(&image->private->marks,
+	return array_push(&image->internal->marks,
 			  (struct contents_mark){ address, kinds[letter - letters] });
 }
 
@@ -108,7 +108,7 @@ static bool add_symbol(struct image *image, const GElf_Sym *symbol, const char *
 
 	if (!name || !name[0] || !strncmp(name, ".L", 2) || symbol->st_shndx == SHN_UNDEF ||
 	    symbol->st_shndx >= SHN_LORESERVE ||
-	    !gelf_getshdr(elf_getscn(image->private->elf, symbol->st_shndx), &section) ||
+	    !gelf_getshdr(elf_getscn(image->internal->elf, symbol->st_shndx), &section) ||
 	    !(section.sh_flags & SHF_ALLOC))
 		return true;
 	if (name[0] == '$' && !typed)
@@ -128,7 +128,7 @@ static bool add_symbol(struct image *image, const GElf_Sym *symbol, const char *
 		.weak = binding == STB_WEAK,
 	};
 
-	return !(typed || is_label) || array_push(&image->private->symbols, raw);
+	return !(typed || is_label) || array_push(&image->internal->symbols, raw);
 }
 
 static Elf_Scn *find_section(Elf *elf, unsigned int type, GElf_Shdr *header)
@@ -151,8 +151,8 @@ static int marks_by_address(const void *left, const void *right)
 /* The linker's labels among constants are no functions; the others take their mode from marks. */
 static void classify_labels(struct image *image)
 {
-	for (size_t i = 0; i < image->private->symbols.count; i++) {
-		struct raw_symbol *raw = &image->private->symbols.items[i];
+	for (size_t i = 0; i < image->internal->symbols.count; i++) {
+		struct raw_symbol *raw = &image->internal->symbols.items[i];
 		uint64_t end;
 
 		if (raw->typed)
@@ -168,7 +168,7 @@ static void classify_labels(struct image *image)
 
 static int read_symbols(struct image *image)
 {
-	Elf *elf = image->private->elf;
+	Elf *elf = image->internal->elf;
 	GElf_Shdr header;
 	GElf_Sym symbol;
 	Elf_Scn *table = find_section(elf, SHT_SYMTAB, &header);
@@ -182,7 +182,7 @@ static int read_symbols(struct image *image)
 	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++)
 		if (!add_symbol(image, &symbol, elf_strptr(elf, header.sh_link, symbol.st_name)))
 			return ERR_MEMORY;
-	array_sort(&image->private->marks, marks_by_address);
+	array_sort(&image->internal->marks, marks_by_address);
 	classify_labels(image);
 	return symbols_settle(image);
 }
@@ -190,7 +190,7 @@ static int read_symbols(struct image *image)
 static void read_build_id(struct image *image)
 {
 	const void *bytes;
-	ssize_t size = dwelf_elf_gnu_build_id(image->private->elf, &bytes);
+	ssize_t size = dwelf_elf_gnu_build_id(image->internal->elf, &bytes);
 
 	if (size > 0) {
 		image->build_id.size = MIN((size_t)size, BUILD_ID_MAX);
@@ -201,18 +201,18 @@ static void read_build_id(struct image *image)
 /* Returns what is wrong with the file, or NULL. */
 static const char *open_file(struct image *image, GElf_Ehdr *header)
 {
-	struct image_private *private = image->private;
+	struct image_internal *internal = image->internal;
 	struct stat status;
 
-	private->fd = open(image->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (private->fd < 0 || fstat(private->fd, &status))
+	internal->fd = open(image->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (internal->fd < 0 || fstat(internal->fd, &status))
 		return strerror(errno);
 	if (!S_ISREG(status.st_mode))
 		return S_ISDIR(status.st_mode) ? "is a directory, not an ELF file" :
 						 "is not a regular file";
 	elf_version(EV_CURRENT);
-	private->elf = elf_begin(private->fd, ELF_C_READ_MMAP, NULL);
-	if (!private->elf || !gelf_getehdr(private->elf, header))
+	internal->elf = elf_begin(internal->fd, ELF_C_READ_MMAP, NULL);
+	if (!internal->elf || !gelf_getehdr(internal->elf, header))
 		return "is not an ELF file (a .bin or .hex file has no symbols: use the linker's output)";
 	if (header->e_type == ET_REL)
 		return "is an object file; use the linked image";
@@ -238,8 +238,8 @@ static int read_image(struct image *image, struct diag *diag)
 
 	Dwarf_CU *unit;
 
-	image->private->dwarf = dwarf_begin_elf(image->private->elf, DWARF_C_READ, NULL);
-	image->has_lines = image->private->dwarf && !dwarf_get_units(image->private->dwarf, NULL,
+	image->internal->dwarf = dwarf_begin_elf(image->internal->elf, DWARF_C_READ, NULL);
+	image->has_lines = image->internal->dwarf && !dwarf_get_units(image->internal->dwarf, NULL,
 								     &unit, NULL, NULL, NULL, NULL);
 	return 0;
 }

@@ -1,4 +1,4 @@
-#include "image/private.h"
+#include "image/internal.h"
 
 #include <unistd.h>
 
@@ -9,43 +9,43 @@ struct image *image_new(const char *path)
 	if (!image)
 		return NULL;
 	image->path = strdup(path);
-	image->private = calloc(1, sizeof(*image->private));
-	if (image->private)
-		image->private->fd = -1;
-	if (image->path && image->private)
+	image->internal = calloc(1, sizeof(*image->internal));
+	if (image->internal)
+		image->internal->fd = -1;
+	if (image->path && image->internal)
 		return image;
 	image_close(image);
 	return NULL;
 }
 
-static void free_private(struct image *image)
+static void free_internal(struct image *image)
 {
-	struct image_private *private = image->private;
+	struct image_internal *internal = image->internal;
 
-	for (size_t i = 0; i < private->names.count; i++)
-		free(private->names.items[i]);
-	for (size_t i = 0; i < private->scopes.count; i++)
-		free(private->scopes.items[i]);
-	free(private->names.items);
-	free(private->scopes.items);
-	free(private->symbols.items);
-	free(private->marks.items);
-	free(private->lines.items);
-	free(private->innermost.items);
+	for (size_t i = 0; i < internal->names.count; i++)
+		free(internal->names.items[i]);
+	for (size_t i = 0; i < internal->scopes.count; i++)
+		free(internal->scopes.items[i]);
+	free(internal->names.items);
+	free(internal->scopes.items);
+	free(internal->symbols.items);
+	free(internal->marks.items);
+	free(internal->lines.items);
+	free(internal->innermost.items);
 	source_paths_free(image);
-	dwarf_end(private->dwarf);
-	elf_end(private->elf);
-	if (private->fd >= 0)
-		close(private->fd);
-	free(private);
+	dwarf_end(internal->dwarf);
+	elf_end(internal->elf);
+	if (internal->fd >= 0)
+		close(internal->fd);
+	free(internal);
 }
 
 void image_close(struct image *image)
 {
 	if (!image)
 		return;
-	if (image->private)
-		free_private(image);
+	if (image->internal)
+		free_internal(image);
 	free(image->segments);
 	free(image->functions);
 	free(image->path);
@@ -101,8 +101,8 @@ bool image_has_code_at(const struct image *image, uint64_t address)
 
 enum image_contents image_contents_at(const struct image *image, uint64_t address, uint64_t *end)
 {
-	const struct contents_mark *marks = image->private->marks.items;
-	size_t count = image->private->marks.count;
+	const struct contents_mark *marks = image->internal->marks.items;
+	size_t count = image->internal->marks.count;
 	const struct contents_mark *mark = FIND_BY_ADDRESS(marks, count, address, address);
 	const struct image_segment *segment = image_segment_at(image, address);
 	size_t next = mark ? (size_t)(mark - marks) + 1 : 0;

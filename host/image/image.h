@@ -45,7 +45,7 @@ struct image {
 	struct symbol *functions;
 	size_t function_count;
 
-	struct image_private *private;
+	struct image_internal *internal;
 };
 
 /* A stripped ELF opens, with no functions: its code is enough to follow a trace. */

@@ -6,7 +6,7 @@
 #include <dwarf.h>
 #include <gelf.h>
 
-#include "image/private.h"
+#include "image/internal.h"
 
 struct cursor {
 	const uint8_t *at, *end;
@@ -65,38 +65,38 @@ static void start_sequence(struct line_machine *m)
 {
 	m->row = (struct line_span){ .source = { source_path(m->image, m->unit, 1), 1, 0 },
 				     .is_statement = m->default_is_statement };
-	m->sequence_start = m->image->private->lines.count;
+	m->sequence_start = m->image->internal->lines.count;
 }
 
 /* Of several rows for one address the last describes the instruction, as in addr2line. */
 static void close_row(struct line_machine *m)
 {
-	struct image_private *private = m->image->private;
+	struct image_internal *internal = m->image->internal;
 
 	if (!m->row_open)
 		return;
 
-	struct line_span *last = &private->lines.items[private->lines.count - 1];
+	struct line_span *last = &internal->lines.items[internal->lines.count - 1];
 
 	last->end = m->row.start;
-	private->lines.count -= last->end <= last->start;
+	internal->lines.count -= last->end <= last->start;
 	m->row_open = false;
 }
 
 static void add_row(struct line_machine *m)
 {
-	struct image_private *private = m->image->private;
+	struct image_internal *internal = m->image->internal;
 	struct line_span row = m->row;
 
 	/* GCC begins a statement in one row, and gives the instruction's column in the next. */
 	if (m->row_open) {
-		const struct line_span *last = &private->lines.items[private->lines.count - 1];
+		const struct line_span *last = &internal->lines.items[internal->lines.count - 1];
 
 		row.is_statement |= last->is_statement && last->start == row.start &&
 				    last->source.line == row.source.line;
 	}
 	close_row(m);
-	m->row_open = array_push(&private->lines, row);
+	m->row_open = array_push(&internal->lines, row);
 	m->out_of_memory |= !m->row_open;
 	m->row.source.discriminator = 0;
 }
@@ -113,12 +113,12 @@ static bool was_linked(const struct image *image, uint64_t start, uint64_t end)
 
 static void end_sequence(struct line_machine *m)
 {
-	struct image_private *private = m->image->private;
+	struct image_internal *internal = m->image->internal;
 
 	close_row(m);
-	if (private->lines.count > m->sequence_start &&
-	    !was_linked(m->image, private->lines.items[m->sequence_start].start, m->row.start))
-	private->lines.count = m->sequence_start;
+	if (internal->lines.count > m->sequence_start &&
+	    !was_linked(m->image, internal->lines.items[m->sequence_start].start, m->row.start))
+	internal->lines.count = m->sequence_start;
 	start_sequence(m);
 }
 
@@ -213,7 +213,7 @@ static void run_program(struct line_machine *m)
 			run_extended(m);
 		}
 	}
-	m->image->private->lines.count = m->sequence_start;
+	m->image->internal->lines.count = m->sequence_start;
 }
 
 /* libdw has already uncompressed the section. */
@@ -243,18 +243,18 @@ static int by_start(const void *left, const void *right)
 
 static void read_lines(struct image *image)
 {
-	struct image_private *private = image->private;
-	Elf_Data *data = image->has_lines ? line_section(private->elf) : NULL;
+	struct image_internal *internal = image->internal;
+	Elf_Data *data = image->has_lines ? line_section(internal->elf) : NULL;
 	Dwarf_CU *unit = NULL;
 	Dwarf_Attribute attribute;
 	Dwarf_Word offset;
 	Dwarf_Die die;
 	uint8_t type;
 
-	private->lines_read = true;
+	internal->lines_read = true;
 	if (!data || !data->d_buf)
 		return;
-	while (!dwarf_get_units(private->dwarf, unit, &unit, NULL, &type, &die, NULL)) {
+	while (!dwarf_get_units(internal->dwarf, unit, &unit, NULL, &type, &die, NULL)) {
 		struct line_machine machine = { .image = image, .unit = &die };
 		const uint8_t *bytes = data->d_buf;
 
@@ -269,19 +269,19 @@ static void read_lines(struct image *image)
 	/* Copies of a function that the linker merged are each described by their own unit. */
 	size_t kept = 0;
 
-	array_sort(&private->lines, by_start);
-	for (size_t i = 0; i < private->lines.count; i++)
-		if (!kept || private->lines.items[i].start >= private->lines.items[kept - 1].end)
-	private->lines.items[kept++] = private->lines.items[i];
-	private->lines.count = kept;
+	array_sort(&internal->lines, by_start);
+	for (size_t i = 0; i < internal->lines.count; i++)
+		if (!kept || internal->lines.items[i].start >= internal->lines.items[kept - 1].end)
+	internal->lines.items[kept++] = internal->lines.items[i];
+	internal->lines.count = kept;
 }
 
 size_t image_line_spans(struct image *image, const struct line_span **spans)
 {
-	if (!image->private->lines_read)
+	if (!image->internal->lines_read)
 		read_lines(image);
-	*spans = image->private->lines.items;
-	return image->private->lines.count;
+	*spans = image->internal->lines.items;
+	return image->internal->lines.count;
 }
 
 struct source_line image_line_at(struct image *image, uint64_t address)

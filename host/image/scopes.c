@@ -1,7 +1,7 @@
 #include <dwarf.h>
 #include <stdio.h>
 
-#include "image/private.h"
+#include "image/internal.h"
 
 #define AT_GNU_DISCRIMINATOR 0x2136 /* missing from elfutils 0.188 */
 #define DIE_DEPTH_MAX        256
@@ -89,7 +89,7 @@ static bool was_linked(const struct image *image, uint64_t start, uint64_t end)
 /* NULL if the function has no code in the image. */
 static struct scope *add_scope(struct walk *walk, Dwarf_Die *die, struct scope *parent)
 {
-	struct image_private *private = walk->image->private;
+	struct image_internal *internal = walk->image->internal;
 	uint64_t thumb_bit = walk->image->machine == EM_ARM;
 	struct scope *scope = NULL;
 	Dwarf_Addr base, start, end, entry;
@@ -105,12 +105,12 @@ static struct scope *add_scope(struct walk *walk, Dwarf_Die *die, struct scope *
 			continue;
 		if (!scope) {
 			scope = calloc(1, sizeof(*scope));
-			if (!scope || !array_push(&private->scopes, scope)) {
+			if (!scope || !array_push(&internal->scopes, scope)) {
 				free(scope);
 				return NULL;
 			}
 			scope->parent = parent;
-			scope->index = private->scopes.count;
+			scope->index = internal->scopes.count;
 			scope->address = start;
 			scope->body = parent ? NULL : image_function_at(walk->image, start);
 			describe(walk->image, die, scope);
@@ -168,7 +168,7 @@ static int outer_first(const void *left, const void *right)
 /* Turns nested ranges into a flat list of the innermost scope at each address. */
 static void flatten(struct walk *walk)
 {
-	struct image_private *private = walk->image->private;
+	struct image_internal *internal = walk->image->internal;
 	ARRAY(struct scope_range) open = { 0 };
 	uint64_t at = 0;
 	bool ok = true;
@@ -185,7 +185,7 @@ static void flatten(struct walk *walk)
 				continue;
 			top.start = at;
 			at = top.end = MIN(top.end, next);
-			ok = array_push(&private->innermost, top);
+			ok = array_push(&internal->innermost, top);
 		}
 		at = next;
 		if (ok && i < walk->ranges.count)
@@ -219,13 +219,13 @@ static int by_origin_then_rank(const void *left, const void *right)
 
 static void find_bodies(struct image *image)
 {
-	struct image_private *private = image->private;
+	struct image_internal *internal = image->internal;
 	const struct scope *first = NULL;
 	uint64_t address;
 
-	array_sort(&private->scopes, by_origin_then_rank);
-	for (size_t i = 0; i < private->scopes.count; i++) {
-		struct scope *scope = private->scopes.items[i];
+	array_sort(&internal->scopes, by_origin_then_rank);
+	for (size_t i = 0; i < internal->scopes.count; i++) {
+		struct scope *scope = internal->scopes.items[i];
 
 		if (first && first->origin == scope->origin) {
 			if (clone_rank(scope))
@@ -246,10 +246,10 @@ static void read_scopes(struct image *image)
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
 
-	image->private->scopes_read = true;
+	image->internal->scopes_read = true;
 	if (!image->has_lines)
 		return;
-	while (!dwarf_get_units(image->private->dwarf, unit, &unit, NULL, NULL, &die, NULL))
+	while (!dwarf_get_units(image->internal->dwarf, unit, &unit, NULL, NULL, &die, NULL))
 		if (die.addr)
 			walk_children(&walk, &die, NULL, 0);
 	flatten(&walk);
@@ -259,13 +259,13 @@ static void read_scopes(struct image *image)
 
 const struct scope *image_scope_at(struct image *image, uint64_t address)
 {
-	struct image_private *private = image->private;
+	struct image_internal *internal = image->internal;
 
-	if (!private->scopes_read)
+	if (!internal->scopes_read)
 		read_scopes(image);
 
 	const struct scope_range *range =
-		FIND_BY_ADDRESS(private->innermost.items, private->innermost.count, start, address);
+		FIND_BY_ADDRESS(internal->innermost.items, internal->innermost.count, start, address);
 
 	return range && address < range->end ? range->scope : NULL;
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/hash.h"
-#include "image/private.h"
+#include "image/internal.h"
 
 struct source_path {
 	UT_hash_handle hh;
@@ -61,9 +61,9 @@ const char *source_path(struct image *image, Dwarf_Die *unit, uint64_t file_inde
 		return NULL;
 	sprintf(path->text, "%s%s%s", directory, directory[0] ? "/" : "", name);
 	simplify(path->text);
-	HASH_FIND_STR(image->private->paths, path->text, known);
+	HASH_FIND_STR(image->internal->paths, path->text, known);
 	if (!known) {
-		HASH_ADD_STR(image->private->paths, text, path);
+		HASH_ADD_STR(image->internal->paths, text, path);
 		if (HASH_ADDED(path))
 			return path->text;
 	}
@@ -73,5 +73,5 @@ const char *source_path(struct image *image, Dwarf_Die *unit, uint64_t file_inde
 
 void source_paths_free(struct image *image)
 {
-	HASH_RELEASE(image->private->paths, free);
+	HASH_RELEASE(image->internal->paths, free);
 }

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "image/private.h"
+#include "image/internal.h"
 
 #define BLANKS      " \t"
 #define SYMBOLS_MAX 4000000
@@ -62,7 +62,7 @@ static bool is_end_marker(const char *name)
 
 static int add_entry(struct image *image, const struct entry *entry)
 {
-	struct image_private *private = image->private;
+	struct image_internal *internal = image->internal;
 	bool is_code = strchr("TtWw", entry->type) && !is_end_marker(entry->name);
 	bool sized = is_code && entry->sized && entry->size;
 	/* Any other symbol is empty: all it does is to end the function before it. */
@@ -74,7 +74,7 @@ static int add_entry(struct image *image, const struct entry *entry)
 
 	char *name = strdup(entry->name);
 
-	if (!name || !array_push(&private->names, name)) {
+	if (!name || !array_push(&internal->names, name)) {
 		free(name);
 		return ERR_MEMORY;
 	}
@@ -90,7 +90,7 @@ static int add_entry(struct image *image, const struct entry *entry)
 
 	if (entry->digits > 8)
 		image->pointer_size = 8;
-	return array_push(&private->symbols, raw) ? 0 : ERR_MEMORY;
+	return array_push(&internal->symbols, raw) ? 0 : ERR_MEMORY;
 }
 
 static int read_entries(struct image *image, struct text *text)
@@ -103,7 +103,7 @@ static int read_entries(struct image *image, struct text *text)
 	while ((status = text_line(text, &line)) > 0) {
 		if (!parse_entry(line, &entry))
 			continue;
-		if (image->private->symbols.count == SYMBOLS_MAX)
+		if (image->internal->symbols.count == SYMBOLS_MAX)
 			return diag_fail(input->diag, ERR_LIMIT,
 					 "%s: line %" PRIu64 ": more than %d symbols", input->name,
 					 text->line_number, SYMBOLS_MAX);

@@ -1,5 +1,5 @@
 /* From a file's symbols to its functions: one name for each address, and no overlaps. */
-#include "image/private.h"
+#include "image/internal.h"
 
 /* Of the names for one address, the one that a programmer would use comes first. */
 static int by_address_then_merit(const void *left, const void *right)
@@ -33,16 +33,16 @@ static int by_name(const void *left, const void *right)
 
 int symbols_settle(struct image *image)
 {
-	struct image_private *private = image->private;
+	struct image_internal *internal = image->internal;
 	struct symbol *last = NULL;
 	bool last_sized = false;
 
-	image->functions = calloc(private->symbols.count + 1, sizeof(*image->functions));
+	image->functions = calloc(internal->symbols.count + 1, sizeof(*image->functions));
 	if (!image->functions)
 		return ERR_MEMORY;
-	array_sort(&private->symbols, by_address_then_merit);
-	for (size_t i = 0; i < private->symbols.count; i++) {
-		const struct raw_symbol *raw = &private->symbols.items[i];
+	array_sort(&internal->symbols, by_address_then_merit);
+	for (size_t i = 0; i < internal->symbols.count; i++) {
+		const struct raw_symbol *raw = &internal->symbols.items[i];
 		bool inside_last = last && raw->symbol.start < last->end;
 		bool is_label = inside_last && last_sized && !raw->typed && !raw->sized;
 
@@ -56,19 +56,19 @@ int symbols_settle(struct image *image)
 		*last = raw->symbol;
 		last_sized = raw->sized;
 	}
-	array_sort(&private->symbols, by_name);
+	array_sort(&internal->symbols, by_name);
 	return 0;
 }
 
 /* The index of the first symbol whose name is the first `size` bytes of `name`, or comes later. */
-static size_t first_named(const struct image_private *private, const char *name, size_t size)
+static size_t first_named(const struct image_internal *internal, const char *name, size_t size)
 {
-	size_t low = 0, high = private->symbols.count;
+	size_t low = 0, high = internal->symbols.count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (strncmp(private->symbols.items[middle].symbol.name, name, size) < 0)
+		if (strncmp(internal->symbols.items[middle].symbol.name, name, size) < 0)
 			low = middle + 1;
 		else
 			high = middle;
@@ -76,13 +76,13 @@ static size_t first_named(const struct image_private *private, const char *name,
 	return low;
 }
 
-static const struct symbol *named(const struct image_private *private, size_t index,
+static const struct symbol *named(const struct image_internal *internal, size_t index,
 				  const char *name, size_t size)
 {
-	if (index >= private->symbols.count)
+	if (index >= internal->symbols.count)
 		return NULL;
 
-	const struct symbol *symbol = &private->symbols.items[index].symbol;
+	const struct symbol *symbol = &internal->symbols.items[index].symbol;
 
 	return !strncmp(symbol->name, name, size) && !symbol->name[size] ? symbol : NULL;
 }
@@ -91,7 +91,7 @@ bool image_find_symbol(const struct image *image, const char *name, uint64_t *ad
 {
 	size_t size = strlen(name);
 	const struct symbol *symbol =
-		named(image->private, first_named(image->private, name, size), name, size);
+		named(image->internal, first_named(image->internal, name, size), name, size);
 
 	if (symbol)
 		*address = symbol->start;
@@ -133,9 +133,9 @@ const struct symbol *image_original_of(struct image *image, const struct symbol 
 
 	/* Of several static functions with that name, the nearest is from the same file. */
 	const struct symbol *nearest = NULL, *other;
-	size_t index = first_named(image->private, symbol->name, size);
+	size_t index = first_named(image->internal, symbol->name, size);
 
-	while ((other = named(image->private, index++, symbol->name, size)))
+	while ((other = named(image->internal, index++, symbol->name, size)))
 		if (!nearest || distance(other, symbol) < distance(nearest, symbol))
 			nearest = other;
 	nearest = nearest ? image_function_at(image, nearest->start) : NULL;

@@ -3,14 +3,14 @@
 #include <dwarf.h>
 #include <gelf.h>
 
-#include "image/private.h"
+#include "image/internal.h"
 
 bool image_built_by_clang(const struct image *image, const struct scope *scope)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Die function, unit;
 
-	if (!dwarf_offdie(image->private->dwarf, scope->origin, &function) ||
+	if (!dwarf_offdie(image->internal->dwarf, scope->origin, &function) ||
 	    !dwarf_diecu(&function, &unit, NULL, NULL))
 		return false;
 
@@ -32,7 +32,7 @@ uint64_t image_first_load_address(const struct image *image)
 {
 	GElf_Phdr header;
 
-	for (int i = 0; image->private->elf && gelf_getphdr(image->private->elf, i, &header); i++)
+	for (int i = 0; image->internal->elf && gelf_getphdr(image->internal->elf, i, &header); i++)
 		if (header.p_type == PT_LOAD)
 			return header.p_vaddr;
 	return 0;

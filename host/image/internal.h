@@ -23,7 +23,7 @@ struct scope_range {
 	struct scope *scope;
 };
 
-struct image_private {
+struct image_internal {
 	int fd;
 	Elf *elf;
 	Dwarf *dwarf;
