@@ -31,23 +31,43 @@ struct escapes {
 	bool numbered_controls;
 };
 
+/* No format has to escape these. */
+static inline bool is_plain_ascii(unsigned char c)
+{
+	return c >= ' ' && c < 0x7f && c != '"' && c != '&' && c != '\'' && c != '<' && c != '>' &&
+	       c != '\\';
+}
+
+/* Returns how many bytes it took. */
+static size_t escape_character(FILE *file, const char *text, const struct escapes *escapes)
+{
+	unsigned char c = *text;
+	size_t size = character_size((const unsigned char *)text);
+	const char *special = strchr(escapes->special, c);
+	bool control = c < ' ' || c == 0x7f;
+
+	if (special)
+		fputs(escapes->replacements[special - escapes->special], file);
+	else if (control && escapes->numbered_controls)
+		fprintf(file, "\\u%04x", c);
+	else if (control || !size)
+		fputs(REPLACEMENT, file);
+	else
+		fwrite_unlocked(text, 1, size, file);
+	return size ? size : 1;
+}
+
 static void escape(FILE *file, const char *text, const struct escapes *escapes)
 {
 	while (*text) {
-		unsigned char c = *text;
-		size_t size = character_size((const unsigned char *)text);
-		const char *special = strchr(escapes->special, c);
-		bool control = c < ' ' || c == 0x7f;
+		size_t plain = 0;
 
-		if (special)
-			fputs(escapes->replacements[special - escapes->special], file);
-		else if (control && escapes->numbered_controls)
-			fprintf(file, "\\u%04x", c);
-		else if (control || !size)
-			fputs(REPLACEMENT, file);
-		else
-			fwrite_unlocked(text, 1, size, file);
-		text += size ? size : 1;
+		while (is_plain_ascii(text[plain]))
+			plain++;
+		fwrite_unlocked(text, 1, plain, file);
+		text += plain;
+		if (*text)
+			text += escape_character(file, text, escapes);
 	}
 }
 

@@ -51,6 +51,16 @@ static inline int emit_item(struct scanner *s, const char *at, const char *end)
 	return s->emit(s->ctx, &s->item);
 }
 
+/* Where the next item may start. Of a row of tildes, only the last can start one. */
+static const char *end_of_text(const char *text, const char *end)
+{
+	const char *tilde = memchr(text + 1, '~', end - text - 1);
+
+	while (tilde && tilde + 1 < end && tilde[1] == '~')
+		tilde++;
+	return tilde ? tilde : end;
+}
+
 /* Emits all that is complete, and leaves `*cursor` at the rest. */
 static int scan_window(struct scanner *s, const char **cursor, const char *end, bool at_end)
 {
@@ -77,9 +87,7 @@ static int scan_window(struct scanner *s, const char **cursor, const char *end, 
 		if (result == SYNTAX_ITEM) {
 			err = emit_item(s, at, end);
 		} else {
-			const char *next = memchr(at + 1, '~', end - at - 1);
-
-			err = emit_text(s, at, (next ? next : end) - at);
+			err = emit_text(s, at, end_of_text(at, end) - at);
 		}
 	}
 	*cursor = at;
