@@ -103,7 +103,7 @@ struct event_sink {
 	/* The log's ordinary text, its notices, and records too damaged to use. */
 	int (*text)(void *ctx, const struct console_item *item);
 	/*
-	 * The view only adds frames up. Then one inlined frame may stand for many calls, out of
+	 * The view only adds frames up. Then one frame may stand for many calls, out of
 	 * order and with times that mean nothing, which is much faster.
 	 */
 	bool totals_only;

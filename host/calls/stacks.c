@@ -50,13 +50,13 @@ static int find_track(struct core *core, enum track_kind kind, uint64_t key, con
 		      struct track **found)
 {
 	struct stacks *stacks = core->stacks;
-	bool may_migrate = kind == TRACK_TASK && key != TASK_MAIN;
+	bool may_migrate = kind == TRACK_TASK && key != TASK_MAIN && !core->keeps_its_tasks;
 
 	for (size_t i = 0; i < stacks->tracks.count; i++) {
 		struct track *track = stacks->tracks.items[i];
 
 		if (track->key == key && track->kind == kind &&
-		    (may_migrate || track->core == core)) {
+		    (track->core == core || (may_migrate && !track->core->keeps_its_tasks))) {
 			track->core = core;
 			*found = track;
 			return name_track(track, name);
@@ -133,6 +133,8 @@ static inline int push(struct core *core, struct function *function, const struc
 	frame->start = core->now;
 	frame->tag = tag;
 	frame->view = 0;
+	frame->many = NULL;
+	frame->head_start = 0;
 	frame->spent_before = track->spent;
 	frame->spent_in_children = 0;
 	events->calls += calls;
@@ -157,6 +159,15 @@ int stacks_reenter(struct core *core, const struct call *call, uint64_t tag)
 int stacks_enter_inlined(struct core *core, const struct call *call, uint64_t calls)
 {
 	return push(core, call->callee, call, calls, true, 0);
+}
+
+int stacks_enter_many(struct core *core, const struct call *call, const struct durations *calls)
+{
+	int err = push(core, call->callee, call, calls->count, false, 0);
+
+	if (!err && !core->current->too_deep)
+		stacks_top(core)->many = calls;
+	return err;
 }
 
 static inline int pop(struct track *track, bool returned)

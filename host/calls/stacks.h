@@ -12,6 +12,26 @@
 #define TRACKS_MAX            4096
 #define INTERRUPT_NESTING_MAX 256
 
+/* How long calls took, of those whose entry and return were both seen. Starts zeroed. */
+struct durations {
+	uint64_t count, sum, shortest, longest;
+};
+
+static inline void durations_merge(struct durations *into, struct durations more)
+{
+	if (!more.count)
+		return;
+	into->shortest = into->count ? MIN(into->shortest, more.shortest) : more.shortest;
+	into->longest = MAX(into->longest, more.longest);
+	into->count += more.count;
+	into->sum += more.sum;
+}
+
+static inline void durations_add(struct durations *into, uint64_t duration)
+{
+	durations_merge(into, (struct durations){ 1, duration, duration, duration });
+}
+
 /* One activation of a function. Its parent is the frame before it in memory. */
 struct frame {
 	struct function *function;
@@ -35,10 +55,25 @@ struct frame {
 	bool returned; /* false if a gap, a longjmp or the end of the capture closed it */
 	uint64_t end, self, total;
 
+	/* Only with totals_only. See frame_durations(). */
+	const struct durations *many;
+	uint64_t head_start; /* cost of this call that an earlier frame has been given */
+
 	uint64_t spent_before, spent_in_children;
 	const void *place; /* these two are the decoder's own, and start undefined */
 	int role;
 };
+
+/* Of the whole calls that a frame which is being left stands for. */
+static inline struct durations frame_durations(const struct frame *frame)
+{
+	uint64_t duration = frame->head_start + frame->total;
+
+	if (frame->many)
+		return *frame->many;
+	return (struct durations){ frame->call && frame->returned && !frame->inlined, duration,
+				   duration, duration };
+}
 
 enum track_kind {
 	TRACK_TASK,
@@ -65,6 +100,8 @@ struct core {
 	/* What the current track has interrupted, outermost first. */
 	ARRAY(struct track *) interrupted;
 	struct stacks *stacks;
+	/* Set by a decoder that does not report the cores in step: they must not share a stack. */
+	bool keeps_its_tasks;
 };
 
 /* Starts zeroed, but for `events`. */
@@ -108,6 +145,8 @@ int stacks_assume(struct core *core, struct function *function, uint64_t tag);
 int stacks_reenter(struct core *core, const struct call *call, uint64_t tag);
 /* Enters inlined code, counting `calls`: with 0 it carries on a call that was counted before. */
 int stacks_enter_inlined(struct core *core, const struct call *call, uint64_t calls);
+/* Only for totals_only: one frame for calls that have returned. `calls` must outlast it. */
+int stacks_enter_many(struct core *core, const struct call *call, const struct durations *calls);
 /* The innermost function returns. With no open frame nothing happens. */
 int stacks_leave(struct core *core);
 /* Closes frames that never returned, until `depth` are left. */

@@ -14,6 +14,12 @@ void blocks_forget(struct blocks *blocks)
 	HASH_RELEASE(blocks->all, free);
 }
 
+void blocks_forget_steps(struct blocks *blocks)
+{
+	for (struct block *block = blocks->all; block; block = block->hh.next)
+		block->first_step = NULL;
+}
+
 void blocks_free(struct blocks *blocks)
 {
 	blocks_forget(blocks);
@@ -183,7 +189,6 @@ int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
 
 	fitted = realloc(block, sizeof(*block) + block->piece_count * sizeof(struct piece));
 	block = fitted ? fitted : block;
-	block->steps[0] = block->steps[1] = (struct step){ .start = 2, .end = 1, .from = block };
 	if (!err) {
 		HASH_ADD(hh, blocks->all, key, sizeof(key), block);
 		err = HASH_ADDED(block) ? 0 : diag_no_memory(blocks->catalog->diag);

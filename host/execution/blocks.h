@@ -12,7 +12,7 @@ struct position {
 	const struct call *call;       /* from the parent */
 	unsigned int depth;
 
-	/* See laps.h. */
+	/* While laps are settled. */
 	bool is_owed;
 	uint64_t owed_cost, owed_calls;
 	struct position *next_owed;
@@ -38,16 +38,8 @@ struct block_key {
 	const struct address_map *images;
 };
 
-/* A way from one block to the next that stays in the same real function. See laps.h. */
-struct step {
-	uint64_t start, end; /* of `to`; those of no range until the step is known */
-	struct block *to, *from;
-	uint64_t times, cycles;
-	struct step *next_counted;
-};
-
 struct block {
-	struct step steps[2]; /* by whether its last instruction was taken */
+	struct step *first_step; /* from the last time that counting began here; see laps.h */
 	uint32_t instructions;
 	bool in_one_function; /* a real one or none, but no veneer */
 	struct block_key key;
@@ -107,6 +99,7 @@ struct blocks {
 
 /* Forgets the blocks, as is needed before images move. Positions stay valid. */
 void blocks_forget(struct blocks *blocks);
+void blocks_forget_steps(struct blocks *blocks);
 void blocks_free(struct blocks *blocks);
 
 int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,

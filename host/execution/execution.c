@@ -2,11 +2,14 @@
 
 #include <inttypes.h>
 
+#include "base/fuzzing.h"
 #include "execution/costs.h"
 #include "execution/follower.h"
 
 /* Damaged trace can start ranges anywhere. */
 #define BLOCKS_MAX 400000
+/* Chains of calls multiply the steps between them. Past this many they are learnt anew. */
+#define STEPS_MAX SMALLER_IF_FUZZING(65536, 64)
 
 /* One trace source. */
 struct lane {
@@ -32,6 +35,7 @@ struct execution_reader {
 	unsigned int lane_count;
 	uint64_t first_time;
 	struct blocks blocks;
+	struct lap_table lap_table;
 };
 
 int execution_new(struct stacks *stacks, const struct execution_options *options,
@@ -59,8 +63,23 @@ void execution_free(struct execution_reader *reader)
 			cost_queue_free(&reader->lanes[id]->queue);
 		free(reader->lanes[id]);
 	}
+	lap_table_clear(&reader->lap_table);
 	blocks_free(&reader->blocks);
 	free(reader);
+}
+
+static int forget_steps(struct execution_reader *reader)
+{
+	int err = 0;
+
+	for (size_t id = 0; !err && id < TRACE_ID_COUNT; id++)
+		if (reader->lanes[id])
+			err = follower_settle_laps(&reader->lanes[id]->follower);
+	if (err)
+		return err;
+	lap_table_clear(&reader->lap_table);
+	blocks_forget_steps(&reader->blocks);
+	return 0;
 }
 
 static int forget_blocks(struct execution_reader *reader)
@@ -70,8 +89,11 @@ static int forget_blocks(struct execution_reader *reader)
 	for (size_t id = 0; !err && id < TRACE_ID_COUNT; id++)
 		if (reader->lanes[id])
 			err = follower_break(&reader->lanes[id]->follower);
+	if (err)
+		return err;
+	lap_table_clear(&reader->lap_table);
 	blocks_forget(&reader->blocks);
-	return err;
+	return 0;
 }
 
 static int run_ranges(void *ctx, const struct trace_source *source, const struct flow_range *ranges,
@@ -93,6 +115,8 @@ static int run_ranges(void *ctx, const struct trace_source *source, const struct
 		return err;
 	if (unlikely(HASH_COUNT(reader->blocks.all) > BLOCKS_MAX))
 		err = forget_blocks(reader);
+	else if (unlikely(HASH_COUNT(reader->lap_table.steps) > STEPS_MAX))
+		err = forget_steps(reader);
 	return err ? err : follower_ranges(&lane->follower, lane->images, ranges, count);
 }
 
@@ -111,8 +135,7 @@ static int run_event(void *ctx, const struct trace_source *source, const struct 
 		return follower_exception(follower, source, event);
 	case FLOW_EXCEPTION_RETURN:
 		lane->continues = false;
-		follower_exception_return(follower);
-		return 0;
+		return follower_exception_return(follower);
 	default:
 		return 0;
 	}
@@ -142,10 +165,12 @@ static int find_lane(struct execution_reader *reader, const struct trace_source 
 		*slot = calloc(1, sizeof(**slot));
 		if (!*slot)
 			return diag_no_memory(reader->stacks->events->diag);
+		core->keeps_its_tasks = true;
 		(*slot)->reader = reader;
 		(*slot)->queue.next = (struct flow_sink){ run_ranges, run_event, *slot };
 		(*slot)->follower.core = core;
-		(*slot)->follower.counts_laps = reader->stacks->events->sink->totals_only;
+		if (reader->stacks->events->sink->totals_only)
+			(*slot)->follower.laps.table = &reader->lap_table;
 		(*slot)->follower.blocks = &reader->blocks;
 		(*slot)->follower.cost_is_instructions = unit == UNIT_INSTRUCTIONS;
 	}
@@ -300,8 +325,7 @@ int execution_end(struct execution_reader *reader)
 			lane->context = (struct core_context){ 0 };
 		}
 	}
-	blocks_forget(&reader->blocks);
-	return err;
+	return err ? err : forget_blocks(reader);
 }
 
 void execution_note_doubts(const struct execution_reader *reader)

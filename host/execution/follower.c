@@ -2,9 +2,6 @@
 
 #include "execution/moves.h"
 
-/* Room for a real frame and all that can be inlined in it. */
-#define DEPTH_LIMIT (STACK_DEPTH_MAX - 2 * SOURCE_FRAMES_MAX)
-
 static int assume(struct follower *f, const struct block *block, const struct position *position)
 {
 	struct function *function = position->real;
@@ -37,45 +34,56 @@ static int describe_call(struct follower *f, struct function *caller, const stru
 	return err ? err : catalog_call(f->blocks->catalog, &wanted, call);
 }
 
+int follower_find_call(struct follower *f, struct function *caller, struct block *from,
+		       struct block *to, const struct position *position, const struct call **call)
+{
+	*call = NULL;
+	if (unlikely(to->start == STARTS_SPLIT_PART && caller == position->real))
+		return 0;
+	*call = from->out.other == to ? from->out.call : to->in.other == from ? to->in.call : NULL;
+	if (likely(*call && (*call)->caller == caller &&
+		   (!position->real || (*call)->callee == position->real)))
+		return 0;
+
+	int err = describe_call(f, caller, from, to, position, call);
+
+	if (err)
+		return err;
+	from->out.other = to;
+	to->in.other = from;
+	from->out.call = to->in.call = *call;
+	return 0;
+}
+
+static int start_afresh(struct follower *f, struct function *caller)
+{
+	const struct gap gap = { .cause = "a call stack too deep to follow, started afresh",
+				 .core = f->core };
+	int err = stacks_unwind(f->core, 0);
+
+	if (!err)
+		err = events_gap(f->core->stacks->events, &gap);
+	return err ? err :
+		     label_top(f, stacks_assume(f->core, caller, 0), outermost(f->position),
+			       ROLE_ASSUMED);
+}
+
 /* A call, or a tail call, from the top frame to `position` in `to`. */
 static inline int enter(struct follower *f, struct block *from, struct block *to,
 			const struct position *position, enum frame_role role)
 {
 	struct function *caller = stacks_top(f->core)->function;
 	uint64_t return_address = role == ROLE_CALLED ? from->key.end : 0;
-	const struct call *call = from->out.other == to ? from->out.call :
-				  to->in.other == from  ? to->in.call :
-							  NULL;
+	const struct call *call;
+	int err = unlikely(depth_of(f) >= FOLLOWED_DEPTH_MAX) ? start_afresh(f, caller) : 0;
 
-	if (unlikely(depth_of(f) >= DEPTH_LIMIT)) {
-		int err = stacks_unwind(f->core, 0);
-
-		if (!err)
-			err = events_gap(
-				f->core->stacks->events,
-				&(struct gap){
-					.cause = "a call stack too deep to follow, started afresh",
-					.core = f->core });
-		if (!err)
-			err = label_top(f, stacks_assume(f->core, caller, 0),
-					outermost(f->position), ROLE_ASSUMED);
-		if (err)
-			return err;
-	}
-	if (unlikely(to->start == STARTS_SPLIT_PART && caller == position->real))
-		return label_top(f, stacks_assume(f->core, caller, return_address),
-				 outermost(position), role);
-	if (unlikely(!call || call->caller != caller ||
-		     (position->real && call->callee != position->real))) {
-		int err = describe_call(f, caller, from, to, position, &call);
-
-		if (err)
-			return err;
-		from->out.other = to;
-		to->in.other = from;
-		from->out.call = to->in.call = call;
-	}
-	return label_top(f, stacks_enter(f->core, call, return_address), outermost(position), role);
+	if (!err)
+		err = follower_find_call(f, caller, from, to, position, &call);
+	if (unlikely(err))
+		return err;
+	err = call ? stacks_enter(f->core, call, return_address) :
+		     stacks_assume(f->core, caller, return_address);
+	return label_top(f, err, outermost(position), role);
 }
 
 static int enter_handler(struct follower *f, struct block *block)
@@ -117,26 +125,19 @@ static int tail_call(struct follower *f, struct block *from, struct block *to,
 /* Calls and returns. Jumps are left to move_to(), which sees any change of function. */
 static inline int follow_transfer(struct follower *f, struct block *block)
 {
-	const struct position *position = block->pieces[0].position;
-	enum transfer_kind kind = f->transfer.kind;
-	bool same_function = position->real == f->position->real;
-
-	if (kind == TRANSFER_CALL) {
-		/* Thumb code uses BL for far jumps, and any code may use it to read the PC. */
-		bool is_jump = block->start == STARTS_INSIDE && same_function &&
-			       (position->real || block->key.start == f->transfer.from->key.end);
-
-		return is_jump ? 0 : enter(f, f->transfer.from, block, position, ROLE_CALLED);
-	}
-
 	size_t first = returning_depth(f);
 
-	if (frames_of(f)[first].tag == block->key.start && frames_of(f)[first].role == ROLE_CALLED)
+	switch (classify_arrival(&f->transfer, f->position->real, return_address_of(f, first),
+				 block)) {
+	case ARRIVAL_CALL:
+		return enter(f, f->transfer.from, block, block->pieces[0].position, ROLE_CALLED);
+	case ARRIVAL_RETURN:
 		return leave_down_to(f, first);
-	if (kind == TRANSFER_INDIRECT &&
-	    (same_function || block->start != STARTS_INSIDE || !position->real))
+	case ARRIVAL_UNEXPECTED:
+		return follower_land_unexpectedly(f, block);
+	default:
 		return 0;
-	return follower_land_unexpectedly(f, block);
+	}
 }
 
 static int enter_inlined(struct follower *f, const struct position *position,
@@ -153,9 +154,8 @@ static int enter_inlined(struct follower *f, const struct position *position,
 	return label_top(f, err, position, ROLE_INLINED);
 }
 
-/* Within the top real frame. Copies deeper than `entered_below` count as called `times` times. */
-static int move_inline(struct follower *f, const struct position *position,
-		       unsigned int entered_below, uint64_t times)
+int follower_move_inline(struct follower *f, const struct position *position,
+			 unsigned int entered_below, uint64_t times)
 {
 	const struct position *shared = position_shared(position, f->position);
 	int err = leave_down_to(f, depth_of(f) - (f->position->depth - shared->depth));
@@ -172,7 +172,7 @@ static int move_to(struct follower *f, struct block *block, const struct piece *
 		err = assume(f, block, piece->position);
 	else if (piece->position->real != f->position->real)
 		err = tail_call(f, from, block, piece->position);
-	return err ? err : move_inline(f, piece->position, piece->entered_below, 1);
+	return err ? err : follower_move_inline(f, piece->position, piece->entered_below, 1);
 }
 
 static inline int arrive(struct follower *f, struct block *block)
@@ -206,54 +206,6 @@ static int run_pieces(struct follower *f, struct block *block, uint64_t cycles)
 	return 0;
 }
 
-static inline int pay(struct follower *f, const struct position *position)
-{
-	int err = 0;
-
-	if (position->owed_calls && position_shared(position, f->position) == position)
-		err = move_inline(f, position->parent, 0, 0);
-	if (!err && position != f->position)
-		err = move_inline(f, position, position->depth - 1, position->owed_calls);
-	stacks_spend(f->core, position->owed_cost);
-	return err;
-}
-
-/* Gives the positions what they are owed, and ends up where the thread's last block did. */
-static inline int settle_laps(struct follower *f)
-{
-	int err = 0;
-
-	laps_add_steps(&f->laps, !f->cost_is_instructions);
-	if (!f->laps.positions)
-		return 0;
-	for (struct position *position = f->laps.positions; position;
-	     position = position->next_owed) {
-		if (likely(!err))
-			err = pay(f, position);
-		position->is_owed = false;
-		position->owed_cost = position->owed_calls = 0;
-	}
-	f->laps.positions = NULL;
-
-	const struct position *last = block_last_position(f->transfer.from);
-
-	return err || last == f->position || f->transfer.kind == TRANSFER_RETURN ?
-		       err :
-		       move_inline(f, last, 0, 0);
-}
-
-/* The step by which the thread goes on, if it needs no more than counting. */
-static inline struct step *next_step(const struct follower *f, const struct address_map *images)
-{
-	const struct transfer *transfer = &f->transfer;
-	bool plain = f->counts_laps && transfer->from && transfer->kind == TRANSFER_NONE &&
-		     !transfer->through_veneer && !f->leaving_exception &&
-		     transfer->from->key.images == images &&
-		     (f->laps.positions || f->position == block_last_position(transfer->from));
-
-	return plain ? &transfer->from->steps[transfer->taken] : NULL;
-}
-
 static inline void depart(struct follower *f, struct block *block, const struct flow_range *range)
 {
 	unsigned int last = range->taken ? range->last : 0;
@@ -269,54 +221,64 @@ static inline void depart(struct follower *f, struct block *block, const struct 
 	f->leaving_exception = last & INSN_EXCEPTION_RETURN;
 }
 
-/* `step` is the one that led here, if it can be learnt. */
-static inline int follow_range(struct follower *f, const struct address_map *images,
-			       const struct flow_range *range, struct step *step)
+static inline int follow_block(struct follower *f, struct block *block,
+			       const struct flow_range *range)
 {
-	const uint64_t cycles = range->cycles;
+	int err = arrive(f, block);
+
+	if (likely(!err))
+		err = run_pieces(f, block, range->cycles);
+	depart(f, block, range);
+	return err;
+}
+
+/* Returns the first range that needs more than counting. */
+static inline const struct flow_range *
+count_laps(struct follower *f, const struct flow_range *first, const struct flow_range *end)
+{
+	const struct flow_range *range = f->cost_is_instructions ?
+						 laps_count(&f->laps, first, end, false) :
+						 laps_count(&f->laps, first, end, true);
+
+	if (range != first)
+		depart(f, f->laps.last->key.to, range - 1);
+	return range;
+}
+
+/* Either follows the range, or learns how to count it. */
+static inline int take_range(struct follower *f, const struct address_map *images,
+			     const struct flow_range *range, bool *learnt)
+{
 	struct block *block;
 	int err = blocks_find(f->blocks, images, range, &block);
 
-	if (unlikely(err))
-		return err;
-
-	const struct function *real = block->pieces[0].position->real;
-
-	if (step && block->in_one_function && real == f->position->real)
-		*step = (struct step){
-			.start = range->start, .end = range->end, .to = block, .from = step->from
-		};
-	err = arrive(f, block);
-	if (unlikely(err))
-		return err;
-	if (f->counts_laps && block->in_one_function && f->position && real == f->position->real)
-		laps_add(&f->laps, f->position, block, 1, f->cost_is_instructions ? NULL : &cycles);
-	else
-		err = run_pieces(f, block, cycles);
-	depart(f, block, range);
-	return err;
+	if (!err && f->laps.last) {
+		err = follower_learn_step(f, block, learnt);
+		if (err || *learnt)
+			return err;
+		err = follower_settle_laps(f);
+	}
+	if (!err)
+		err = follow_block(f, block, range);
+	return err || !f->laps.table ? err : follower_begin_laps(f);
 }
 
 int follower_ranges(struct follower *f, const struct address_map *images,
 		    const struct flow_range *ranges, size_t count)
 {
-	for (const struct flow_range *range = ranges, *end = ranges + count;; range++) {
-		struct step *step = next_step(f, images);
-		const struct flow_range *first = range;
+	const struct flow_range *range = ranges, *end = ranges + count;
+	int err = 0;
 
-		if (step)
-			range = laps_count(&f->laps, &step, range, end);
-		if (range != first) {
-			depart(f, step->from, range - 1);
-			if (f->transfer.kind != TRANSFER_NONE || f->leaving_exception)
-				step = NULL;
-		}
+	while (likely(!err) && range < end) {
+		bool learnt = false;
 
-		int err = settle_laps(f);
-
-		if (likely(!err && range < end && range->count))
-			err = follow_range(f, images, range, step);
-		if (unlikely(err) || range == end)
-			return err;
+		if (f->laps.last)
+			range = count_laps(f, range, end);
+		if (range == end)
+			break;
+		if (likely(range->count))
+			err = take_range(f, images, range, &learnt);
+		range += !learnt;
 	}
+	return err;
 }

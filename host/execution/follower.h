@@ -4,11 +4,11 @@
 #include "execution/laps.h"
 #include "execution/tasks.h"
 
-/* Starts zeroed, but for the first four members. */
+/* Starts zeroed, but for the first three members and the table of `laps`. */
 struct follower {
 	struct core *core;
 	struct blocks *blocks;
-	bool cost_is_instructions, counts_laps;
+	bool cost_is_instructions;
 
 	const struct position *position; /* of the top frame; NULL if that has to be looked up */
 	struct transfer transfer;
@@ -26,7 +26,9 @@ int follower_ranges(struct follower *f, const struct address_map *images,
 
 int follower_exception(struct follower *f, const struct trace_source *source,
 		       const struct flow_event *event);
-void follower_exception_return(struct follower *f);
+int follower_exception_return(struct follower *f);
 int follower_context(struct follower *f, const struct core_context *context);
+/* Brings the stack up to date with the laps that were counted, and lets go of their steps. */
+int follower_settle_laps(struct follower *f);
 /* Closes every frame, and lets go of every block. */
 int follower_break(struct follower *f);

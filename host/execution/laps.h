@@ -1,84 +1,136 @@
 /*
- * The fast path for views of totals. While a thread stays in one real function, its steps from
- * block to block are only counted, so a hot loop costs a compare and an add for each range. The
- * counts are then added up by position, and the follower visits each position once.
+ * The fast path for views of totals. A thread's steps from block to block are only counted, so
+ * that a loop and the calls in it cost a compare and an add for each range. At anything unusual
+ * the follower settles the counts: it visits each function and inlined copy once, for all its laps.
  */
 #pragma once
 
+#include "calls/stacks.h"
 #include "execution/blocks.h"
+#include "execution/transfer.h"
 
-/* Starts zeroed. It must be emptied before another thread runs the same blocks. */
-struct laps {
-	struct step *steps;         /* those that have been counted */
-	struct position *positions; /* those with a cost or calls that are owed */
+/* How many calls deep counting goes, from the frame in which it began. */
+#define LAP_DEPTH_MAX 24
+
+/* A real function, as reached by one chain of calls from the frame in which counting began. */
+struct activation {
+	struct activation_key {
+		const struct core *core;
+		struct activation *caller; /* NULL in that frame itself, as are the next two */
+		const struct call *call;   /* NULL for the split-off part of a function too */
+		const struct position *site;
+		struct function *function;
+		uint64_t return_address; /* 0 after a tail call */
+	} key;
+	const struct position *start;
+	unsigned int depth;
+
+	/* Since the last settling. Its steps and calls are in the order of their first laps. */
+	struct step *first_counted, *last_counted;
+	struct durations durations;
+	uint64_t entered_at;
+	UT_hash_handle hh;
 };
 
-/*
- * Counts ranges for as long as each is a known step from the one before, starting with `*step`.
- * Returns the first range not counted, and leaves in `*step` the one that it would have been.
- */
-static inline const struct flow_range *laps_count(struct laps *laps, struct step **step,
-						  const struct flow_range *range,
-						  const struct flow_range *end)
-{
-	struct step *next = *step;
+enum step_kind {
+	STEP_STAYS,
+	STEP_CALLS,
+	STEP_RETURNS,
+	/* An indirect jump in the first frame, unless it goes to where that happens to return. */
+	STEP_MAY_RETURN,
+};
 
-	for (; range < end && next->start == range->start && next->end == range->end; range++) {
-		if (!next->times++) {
-			next->next_counted = laps->steps;
-			laps->steps = next;
-		}
-		next->cycles += range->cycles;
-		next = &next->to->steps[range->taken];
+/* One way into a block. */
+struct step {
+	uint64_t start, end;  /* of `to` */
+	struct step *next[2]; /* what followed last time, by whether the branch was taken */
+	uint64_t times, cycles;
+	enum step_kind kind;
+	unsigned int calls_followed; /* from here, by the plain path */
+
+	struct step_key {
+		struct activation *left;
+		const struct block *from; /* NULL where counting begins */
+		struct block *to;
+		uint32_t taken;
+		enum transfer_kind transfer;
+	} key;
+	struct activation *entered;
+	const struct position *before; /* in `entered` */
+	struct step *next_counted;
+	UT_hash_handle hh;
+};
+
+/* All that the cores have learnt. Starts zeroed. */
+struct lap_table {
+	struct activation *activations;
+	struct step *steps;
+};
+
+/* One core's count. */
+struct laps {
+	struct lap_table *table; /* NULL if every frame is needed */
+	struct step *last;       /* NULL while not counting */
+	bool taken;
+	uint64_t spent;
+	uint64_t first_return_address;
+};
+
+/* Every core must have settled, and the blocks must forget their `first_step`. */
+void lap_table_clear(struct lap_table *table);
+
+/* The table's own copy of `wanted`, or NULL if memory ran out. */
+struct activation *lap_table_activation(struct lap_table *table, const struct activation *wanted);
+struct step *lap_table_known_step(const struct lap_table *table, const struct step_key *key);
+struct step *lap_table_add_step(struct lap_table *table, const struct step *wanted);
+
+/* False if the step cannot be counted this time. */
+static inline bool laps_cross(const struct laps *laps, const struct step *step, uint64_t spent)
+{
+	if (step->kind == STEP_CALLS) {
+		step->entered->entered_at = spent;
+		return true;
 	}
-	*step = next;
+	for (struct activation *left = step->key.left; left != step->entered;
+	     left = left->key.caller)
+		durations_add(&left->durations, spent - left->entered_at);
+	return step->kind == STEP_RETURNS || step->start != laps->first_return_address;
+}
+
+static inline void laps_list_as_counted(struct step *step)
+{
+	struct activation *owner = step->kind == STEP_CALLS ? step->key.left : step->entered;
+
+	*(owner->first_counted ? &owner->last_counted->next_counted : &owner->first_counted) = step;
+	owner->last_counted = step;
+	step->next_counted = NULL;
+}
+
+/* Counts ranges for as long as each is the step that it was last time. Returns the first other. */
+static inline const struct flow_range *laps_count(struct laps *laps, const struct flow_range *range,
+						  const struct flow_range *end, bool in_cycles)
+{
+	struct step *last = laps->last;
+	uint64_t spent = laps->spent;
+	size_t taken = laps->taken;
+
+	for (; range < end; range++) {
+		struct step *step = last->next[taken];
+
+		if (unlikely(step->start != range->start || step->end != range->end))
+			break;
+		if (unlikely(step->kind != STEP_STAYS) && !laps_cross(laps, step, spent))
+			break;
+		if (unlikely(!step->times++))
+			laps_list_as_counted(step);
+		if (in_cycles)
+			step->cycles += range->cycles;
+		spent += in_cycles ? range->cycles : range->count;
+		taken = range->taken;
+		last = step;
+	}
+	laps->last = last;
+	laps->spent = spent;
+	laps->taken = taken;
 	return range;
-}
-
-static inline struct position *laps_owe(struct laps *laps, const struct position *position)
-{
-	struct position *owed = (struct position *)position;
-
-	if (!owed->is_owed) {
-		owed->is_owed = true;
-		owed->next_owed = laps->positions;
-		laps->positions = owed;
-	}
-	return owed;
-}
-
-/* Adds a block that was come to from `before` `times` times. Without `cycles`, instructions cost 1.
- */
-static inline void laps_add(struct laps *laps, const struct position *before,
-			    const struct block *block, uint64_t times, const uint64_t *cycles)
-{
-	uint64_t left = cycles ? *cycles : 0;
-
-	for (uint32_t i = 0; i < block->piece_count; i++) {
-		const struct piece *piece = &block->pieces[i];
-		const struct position *position = piece->position;
-		uint64_t cost =
-			cycles ? block_share(block, piece, *cycles, &left) : times * piece->count;
-
-		laps_owe(laps, position)->owed_cost += cost;
-		if (position->depth > piece->entered_below) {
-			unsigned int open =
-				MAX(position_shared(before, position)->depth, piece->entered_below);
-
-			for (; position->depth > open; position = position->parent)
-				laps_owe(laps, position)->owed_calls += times;
-		}
-		before = piece->position;
-	}
-}
-
-/* Turns the counted steps into what positions are owed. */
-static inline void laps_add_steps(struct laps *laps, bool in_cycles)
-{
-	for (struct step *step = laps->steps; step; step = step->next_counted) {
-		laps_add(laps, block_last_position(step->from), step->to, step->times,
-			 in_cycles ? &step->cycles : NULL);
-		step->times = step->cycles = 0;
-	}
-	laps->steps = NULL;
 }

@@ -1,7 +1,10 @@
-/* What follower.c and switches.c share: reading and moving the current thread's stack. */
+/* What the parts of the follower share: reading and moving the current thread's stack. */
 #pragma once
 
 #include "execution/follower.h"
+
+/* Leaves room for a real frame and all that can be inlined in it. */
+#define FOLLOWED_DEPTH_MAX (STACK_DEPTH_MAX - 2 * SOURCE_FRAMES_MAX)
 
 static inline struct frame *frames_of(const struct follower *f)
 {
@@ -49,6 +52,12 @@ static inline size_t returning_depth(const struct follower *f)
 	return depth;
 }
 
+static inline uint64_t return_address_of(const struct follower *f, size_t depth)
+{
+	return frames_of(f)[depth].role == ROLE_CALLED ? frames_of(f)[depth].tag :
+							 NO_RETURN_ADDRESS;
+}
+
 /* The depth of a function's innermost real frame, among those from `floor` up; or -1. */
 static inline long depth_of_function(const struct follower *f, const struct function *function,
 				     size_t floor)
@@ -66,6 +75,18 @@ static inline const struct position *outermost(const struct position *position)
 		position = position->parent;
 	return position;
 }
+
+/* To `position` in `to`. It is NULL if the caller only goes on in its own split-off part. */
+int follower_find_call(struct follower *f, struct function *caller, struct block *from,
+		       struct block *to, const struct position *position, const struct call **call);
+/* Within the top real frame. Copies deeper than `entered_below` count as called `times` times. */
+int follower_move_inline(struct follower *f, const struct position *position,
+			 unsigned int entered_below, uint64_t times);
+
+/* After a block that the plain path followed. It leaves `laps.last` NULL if it cannot begin. */
+int follower_begin_laps(struct follower *f);
+/* Makes the way to `block` the next step, if that needs no more than counting. */
+int follower_learn_step(struct follower *f, struct block *block, bool *learnt);
 
 int follower_land_unexpectedly(struct follower *f, struct block *block);
 int follower_return_from_exception(struct follower *f, const struct block *block);

@@ -99,10 +99,10 @@ int follower_exception(struct follower *f, const struct trace_source *source,
 {
 	struct suspension suspension = { f->transfer, event->has_address ? event->address : 0 };
 	char name[EXCEPTION_NAME_MAX];
-	int err = 0;
+	int err = follower_settle_laps(f);
 
-	if (event->exception == EXCEPTION_DEBUG_HALT)
-		return 0;
+	if (err || event->exception == EXCEPTION_DEBUG_HALT)
+		return err;
 	if (event->exception == EXCEPTION_RESET ||
 	    f->core->interrupted.count == INTERRUPT_NESTING_MAX)
 		return follower_break(f);
@@ -119,9 +119,10 @@ int follower_exception(struct follower *f, const struct trace_source *source,
 	return stacks_interrupt(f->core, event->value, name);
 }
 
-void follower_exception_return(struct follower *f)
+int follower_exception_return(struct follower *f)
 {
 	f->leaving_exception = true;
+	return follower_settle_laps(f);
 }
 
 int follower_context(struct follower *f, const struct core_context *context)
@@ -129,16 +130,15 @@ int follower_context(struct follower *f, const struct core_context *context)
 	uint64_t id = (uint64_t)(context->has_vmid ? context->vmid : 0) << 32 |
 		      (context->has_context_id ? context->context_id : 0);
 	const struct track *before = f->core->current;
+	int err = follower_settle_laps(f);
 	char name[48];
 
 	/* Firmware that never sets an ID still traces it, as 0. */
 	f->has_context_ids |= id != 0;
-	if (!f->has_context_ids)
-		return 0;
+	if (err || !f->has_context_ids)
+		return err;
 	snprintf(name, sizeof(name), "context 0x%" PRIx64, id);
-
-	int err = stacks_switch_task(f->core, id ? CONTEXT_KEY | id : TASK_MAIN, id ? name : NULL);
-
+	err = stacks_switch_task(f->core, id ? CONTEXT_KEY | id : TASK_MAIN, id ? name : NULL);
 	if (f->core->current != before) {
 		/* The code that switches is in the middle of a function of the old task. */
 		f->transfer = (struct transfer){ 0 };
@@ -151,13 +151,14 @@ int follower_context(struct follower *f, const struct core_context *context)
 
 int follower_break(struct follower *f)
 {
+	int err = follower_settle_laps(f);
+
 	f->position = NULL;
 	f->transfer = (struct transfer){ 0 };
 	f->leaving_exception = false;
 	f->exception[0] = '\0';
 	f->tasks.count = 0;
-
-	int err = stacks_break(f->core);
-
+	if (!err)
+		err = stacks_break(f->core);
 	return err || f->has_context_ids ? err : stacks_switch_task(f->core, TASK_MAIN, NULL);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "calls/stacks.h"
+#include "execution/transfer.h"
 
 /* frame->role in a stack rebuilt from instruction trace; frame->tag is its return address. */
 enum frame_role {
@@ -12,20 +13,6 @@ enum frame_role {
 	ROLE_CALLED,
 	ROLE_TAIL_CALLED, /* returns together with the frame before it */
 	ROLE_INLINED,
-};
-
-enum transfer_kind {
-	TRANSFER_NONE, /* straight on, or a direct jump */
-	TRANSFER_CALL,
-	TRANSFER_RETURN,
-	TRANSFER_INDIRECT,
-};
-
-/* How a thread of execution left its last block. */
-struct transfer {
-	struct block *from; /* NULL at the start and after a break */
-	enum transfer_kind kind;
-	bool taken, through_veneer;
 };
 
 struct suspension {

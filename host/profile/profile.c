@@ -28,12 +28,7 @@ static int on_leave(void *ctx, struct frame *frame)
 	function->total += total;
 	if (!call)
 		return 0;
-	if (frame->call && frame->returned && !frame->inlined) {
-		if (!function->whole_calls++ || frame->total < function->shortest)
-			function->shortest = frame->total;
-		function->longest = MAX(function->longest, frame->total);
-		function->whole_total += frame->total;
-	}
+	durations_merge(&function->whole, frame_durations(frame));
 	if (unlikely(on_counted(ctx, call, frame->calls, NULL)))
 		return ERR_MEMORY;
 	profile->calls.items[call->id].self += frame->self;

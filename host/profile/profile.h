@@ -7,8 +7,7 @@ struct function_cost {
 	bool seen;
 	uint64_t calls;
 	uint64_t self, total; /* `total` counts the time of recursive calls once */
-	/* Of the calls whose entry and return were both seen. */
-	uint64_t whole_calls, whole_total, shortest, longest;
+	struct durations whole;
 };
 
 struct call_cost {

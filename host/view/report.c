@@ -115,10 +115,10 @@ static int column_count(const struct report *report)
 /* False if no call of the function was seen from entry to return. */
 static bool column_value(const struct function_cost *cost, enum column column, uint64_t *value)
 {
-	uint64_t calls = cost->whole_calls;
-	const uint64_t values[] = { cost->self, cost->total, cost->shortest,
-				    calls ? (cost->whole_total + calls / 2) / calls : 0,
-				    cost->longest };
+	uint64_t calls = cost->whole.count;
+	const uint64_t values[] = { cost->self, cost->total, cost->whole.shortest,
+				    calls ? (cost->whole.sum + calls / 2) / calls : 0,
+				    cost->whole.longest };
 
 	*value = values[column];
 	return column <= COLUMN_TOTAL || calls;

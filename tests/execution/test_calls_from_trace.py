@@ -5,9 +5,12 @@ from collections import Counter
 import pytest
 
 from support.calls import gprof_arcs, graph_arcs, info, report_rows
+from support.captures import (A64_BASE, A64_PROGRAM, ETM4_E, ETM4_N, ETM4_SYNC, ETM4_TRACE_ON,
+                              assemble, etm4_address, frames)
 from support.firmware import run_app
 from support.hardware_trace import TRACE_BOARDS, read_stretches
 from support.project import run
+from support.traces import A53, write_snapshot
 
 BIG_BUFFER = "--buffer-size 65536"
 
@@ -82,6 +85,18 @@ def test_tasks_keep_their_own_stacks(tmp_path):
     assert rows["second_job"]["total"] == pytest.approx(3 * rows["first_job"]["total"], rel=0.05)
 
 
+def test_cores_that_run_one_context_do_not_share_a_stack(tmp_path):
+    """A buffer's sources are out of step, so a task that moved seems to run on both at once."""
+    start = ETM4_SYNC + ETM4_TRACE_ON + etm4_address(A64_BASE, context_id=7) + ETM4_E
+    lap = ETM4_E + etm4_address(A64_BASE + 8) + ETM4_E + ETM4_E
+    end = ETM4_E + etm4_address(A64_BASE + 8) + ETM4_N
+    turns = [(0x10, lap * 500), (0x11, start + lap * 500 + end)] * 16
+    trace = frames((0x10, start), *turns, (0x10, end))
+    snapshot = write_snapshot(tmp_path / "two", A53, trace, ids=(0x10, 0x11), framed=True)
+    rows = report_rows("-e", assemble(tmp_path, A64_PROGRAM, A64_BASE), snapshot)
+    assert rows["step"]["total"] == 2 * rows["step"]["calls"] == 2 * (16 * 1001 + 1)
+
+
 @pytest.mark.parametrize("board", ["zynqmp", "zynq7000", "beagleboard"])
 def test_cycles_are_the_cost_where_traced(tmp_path, board):
     capture, stretch = run_listed(tmp_path, "etm_shapes", board, "--branch-cycles 3",
@@ -115,12 +130,30 @@ def test_real_captures_account_for_every_instruction(corpus):
         assert found["cost"] == found["instructions"] > 0
 
 
-def test_counting_loops_agrees_with_following_them(tmp_path):
+def check_counting_agrees_with_following(*capture):
     """A time filter needs every frame in its place, so it turns the fast path off."""
+    for command in "report --json", "graph --json", "flame --folded":
+        fast, plain = (run("fwtrace", *command.split(), *options, *capture).stdout
+                       for options in ([], ["--from", "0"]))
+        assert fast == plain
+
+
+def test_counting_laps_of_a_real_program(tmp_path):
     firmware = run_app(tmp_path, "stb-image", "zynqmp", OPT="-O2", CONFIG_TRACE_ETM="y",
                        STB_WIDTH=16)
-    for command in "report", "graph":
-        fast, plain = (run("fwtrace", command, "--json", *options, "-e", firmware.elf, firmware.log)
-                       for options in ([], ["--from", "0"]))
-        assert len(json.loads(fast.stdout)) > 50
-        assert json.loads(fast.stdout) == json.loads(plain.stdout)
+    assert len(report_rows("-e", firmware.elf, firmware.log)) > 50
+    check_counting_agrees_with_following("-e", firmware.elf, firmware.log)
+
+
+@pytest.mark.parametrize("board", ["zynqmp", "zynq7000", "stm32h743"])
+def test_counting_laps_of_every_shape_of_call(tmp_path, board):
+    capture, _ = run_listed(tmp_path, "etm_laps", board)
+    rows = report_rows(*capture)
+    assert (rows["one_round"]["calls"], rows["longjmp"]["calls"]) == (150, 3)
+    assert 3 < rows["on_tick"]["calls"] < 150
+    check_counting_agrees_with_following(*capture)
+
+
+def test_counting_laps_of_real_captures(corpus):
+    for name in "TC2", "juno_r1_1", "bugfix-exact-match":
+        check_counting_agrees_with_following("--cost", "instructions", corpus / "snapshots" / name)

@@ -22,5 +22,7 @@ const struct address_map *fuzz_images(void);
 /* What the commands do with a capture. It may be refused, but only with a reason. */
 void fuzz_profile(const char *path, const struct capture_options *options,
 		  unsigned int unit_choice);
+/* Counting laps must give the profile that following every range does. */
+void fuzz_compare_profiles(const char *path, const struct capture_options *options);
 void fuzz_list_flow(const char *path, const struct capture_options *options);
 void fuzz_list_packets(const char *path, const struct capture_options *options);

@@ -100,6 +100,47 @@ void fuzz_profile(const char *path, const struct capture_options *options, unsig
 	pipeline_free(&pipeline);
 }
 
+static int profile_instructions(const char *path, const struct capture_options *options,
+				bool counts_laps, struct profile *profile)
+{
+	const struct pipeline_options settings = { .capture = *options,
+						   .execution.unit = UNIT_INSTRUCTIONS };
+	struct event_sink sink = profile_sink(profile);
+	struct pipeline pipeline;
+	struct diag diag = { 0 };
+
+	sink.totals_only = counts_laps;
+	pipeline_init(&pipeline, &settings, &sink, &diag);
+
+	int err = pipeline_run(&pipeline, path);
+
+	REQUIRE(err || !profile_finish(profile, &pipeline.events));
+	pipeline_free(&pipeline);
+	return err;
+}
+
+void fuzz_compare_profiles(const char *path, const struct capture_options *options)
+{
+	struct profile counted = { 0 }, followed = { 0 };
+
+	REQUIRE(profile_instructions(path, options, true, &counted) ==
+		profile_instructions(path, options, false, &followed));
+	REQUIRE(counted.functions.count == followed.functions.count);
+	REQUIRE(counted.calls.count == followed.calls.count);
+	for (size_t i = 0; i < counted.functions.count; i++) {
+		const struct function_cost *a = &counted.functions.items[i];
+		const struct function_cost *b = &followed.functions.items[i];
+
+		REQUIRE(a->self == b->self && a->total == b->total);
+		REQUIRE(!memcmp(&a->whole, &b->whole, sizeof(a->whole)));
+	}
+	for (size_t i = 0; i < counted.calls.count; i++)
+		REQUIRE(!memcmp(&counted.calls.items[i], &followed.calls.items[i],
+				sizeof(struct call_cost)));
+	profile_free(&counted);
+	profile_free(&followed);
+}
+
 /* Gives up as a full disk would: a few bytes of trace can stand for megabytes of listing. */
 static void list(const char *path, const struct capture_options *options,
 		 const struct decode_sink *sink, struct line_writer *writer,

@@ -16,6 +16,7 @@ REGISTERS = ("ETMCR ETMIDR ETMCCER ETMTRACEIDR TRCCONFIGR TRCTRACEIDR TRCIDR0 TR
              "TRCIDR8 TRCIDR9 TRCIDR10 TRCIDR11 TRCIDR12 TRCIDR13 TRCAUTHSTATUS TRCDEVARCH").split()
 FRAMING_AUTO, FRAMING_NONE, FRAMING_MEMORY, FRAMING_TPIU = range(4)
 USES = range(4)
+COMPARE_PROFILES = 2
 PROTOCOLS = {"etm3": "ETM3", "ptm": "P[TF]", "etm4": "ETM4", "ete": "ETE"}
 
 
@@ -55,14 +56,13 @@ def from_trace(folder):
     trace = start_of(folder / buffer["file"], SIZE_MAX // 4)
     address, code = code_of(folder, inis)
 
-    def seed(use, framing, data):
-        return struct.pack(f"<4BIQ{len(registers)}I", use, profile, framing,
-                           list(PROTOCOLS).index(protocol), len(code), address,
-                           *registers) + data + code
+    def seed(use, framing, data, choice=list(PROTOCOLS).index(protocol)):
+        return struct.pack(f"<4BIQ{len(registers)}I", use, profile, framing, choice, len(code),
+                           address, *registers) + data + code
 
     framed = buffer["format"] != "source_data"
-    seeds = [(protocol, seed(use, FRAMING_MEMORY if framed else FRAMING_NONE, trace))
-             for use in USES]
+    seeds = [(protocol, seed(use, FRAMING_MEMORY if framed else FRAMING_NONE, trace, choice))
+             for use, choice in [*enumerate(USES), (USES[0], COMPARE_PROFILES)]]
     if framed:
         seeds += [("frames", seed(use, framing, sync + trace)) for use in USES
                   for framing, sync in [(FRAMING_AUTO, b""), (FRAMING_MEMORY, b""),

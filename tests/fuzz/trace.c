@@ -123,6 +123,8 @@ static void use_trace(struct trial *trial, enum use use)
 
 	if (use == USE_PIECES)
 		compare_pieces_with_whole(trial);
+	else if (use == USE_PROFILE && trial->choice % 4 >= 2)
+		fuzz_compare_profiles(fuzz_file(trial->trace, trial->size), &options);
 	else if (use == USE_PROFILE)
 		fuzz_profile(fuzz_file(trial->trace, trial->size), &options, trial->choice);
 	else if (use == USE_PACKETS)
