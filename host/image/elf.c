@@ -239,8 +239,9 @@ static int read_image(struct image *image, struct diag *diag)
 	Dwarf_CU *unit;
 
 	image->internal->dwarf = dwarf_begin_elf(image->internal->elf, DWARF_C_READ, NULL);
-	image->has_lines = image->internal->dwarf && !dwarf_get_units(image->internal->dwarf, NULL,
-								     &unit, NULL, NULL, NULL, NULL);
+	image->has_lines =
+		image->internal->dwarf &&
+		!dwarf_get_units(image->internal->dwarf, NULL, &unit, NULL, NULL, NULL, NULL);
 	return 0;
 }
 

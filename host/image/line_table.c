@@ -118,7 +118,7 @@ static void end_sequence(struct line_machine *m)
 	close_row(m);
 	if (internal->lines.count > m->sequence_start &&
 	    !was_linked(m->image, internal->lines.items[m->sequence_start].start, m->row.start))
-	internal->lines.count = m->sequence_start;
+		internal->lines.count = m->sequence_start;
 	start_sequence(m);
 }
 
@@ -272,7 +272,7 @@ static void read_lines(struct image *image)
 	array_sort(&internal->lines, by_start);
 	for (size_t i = 0; i < internal->lines.count; i++)
 		if (!kept || internal->lines.items[i].start >= internal->lines.items[kept - 1].end)
-	internal->lines.items[kept++] = internal->lines.items[i];
+			internal->lines.items[kept++] = internal->lines.items[i];
 	internal->lines.count = kept;
 }
 

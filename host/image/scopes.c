@@ -264,8 +264,8 @@ const struct scope *image_scope_at(struct image *image, uint64_t address)
 	if (!internal->scopes_read)
 		read_scopes(image);
 
-	const struct scope_range *range =
-		FIND_BY_ADDRESS(internal->innermost.items, internal->innermost.count, start, address);
+	const struct scope_range *range = FIND_BY_ADDRESS(
+		internal->innermost.items, internal->innermost.count, start, address);
 
 	return range && address < range->end ? range->scope : NULL;
 }
