@@ -1,1 +1,2 @@
-lib-srcs += $(addprefix host/filter/,filter.c mirror.c nesting.c selection.c)
+lib-srcs += $(addprefix host/filter/,filter.c lacking.c mirror.c nesting.c outcome.c selection.c \
+	stretch.c verdicts.c)

@@ -4,18 +4,17 @@
  */
 #pragma once
 
-#include "filter/selection.h"
+#include "filter/verdicts.h"
 
 struct filter {
 	struct selection *selection;
 	const struct events *source;
 	struct events events;
 	struct stacks mirror;
-	ARRAY(uint8_t) verdicts; /* by function ID */
+	struct verdicts verdicts;
 	struct mirrored_core *latest;
-	bool has_patterns[PATTERN_KINDS];
 	bool is_timed, unit_checked, passed_any, saw_span, saw_counts;
-	uint64_t end;
+	uint64_t end; /* the latest time on any core */
 };
 
 /* It must not move afterwards. Plain records must come through nesting.h first. */

@@ -33,8 +33,3 @@ int mirror_switch(struct mirrored_core *core);
 
 /* As stacks_leave() or stacks_unwind() of one frame, for a track that need not be current. */
 int mirror_leave(struct mirrored_track *track, bool returned);
-
-static inline struct mirrored_core *mirrored_core_of(const struct mirrored_track *track)
-{
-	return (struct mirrored_core *)track->track.core;
-}

@@ -140,19 +140,3 @@ struct event_sink nesting_sink(struct nesting *nesting)
 				    .text = on_text,
 				    .totals_only = nesting->next->totals_only };
 }
-
-int fail_without_order(const struct events *events, const char *needed_by)
-{
-	return diag_fail(
-		events->diag, ERR_EMPTY,
-		"%s: has only counts of calls, and %s needs their order; CONFIG_TRACE_RING=y, CONFIG_TRACE_TEXT=y or CONFIG_TRACE_ETM=y records it",
-		events->capture, needed_by);
-}
-
-int fail_without_time(const struct events *events, const char *needed_by)
-{
-	return diag_fail(
-		events->diag, ERR_EMPTY,
-		"%s: has calls without time, which %s needs; CONFIG_TRACE_RING=y or CONFIG_TRACE_ETM=y records it",
-		events->capture, needed_by);
-}

@@ -28,8 +28,3 @@ static inline bool track_is_detached(const struct track *track)
 {
 	return !track->name[0];
 }
-
-/* For a view that needs the order of calls, when it is given a table of counts. */
-int fail_without_order(const struct events *events, const char *needed_by);
-/* For a view that needs time, when it is given calls without any. */
-int fail_without_time(const struct events *events, const char *needed_by);

@@ -80,3 +80,18 @@ bool selection_names_track(struct selection *selection, const struct track *trac
 {
 	return names(selection, PATTERN_TASK, track->name);
 }
+
+bool selection_lists(struct selection *selection, const struct function *function, const char *file)
+{
+	struct function placed = *function;
+
+	if (!placed.declared.file)
+		placed.declared.file = file;
+
+	bool named = selection_names_function(selection, PATTERN_FUNCTION, &placed);
+	bool in_source = selection_names_function(selection, PATTERN_SOURCE, &placed);
+
+	return !selection_names_function(selection, PATTERN_HIDE, &placed) &&
+	       (named || !selection_has(selection, PATTERN_FUNCTION)) &&
+	       (in_source || !selection_has(selection, PATTERN_SOURCE));
+}

@@ -37,10 +37,18 @@ struct selection {
 bool selection_is_everything(const struct selection *selection);
 bool selection_has(const struct selection *selection, enum pattern_kind kind);
 
+static inline bool selection_has_core(const struct selection *selection, const struct core *core)
+{
+	return !selection->has_cpu || core->number == selection->cpu;
+}
+
 /* Whether a pattern of that kind names it. Those that do become `matched`. */
 bool selection_names_function(struct selection *selection, enum pattern_kind kind,
 			      const struct function *function);
 bool selection_names_track(struct selection *selection, const struct track *track);
+/* Whether the patterns select a function's own code. `file` serves if DWARF declares none. */
+bool selection_lists(struct selection *selection, const struct function *function,
+		     const char *file);
 
 /* The option that gives such a pattern, such as "--hide". */
 const char *pattern_option(enum pattern_kind kind);

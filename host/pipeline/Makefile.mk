@@ -1,1 +1,1 @@
-lib-srcs += host/pipeline/pipeline.c
+lib-srcs += host/pipeline/pipeline.c host/pipeline/stamps.c

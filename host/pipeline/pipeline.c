@@ -2,11 +2,13 @@
 
 #include "capture/decode.h"
 #include "packed/packed.h"
+#include "pipeline/stamps.h"
 #include "records/records.h"
 
 /* The decoders of one capture. */
 struct run {
 	struct pipeline *pipeline;
+	struct stamps stamps;
 	struct records records;
 	struct packed *packed;
 	struct execution_reader *execution;
@@ -76,6 +78,11 @@ static int on_console_item(void *ctx, const struct console_item *item)
 	if (item->kind == CONSOLE_CALL && unlikely(!may_use(run, EVIDENCE_RECORDS)))
 		return SINK_CALL(run->pipeline->events.sink, text, item);
 	return records_feed(&run->records, item);
+}
+
+static int on_stamped_item(void *ctx, const struct console_item *item)
+{
+	return stamps_feed(&((struct run *)ctx)->stamps, item);
 }
 
 static int on_buffer_begin(void *ctx, const struct capture_buffer *buffer)
@@ -163,10 +170,12 @@ int pipeline_run(struct pipeline *pipeline, const char *path)
 	const struct pipeline_options *options = &pipeline->options;
 	struct events *events = &pipeline->events;
 	struct run run = { .pipeline = pipeline,
+			   .stamps = { on_console_item, &run },
 			   .records = { .events = events, .boot_ends = on_boot_end, .ctx = &run },
 			   .used = options->evidence };
 	const struct flow_sink flow = { on_ranges, on_flow_event, &run };
-	const struct decode_sink sink = { .console = on_console_item,
+	const struct decode_sink sink = { .console = options->places_text ? on_stamped_item :
+									    on_console_item,
 					  .console_ctx = &run,
 					  .begin = on_buffer_begin,
 					  .end = on_buffer_end,
@@ -189,6 +198,8 @@ int pipeline_run(struct pipeline *pipeline, const char *path)
 	if (!err)
 		err = capture_decode(path, &options->capture, &sink, events->diag,
 				     &pipeline->totals.trace);
+	if (!err)
+		err = stamps_finish(&run.stamps);
 	if (!err)
 		err = packed_release_text(run.packed);
 	if (!err)

@@ -42,7 +42,8 @@ static bool add_edges(struct call_graph *graph)
 		struct graph_edge edge = { .caller = &graph->nodes.items[call->caller->id],
 					   .callee = &graph->nodes.items[call->callee->id],
 					   .calls = cost->count,
-					   .total = cost->total };
+					   .total = cost->total,
+					   .open_at_crash = cost->open_at_crash };
 
 		if ((cost->count || cost->total) && !array_push(&graph->edges, edge))
 			return false;
@@ -58,6 +59,7 @@ static bool add_edges(struct call_graph *graph)
 		if (last && !by_ends(last, &edge)) {
 			last->calls += edge.calls;
 			last->total += edge.total;
+			last->open_at_crash |= edge.open_at_crash;
 		} else {
 			if (!edge.caller->edge_count++)
 				edge.caller->first_edge = graph->edges.count;

@@ -16,7 +16,7 @@ struct graph_node {
 struct graph_edge {
 	struct graph_node *caller, *callee;
 	uint64_t calls, total, weight;
-	bool shown;
+	bool shown, open_at_crash;
 };
 
 /* Zero keeps everything. */

@@ -1,5 +1,14 @@
 #include "profile/profile.h"
 
+#include "filter/unknown.h"
+
+/* What an unknown frame had cost when a crash showed which function it was. */
+struct named_cost {
+	const struct function *unknown, *function;
+	uint64_t self, total;
+	bool recursive;
+};
+
 static int on_counted(void *ctx, const struct call *call, uint64_t count,
 		      const struct console_item *record)
 {
@@ -36,11 +45,63 @@ static int on_leave(void *ctx, struct frame *frame)
 	return 0;
 }
 
+static bool note_named_cost(struct profile *profile, const struct frame *frame,
+			    const struct function *function)
+{
+	const struct track *track = frame->track;
+	bool has_child = frame->depth + 1 < track->frames.count;
+	uint64_t own_until = has_child ? frame[1].spent_before : track->spent;
+
+	return array_push(&profile->named,
+			  (struct named_cost){ .unknown = frame->function,
+					       .function = function,
+					       .self = own_until - frame->spent_before -
+						       frame->spent_in_children,
+					       .total = track->spent - frame->spent_before,
+					       .recursive = frame->recursive });
+}
+
+static int on_crash(void *ctx, const struct crash *crash)
+{
+	struct profile *profile = ctx;
+	const struct frame *unknown = crash_unknown_frame(crash);
+
+	if (unknown && !note_named_cost(profile, unknown, crash->unknown_is))
+		return ERR_MEMORY;
+	for (size_t i = 0; i < crash->depth; i++) {
+		if (!array_reserve(&profile->calls, (size_t)crash->stack[i]->id + 1))
+			return ERR_MEMORY;
+		profile->calls.items[crash->stack[i]->id].open_at_crash = true;
+	}
+	if (!crash->function)
+		return 0;
+	if (!array_reserve(&profile->functions, (size_t)crash->function->id + 1))
+		return ERR_MEMORY;
+	profile->functions.items[crash->function->id].crashed = true;
+	return 0;
+}
+
 struct event_sink profile_sink(struct profile *profile)
 {
-	return (struct event_sink){
-		.ctx = profile, .counted = on_counted, .leave = on_leave, .totals_only = true
-	};
+	return (struct event_sink){ .ctx = profile,
+				    .counted = on_counted,
+				    .leave = on_leave,
+				    .crash = on_crash,
+				    .totals_only = true };
+}
+
+static void move_named_cost(struct profile *profile, const struct named_cost *cost)
+{
+	struct function_cost *from = &profile->functions.items[cost->unknown->id];
+	struct function_cost *to = &profile->functions.items[cost->function->id];
+
+	from->self -= cost->self;
+	from->total -= cost->recursive ? 0 : cost->total;
+	from->seen = from->total != 0;
+	to->seen = true;
+	to->self += cost->self;
+	/* Its other calls may have been inside this one, and must not count twice. */
+	to->total = to->calls ? MAX(to->total + cost->self, cost->total) : to->total + cost->total;
 }
 
 int profile_finish(struct profile *profile, const struct events *events)
@@ -63,6 +124,8 @@ int profile_finish(struct profile *profile, const struct events *events)
 		profile->functions.items[call->callee->id].calls += count;
 		profile->all_calls += count;
 	}
+	for (size_t i = 0; i < profile->named.count; i++)
+		move_named_cost(profile, &profile->named.items[i]);
 	for (size_t i = 0; i < catalog->functions.count; i++)
 		profile->all_cost += profile->functions.items[i].self;
 	return 0;
@@ -72,5 +135,6 @@ void profile_free(struct profile *profile)
 {
 	free(profile->functions.items);
 	free(profile->calls.items);
+	free(profile->named.items);
 	*profile = (struct profile){ 0 };
 }

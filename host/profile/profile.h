@@ -5,6 +5,7 @@
 
 struct function_cost {
 	bool seen;
+	bool crashed; /* a fault happened in it */
 	uint64_t calls;
 	uint64_t self, total; /* `total` counts the time of recursive calls once */
 	struct durations whole;
@@ -13,6 +14,7 @@ struct function_cost {
 struct call_cost {
 	uint64_t count;
 	uint64_t self, total; /* the callee's, in these calls */
+	bool open_at_crash;
 };
 
 /* Starts zeroed. */
@@ -20,6 +22,7 @@ struct profile {
 	/* By ID. After profile_finish() they are as long as the catalog's arrays. */
 	ARRAY(struct function_cost) functions;
 	ARRAY(struct call_cost) calls;
+	ARRAY(struct named_cost) named;
 
 	/* Set by profile_finish(). */
 	const struct catalog *catalog;

@@ -10,6 +10,9 @@
 #define CROWDED_EDGES 120
 #define HUB_CALLERS   6
 
+/* No cost has this colour. */
+#define CRASH_COLOUR 0x7b1fa2
+
 struct drawing {
 	FILE *file;
 	const struct call_graph *graph;
@@ -76,6 +79,8 @@ static void write_node(const struct drawing *drawing, const struct graph_node *n
 		write_cost(drawing, "total", node->cost->total);
 		write_cost(drawing, "self", node->cost->self);
 	}
+	if (node->cost->crashed)
+		fputs("\\nCRASHED HERE", file);
 	for (size_t i = 0; i < node->edge_count; i++) {
 		const struct graph_edge *edge = &drawing->graph->edges.items[node->first_edge + i];
 
@@ -85,8 +90,10 @@ static void write_node(const struct drawing *drawing, const struct graph_node *n
 			fprintf(file, " %" PRIu64 "×", edge->calls);
 		}
 	}
-	fprintf(file, "\", fillcolor=\"#%06x\", color=\"#%06x\"%s];\n", colour(warmth, 1),
-		colour(warmth, 0.6), is_hub(drawing, node) ? ", peripheries=2" : "");
+	fprintf(file, "\", fillcolor=\"#%06x\", color=\"#%06x\"%s%s];\n", colour(warmth, 1),
+		node->cost->crashed ? CRASH_COLOUR : colour(warmth, 0.6),
+		node->cost->crashed ? ", penwidth=3" : "",
+		is_hub(drawing, node) ? ", peripheries=2" : "");
 }
 
 static void write_edge(const struct drawing *drawing, const struct graph_edge *edge)
@@ -94,8 +101,10 @@ static void write_edge(const struct drawing *drawing, const struct graph_edge *e
 	double warmth = heat(drawing, edge->weight);
 
 	fprintf(drawing->file, "\tf%" PRIu32 " -> f%" PRIu32 " [color=\"#%06x\", penwidth=%.1f",
-		edge->caller->function->id, edge->callee->function->id, colour(warmth, 0.7),
-		1 + 3 * warmth);
+		edge->caller->function->id, edge->callee->function->id,
+		edge->open_at_crash ? CRASH_COLOUR : colour(warmth, 0.7), 1 + 3 * warmth);
+	if (!edge->calls)
+		fputs(", style=dashed", drawing->file);
 	if (edge->calls > 1)
 		fprintf(drawing->file, ", label=\"%" PRIu64 "×\"", edge->calls);
 	fputs("];\n", drawing->file);
@@ -104,15 +113,28 @@ static void write_edge(const struct drawing *drawing, const struct graph_edge *e
 static void write_legend(const struct drawing *drawing)
 {
 	const struct call_graph *graph = drawing->graph;
+	bool has_dashes = false, has_crash = false;
 
+	for (size_t i = 0; i < graph->edges.count; i++) {
+		const struct graph_edge *edge = &graph->edges.items[i];
+
+		if (edge->shown && !is_listed(drawing, edge)) {
+			has_dashes |= !edge->calls;
+			has_crash |= edge->open_at_crash;
+		}
+	}
 	fprintf(drawing->file, "\tlabel=\"%zu function%s", graph->nodes_shown,
 		plural(graph->nodes_shown));
 	if (graph->nodes_hidden)
 		fprintf(drawing->file, " (%zu more left out)", graph->nodes_hidden);
 	fprintf(drawing->file, ", coloured by %s. An arrow with no number is one call.",
 		drawing->unit == UNIT_NANOSECONDS ? "time" : cost_unit_name(drawing->unit));
+	if (has_dashes)
+		fputs("\\lA dashed arrow is a call whose beginning was not seen.", drawing->file);
+	if (has_crash)
+		fputs("\\lPurple arrows are the calls that were open at a crash.", drawing->file);
 	if (drawing->has_hubs)
-		fputs(" Calls to a function with a double border are listed in the caller.",
+		fputs("\\lCalls to a function with a double border are listed in the caller.",
 		      drawing->file);
 	fputs("\\l\";\n", drawing->file);
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "../support/unit.h"
+#include "filter/unknown.h"
 
 void player_init(struct player *player, enum cost_unit unit, struct selection *selection,
 		 const struct event_sink *view)
@@ -56,16 +57,29 @@ static const struct call *call_of(struct player *player, const char *caller, con
 	return call;
 }
 
+static int play_unknown(struct player *player)
+{
+	struct function *unknown;
+	int err = catalog_function_named(&player->catalog, player->program, UNKNOWN_FUNCTION,
+					 &unknown);
+
+	return err ? err : stacks_assume(player->core, unknown, 0);
+}
+
 static int play_entry(struct player *player, char *word)
 {
 	const struct frame *top = stacks_top(player->core);
 	char *end = word + strcspn(word, "?+("), how = *end;
 
 	*end = '\0';
+	if (how == '?' && !word[0])
+		return play_unknown(player);
 	if (how == '?')
 		return stacks_assume(player->core, function_named(player, word), 0);
 	return (how == '+' ? stacks_reenter : stacks_enter)(
-		player->core, call_of(player, top ? top->function->name : "root", word), 0);
+		player->core,
+		call_of(player, top && !frame_is_unknown(top) ? top->function->name : "root", word),
+		0);
 }
 
 static int play_record(struct player *player, char *word)
@@ -87,7 +101,7 @@ static int play_text(struct player *player, const char *text)
 	return err ? err : SINK_CALL(player->events.sink, text, &item);
 }
 
-static int play_crash(struct player *player)
+static int play_crash(struct player *player, const char *unknown_is)
 {
 	const struct track *track = player->core->current;
 	const struct crash_register pc = { "pc", 0x1234 };
@@ -95,7 +109,9 @@ static int play_crash(struct player *player)
 	struct crash crash = { "fault", &pc, 1, .stack = stack, .core = player->core };
 
 	for (size_t depth = track->frames.count; depth-- && crash.depth < ARRAY_SIZE(stack);)
-		stack[crash.depth++] = track->frames.items[depth].call;
+		if (track->frames.items[depth].call)
+			stack[crash.depth++] = track->frames.items[depth].call;
+	crash.unknown_is = unknown_is ? function_named(player, unknown_is + 1) : NULL;
 	return SINK_CALL(player->events.sink, crash, &crash);
 }
 
@@ -137,8 +153,8 @@ static int play_word(struct player *player, char *word)
 	if (!strcmp(word, "GAP"))
 		return player->events.unit ? stacks_gap(core, gap) :
 					     events_gap(&player->events, &gap);
-	if (!strcmp(word, "CRASH"))
-		return play_crash(player);
+	if (!strncmp(word, "CRASH", strlen("CRASH")))
+		return play_crash(player, strchr(word, '='));
 	if (!strcmp(word, "NEXT"))
 		return end_capture(player);
 	return strchr(word, '>') ? play_record(player, word) : play_entry(player, word);

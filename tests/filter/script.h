@@ -6,6 +6,7 @@
  *   !irq  an interrupt   !  its end          @name  a task            #1  a core
  *   *name  a mark        {name  }name  a span's ends                  'text  a console line
  *   GAP    CRASH    NEXT (the next capture)
+ *   ?(  a call whose entry was lost          CRASH=f  a crash that shows it to be f
  *
  * A function is in the file /src/X/X.c, where X is the first letter of its name.
  */

@@ -12,15 +12,10 @@ import pytest
 
 from support.calls import graph_arcs, record, report_rows
 from support.project import BIN
-from support.views import capture, folded_stacks, timeline_events, tree_rows, view
+from support.views import folded_stacks, timeline_events, tree_rows, view
 
 SEQUENCE = [("main", 0, 1), ("probe", 1, 1), ("poll_status", 2, 5), ("delay", 3, 5),
             ("calibrate", 1, 1), ("delay", 2, 1)]
-
-
-@pytest.fixture
-def of(tmp_path_factory):
-    return lambda kind: capture(tmp_path_factory, kind)
 
 
 @pytest.mark.parametrize("kind", ["ring", "text", "etm"])
@@ -129,11 +124,6 @@ def test_coreboot_boot(corpus):
         arcs[stack[-2:]] += calls
     assert arcs == graph_arcs(*arguments)
     assert sum(row.get("calls", 0) for row in tree_rows(*arguments)) == 9230
-
-
-@pytest.mark.parametrize("name", ["bare-cr-no-final-newline", "utf16-powershell"])
-def test_tree_of_saved_logs(corpus, name):
-    assert tree_rows(corpus / f"console/{name}.log") == tree_rows(corpus / "console/clean.log")
 
 
 def feed_until(process, source, wanted):

@@ -12,21 +12,21 @@ static struct execution_options execution;
 
 static const char *set_evidence(void *target, const char *value)
 {
-	if (strcmp(value, "records") && strcmp(value, "trace"))
-		return "records or trace";
-	*(enum evidence *)target = value[0] == 'r' ? EVIDENCE_RECORDS : EVIDENCE_TRACE;
-	return NULL;
+	static const char *const names[] = {
+		[EVIDENCE_RECORDS] = "records", [EVIDENCE_TRACE] = "trace"
+	};
+
+	return CLI_CHOOSE((enum evidence *)target, value, names) ? NULL : "records or trace";
 }
 
 static const char *set_cost(void *target, const char *value)
 {
-	enum cost_unit *unit = target;
+	static const char *const names[] = { [UNIT_INSTRUCTIONS] = "instructions",
+					     [UNIT_CYCLES] = "cycles",
+					     [UNIT_TICKS] = "time" };
 
-	*unit = !strcmp(value, "instructions") ? UNIT_INSTRUCTIONS :
-		!strcmp(value, "cycles")       ? UNIT_CYCLES :
-		!strcmp(value, "time")         ? UNIT_TICKS :
-						 UNIT_NONE;
-	return *unit ? NULL : "instructions, cycles or time";
+	return CLI_CHOOSE((enum cost_unit *)target, value, names) ? NULL :
+								    "instructions, cycles or time";
 }
 
 const struct cli_option analysis_options[] = {
@@ -134,7 +134,7 @@ static int choose_images(struct pipeline_options *options, const struct analysis
 	*images = needs->images;
 	if (!*images)
 		err = (needs->image ? images_open_or_default : images_open)(images);
-	if (!err && !needs->totals_only)
+	if (!err && !needs->may_lack_calls)
 		err = check_symbols(*images);
 	if (needs->image_if_it_matches && !(*images)->mappings.count)
 		options->spare_images = spare_images();
@@ -148,7 +148,7 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 		.capture = capture_options,
 		.evidence = needs.instructions ? EVIDENCE_TRACE : evidence,
 		.execution = execution,
-		.totals_only = needs.totals_only,
+		.totals_only = needs.may_lack_calls,
 		.places_text = needs.places_text,
 	};
 	int err = filter_options_check();
@@ -166,7 +166,7 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 }
 
 int analysis_profile(struct analysis_needs needs, int count, char **captures,
-		     int (*show)(const struct profile *profile))
+		     analysis_show_fn *show)
 {
 	struct profile profile = { 0 };
 	const struct event_sink sink = profile_sink(&profile);
@@ -176,7 +176,7 @@ int analysis_profile(struct analysis_needs needs, int count, char **captures,
 	if (!err)
 		err = profile_finish(&profile, &pipeline.events);
 	if (!err)
-		err = show(&profile);
+		err = show(&profile, &pipeline);
 	profile_free(&profile);
 	pipeline_free(&pipeline);
 	return err;

@@ -11,8 +11,7 @@
 /* What to count, and how. */
 extern const struct cli_option analysis_options[];
 
-/* The option groups of every such command, to follow its own. A view of calls adds filter_options.
- */
+/* The groups that every such command has after its own. A view of calls adds filter_options. */
 #define ANALYSIS_OPTION_GROUPS output_options, image_options, analysis_options, coresight_options
 
 struct analysis_needs {
@@ -21,12 +20,11 @@ struct analysis_needs {
 	bool instructions;        /* function records will not do */
 	bool counts_only;         /* as --cost instructions */
 	bool real_frames_only;    /* as --no-inline */
-	bool totals_only;         /* see struct pipeline_options */
-	bool places_text;         /* likewise */
+	bool may_lack_calls;      /* any trace will do, and so will a stripped image */
+	bool places_text;         /* see struct pipeline_options */
 	bool frames; /* turn plain call records into frames, as filter/nesting.h does */
 	const struct address_map *images; /* in place of those that the options name */
-	/* For a command that writes as it reads. Progress then shows only if it writes to a file.
-	 */
+	/* For a command that writes as it reads. Progress then shows only if that is to a file. */
 	void (*before_read)(void *ctx, const struct input *input);
 	void *ctx;
 };
@@ -38,6 +36,8 @@ struct analysis_needs {
 int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 		 struct analysis_needs needs, int count, char **captures);
 
+typedef int analysis_show_fn(const struct profile *profile, const struct pipeline *pipeline);
+
 /* For a view of totals: adds the captures up, and calls show() with the result. */
 int analysis_profile(struct analysis_needs needs, int count, char **captures,
-		     int (*show)(const struct profile *profile));
+		     analysis_show_fn *show);

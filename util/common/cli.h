@@ -32,6 +32,14 @@ cli_setter cli_set_number; /* uint64_t; decimal, or hex after 0x */
 cli_setter cli_set_real;   /* double, not negative; a final % is allowed */
 cli_setter cli_add_string; /* struct cli_strings */
 
+/* The index of `value` among the names, some of which may be NULL; or -1. */
+int cli_find_name(const char *value, const char *const *names, size_t count);
+
+/* For a setter of an enum: stores the index of `value` in an array of names. False if it has none.
+ */
+#define CLI_CHOOSE(target, value, names) \
+	((int)(*(target) = cli_find_name(value, names, ARRAY_SIZE(names))) >= 0)
+
 #define CLI_OPTION_GROUPS 8
 #define CLI_ANY_NUMBER    (-1)
 

@@ -44,3 +44,11 @@ const char *cli_add_string(void *target, const char *value)
 
 	return array_push(&strings->list, value) ? NULL : "fewer values";
 }
+
+int cli_find_name(const char *value, const char *const *names, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (names[i] && !strcmp(value, names[i]))
+			return (int)i;
+	return -1;
+}

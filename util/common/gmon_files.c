@@ -51,7 +51,7 @@ static size_t list_programs(const struct profile *profile, struct program **prog
 	return count;
 }
 
-static int write_files(const struct profile *profile)
+static int write_files(const struct profile *profile, const struct pipeline *pipeline)
 {
 	struct program *programs[CATALOG_PROGRAMS_MAX];
 	struct output outputs[CATALOG_PROGRAMS_MAX] = { 0 };
@@ -60,6 +60,7 @@ static int write_files(const struct profile *profile)
 	size_t count = list_programs(profile, programs);
 	int err = count ? 0 : diag_fail(&cli_diag, ERR_EMPTY, "the capture holds no calls");
 
+	(void)pipeline;
 	if (count > 1 && !strcmp(first, "-"))
 		return diag_fail(&cli_diag, ERR_USAGE,
 				 "the log has %zu images, and each needs a file", count);

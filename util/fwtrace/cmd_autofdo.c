@@ -28,13 +28,7 @@ static const char *set_format(void *target, const char *value)
 		[FORMAT_TEXT] = "text",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (!strcmp(value, names[i])) {
-			*(enum format *)target = i;
-			return NULL;
-		}
-	}
-	return "gcc, llvm or text";
+	return CLI_CHOOSE((enum format *)target, value, names) ? NULL : "gcc, llvm or text";
 }
 
 static const struct cli_option options[] = {

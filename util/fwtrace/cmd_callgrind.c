@@ -1,4 +1,5 @@
 #include "fwtrace/line_views.h"
+#include "filter/lacking.h"
 #include "view/lines/callgrind.h"
 
 static struct callgrind_options callgrind = { .paths = &source_changes,
@@ -19,7 +20,7 @@ static int write_result(FILE *file, const struct code_profile *code)
 	if (!code->calls.unit)
 		diag_note(
 			&cli_diag,
-			"the capture has no time, so costs are numbers of calls; CONFIG_TRACE_RING=y or CONFIG_TRACE_ETM=y records it");
+			"the capture has no time, so costs are numbers of calls; " HOW_TO_RECORD_TIME);
 	else if (!code->instructions.count)
 		line_view_note_records("the costs of functions and of calls");
 	return callgrind_write(file, code, &callgrind);

@@ -1,4 +1,5 @@
 #include "common/analysis.h"
+#include "filter/lacking.h"
 #include "view/diff/diff.h"
 
 /* There is a result, so this is neither of the statuses for failure. */
@@ -20,13 +21,8 @@ static bool csv;
 
 static const char *set_measure(void *target, const char *value)
 {
-	enum measure *measure = target;
-
-	*measure = !strcmp(value, "self")  ? MEASURE_SELF :
-		   !strcmp(value, "total") ? MEASURE_TOTAL :
-		   !strcmp(value, "calls") ? MEASURE_CALLS :
-					     MEASURE_COUNT;
-	return *measure == MEASURE_COUNT ? "self, total or calls" : NULL;
+	return CLI_CHOOSE((enum measure *)target, value, measure_names) ? NULL :
+									  "self, total or calls";
 }
 
 static const struct cli_option options[] = {
@@ -77,10 +73,8 @@ static int check_units(void)
 			"%s is in %s and %s in %s, which cannot be compared; for instruction trace, --cost chooses the unit",
 			old->capture, cost_unit_name(old->unit), new->capture,
 			cost_unit_name(new->unit));
-	diag_note(
-		&cli_diag,
-		"%s has no time, so only calls are compared; CONFIG_TRACE_RING=y or CONFIG_TRACE_ETM=y records it",
-		old->unit ? new->capture : old->capture);
+	diag_note(&cli_diag, "%s has no time, so only calls are compared; " HOW_TO_RECORD_TIME,
+		  old->unit ? new->capture : old->capture);
 	sides[OLD].profile.unit = sides[NEW].profile.unit = UNIT_NONE;
 	return 0;
 }

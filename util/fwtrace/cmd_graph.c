@@ -62,11 +62,12 @@ static int write_graph(const struct call_graph *graph)
 	return output_close(&output, err);
 }
 
-static int show(const struct profile *profile)
+static int show(const struct profile *profile, const struct pipeline *pipeline)
 {
 	struct call_graph graph;
 	int err = call_graph_build(&graph, profile, &selection, &cli_diag);
 
+	(void)pipeline;
 	if (!err)
 		err = write_graph(&graph);
 	call_graph_free(&graph);

@@ -2,7 +2,7 @@
 
 #include "common/analysis.h"
 
-static int show(const struct pipeline *pipeline, const struct profile *profile)
+static int show(const struct profile *profile, const struct pipeline *pipeline)
 {
 	const struct info info = { profile, &pipeline->events, &pipeline->stacks,
 				   &pipeline->totals.trace, pipeline->totals.boots };
@@ -17,19 +17,9 @@ static int show(const struct pipeline *pipeline, const struct profile *profile)
 
 static int run(int count, char **captures)
 {
-	const struct analysis_needs needs = { .image_if_it_matches = true, .totals_only = true };
-	struct profile profile = { 0 };
-	const struct event_sink sink = profile_sink(&profile);
-	struct pipeline pipeline;
-	int err = analysis_run(&pipeline, &sink, needs, count, captures);
+	const struct analysis_needs needs = { .image_if_it_matches = true, .may_lack_calls = true };
 
-	if (!err)
-		err = profile_finish(&profile, &pipeline.events);
-	if (!err)
-		err = show(&pipeline, &profile);
-	profile_free(&profile);
-	pipeline_free(&pipeline);
-	return err;
+	return analysis_profile(needs, count, captures, show);
 }
 
 const struct cli_command info_command = {

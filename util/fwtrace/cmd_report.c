@@ -1,4 +1,5 @@
 #include "common/analysis.h"
+#include "filter/lacking.h"
 #include "view/noisy.h"
 #include "view/report.h"
 
@@ -15,13 +16,8 @@ static const char *set_order(void *target, const char *value)
 	};
 
 	order_given = true;
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (!strcmp(value, names[i])) {
-			*(enum report_order *)target = i;
-			return NULL;
-		}
-	}
-	return "self, total, calls or name";
+	return CLI_CHOOSE((enum report_order *)target, value, names) ? NULL :
+								       "self, total, calls or name";
 }
 
 static const char *set_grouping(void *target, const char *value)
@@ -40,17 +36,18 @@ static const struct cli_option options[] = {
 	{ 0 },
 };
 
-static int show(const struct profile *profile)
+static int show(const struct profile *profile, const struct pipeline *pipeline)
 {
 	struct output output;
 	int err = result_open(&output);
 
+	(void)pipeline;
 	if (err)
 		return err;
 	if (order_given && report.order <= ORDER_TOTAL && !profile->unit)
 		diag_note(
 			&cli_diag,
-			"the capture has no time, so this is sorted by calls; CONFIG_TRACE_RING=y or CONFIG_TRACE_ETM=y records it");
+			"the capture has no time, so this is sorted by calls; " HOW_TO_RECORD_TIME);
 	err = noisy ? noisy_write(output.file, profile) :
 		      report_write(output.file, profile, &report);
 	return output_close(&output, err);

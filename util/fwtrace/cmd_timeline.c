@@ -8,7 +8,7 @@
 
 static void give_advice(const struct timeline *timeline)
 {
-	enum cost_unit unit = timeline->events->unit;
+	enum cost_unit unit = timeline->out.events->unit;
 
 	if (unit != UNIT_NANOSECONDS)
 		diag_note(&cli_diag, "the viewer's microseconds stand for %s; for real time use %s",
@@ -16,12 +16,12 @@ static void give_advice(const struct timeline *timeline)
 			  unit == UNIT_TICKS ?
 				  "--timestamp-hz" :
 				  "CONFIG_TRACE_ETM_TIMESTAMPS=y, --cost time and --timestamp-hz");
-	if (timeline->written > MANY_EVENTS)
+	if (timeline->out.written > MANY_EVENTS)
 		diag_note(
 			&cli_diag,
 			"%" PRIu64
 			" events may be too many for a viewer; use --depth, --hide, --from and --to",
-			timeline->written);
+			timeline->out.written);
 }
 
 static int run(int count, char **captures)
@@ -34,7 +34,7 @@ static int run(int count, char **captures)
 	if (err)
 		return err;
 
-	struct timeline timeline = { .file = output.file, .events = &pipeline.events };
+	struct timeline timeline = { .out = { output.file, &pipeline.events } };
 	const struct event_sink sink = timeline_sink(&timeline);
 
 	err = analysis_run(&pipeline, &sink, needs, count, captures);

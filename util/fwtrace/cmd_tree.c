@@ -36,6 +36,18 @@ static void flush_if_idle(void *ctx, const struct input *input)
 		tree_flush(ctx);
 }
 
+static void note_unplaced_text(enum evidence evidence)
+{
+	if (evidence == EVIDENCE_TRACE)
+		diag_note(
+			&cli_diag,
+			"instruction trace does not say when text was printed, so each line stands ahead of all the calls of the next dump; CONFIG_TRACE_RING=y with CONFIG_TRACE_RING_CONSOLE_LINES=y records its place");
+	else
+		diag_note(
+			&cli_diag,
+			"the ring has no event for any line of text, so each stands ahead of the calls that were sent after it; CONFIG_TRACE_RING_CONSOLE_LINES=y records them, until they are overwritten");
+}
+
 static int run(int count, char **captures)
 {
 	const struct analysis_needs needs = { .image_if_it_matches = true,
@@ -55,6 +67,8 @@ static int run(int count, char **captures)
 	err = analysis_run(&pipeline, &sink, needs, count, captures);
 	if (!err)
 		err = tree_finish(&tree);
+	if (!err && tree_has_unplaced_text(&tree))
+		note_unplaced_text(pipeline.totals.used);
 	tree_free(&tree);
 	pipeline_free(&pipeline);
 	return output_close(&output, err);

@@ -224,18 +224,3 @@ const struct function_cost *code_profile_cost(const struct code_profile *profile
 		       &profile->calls.functions.items[function->id] :
 		       &nothing;
 }
-
-bool selection_lists(struct selection *selection, const struct function *function, const char *file)
-{
-	struct function placed = *function;
-
-	if (!placed.declared.file)
-		placed.declared.file = file;
-
-	bool named = selection_names_function(selection, PATTERN_FUNCTION, &placed);
-	bool in_source = selection_names_function(selection, PATTERN_SOURCE, &placed);
-
-	return !selection_names_function(selection, PATTERN_HIDE, &placed) &&
-	       (named || !selection_has(selection, PATTERN_FUNCTION)) &&
-	       (in_source || !selection_has(selection, PATTERN_SOURCE));
-}

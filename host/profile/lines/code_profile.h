@@ -1,7 +1,6 @@
 /* Totals for each instruction and each taken branch, beside those for functions and calls. */
 #pragma once
 
-#include "filter/selection.h"
 #include "profile/lines/tally.h"
 #include "profile/profile.h"
 
@@ -60,9 +59,6 @@ const struct instruction_count *code_profile_at(const struct code_profile *profi
 /* The function that the profile's calls would charge an instruction to. */
 int code_profile_function(const struct code_profile *profile, struct program *program,
 			  uint64_t address, struct function **function);
-/* Whether the patterns select a function's own code. `file` serves if DWARF declares none. */
-bool selection_lists(struct selection *selection, const struct function *function,
-		     const char *file);
 /* Its costs; all zero for one that the catalog got to know after code_profile_finish(). */
 const struct function_cost *code_profile_cost(const struct code_profile *profile,
 					      const struct function *function);

@@ -1,6 +1,7 @@
 /* Totals for each source line, function and conditional branch, those that never ran included. */
 #pragma once
 
+#include "filter/selection.h"
 #include "profile/lines/code_profile.h"
 
 /* Each of the records below starts with its place, and their arrays are in this order. */
@@ -66,6 +67,9 @@ struct line_profile {
 int line_profile_build(struct line_profile *lines, const struct code_profile *code,
 		       struct selection *selection);
 void line_profile_free(struct line_profile *lines);
+
+/* The last step of building: fills `files` from the sorted arrays. False if memory ran out. */
+bool line_profile_split(struct line_profile *lines);
 
 /* NULL if the line has no code. */
 const struct line_count *file_line(const struct file_counts *file, uint64_t line);

@@ -4,7 +4,7 @@
 
 #include "base/quote.h"
 
-static const char *const measure_names[] = {
+const char *const measure_names[MEASURE_COUNT] = {
 	[MEASURE_SELF] = "self", [MEASURE_TOTAL] = "total", [MEASURE_CALLS] = "calls"
 };
 

@@ -7,6 +7,8 @@
 #include "view/diff/comparison.h"
 #include "view/report.h"
 
+extern const char *const measure_names[MEASURE_COUNT];
+
 struct diff_options {
 	enum report_format format;
 	enum measure measure; /* what the table is sorted by, and shows as text */

@@ -2,7 +2,15 @@
 
 #include <stdio.h>
 
+#include "filter/lacking.h"
 #include "filter/nesting.h"
+#include "filter/unknown.h"
+
+/*
+ * A crash may yet name an unknown frame. So what happens in one is collected under this, and is
+ * moved when the frame ends.
+ */
+static const struct function pending = { .name = UNKNOWN_FUNCTION };
 
 static void adopt(struct stack_node *parent, struct stack_node *child)
 {
@@ -15,14 +23,15 @@ static void adopt(struct stack_node *parent, struct stack_node *child)
 static int name_track(struct stack_node *node, const struct track *track)
 {
 	const char *kind = track->kind == TRACK_TASK ? "task " : "interrupt ";
-	char *name;
+	char name[256];
 
-	if (asprintf(&name, "[%s%s]", strncmp(track->name, kind, strlen(kind)) ? kind : "",
-		     track->name) < 0)
-		return ERR_MEMORY;
+	snprintf(name, sizeof(name), "[%s%.240s]",
+		 strncmp(track->name, kind, strlen(kind)) ? kind : "", track->name);
+	if (node->track_name && !strcmp(node->track_name, name))
+		return 0;
 	free(node->track_name);
-	node->track_name = name;
-	return 0;
+	node->track_name = strdup(name);
+	return node->track_name ? 0 : ERR_MEMORY;
 }
 
 /* The same task or interrupt on several cores, or in several captures, has one node. */
@@ -38,10 +47,10 @@ static struct stack_node *node_of_track(struct stack_tree *tree, const struct tr
 		if (node->track_key != track->key || node->track_kind != track->kind)
 			continue;
 		/* A task may get its name late. */
-		if (track->kind == TRACK_TASK && !strstr(node->track_name, track->name) &&
-		    name_track(node, track))
-			return NULL;
-		return node;
+		return track->key != TASK_MAIN && track->kind == TRACK_TASK &&
+				       name_track(node, track) ?
+			       NULL :
+			       node;
 	}
 	node = calloc(1, sizeof(*node));
 	if (!node || !array_push(&tree->tracks, node)) {
@@ -105,7 +114,7 @@ __attribute__((noinline)) static int enter_slowly(struct stack_tree *tree, struc
 {
 	const struct stack_key key = { frame->depth ? (struct stack_node *)frame[-1].view :
 						      node_of_track(tree, frame->track),
-				       frame->function };
+				       frame_is_unknown(frame) ? &pending : frame->function };
 	struct stack_node *node = key.parent ? find_or_add(tree, key) : NULL;
 
 	if (!node)
@@ -124,10 +133,61 @@ static int on_enter(void *ctx, struct frame *frame)
 	return likely(node) ? settle(frame, node) : enter_slowly(ctx, frame);
 }
 
+/* Leaves `from` and all under it with nothing. Recurses STACK_LEVELS_MAX deep at most. */
+static int move_costs(struct stack_tree *tree, struct stack_node *from, struct stack_key key)
+{
+	struct stack_node *to = find_or_add(tree, key);
+	int err = 0;
+
+	if (!to)
+		return ERR_MEMORY;
+	to->self += from->self;
+	to->calls += from->calls;
+	to->used = true;
+	from->self = from->calls = 0;
+	from->used = false;
+	for (struct stack_node *child = from->first_child; !err && child;
+	     child = child->next_sibling)
+		if (child->used)
+			err = move_costs(tree, child,
+					 (struct stack_key){ to, child->key.function });
+	return err;
+}
+
+__attribute__((noinline)) static int leave_slowly(struct stack_tree *tree,
+						  const struct frame *frame)
+{
+	struct stack_node *node = (struct stack_node *)frame->view;
+	struct stack_key key = { node->key.parent, frame->function };
+
+	if (!frame->depth && !node_of_track(tree, frame->track))
+		return ERR_MEMORY;
+	if (node->key.function != &pending || !frame_is_unknown(frame))
+		return 0;
+	if (node->turned_out_to_be)
+		key.function = node->turned_out_to_be;
+	node->turned_out_to_be = NULL;
+	return move_costs(tree, node, key);
+}
+
 static int on_leave(void *ctx, struct frame *frame)
 {
-	((struct stack_node *)frame->view)->self += frame->self;
-	return likely(frame->depth) || node_of_track(ctx, frame->track) ? 0 : ERR_MEMORY;
+	struct stack_node *node = (struct stack_node *)frame->view;
+
+	node->self += frame->self;
+	node->used = true;
+	return likely(frame->depth && node->key.function != &pending) ? 0 :
+									leave_slowly(ctx, frame);
+}
+
+static int on_crash(void *ctx, const struct crash *crash)
+{
+	const struct frame *frame = crash_unknown_frame(crash);
+
+	(void)ctx;
+	if (frame)
+		((struct stack_node *)frame->view)->turned_out_to_be = crash->unknown_is;
+	return 0;
 }
 
 static int on_counted(void *ctx, const struct call *call, uint64_t count,
@@ -145,6 +205,7 @@ struct event_sink stack_tree_sink(struct stack_tree *tree)
 				    .counted = on_counted,
 				    .enter = on_enter,
 				    .leave = on_leave,
+				    .crash = on_crash,
 				    .totals_only = true };
 }
 

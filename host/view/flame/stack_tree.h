@@ -20,11 +20,14 @@ struct stack_node {
 	struct stack_key key;
 	uint64_t self, calls;
 	unsigned int level;
+	bool used; /* it, or one under it, may have a cost */
 	/* In the order of their first calls. */
 	struct stack_node *first_child, *last_child, *next_sibling;
 
 	/* Set by stack_tree_finish(), in the unit of cost or else in calls. */
 	uint64_t own_weight, weight;
+
+	const struct function *turned_out_to_be; /* of an open unknown frame */
 
 	enum track_kind track_kind;
 	uint64_t track_key;

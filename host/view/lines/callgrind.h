@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "filter/selection.h"
 #include "view/lines/sources.h"
 
 struct callgrind_options {

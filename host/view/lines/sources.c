@@ -32,7 +32,8 @@ const char *source_path_now(const struct path_changes *changes, const char *path
 	return path;
 }
 
-bool source_exists(const char *path)
+/* Whether it is a regular file that can be read. */
+static bool source_exists(const char *path)
 {
 	struct stat status;
 

@@ -19,9 +19,6 @@ struct path_changes {
 const char *source_path_now(const struct path_changes *changes, const char *path,
 			    char buffer[PATH_MAX]);
 
-/* Whether it is a regular file that can be read. */
-bool source_exists(const char *path);
-
 /* Files that are not there, or may have changed. Starts zeroed. */
 struct source_doubts {
 	size_t missing, newer;

@@ -1,1 +1,1 @@
-lib-srcs += host/view/timeline/timeline.c
+lib-srcs += $(addprefix host/view/timeline/,timeline.c trace_events.c)

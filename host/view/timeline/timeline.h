@@ -1,20 +1,17 @@
 /* Trace-event JSON, for Perfetto and other viewers. It is written as the capture is read. */
 #pragma once
 
-#include <stdio.h>
-
 #include "calls/stacks.h"
+#include "view/timeline/trace_events.h"
 
 /* Further spans that are open at once become plain marks. */
 #define TIMELINE_SPANS_MAX 1024
 
-/* Starts zeroed, but for the first two members. */
+/* Starts zeroed, but for the first two members of `out`. */
 struct timeline {
-	FILE *file;
-	const struct events *events;
+	struct trace_events out;
 
-	uint64_t written; /* events */
-	uint64_t latest, spans_begun;
+	uint64_t spans_begun;
 	ARRAY(struct timeline_track) tracks; /* by ID */
 	ARRAY(struct timeline_core) cores;
 	ARRAY(struct timeline_span) spans;

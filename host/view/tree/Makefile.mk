@@ -1,1 +1,1 @@
-lib-srcs += $(addprefix host/view/tree/,rows.c tree.c writer.c)
+lib-srcs += $(addprefix host/view/tree/,crash_rows.c rows.c tree.c writer.c)

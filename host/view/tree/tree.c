@@ -1,13 +1,12 @@
 #include "view/tree/tree.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 
 #include "base/text.h"
+#include "filter/lacking.h"
 #include "filter/nesting.h"
-#include "view/amount.h"
+#include "view/tree/private.h"
 
-#define REGISTERS_IN_A_ROW 4
 /* How many of the open calls are named on coming back to a task. */
 #define CALLERS_NAMED 6
 
@@ -38,11 +37,16 @@ int tree_flush(struct tree *tree)
 	return fflush(tree->writer.file) ? ERR_IO : err;
 }
 
+static uint64_t rows_held_most(const struct tree *tree)
+{
+	return MAX(TREE_ROWS_HELD, 2 * tree->options.last);
+}
+
 /* Keeps the last rows of calls, and what lies between and after them, as far as there is room. */
 static int keep_last(struct tree *tree)
 {
 	size_t count = tree->rows.held.count, first = count;
-	uint64_t calls = 0, room = tree->options.last + TREE_ROWS_HELD / 2;
+	uint64_t calls = 0, room = rows_held_most(tree) * 3 / 4;
 
 	while (first && calls < tree->options.last && count - first < room)
 		calls += tree->rows.held.items[--first].kind == ROW_CALL;
@@ -51,9 +55,10 @@ static int keep_last(struct tree *tree)
 
 static int add_row(struct tree *tree, struct tree_row row, uint64_t *number)
 {
-	int err = 0;
+	/* All at once: an array that grew by doubling would overshoot. */
+	int err = array_reserve(&tree->rows.held, TREE_ROWS_HELD) ? 0 : ERR_MEMORY;
 
-	if (tree->rows.held.count >= TREE_ROWS_HELD + 2 * tree->options.last)
+	if (tree->rows.held.count >= rows_held_most(tree))
 		err = tree->options.last ? keep_last(tree) : write_held(tree);
 	if (err) {
 		free(row.text);
@@ -73,22 +78,7 @@ static int add_leaf(struct tree *tree, struct tree_row row)
 	return err;
 }
 
-struct line {
-	char text[1024];
-	size_t size;
-};
-
-__attribute__((format(printf, 2, 3))) static void append(struct line *line, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(line->text + line->size, sizeof(line->text) - line->size, format, arguments);
-	va_end(arguments);
-	line->size += strlen(line->text + line->size);
-}
-
-static int add_words(struct tree *tree, struct tree_row row, const char *text)
+int tree_add_words(struct tree *tree, struct tree_row row, const char *text)
 {
 	row.text = strdup(text);
 	return row.text ? add_leaf(tree, row) : ERR_MEMORY;
@@ -132,18 +122,19 @@ static int move_to(struct tree *tree, const struct track *track, size_t depth)
 	if (stays || is_usual_start)
 		return 0;
 
-	struct line line = { .size = 0 };
+	struct words words = { .size = 0 };
 	size_t open = interrupts ? task->frames.count : depth;
 	size_t first = open > CALLERS_NAMED ? open - CALLERS_NAMED : 0;
 
 	if (core->stacks->cores.count > 1 || core->number)
-		append(&line, "core %u, ", core->number);
-	append(&line, "%s%s%s", strncmp(task->name, "task ", 5) ? "task " : "", task->name,
-	       first ? ", in ..." : "");
+		words_add(&words, "core %u, ", core->number);
+	words_add(&words, "%s%s%s", strncmp(task->name, "task ", 5) ? "task " : "", task->name,
+		  first ? ", in ..." : "");
 	for (size_t i = first; i < open; i++)
-		append(&line, "%s%s", i ? " > " : ", in ", task->frames.items[i].function->name);
+		words_add(&words, "%s%s", i ? " > " : ", in ",
+			  task->frames.items[i].function->name);
 
-	int err = add_words(tree, row_at(tree, ROW_SWITCH, NULL), line.text);
+	int err = tree_add_words(tree, row_at(tree, ROW_SWITCH, NULL), words.text);
 
 	rows_separate(&tree->rows);
 	return err;
@@ -171,7 +162,7 @@ static int on_enter(void *ctx, struct frame *frame)
 	return err;
 }
 
-static void close_row(const struct tree *tree, struct tree_row *row, uint64_t total, bool returned)
+void tree_close_row(const struct tree *tree, struct tree_row *row, uint64_t total, bool returned)
 {
 	row->open = false;
 	row->total = total;
@@ -186,7 +177,7 @@ static int add_return(struct tree *tree, const struct frame *frame)
 				.function = frame->function };
 	int err = move_to(tree, frame->track, frame->depth + 1);
 
-	close_row(tree, &row, frame->total, frame->returned);
+	tree_close_row(tree, &row, frame->total, frame->returned);
 	rows_separate(&tree->rows);
 	return err ? err : add_leaf(tree, row);
 }
@@ -198,11 +189,11 @@ static int on_leave(void *ctx, struct frame *frame)
 	if (!frame->view)
 		return 0;
 
-	struct tree_row *row = rows_find(&tree->rows, frame->view - 1);
+	struct tree_row *row = tree_row_of(tree, frame);
 
 	if (!row)
 		return tree->events->unit && !tree->options.last ? add_return(tree, frame) : 0;
-	close_row(tree, row, frame->total, frame->returned);
+	tree_close_row(tree, row, frame->total, frame->returned);
 	if (!tree->options.unfolded)
 		rows_fold(&tree->rows, frame->view - 1);
 	return 0;
@@ -230,20 +221,20 @@ static int add_event(struct tree *tree, enum row_kind kind, const struct core *c
 
 	row.depth = next_depth(tree->core);
 	row.calls = 1;
-	return err ? err : add_words(tree, row, text);
+	return err ? err : tree_add_words(tree, row, text);
 }
 
 static int on_gap(void *ctx, const struct gap *gap)
 {
-	struct line line = { .size = 0 };
+	struct words words = { .size = 0 };
 
-	append(&line, "%s", gap->cause);
+	words_add(&words, "%s", gap->cause);
 	if (gap->lost)
-		append(&line, "; %" PRIu64 " %s%s lost", gap->lost, gap->lost_what,
-		       plural(gap->lost));
+		words_add(&words, "; %" PRIu64 " %s%s lost", gap->lost, gap->lost_what,
+			  plural(gap->lost));
 	if (gap->line)
-		append(&line, " (line %" PRIu64 ")", gap->line);
-	return add_event(ctx, ROW_GAP, gap->core, line.text);
+		words_add(&words, " (line %" PRIu64 ")", gap->line);
+	return add_event(ctx, ROW_GAP, gap->core, words.text);
 }
 
 /* `core` is the one that printed the text, if this is its true place. */
@@ -294,104 +285,12 @@ static int on_mark(void *ctx, const struct mark *mark)
 	static const char *const verbs[] = {
 		[MARK_POINT] = "", [MARK_BEGIN] = "begin ", [MARK_END] = "end "
 	};
-	struct line line = { .size = 0 };
+	struct words words = { .size = 0 };
 
 	if (mark->kind == MARK_TEXT)
 		return add_placed_text(ctx, mark);
-	append(&line, "%s%s", verbs[mark->kind], mark->name);
-	return add_event(ctx, ROW_MARK, mark->core, line.text);
-}
-
-static void name_unknown_row(struct tree *tree, const struct crash *crash)
-{
-	const struct core *core = crash->core;
-	const struct track *task =
-		core->interrupted.count ? core->interrupted.items[0] : core->current;
-
-	for (size_t depth = task->frames.count; depth--;) {
-		const struct frame *frame = &task->frames.items[depth];
-
-		if (strcmp(frame->function->name, UNKNOWN_FUNCTION))
-			continue;
-
-		struct tree_row *row = frame->view ? rows_find(&tree->rows, frame->view - 1) : NULL;
-
-		if (row)
-			row->function = crash->unknown_is;
-		return;
-	}
-}
-
-/* The calls that a crash cut short lasted until it. */
-static void close_open_rows(struct tree *tree, const struct stacks *stacks)
-{
-	for (size_t i = 0; i < stacks->tracks.count; i++) {
-		const struct track *track = stacks->tracks.items[i];
-
-		for (size_t depth = 0; depth < track->frames.count; depth++) {
-			struct frame *frame = &track->frames.items[depth];
-			struct tree_row *row =
-				frame->view ? rows_find(&tree->rows, frame->view - 1) : NULL;
-
-			if (row) {
-				close_row(tree, row, track->spent - frame->spent_before, false);
-				frame->view = 0;
-			}
-		}
-	}
-	rows_separate(&tree->rows);
-}
-
-static int add_crash_frame(struct tree *tree, const char *how, const struct function *function,
-			   struct source_line at)
-{
-	struct line line = { .size = 0 };
-
-	append(&line, "%s %s", how, function->name);
-	if (at.file)
-		append(&line, " (%s:%u)", file_name_of(at.file), at.line);
-	return add_words(tree, (struct tree_row){ .kind = ROW_CRASH_FRAME, .function = function },
-			 line.text);
-}
-
-static int add_crash_stack(struct tree *tree, const struct crash *crash)
-{
-	const struct function *last = crash->function;
-	int err = last ? add_crash_frame(tree, "in", last, crash->at) : 0;
-
-	if (!err && crash->missing) {
-		struct line line = { .size = 0 };
-
-		append(&line, "(%zu call%s not recorded)", crash->missing, plural(crash->missing));
-		err = add_words(tree, (struct tree_row){ .kind = ROW_CRASH_FRAME }, line.text);
-	}
-	for (size_t i = 0; !err && i < crash->depth; i++) {
-		const struct call *call = crash->stack[i];
-
-		if (call->callee != last)
-			err = add_crash_frame(tree, last ? "under" : "in", call->callee,
-					      (struct source_line){ 0 });
-		if (!err)
-			err = add_crash_frame(tree, "called by", call->caller, call->at);
-		last = call->caller;
-	}
-	return err;
-}
-
-static int add_crash_registers(struct tree *tree, const struct crash *crash)
-{
-	int err = 0;
-
-	for (size_t first = 0; !err && first < crash->register_count; first += REGISTERS_IN_A_ROW) {
-		struct line line = { .size = 0 };
-
-		for (size_t i = first; i < MIN(first + REGISTERS_IN_A_ROW, crash->register_count);
-		     i++)
-			append(&line, "%s%s=0x%08" PRIx64, i > first ? "  " : "",
-			       crash->registers[i].name, crash->registers[i].value);
-		err = add_words(tree, (struct tree_row){ .kind = ROW_CRASH_REGISTERS }, line.text);
-	}
-	return err;
+	words_add(&words, "%s%s", verbs[mark->kind], mark->name);
+	return add_event(ctx, ROW_MARK, mark->core, words.text);
 }
 
 static int on_crash(void *ctx, const struct crash *crash)
@@ -400,16 +299,11 @@ static int on_crash(void *ctx, const struct crash *crash)
 	int err = tree->options.last ? keep_last(tree) : 0;
 
 	tree->crashed = true;
-	if (crash->unknown_is)
-		name_unknown_row(tree, crash);
-	if (crash->core)
-		close_open_rows(tree, crash->core->stacks);
+	tree_close_crashed_rows(tree, crash);
 	if (!err)
 		err = add_event(tree, ROW_CRASH, crash->core, crash->reason);
 	if (!err)
-		err = add_crash_stack(tree, crash);
-	if (!err)
-		err = add_crash_registers(tree, crash);
+		err = tree_add_crash_details(tree, crash);
 	return !err && tree->options.last ? write_held(tree) : err;
 }
 
@@ -434,12 +328,13 @@ int tree_finish(struct tree *tree)
 	if (!err && !(tree->options.last && tree->crashed))
 		err = write_held(tree);
 	tree_write_end(&tree->writer);
-	if (!err && tree->has_text && !tree->has_placed_text && tree->events->unit &&
-	    !tree->options.last)
-		diag_note(
-			tree->events->diag,
-			"console text stands where it did in the log, ahead of calls that were sent later");
 	return err;
+}
+
+bool tree_has_unplaced_text(const struct tree *tree)
+{
+	return tree->has_text && !tree->has_placed_text && tree->events->unit &&
+	       !tree->options.last;
 }
 
 void tree_free(struct tree *tree)

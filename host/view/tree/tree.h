@@ -4,7 +4,7 @@
 #include "view/tree/writer.h"
 
 /* Rows are held back, up to this many, so that they can be folded and given their durations. */
-#define TREE_ROWS_HELD 65536
+#define TREE_ROWS_HELD 16384
 #define TREE_LAST_MAX  1000000
 /* A longer line of console text takes several rows. */
 #define TREE_TEXT_MAX 400
@@ -33,4 +33,6 @@ struct event_sink tree_sink(struct tree *tree);
 /* Writes what is held back, unless only the last rows are wanted. Returns 0 or ERR_IO. */
 int tree_flush(struct tree *tree);
 int tree_finish(struct tree *tree);
+/* Whether it has shown text ahead of its time, as the capture did not say when it was printed. */
+bool tree_has_unplaced_text(const struct tree *tree);
 void tree_free(struct tree *tree);

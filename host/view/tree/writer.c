@@ -4,9 +4,15 @@
 
 #include "base/quote.h"
 #include "view/amount.h"
+#include "view/digits.h"
 
 /* Past this, the depth is given as a number. */
 #define INDENT_MAX 40
+
+#define COST_WIDTH  12
+#define CALLS_WIDTH 7
+/* For all of a row, as text or as JSON, but its names and words. */
+#define FIGURES_SIZE 320
 
 void tree_write_heading(struct tree_writer *writer, enum cost_unit unit)
 {
@@ -14,33 +20,48 @@ void tree_write_heading(struct tree_writer *writer, enum cost_unit unit)
 		return;
 	writer->started = true;
 	if (unit)
-		fprintf(writer->file, "%12s %12s ", "start",
+		fprintf(writer->file, "%*s %*s ", COST_WIDTH, "start", COST_WIDTH,
 			unit == UNIT_NANOSECONDS ? "duration" : cost_unit_name(unit));
-	fprintf(writer->file, "%7s  function\n", "calls");
+	fprintf(writer->file, "%*s  function\n", CALLS_WIDTH, "calls");
 }
 
-static void write_columns(FILE *file, const struct tree_row *row, enum cost_unit unit)
+/* Right-aligned, and with a blank after it. */
+static char *put_column(char *at, const char *text, size_t width)
+{
+	size_t size = strlen(text), blanks = width - MIN(size, width);
+
+	memset(at, ' ', blanks);
+	at = mempcpy(at + blanks, text, size);
+	*at++ = ' ';
+	return at;
+}
+
+static char *put_columns(char *at, const struct tree_row *row, enum cost_unit unit)
 {
 	char start[AMOUNT_SIZE] = "", total[AMOUNT_SIZE] = "", calls[AMOUNT_SIZE] = "";
 
 	if (row->has_start && unit == UNIT_NANOSECONDS)
-		snprintf(start, sizeof(start), "%.3f ms", (double)row->start / 1e6);
+		strcpy(put_fixed(start, divide_rounding(row->start, 1000), 3), " ms");
 	else if (row->has_start)
 		amount_format(row->start, unit, start);
 	if (row->has_total)
 		amount_format(row->total, unit, total);
 	if (row->kind == ROW_CALL && row->calls)
-		snprintf(calls, sizeof(calls), "%" PRIu64, row->calls);
-	if (unit)
-		fprintf(file, "%12s %12s ", start, row->open ? "..." : total);
-	fprintf(file, "%7s  ", calls);
+		amount_format(row->calls, UNIT_NONE, calls);
+	if (unit) {
+		at = put_column(at, start, COST_WIDTH);
+		at = put_column(at, row->open ? "..." : total, COST_WIDTH);
+	}
+	return stpcpy(put_column(at, calls, CALLS_WIDTH), " ");
 }
 
-static void write_indent(FILE *file, unsigned int depth)
+static char *put_indent(char *at, unsigned int depth)
 {
-	fprintf(file, "%*s", 2 * (int)MIN(depth, INDENT_MAX), "");
-	if (depth > INDENT_MAX)
-		fprintf(file, "(%u) ", depth);
+	size_t blanks = 2 * (size_t)MIN(depth, INDENT_MAX);
+
+	memset(at, ' ', blanks);
+	at += blanks;
+	return depth > INDENT_MAX ? stpcpy(put_decimal(stpcpy(at, "("), depth), ") ") : at;
 }
 
 static void write_call(FILE *file, const struct tree_row *row, enum cost_unit unit)
@@ -77,30 +98,50 @@ static void write_text(FILE *file, const struct tree_row *row, enum cost_unit un
 		[ROW_CRASH_REGISTERS] = "!!   ",
 	};
 
-	write_columns(file, row, unit);
+	char figures[FIGURES_SIZE], *at = put_columns(figures, row, unit);
+
 	if (row->kind <= ROW_RETURN || row->kind == ROW_MARK || row->kind == ROW_SKIPPED)
-		write_indent(file, row->depth);
+		at = put_indent(at, row->depth);
 	if (row->kind == ROW_REPEAT)
-		fprintf(file, "(%" PRIu64 " times)", row->calls);
+		at = stpcpy(put_decimal(stpcpy(at, "("), row->calls), " times)");
 	else if (row->kind == ROW_SKIPPED)
-		fprintf(file, "(%" PRIu64 " earlier call%s)", row->calls, plural(row->calls));
+		at += sprintf(at, "(%" PRIu64 " earlier call%s)", row->calls, plural(row->calls));
 	else
-		fputs(prefixes[row->kind], file);
+		at = stpcpy(at, prefixes[row->kind]);
+	fwrite_unlocked(figures, 1, at - figures, file);
 	if (row->text)
 		escape_line(file, row->text);
 	else if (row->function)
 		write_call(file, row, unit);
 	if (row->kind == ROW_MARK && row->calls > 1)
 		fprintf(file, " (%" PRIu64 " times)", row->calls);
-	fputc('\n', file);
+	fputc_unlocked('\n', file);
 }
 
+/* `key` has its punctuation. */
 static void write_member(FILE *file, const char *key, const char *value)
 {
 	if (!value)
 		return;
-	fprintf(file, ", \"%s\": ", key);
+	fputs_unlocked(key, file);
 	quote_json(file, value);
+}
+
+static char *put_json_figures(char *at, const struct tree_row *row, enum cost_unit unit)
+{
+	if (row->kind == ROW_CALL || row->kind == ROW_SKIPPED)
+		at = put_decimal(stpcpy(at, ", \"calls\": "), row->calls);
+	if (row->kind == ROW_REPEAT || row->kind == ROW_MARK)
+		at = put_decimal(stpcpy(at, ", \"times\": "), row->calls);
+	if (row->has_start)
+		at = put_decimal(stpcpy(at, ", \"start\": "), row->start);
+	if (row->has_total)
+		at = put_decimal(stpcpy(at, ", \"total\": "), row->total);
+	if (row->has_start || row->has_total)
+		at = stpcpy(stpcpy(stpcpy(at, ", \"unit\": \""), cost_unit_name(unit)), "\"");
+	if (row->was_running)
+		at = stpcpy(at, ", \"already_running\": true");
+	return stpcpy(at, row->unfinished ? ", \"unfinished\": true}" : "}");
 }
 
 static void write_json(FILE *file, const struct tree_row *row, enum cost_unit unit)
@@ -119,22 +160,15 @@ static void write_json(FILE *file, const struct tree_row *row, enum cost_unit un
 		[ROW_CRASH_REGISTERS] = "crash_registers",
 	};
 
-	fprintf(file, "{\"kind\": \"%s\", \"depth\": %u", kinds[row->kind], row->depth);
-	write_member(file, "function", row->function ? row->function->name : NULL);
-	write_member(file, "interrupt", row->interrupt ? row->interrupt->name : NULL);
-	write_member(file, "text", row->text);
-	if (row->kind == ROW_CALL || row->kind == ROW_SKIPPED)
-		fprintf(file, ", \"calls\": %" PRIu64, row->calls);
-	if (row->kind == ROW_REPEAT || row->kind == ROW_MARK)
-		fprintf(file, ", \"times\": %" PRIu64, row->calls);
-	if (row->has_start)
-		fprintf(file, ", \"start\": %" PRIu64, row->start);
-	if (row->has_total)
-		fprintf(file, ", \"total\": %" PRIu64, row->total);
-	if (row->has_start || row->has_total)
-		write_member(file, "unit", cost_unit_name(unit));
-	fprintf(file, "%s%s}", row->was_running ? ", \"already_running\": true" : "",
-		row->unfinished ? ", \"unfinished\": true" : "");
+	char figures[FIGURES_SIZE],
+		*at = stpcpy(stpcpy(figures, "{\"kind\": \""), kinds[row->kind]);
+
+	at = put_decimal(stpcpy(at, "\", \"depth\": "), row->depth);
+	fwrite_unlocked(figures, 1, at - figures, file);
+	write_member(file, ", \"function\": ", row->function ? row->function->name : NULL);
+	write_member(file, ", \"interrupt\": ", row->interrupt ? row->interrupt->name : NULL);
+	write_member(file, ", \"text\": ", row->text);
+	fwrite_unlocked(figures, 1, put_json_figures(figures, row, unit) - figures, file);
 }
 
 void tree_write_row(struct tree_writer *writer, const struct tree_row *row, enum cost_unit unit)
@@ -143,7 +177,7 @@ void tree_write_row(struct tree_writer *writer, const struct tree_row *row, enum
 		write_text(writer->file, row, unit);
 		return;
 	}
-	fputs(writer->started ? ",\n  " : "[\n  ", writer->file);
+	fputs_unlocked(writer->started ? ",\n  " : "[\n  ", writer->file);
 	writer->started = true;
 	write_json(writer->file, row, unit);
 }

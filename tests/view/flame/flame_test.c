@@ -58,6 +58,16 @@ static void tasks_and_interrupts_stand_apart(void **state)
 	expect(UNIT_CYCLES, "!irq i( 2 ) ! m( 1 #1 m( 4 !irq i( 8 ) !",
 	       "m 5\n[interrupt irq];i 10\n");
 	expect(UNIT_CYCLES, "m( 1 @l a( 2 @main 4 @led 8 )", "[task main];m 5\n[task led];a 10\n");
+	expect(UNIT_CYCLES, "m( 1 @led a( 2 @main @l 8 )", "[task main];m 1\n[task l];a 10\n");
+}
+
+static void a_crash_names_only_the_unknown_call_that_is_open(void **state)
+{
+	(void)state;
+	expect(UNIT_CYCLES, "?( 1 a( 2 ) ) ?( 4 a( 8 b( 16 CRASH=s GAP ?( 32 )",
+	       "(unknown) 33\n(unknown);a 2\ns 4\ns;a 8\ns;a;b 16\n");
+	expect(UNIT_CYCLES, "m( ?( a( ?( 1 ) ) ) ?( 2 CRASH=a",
+	       "m;(unknown);a;(unknown) 1\nm;a 2\n");
 }
 
 static void deep_stacks_keep_their_cost(void **state)
@@ -98,6 +108,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(stacks_add_up),
 		cmocka_unit_test(tasks_and_interrupts_stand_apart),
+		cmocka_unit_test(a_crash_names_only_the_unknown_call_that_is_open),
 		cmocka_unit_test(deep_stacks_keep_their_cost),
 		cmocka_unit_test(memory_is_bounded),
 	};

@@ -18,8 +18,7 @@ static void expect(const char *script, const char *category, const char *expecte
 	char *json, *found;
 	size_t json_size, found_size;
 	struct player player;
-	struct timeline timeline = { .file = open_memstream(&json, &json_size),
-				     .events = &player.events };
+	struct timeline timeline = { .out = { open_memstream(&json, &json_size), &player.events } };
 	const struct event_sink sink = timeline_sink(&timeline);
 	FILE *file = open_memstream(&found, &found_size);
 
@@ -28,7 +27,7 @@ static void expect(const char *script, const char *category, const char *expecte
 	assert_int_equal(player_play(&player, script), 0);
 	assert_int_equal(player_finish(&player), 0);
 	assert_int_equal(timeline_finish(&timeline), 0);
-	fclose(timeline.file);
+	fclose(timeline.out.file);
 	for (char *rest = json, *line; (line = strsep(&rest, "\n"));) {
 		const char *at = strstr(line, "\"cat\":\"");
 

@@ -130,7 +130,7 @@ static void memory_is_bounded(void **state)
 	for (int i = 0; i < 300000; i++)
 		play(&run, "a( 1 )");
 	play(&run, ")");
-	assert_true(run.tree.rows.held.capacity <= 2 * TREE_ROWS_HELD + 64);
+	assert_true(run.tree.rows.held.capacity == TREE_ROWS_HELD);
 	finish_with(&run, "0,300000,1,m\n,,,  (299999 earlier calls)\n299999,1,1,  a\n");
 }
 

@@ -1,0 +1,1 @@
+$(eval $(call unit-test,tests/profile/profile_test,tests/filter/script.c))

@@ -1,0 +1,1 @@
+$(eval $(call unit-test,tests/view/amount_test))
