@@ -11,6 +11,8 @@ const struct address_map *capture_buffer_images(const struct capture_buffer *buf
 /* Spaces are N, S, H (Hyp), or a level with an optional state: EL2, EL1N. Others hold all. */
 static bool space_holds(const char *space, const struct core_context *context)
 {
+	if (!*space)
+		return true;
 	if (!strcasecmp(space, "H"))
 		space = "EL2";
 	if (!strncasecmp(space, "EL", 2) && space[2]) {

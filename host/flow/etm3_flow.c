@@ -1,6 +1,5 @@
 /* What ETMv3's packets mean (Arm IHI 0014, chapter 7). Every instruction has an atom. */
 #include "flow/packet_follower.h"
-#include "packets/etm3.h"
 #include "packets/registers.h"
 
 static bool has_option(const struct packet_follower *follower, uint32_t option)
@@ -88,7 +87,7 @@ static struct block *current_instruction(struct packet_follower *follower)
 	struct walker *walker = &follower->walker;
 	const struct walk_state *state = walker->state;
 
-	if (walker->block && walker->block != &walker_awaiting)
+	if (walker_has_block(walker))
 		return walker->block;
 	if (walker_resolve(walker))
 		return walker->block =
@@ -125,7 +124,7 @@ static void step(struct packet_follower *follower, struct block *block, struct f
 	state->in_it_block = state->in_it_block ? state->in_it_block - 1 : block->it_length;
 
 	if (taken && (range->last & INSN_INDIRECT))
-		walker->block = &walker_awaiting;
+		walker->block = block->next[true] = &walker_awaiting;
 	else if (block->next[taken])
 		walker->block = block->next[taken];
 	else
@@ -169,9 +168,8 @@ static void take_atom(struct packet_follower *follower, bool executed)
 	state->last = range;
 }
 
-static void take_p_header(struct packet_follower *follower, uint8_t header)
+void etm3_follow_atoms(struct packet_follower *follower, struct p_header fields)
 {
-	struct p_header fields = etm3_p_header(header, has_option(follower, ETMCR_CYCLE_ACCURATE));
 	struct etm3_state *state = &follower->state.etm3;
 
 	state->cycles += fields.waits;
@@ -229,7 +227,7 @@ static void take_branch(struct packet_follower *follower, const struct packet *p
 		report_cycles(follower);
 	if (packet->flags & HAS_STATE)
 		walker_set_context(walker, &packet->context);
-	walker_set_address(walker, packet->address, packet->isa);
+	walker_jump(walker, packet->address, packet->isa, ONE_INSTRUCTION);
 	state->in_it_block = 0;
 	state->half_done = state->unstacking = false;
 }
@@ -302,7 +300,9 @@ void etm3_follow(struct packet_follower *follower, const struct packet *packet)
 
 	switch (packet->kind) {
 	case PACKET_ATOMS:
-		take_p_header(follower, packet->bytes[0]);
+		etm3_follow_atoms(follower,
+				  etm3_p_header(packet->bytes[0],
+						has_option(follower, ETMCR_CYCLE_ACCURATE)));
 		break;
 	case PACKET_ADDRESS:
 		take_branch(follower, packet);

@@ -113,17 +113,23 @@ static void follow_packet(struct packet_follower *follower, const struct packet 
 void packet_follower_run(struct packet_follower *follower, const struct piece *piece, size_t start,
 			 size_t end)
 {
+	static short_cut_fn *const short_cuts[] = {
+		[PROTOCOL_ETM3] = etm3_follow_quickly,
+		[PROTOCOL_PTM] = ptm_follow_quickly,
+		[PROTOCOL_ETM4] = etm4_follow_quickly,
+		[PROTOCOL_ETE] = etm4_follow_quickly,
+	};
 	const uint8_t *bytes = piece->bytes.items;
 	size_t size = piece->bytes.count, at = start + follower->state.overshoot;
 	size_t quick_end = MIN(end, size - MIN(size, PACKET_SIZE_MAX));
-	bool etm4 = protocol_is_etm4(follower->source->protocol);
+	short_cut_fn *follow_quickly = short_cuts[follower->source->protocol];
 	struct walker *walker = &follower->walker;
 	struct packet packet;
 
 	set_up_walker(follower, piece);
 	while (at < end) {
-		if (etm4 && at < quick_end) {
-			at = etm4_follow_quickly(follower, bytes + at, bytes + quick_end) - bytes;
+		if (at < quick_end) {
+			at = follow_quickly(follower, bytes + at, bytes + quick_end) - bytes;
 			if (at >= end)
 				break;
 		}

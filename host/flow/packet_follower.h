@@ -2,6 +2,7 @@
 #pragma once
 
 #include "flow/walker.h"
+#include "packets/etm3.h"
 #include "packets/parser.h"
 
 #define SPECULATION_QUEUE_SIZE 1024
@@ -61,6 +62,7 @@ void packet_follower_finish(struct packet_follower *follower, const struct piece
 
 /* What each protocol supplies. After a flush it holds nothing back. */
 void etm3_follow(struct packet_follower *follower, const struct packet *packet);
+void etm3_follow_atoms(struct packet_follower *follower, struct p_header fields);
 void etm3_flush(struct packet_follower *follower);
 void ptm_follow(struct packet_follower *follower, const struct packet *packet);
 void etm4_follow(struct packet_follower *follower, const struct packet *packet);
@@ -74,8 +76,9 @@ void etm4_compact(struct etm4_state *state);
  * Short cuts that follow the commonest packets without the parser, for as long as they come and
  * begin before `end`. PACKET_SIZE_MAX more bytes must be readable. They return where they stopped.
  */
-const uint8_t *etm4_follow_quickly(struct packet_follower *follower, const uint8_t *bytes,
-				   const uint8_t *end);
+typedef const uint8_t *short_cut_fn(struct packet_follower *follower, const uint8_t *bytes,
+				    const uint8_t *end);
+short_cut_fn etm3_follow_quickly, ptm_follow_quickly, etm4_follow_quickly;
 
 /* The event for a timestamp or a trigger of ETMv3 or PTM. */
 struct flow_event etm3_timestamp_event(const struct trace_source *source,

@@ -1,10 +1,7 @@
 /* What PTM's packets mean (Arm IHI 0035, chapter 5). Only waypoints are traced. */
 #include "flow/packet_follower.h"
-
-static const uint32_t *cycles_of(const struct packet *packet)
-{
-	return packet->flags & HAS_CYCLES ? &packet->cycles : NULL;
-}
+#include "packets/ptm.h"
+#include "packets/registers.h"
 
 static void report_cycles(struct walker *walker, const struct packet *packet)
 {
@@ -14,14 +11,19 @@ static void report_cycles(struct walker *walker, const struct packet *packet)
 }
 
 /* The target of an indirect branch that was traced with an atom is on the return stack. */
+static inline void follow_return(struct walker *walker)
+{
+	if (walker->has_return_stack && !walker_has_block(walker) && walker_resolve(walker))
+		walker_jump(walker, walker->state->address, walker->state->isa, TO_WAYPOINT);
+}
+
 static void take_atoms(struct walker *walker, const struct packet *packet)
 {
 	if (packet->flags & HAS_CYCLES)
 		walker_atom(walker, packet->atoms, &packet->cycles);
 	else
 		walker_atoms(walker, packet->atoms, packet->atom_count);
-	if (walker->has_return_stack)
-		walker_resolve(walker);
+	follow_return(walker);
 }
 
 static void take_branch(struct walker *walker, const struct packet *packet)
@@ -31,12 +33,14 @@ static void take_branch(struct walker *walker, const struct packet *packet)
 
 		report_cycles(walker, packet);
 		walker_exception(walker, packet->exception, known ? &walker->state->address : NULL);
+	} else if (packet->flags & HAS_CYCLES) {
+		walker_atom(walker, true, &packet->cycles);
 	} else {
-		walker_atom(walker, true, cycles_of(packet));
+		walker_atoms(walker, true, 1);
 	}
 	if (packet->flags & HAS_STATE)
 		walker_set_context(walker, &packet->context);
-	walker_set_address(walker, packet->address, packet->isa);
+	walker_jump(walker, packet->address, packet->isa, TO_WAYPOINT);
 }
 
 void ptm_follow(struct packet_follower *follower, const struct packet *packet)
@@ -75,4 +79,23 @@ void ptm_follow(struct packet_follower *follower, const struct packet *packet)
 	default:
 		break;
 	}
+}
+
+const uint8_t *ptm_follow_quickly(struct packet_follower *follower, const uint8_t *bytes,
+				  const uint8_t *end)
+{
+	struct walker *walker = &follower->walker;
+
+	if (!follower->state.started ||
+	    (follower->source->registers[REG_ETMCR] & ETMCR_CYCLE_ACCURATE))
+		return bytes;
+	for (; bytes < end && etm3_is_p_header(*bytes); bytes++) {
+		struct ptm_atoms atoms = ptm_atoms(*bytes);
+
+		walker->packet = bytes;
+		walker->stats.packets++;
+		walker_atoms(walker, atoms.bits, atoms.count);
+		follow_return(walker);
+	}
+	return bytes;
 }

@@ -1,40 +1,6 @@
 #include "flow/stats.h"
 
 #include "base/util.h"
-#include "packets/parser.h"
-
-bool packet_is_gap(const struct packet *packet, enum gap_cause *cause)
-{
-	switch (packet->kind) {
-	case PACKET_INCOMPLETE:
-		*cause = GAP_CUT_OFF;
-		return true;
-	case PACKET_RESERVED:
-	case PACKET_BAD_SEQUENCE:
-	case PACKET_BAD_MODE:
-		*cause = GAP_BAD_PACKET;
-		return true;
-	case PACKET_OVERFLOW:
-	case PACKET_ISYNC:
-		*cause = GAP_OVERFLOW;
-		return packet->kind == PACKET_OVERFLOW || packet->detail == ISYNC_OVERFLOW;
-	default:
-		return false;
-	}
-}
-
-void stats_count_packet(struct source_stats *stats, const struct packet *packet)
-{
-	enum gap_cause cause;
-
-	if (packet_is_lost_bytes(packet)) {
-		stats->bytes_lost += packet->size;
-		return;
-	}
-	stats->packets++;
-	stats->sync_points += packet->kind == PACKET_ASYNC;
-	stats->overflows += packet_is_gap(packet, &cause);
-}
 
 static void widen_no_image(struct source_stats *stats, uint64_t low, uint64_t high)
 {

@@ -147,6 +147,8 @@ static struct block *current_block(struct walker *walker)
 {
 	struct walk_state *state = walker->state;
 
+	if (walker->block && walker->block->range.count)
+		return walker->block;
 	if (!walker_resolve(walker)) {
 		if (state->whereabouts != ADDRESS_LOST)
 			walker_gap(walker,
@@ -173,32 +175,33 @@ static bool may_be_skipped(const struct flow_range *range)
 static void run_block(struct walker *walker, struct block *block, bool taken,
 		      const uint32_t *cycles)
 {
-	struct flow_range range = block->range;
-	bool waypoint = range.last & INSN_WAYPOINT;
-	bool pushes = taken && walker->has_return_stack && (range.last & INSN_LINK);
+	const struct flow_range *code = &block->range;
+	struct flow_range *range = walker->batch->next;
+	bool waypoint = code->last & INSN_WAYPOINT;
+	bool pushes = taken && walker->has_return_stack && (code->last & INSN_LINK);
 	bool leaves_handler =
-		taken && walker->infers_exception_returns && (range.last & INSN_EXCEPTION_RETURN);
+		taken && walker->infers_exception_returns && (code->last & INSN_EXCEPTION_RETURN);
 	bool link = waypoint && !pushes && !leaves_handler;
 
-	range.taken = taken || !waypoint;
+	copy_range(range, code, taken || !waypoint);
 	if (cycles) {
-		range.cycles = *cycles;
-		range.has_cycles = true;
+		range->cycles = *cycles;
+		range->has_cycles = true;
 	}
-	if (!range.taken && !(range.last & INSN_CONDITIONAL)) {
-		if (may_be_skipped(&range))
-			range.last |= INSN_CONDITIONAL;
-		else if (range.last & INSN_BRANCH)
-			stats_count_mismatch(&walker->stats, range.end - range.last_size);
+	if (waypoint && !taken && !(code->last & INSN_CONDITIONAL)) {
+		if (may_be_skipped(code))
+			range->last |= INSN_CONDITIONAL;
+		else if (code->last & INSN_BRANCH)
+			stats_count_mismatch(&walker->stats, code->end - code->last_size);
 		link = false;
 	}
-	walker_emit(walker, &range);
+	walker_commit(walker);
 	if (pushes)
-		push_return(walker->state, &range);
+		push_return(walker->state, code);
 	if (leaves_handler)
 		walker_event(walker, (struct flow_event){ .kind = FLOW_EXCEPTION_RETURN });
 
-	if (!taken || !(range.last & INSN_INDIRECT))
+	if (!taken || !(code->last & INSN_INDIRECT))
 		walker->block = block->next[taken] ?
 					block->next[taken] :
 					block_cache_successor(walker->cache, &walker->view, block,

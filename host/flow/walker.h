@@ -90,11 +90,29 @@ void walker_run_to(struct walker *walker, uint64_t address, enum walk_end end);
 /* Runs `count` instructions if there is only one path that they can have taken. */
 bool walker_run_count(struct walker *walker, uint64_t count, const uint64_t *next_address);
 
+static inline bool walker_has_block(const struct walker *walker)
+{
+	return walker->block && walker->block != &walker_awaiting;
+}
+
+/* As walker_set_address(), and finds the block there, as the inner loops need it. */
+static inline void walker_jump(struct walker *walker, uint64_t address, enum isa isa,
+			       enum block_length length)
+{
+	walker->block = block_cache_find(walker->cache, &walker->view, address, isa, length);
+}
+
+/* Keeps the range that has been written at batch->next. */
+static inline void walker_commit(struct walker *walker)
+{
+	walker->stats.instructions += walker->batch->next++->count;
+	batch_check(walker->batch);
+}
+
 static inline void walker_emit(struct walker *walker, const struct flow_range *range)
 {
-	*walker->batch->next++ = *range;
-	walker->stats.instructions += range->count;
-	batch_check(walker->batch);
+	*walker->batch->next = *range;
+	walker_commit(walker);
 }
 
 /* Setting a bit field in memory would cost the inner loop a load and a second store. */

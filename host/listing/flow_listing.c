@@ -14,7 +14,7 @@ static int list_plain_ranges(void *ctx, const struct trace_source *source,
 	int err = 0;
 
 	for (const struct flow_range *range = ranges; !err && range < ranges + count; range++) {
-		char *out = put_hex(writer->next, source->id, 1);
+		char *out = put_id(writer->next, source->id);
 
 		out = put_hex(put(out, " "), range->start, 1);
 		out = put_hex(put(out, " "), range->end, 1);

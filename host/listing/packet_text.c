@@ -8,11 +8,11 @@ char *packet_format(const struct trace_source *source, const struct packet *pack
 {
 	char *out = put_decimal(put(line, "Idx:"), packet->offset);
 
-	out = put(put_hex(put(out, "; ID:"), source->id, 1), ";");
+	out = put(put_id(put(out, "; ID:"), source->id), ";");
 	if (with_bytes) {
 		out = put(out, " [");
 		for (size_t i = 0; i < packet->size; i++)
-			out = put(put_hex(put(out, "0x"), packet->bytes[i], 2), " ");
+			out = put(put_byte(put(out, "0x"), packet->bytes[i]), " ");
 		out = put(out, "];");
 	}
 	*out++ = '\t';
@@ -42,7 +42,7 @@ char *frame_piece_format(const struct frame_piece *piece, char line[FRAME_LINE_M
 	else
 		out = put(put_hex(put(out, ";   ID_DATA[0x"), piece->id, 2), "]; ");
 	for (size_t i = 0; i < piece->size; i++)
-		out = put(put_hex(out, piece->bytes[i], 2), " ");
+		out = put(put_byte(out, piece->bytes[i]), " ");
 	*out++ = '\n';
 	return out;
 }

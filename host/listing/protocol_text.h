@@ -11,9 +11,14 @@ char *etm4_describe(char *out, const struct trace_source *source, const struct p
 
 static inline char *put_atoms(char *out, const struct packet *packet)
 {
-	for (unsigned int i = 0; i < packet->atom_count; i++)
-		*out++ = "NE"[packet->atoms >> i & 1];
-	return out;
+	static const char fours[][5] = { "NNNN", "ENNN", "NENN", "EENN", "NNEN", "ENEN",
+					 "NEEN", "EEEN", "NNNE", "ENNE", "NENE", "EENE",
+					 "NNEE", "ENEE", "NEEE", "EEEE" };
+	unsigned int atoms = packet->atoms, count = packet->atom_count;
+
+	for (unsigned int i = 0; i < count; i += 4)
+		memcpy(out + i, fours[atoms >> i & 15], 4);
+	return out + count;
 }
 
 /* The part of a compressed value that the packet itself held. */

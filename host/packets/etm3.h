@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define ETM3_ATOMS_MAX 16
+
 /* `waits` cycles pass, and then come the atoms, each after `waits_per_atom` more. */
 struct p_header {
 	uint16_t atoms; /* the oldest is bit 0, and E is 1 */
@@ -12,6 +14,7 @@ struct p_header {
 	bool valid;
 };
 
+/* PTM's atom packets have the same headers. */
 static inline bool etm3_is_p_header(uint8_t header)
 {
 	return (header & 0x81) == 0x80;

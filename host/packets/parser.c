@@ -1,6 +1,8 @@
 #include "packets/parser.h"
 
 #include "base/util.h"
+#include "packets/etm3.h"
+#include "packets/etm4.h"
 #include "packets/reading.h"
 
 #define NOT_SYNC_SIZE 8
@@ -46,8 +48,8 @@ static int count_unsynced(size_t needed, const uint8_t *bytes, size_t available,
 	return at_end ? (int)MIN(available, NOT_SYNC_SIZE) : -1;
 }
 
-static size_t read_packet(struct packet_parser *parser, const struct trace_source *source,
-			  const uint8_t *bytes, struct packet *packet)
+static inline size_t read_packet(struct packet_parser *parser, const struct trace_source *source,
+				 const uint8_t *bytes, struct packet *packet)
 {
 	struct reading in = { bytes + 1, parser, source, packet };
 
@@ -58,6 +60,15 @@ static size_t read_packet(struct packet_parser *parser, const struct trace_sourc
 	else
 		packet->kind = etm3_read_packet(&in, bytes[0]);
 	return in.next - bytes;
+}
+
+/* Most packets are atoms, which need no padding. Only PTM puts cycle counts behind them. */
+static bool is_lone_atom_header(const struct trace_source *source, uint8_t header)
+{
+	if (protocol_is_etm4(source->protocol))
+		return header >= ETM4_FIRST_ATOM;
+	return etm3_is_p_header(header) &&
+	       !(source->protocol == PROTOCOL_PTM && trace_source_counts_cycles(source));
 }
 
 /* Reads from a padded copy, and takes that back if the packet turns out to be longer. */
@@ -94,7 +105,7 @@ size_t packet_parse(struct packet_parser *parser, const struct trace_source *sou
 		parser->synced = true;
 	}
 
-	if (available >= PACKET_SIZE_MAX)
+	if (available >= PACKET_SIZE_MAX || is_lone_atom_header(source, bytes[0]))
 		packet->size = read_packet(parser, source, bytes, packet);
 	else
 		packet->size = try_packet(parser, source, bytes, available, packet);

@@ -1,5 +1,6 @@
 /* Program Flow Trace packets (Arm IHI 0035, chapter 4). */
 #include "packets/etm3_fields.h"
+#include "packets/ptm.h"
 #include "packets/registers.h"
 
 static bool is_cycle_accurate(const struct reading *in)
@@ -18,18 +19,16 @@ static void read_cycles(struct reading *in)
 		read_cycles_from(in, read_byte(in));
 }
 
-/* A set bit is an N atom, and the oldest is the highest. */
 static enum packet_kind read_atoms(struct reading *in, uint8_t header)
 {
-	struct packet *packet = in->packet;
+	struct ptm_atoms atoms = ptm_atoms(header);
 
-	packet->atom_count = 1;
-	if (is_cycle_accurate(in))
+	if (is_cycle_accurate(in)) {
+		atoms = (struct ptm_atoms){ !(header & 0x02), 1 };
 		read_cycles_from(in, header);
-	else if (header & 0x78)
-		packet->atom_count = 30 - __builtin_clz(header & 0x78);
-	for (unsigned int bit = 1; bit <= packet->atom_count; bit++)
-		packet->atoms = packet->atoms << 1 | !(header >> bit & 1);
+	}
+	in->packet->atoms = atoms.bits;
+	in->packet->atom_count = atoms.count;
 	return PACKET_ATOMS;
 }
 

@@ -22,12 +22,12 @@ size_t hex_run_length(const char *text)
 {
 	size_t length = 0;
 
-	while (hex_digit(text[length]) >= 0)
+	while (isxdigit((uint8_t)text[length]))
 		length++;
 	return length;
 }
 
-static struct number read_number(const char *text)
+static inline struct number read_number(const char *text)
 {
 	struct number number = { .has_0x = text[0] == '0' && (text[1] | 0x20) == 'x' };
 
@@ -43,9 +43,13 @@ static bool column_shows(const char *column, const uint8_t *bytes, size_t size)
 	for (size_t i = 0; i < size; i++) {
 		int shown = bytes[i] >= ' ' && bytes[i] < 0x7f ? bytes[i] : '.';
 
-		column += strspn(column, BLANKS);
-		if (shown != ' ' && tolower(shown) != tolower((uint8_t)*column++))
+		while (*column == ' ' || *column == '\t')
+			column++;
+		if (shown == ' ')
+			continue;
+		if (shown != *column && tolower(shown) != tolower((uint8_t)*column))
 			return false;
+		column++;
 	}
 	column += strspn(column, BLANKS);
 	return !*column || !strcmp(column, "|") || !strcmp(column, "<");
@@ -98,7 +102,7 @@ static void read_groups(const char *text, struct hex_line *line)
 		    (*group.end && !strchr(SEPARATORS, *group.end)))
 			break;
 		for (const char *pair = group.digits; pair < group.end; pair += 2)
-			line->bytes[line->size++] = hex_digit(pair[0]) * 16 + hex_digit(pair[1]);
+			line->bytes[line->size++] = hex_value(pair[0]) * 16 + hex_value(pair[1]);
 		is_short = group.length < width;
 		text = group.end + strspn(group.end, SEPARATORS);
 		after[groups % ARRAY_SIZE(after)].rest = text;

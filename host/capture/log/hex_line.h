@@ -30,3 +30,9 @@ bool hex_line_parse(const char *text, struct hex_line *line);
 
 /* How many hex digits `text` starts with. */
 size_t hex_run_length(const char *text);
+
+/* Of a character that is known to be a hex digit. Unlike hex_digit(), it needs no branch. */
+static inline int hex_value(char digit)
+{
+	return (digit & 15) + 9 * (digit >> 6);
+}

@@ -75,9 +75,9 @@ static int put_digits(struct sysrq_dump *dump, const char *digits, size_t count)
 
 	for (size_t i = 0; i < count; i++) {
 		if (dump->digits++ % 2 == 0)
-			dump->high_digit = hex_digit(digits[i]);
+			dump->high_digit = hex_value(digits[i]);
 		else if (dump->high_digit >= 0)
-			bytes[size++] = dump->high_digit * 16 + hex_digit(digits[i]);
+			bytes[size++] = dump->high_digit * 16 + hex_value(digits[i]);
 	}
 	dump->bytes_done += size;
 	return dump->delivery->sink.data(dump->delivery, bytes, size);
@@ -124,7 +124,7 @@ static int put_runs(struct sysrq_dump *dump, const char *text, uint64_t line_num
 static int put_line(struct sysrq_dump *dump, const char *text, uint64_t line_number)
 {
 	text = log_line_skip_prefix(text);
-	if (text[strspn(text, "0123456789abcdefABCDEF \t")])
+	if (text[strspn(text, "0123456789abcdefABCDEF" BLANKS)])
 		return put_runs(dump, text, line_number);
 	for (int err; *text; text += strspn(text, " \t")) {
 		size_t count = hex_run_length(text);
