@@ -66,8 +66,7 @@ static int on_enter(void *ctx, struct frame *frame)
 		return stretch_open_frames(filter, core, frame->depth + 1);
 	core->running->frames_seen++;
 	filter->passed_any = true;
-	return frame->inlined ? stacks_enter_inlined(&core->core, frame->call, frame->calls) :
-				stacks_enter(&core->core, frame->call, 0);
+	return mirror_enter(core, frame);
 }
 
 static int on_leave(void *ctx, struct frame *frame)
@@ -89,7 +88,7 @@ static int on_leave(void *ctx, struct frame *frame)
 	track->frames_seen = frame->depth;
 	if (!frame->depth)
 		err = mirror_name(track);
-	return !err && frame->view & KEPT ? mirror_leave(track, frame->returned) : err;
+	return !err && frame->view & KEPT ? mirror_leave(track, frame) : err;
 }
 
 static int on_switched(void *ctx, const struct core *original)
@@ -272,5 +271,7 @@ struct event_sink filter_sink(struct filter *filter)
 				    .gap = on_gap,
 				    .mark = on_mark,
 				    .crash = on_crash,
-				    .text = on_text };
+				    .text = on_text,
+				    .totals_only =
+					    filter->events.sink->totals_only && !filter->is_timed };
 }

@@ -93,15 +93,33 @@ int mirror_switch(struct mirrored_core *core)
 	return mirror_name(track);
 }
 
-int mirror_leave(struct mirrored_track *track, bool returned)
+int mirror_enter(struct mirrored_core *core, const struct frame *original)
+{
+	if (original->inlined)
+		return stacks_enter_inlined(&core->core, original->call, original->calls);
+	if (original->calls == 1)
+		return stacks_enter(&core->core, original->call, 0);
+
+	/* Their durations are known only on leaving. */
+	const struct durations calls = { .count = original->calls };
+
+	return stacks_enter_many(&core->core, original->call, &calls);
+}
+
+int mirror_leave(struct mirrored_track *track, const struct frame *original)
 {
 	struct core *core = track->track.core;
 	struct track *current = core->current;
 
 	core->current = &track->track;
 
-	int err =
-		returned ? stacks_leave(core) : stacks_unwind(core, track->track.frames.count - 1);
+	struct frame *top = stacks_top(core);
+
+	top->many = original ? original->many : NULL;
+	top->head_start = original ? original->head_start : 0;
+
+	int err = original && original->returned ? stacks_leave(core) :
+						   stacks_unwind(core, top->depth);
 
 	core->current = current;
 	return err;

@@ -31,5 +31,7 @@ struct mirrored_track *mirror_track(struct stacks *mirror, const struct track *o
 int mirror_name(struct mirrored_track *track);
 int mirror_switch(struct mirrored_core *core);
 
-/* As stacks_leave() or stacks_unwind() of one frame, for a track that need not be current. */
-int mirror_leave(struct mirrored_track *track, bool returned);
+/* Copies a call that has just been entered on the core's current track. */
+int mirror_enter(struct mirrored_core *core, const struct frame *original);
+/* Closes a track's top frame as its original closed or, with NULL, as one that was cut. */
+int mirror_leave(struct mirrored_track *track, const struct frame *original);

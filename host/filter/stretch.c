@@ -26,7 +26,7 @@ static int cut_frames(struct track *track)
 
 	mirrored->frames_seen = 0;
 	while (!err && track->frames.count)
-		err = mirror_leave(mirrored, false);
+		err = mirror_leave(mirrored, NULL);
 	return err;
 }
 

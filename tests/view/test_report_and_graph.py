@@ -58,6 +58,7 @@ def test_graph_selection(traced):
     assert callees("--root", "main", "--levels", "1", *traced) == {"drivers", "rare"}
     for option in ["--top", "1"], ["--prune", "50%"]:
         assert callees(*option, *traced) == {"main", "drivers", "poll", "tick"}
+    assert "empty" in run("fwtrace", "graph", "--prune", "99", *traced).stderr
     assert "'absent'" in run("fwtrace", "graph", "--root", "absent", *traced, status=1).stderr
 
 

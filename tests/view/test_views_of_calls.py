@@ -65,6 +65,19 @@ def test_wrong_options(options):
     view("tree", *options, "-", status=2)
 
 
+def test_a_cost_that_records_lack_is_noted(of):
+    assert "CONFIG_TRACE_ETM=y" in view("report", "--cost", "cycles", *of("ring")).stderr
+    assert not view("report", "--cost", "time", *of("ring")).stderr
+
+
+@pytest.mark.parametrize("options", [["--depth", 3], ["--hide", "delay"], ["--function", "probe"],
+                                     ["--source", "apps/views"]])
+def test_filters_give_the_same_totals_when_they_follow_every_call(of, options):
+    every_call = [*options, "--from", 0, *of("etm")]
+    assert report_rows(*options, *of("etm")) == report_rows(*every_call)
+    assert folded_stacks(*options, *of("etm")) == folded_stacks(*every_call)
+
+
 def test_filters_in_report_and_graph(of):
     ring = of("ring")
     assert report_rows("--span", "devices", *ring)["delay"]["calls"] == 6

@@ -94,6 +94,18 @@ static void build_chain(struct pipeline *pipeline, bool needs_frames)
 	}
 }
 
+static void note_idle_cost(const struct pipeline *pipeline)
+{
+	enum cost_unit unit = pipeline->events.unit;
+
+	if (execution.unit && pipeline->totals.used == EVIDENCE_RECORDS &&
+	    !(execution.unit == UNIT_TICKS && unit))
+		diag_note(
+			&cli_diag,
+			"%s: function records count %s, whatever --cost says; CONFIG_TRACE_ETM=y records instructions and cycles",
+			pipeline->events.capture, unit ? "time" : "calls");
+}
+
 static int run_captures(struct pipeline *pipeline, int count, char **captures)
 {
 	int err = 0;
@@ -103,6 +115,8 @@ static int run_captures(struct pipeline *pipeline, int count, char **captures)
 		err = pipeline_run(pipeline, captures[i]);
 		if (!err)
 			err = nesting_finish(&chain.nesting);
+		if (!err)
+			note_idle_cost(pipeline);
 	}
 	progress_clear();
 	return !err && chain.filters ? filter_finish(&chain.filter) : err;

@@ -68,6 +68,9 @@ static int show(const struct profile *profile, const struct pipeline *pipeline)
 	int err = call_graph_build(&graph, profile, &selection, &cli_diag);
 
 	(void)pipeline;
+	if (!err && !graph.nodes_shown && graph.nodes_hidden)
+		diag_note(&cli_diag,
+			  "no function has as much as --prune asks for, so the graph is empty");
 	if (!err)
 		err = write_graph(&graph);
 	call_graph_free(&graph);

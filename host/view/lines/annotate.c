@@ -173,6 +173,9 @@ static void put_lines(const struct annotator *a)
 	for (uint64_t notable = 0; (notable = next_notable(a, &line, &call, notable + 1));) {
 		uint64_t first = notable > last ? notable : notable - MIN(context, notable - 1);
 
+		/* The dots would take as much room as one line. */
+		if (shown && context && first == shown + 2 && first <= last)
+			first--;
 		if (shown && first > shown + 1 && last) {
 			put_no_numbers(a);
 			fputs("     ...\n", a->file);

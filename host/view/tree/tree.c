@@ -14,16 +14,14 @@ static int write_held(struct tree *tree)
 {
 	const struct rows *rows = &tree->rows;
 	enum cost_unit unit = tree->events->unit;
-	const struct tree_row skipped = { .kind = ROW_SKIPPED,
-					  .depth = rows->held.count ? rows->held.items[0].depth : 0,
-					  .calls = rows->dropped_calls };
+	const struct tree_row skipped = { .kind = ROW_SKIPPED, .calls = rows->dropped_calls };
 
 	if (tree->core)
 		tree_write_heading(&tree->writer, unit);
-	for (size_t i = 0; i < rows->ancestors.count; i++)
-		tree_write_row(&tree->writer, &rows->ancestors.items[i], unit);
 	if (skipped.calls)
 		tree_write_row(&tree->writer, &skipped, unit);
+	for (size_t i = 0; i < rows->ancestors.count; i++)
+		tree_write_row(&tree->writer, &rows->ancestors.items[i], unit);
 	for (size_t i = 0; i < rows->held.count; i++)
 		tree_write_row(&tree->writer, &rows->held.items[i], unit);
 	rows_clear(&tree->rows);

@@ -100,7 +100,7 @@ static void write_text(FILE *file, const struct tree_row *row, enum cost_unit un
 
 	char figures[FIGURES_SIZE], *at = put_columns(figures, row, unit);
 
-	if (row->kind <= ROW_RETURN || row->kind == ROW_MARK || row->kind == ROW_SKIPPED)
+	if (row->kind <= ROW_RETURN || row->kind == ROW_MARK)
 		at = put_indent(at, row->depth);
 	if (row->kind == ROW_REPEAT)
 		at = stpcpy(put_decimal(stpcpy(at, "("), row->calls), " times)");

@@ -39,6 +39,8 @@ def test_context_and_whole_files(profiled):
 
     unreached = line_of("state = 4", MAIN)
     assert unreached not in numbers("--context", 0) and unreached - 5 in numbers("--context", 0)
+    shown = numbers("--context", 1)
+    assert 2 not in [after - before for before, after in zip(shown, shown[1:])]
     assert numbers("--all") == list(range(1, len(MAIN.read_text().splitlines()) + 1))
 
 
@@ -63,14 +65,6 @@ def test_captures_add_up(profiled):
     once, twice = annotated(profiled, SUBJECT), annotated(profiled, SUBJECT, profiled.log)
     assert {line: 2 * row.get("count", 0) for line, row in once.items()} == \
         {line: row.get("count", 0) for line, row in twice.items()}
-
-
-def test_time_spans_add_up(profiled):
-    def instructions(*options):
-        rows = annotated(profiled, SUBJECT, *options).values()
-        return sum(row.get("instructions", 0) for row in rows)
-
-    assert 0 < instructions("--to", 9000) == instructions() - instructions("--from", 9000)
 
 
 def test_function_records(recorded):

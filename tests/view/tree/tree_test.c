@@ -101,9 +101,9 @@ static void the_last_calls(void **state)
 
 	(void)state;
 	expect(last, "m( x( 1 y( 1 ) ) a( b( 1 ) c( 1 ) d( 1 ) ) ) 'bye",
-	       "0,5,1,m\n2,3,1,  a\n,,,    (3 earlier calls)\n3,1,1,    c\n4,1,1,    d\n,,,| bye\n");
+	       ",,,(3 earlier calls)\n0,5,1,m\n2,3,1,  a\n3,1,1,    c\n4,1,1,    d\n,,,| bye\n");
 	expect(last, "m( a( 1 ) b( 1 ) c( 2 CRASH GAP m( z( 1 ) )",
-	       "0,4,1,m  [no return seen]\n,,,  (1 earlier call)\n1,1,1,  b\n"
+	       ",,,(1 earlier call)\n0,4,1,m  [no return seen]\n1,1,1,  b\n"
 	       "2,2,1,  c  [no return seen]\n4,,,!! crash: fault\n,,,!!   in c\n"
 	       ",,,!!   called by m\n,,,!!   called by root\n,,,!!   pc=0x00001234\n");
 }
@@ -131,7 +131,7 @@ static void memory_is_bounded(void **state)
 		play(&run, "a( 1 )");
 	play(&run, ")");
 	assert_true(run.tree.rows.held.capacity == TREE_ROWS_HELD);
-	finish_with(&run, "0,300000,1,m\n,,,  (299999 earlier calls)\n299999,1,1,  a\n");
+	finish_with(&run, ",,,(299999 earlier calls)\n0,300000,1,m\n299999,1,1,  a\n");
 }
 
 static void plain_records(void **state)
