@@ -3,11 +3,12 @@
 
 static void flush_lines(uintptr_t start, size_t size)
 {
-	size_t line = coresight_cache_line();
+	size_t line = coresight_cache_line(), before = start & (line - 1);
 
 	coresight_barrier();
-	for (uintptr_t at = start & ~(line - 1); at < start + size; at += line)
-		coresight_flush_line(at);
+	/* By offset, since the memory may end at the top of the address space. */
+	for (size_t offset = 0; offset < before + size; offset += line)
+		coresight_flush_line(start - before + offset);
 	coresight_barrier();
 }
 

@@ -30,8 +30,7 @@ struct intc_claim intc_claim(const struct board_intc *intc)
 	uint32_t sir = reg_read32(intc->base + INTCPS_SIR_IRQ);
 	struct intc_claim claim = { .irq = sir };
 
-	/* The upper bits flag a spurious interrupt, after which the output still has to be reset.
-	 */
+	/* The upper bits flag a spurious interrupt. The output has to be reset all the same. */
 	if (sir & ~INTCPS_SIR_IRQ_ACTIVE)
 		intc_complete(intc, claim);
 	return claim;

@@ -229,6 +229,23 @@ FWTRACE_SKIP bool fwtrace_start(uint32_t clock_hz)
 	return false;
 }
 
+FWTRACE_SKIP void fwtrace_flush(void)
+{
+	struct fwtrace_core *core = fwtrace_lock();
+
+	if (!core)
+		return;
+
+	/* A handler's lock will overwrite the core's copy while the mode sends. */
+	uintptr_t state = core->interrupts;
+
+	if (fwtrace_claim_console(core)) {
+		fwtrace_send_pending(state);
+		fwtrace_release_console(core);
+	}
+	fwtrace_unmask(state);
+}
+
 FWTRACE_SKIP void fwtrace_relocated(void)
 {
 	fwtrace_flush();

@@ -1,7 +1,8 @@
 /*
  * The function tracer, as firmware calls it. Whatever the configuration leaves out compiles to
  * nothing, so callers need no #if. Each call acts on the calling core, and is safe in an
- * interrupt handler unless it says otherwise.
+ * interrupt handler that the tracer can mask. One that it cannot, such as an NMI, may only end the
+ * run: with fwtrace_fault_entered(), fwtrace_crash() and fwtrace_flush().
  */
 #pragma once
 

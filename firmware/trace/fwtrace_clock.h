@@ -3,6 +3,15 @@
 
 #include "fwtrace_internal.h"
 
+#if CONFIG_TRACE_CLOCK_DWT + CONFIG_TRACE_CLOCK_SYSTICK + CONFIG_TRACE_CLOCK_GENERIC + \
+		CONFIG_TRACE_CLOCK_TIMER >                                             \
+	1
+#error "Choose one of CONFIG_TRACE_CLOCK_DWT, _SYSTICK, _GENERIC and _TIMER"
+#endif
+#if CONFIG_TRACE_CLOCK_DWT && !(FWTRACE_CORTEX_M && __ARM_ARCH_ISA_THUMB == 2)
+#error "This CPU has no DWT cycle counter. On Cortex-M0, M0+ and M23, choose SysTick or a timer"
+#endif
+
 /* Armv7-M Architecture Reference Manual, B3.3, C1.6 and C1.8. */
 #define FWTRACE_SYST_CSR           0xe000e010
 #define FWTRACE_SYST_CSR_ENABLE    (1u << 0)

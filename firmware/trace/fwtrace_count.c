@@ -123,22 +123,11 @@ FWTRACE_SKIP static void send_table(void)
 	table.line_number = bits.frames.number;
 }
 
-FWTRACE_SKIP void fwtrace_flush(void)
+FWTRACE_SKIP void fwtrace_send_pending(uintptr_t state)
 {
-	struct fwtrace_core *core = fwtrace_this_core();
-
-	if (!core)
-		return;
-
-	uintptr_t state = fwtrace_mask();
-
-	if (fwtrace_claim_console(core)) {
-		fwtrace_unmask(state);
-		send_table();
-		fwtrace_mask();
-		fwtrace_release_console(core);
-	}
 	fwtrace_unmask(state);
+	send_table();
+	fwtrace_mask();
 }
 
 #endif

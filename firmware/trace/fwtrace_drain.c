@@ -209,8 +209,9 @@ FWTRACE_INLINE void put_block(struct encoder *encoder, const struct fwtrace_bloc
 
 	for (const uint8_t *at = block->events; at < block->end;) {
 		const struct fwtrace_event *event = (const struct fwtrace_event *)(const void *)at;
+		bool first_in_line = !bits->count;
 
-		if (!bits->count)
+		if (first_in_line)
 			begin_line(encoder, false);
 
 		unsigned int before = bits->count;
@@ -221,6 +222,9 @@ FWTRACE_INLINE void put_block(struct encoder *encoder, const struct fwtrace_bloc
 		} else {
 			bits->count = before;
 			end_line(encoder);
+			/* Only a header of faded RAM leaves no room for one event. */
+			if (CONFIG_TRACE_RING_RETAINED && first_in_line)
+				break;
 		}
 	}
 }

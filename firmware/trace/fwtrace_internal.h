@@ -263,6 +263,8 @@ void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t callee, uintptr_t
 #define fwtrace_record_leave(core) ((void)(core))
 /* Empties the mode's tables. */
 void fwtrace_reset_mode(void);
+/* Sends them. The console is claimed, and interrupts are masked as `state` undoes. */
+void fwtrace_send_pending(uintptr_t state);
 #endif
 
 FWTRACE_END_C

@@ -160,26 +160,15 @@ FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
 	fwtrace_unmask(state);
 }
 
-FWTRACE_SKIP void fwtrace_flush(void)
+FWTRACE_SKIP void fwtrace_send_pending(uintptr_t state)
 {
-	struct fwtrace_core *core = fwtrace_this_core();
-
-	if (!core)
-		return;
-
-	uintptr_t state = fwtrace_mask();
-
-	if (fwtrace_claim_console(core)) {
-		for (unsigned int count = text.count; count; count--)
-			send_oldest(state);
-		/* What came in meanwhile is given up, or a run could end with it uncounted. */
-		text.dropped += text.count;
-		text.count = 0;
-		if (text.dropped)
-			send_dropped(state);
-		fwtrace_release_console(core);
-	}
-	fwtrace_unmask(state);
+	for (unsigned int count = text.count; count; count--)
+		send_oldest(state);
+	/* What came in meanwhile is given up, or a run could end with it uncounted. */
+	text.dropped += text.count;
+	text.count = 0;
+	if (text.dropped)
+		send_dropped(state);
 }
 
 #endif

@@ -11,19 +11,44 @@
  */
 static bool console_has_waited;
 
-/* Each core sends its own ring. The wait is bounded, in case the other died with the lock. */
+/* Each core sends its own ring. */
 #define SHARED_CONSOLE (FWTRACE_RING && CONFIG_CORES > 1)
 
 /* In .data, since a retained ring is sent before .bss is cleared. */
-static bool console_locked __attribute__((section(".data")));
+static volatile bool wants_console[CONFIG_CORES] __attribute__((section(".data")));
 
+static void want_console(bool wanted)
+{
+	cpu_barrier();
+	wants_console[cpu_number()] = wanted;
+	cpu_barrier();
+}
+
+static bool any_wants_console(unsigned int first, unsigned int end)
+{
+	for (unsigned int core = first; core < end; core++)
+		if (wants_console[core])
+			return true;
+	return false;
+}
+
+/*
+ * Burns's algorithm: give way to the lower cores, then wait for the higher ones. It needs no
+ * exclusive access, which may abort or never succeed while the MMU is off. The wait ends after a
+ * second, in case a core died with the console.
+ */
 static void lock_console(void)
 {
 	uint32_t start = clock_now_inline();
+	unsigned int self = cpu_number();
 
-	while (__atomic_test_and_set(&console_locked, __ATOMIC_ACQUIRE) &&
-	       clock_now_inline() - start < clock_hz())
-		;
+	while (clock_now_inline() - start < clock_hz()) {
+		want_console(!any_wants_console(0, self));
+		if (wants_console[self] && !any_wants_console(0, self) &&
+		    !any_wants_console(self + 1, CONFIG_CORES))
+			break;
+	}
+	cpu_barrier();
 }
 
 void fwtrace_port_write(const char *bytes, size_t size)
@@ -36,7 +61,7 @@ void fwtrace_port_write(const char *bytes, size_t size)
 		console_put(bytes[i]);
 	}
 	if (SHARED_CONSOLE)
-		__atomic_clear(&console_locked, __ATOMIC_RELEASE);
+		want_console(false);
 }
 
 bool fwtrace_port_can_write(MAYBE_UNUSED size_t size)

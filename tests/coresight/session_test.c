@@ -185,6 +185,17 @@ static void an_etr_buffer_gets_cache_maintenance(void **state)
 	assert_flushed(sizeof(memory));
 }
 
+/* As the Zynq's on-chip RAM does, which is a likely place for a retained dump. */
+static void memory_may_end_at_the_top_of_the_address_space(void **state)
+{
+	const uintptr_t start = UINTPTR_MAX - 99;
+
+	(void)state;
+	coresight_flush_cache(cs, (const void *)start, 100);
+	assert_int_equal(chip.flushed_start, UINTPTR_MAX - 127);
+	assert_int_equal(chip.flushed_end, 0);
+}
+
 static void a_misaligned_buffer_is_refused(void **state)
 {
 	(void)state;
@@ -267,6 +278,7 @@ int main(void)
 		TEST(a_path_that_names_the_wrong_unit_is_refused),
 		TEST(a_chip_with_no_buffer_says_so),
 		TEST(an_etr_buffer_gets_cache_maintenance),
+		TEST(memory_may_end_at_the_top_of_the_address_space),
 		TEST(a_misaligned_buffer_is_refused),
 		TEST(an_incomplete_frame_is_dropped),
 		TEST(a_line_with_a_bad_word_is_left_out),

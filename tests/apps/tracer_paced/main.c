@@ -33,8 +33,7 @@ int main(void)
 	tick_start(1000, on_tick);
 	for (int i = 0; i < STEPS; i++)
 		step();
-	/* With no call to keep the console busy, a handler that waited for it would never let go.
-	 */
+	/* No call keeps the console busy here: a handler that waited would never let go. */
 	for (unsigned int last = ticks + 50; ticks < last;)
 		;
 	tick_stop();

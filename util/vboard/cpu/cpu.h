@@ -61,8 +61,7 @@ struct cpu {
 	bool has_current, tests_register;
 	uint32_t opcode;
 	unsigned int it_left; /* instructions of an IT block that have yet to start */
-	/* Of the last WFI that no exception has followed: the instruction count, the next address.
-	 */
+	/* The instruction count and the next address at the last WFI since an exception. */
 	uint64_t waited_at, waited_before;
 	unsigned int traps_in_a_row;
 
