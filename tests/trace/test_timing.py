@@ -43,4 +43,6 @@ def test_two_running_cores(tmp_path):
     info = ask("info", firmware.log)
 
     assert (info["cores"], info["gaps"]) == (2, 0)
-    check_self_times(rows_of(firmware.log, firmware.elf), {"first_3000": 300, "second_5000": 300})
+    rows = rows_of(firmware.log, firmware.elf)
+    check_self_times(rows, {"first_3000": 300, "second_5000": 300})
+    assert rows["in_burst"]["calls"] == 2 * 6000

@@ -4,6 +4,7 @@
 #include "platform/cpu.h"
 
 #define ROUNDS 300 /* enough to fill each ring */
+#define BURST 6000
 
 static volatile unsigned int turn;
 static volatile bool second_done;
@@ -29,12 +30,26 @@ static void second_5000(void)
 	burn(5000);
 }
 
+static void in_burst(void)
+{
+	burn(2);
+}
+
+/* Both cores do little but send, without taking turns, so QEMU switches in mid-line. */
+static void burst(void)
+{
+	turn = !cpu_number();
+	for (int i = 0; i < BURST; i++)
+		in_burst();
+}
+
 static void second_core(void)
 {
 	for (int i = 0; i < ROUNDS; i++) {
 		second_5000();
 		take_turn(1);
 	}
+	burst();
 }
 
 FWTRACE_SKIP static void start_second_core(void)
@@ -53,6 +68,7 @@ int main(void)
 		first_3000();
 		take_turn(0);
 	}
+	burst();
 	while (!second_done)
 		take_turn(0);
 	return 0;
