@@ -114,7 +114,7 @@ struct coresight_image {
 /* A session. It starts zeroed, in static storage; set `path` and what else you need. */
 struct coresight {
 	const struct coresight_path *path;
-	fwtrace_write_fn *write; /* the console: messages, the monitor and dumps */
+	fwtrace_write_fn *write; /* the console; messages may come in parts of a line */
 	void *ctx;               /* for `write` and the hooks */
 	/* Called for each line of a dump. */
 	void (*watchdog)(void *ctx);

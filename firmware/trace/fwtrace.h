@@ -87,13 +87,13 @@ FWTRACE_API(void fwtrace_crash(const char *reason, const struct fwtrace_register
 			       size_t count),
 	    (void)reason; (void)registers; (void)count)
 
-/* Filters. A call is recorded if it passes all that are set. */
+/* Filters, to be set after the start. A call is recorded if it passes all that are set. */
 
 /* Leaves out calls nested more than `depth` deep. 0 lifts the limit. */
 FWTRACE_API(void fwtrace_limit_depth(unsigned int depth), (void)depth)
 /*
  * Records only, or leaves out, the functions from `start` up to but not including `end`.
- * Returns false if there are four ranges already.
+ * Returns false if there are four ranges already, or tracing has not started.
  */
 FWTRACE_API(bool fwtrace_include_range(uintptr_t start, uintptr_t end),
 	    (void)start; (void)end; return true)
