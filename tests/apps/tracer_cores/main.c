@@ -4,7 +4,7 @@
 #include "platform/cpu.h"
 
 #define ROUNDS 300 /* enough to fill each ring */
-#define BURST 6000
+#define BURST  6000
 
 static volatile unsigned int turn;
 static volatile bool second_done;
