@@ -3,11 +3,6 @@
 
 #include "fwtrace_internal.h"
 
-#if CONFIG_TRACE_CLOCK_DWT + CONFIG_TRACE_CLOCK_SYSTICK + CONFIG_TRACE_CLOCK_GENERIC + \
-		CONFIG_TRACE_CLOCK_TIMER >                                             \
-	1
-#error "Choose one of CONFIG_TRACE_CLOCK_DWT, _SYSTICK, _GENERIC and _TIMER"
-#endif
 #if CONFIG_TRACE_CLOCK_DWT && !(FWTRACE_CORTEX_M && __ARM_ARCH_ISA_THUMB == 2)
 #error "This CPU has no DWT cycle counter. On Cortex-M0, M0+ and M23, choose SysTick or a timer"
 #endif

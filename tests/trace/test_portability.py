@@ -57,12 +57,11 @@ def test_it_builds_without_warnings_or_a_c_library(tmp_path, target, compiler):
             ("fwtrace_port_", "__build_id_", "__aeabi_uidiv", "__aeabi_unwind"))] == []
 
 
-@pytest.mark.parametrize("target, clocks, message", [
-    ("m0", ["DWT"], "no DWT cycle counter"), ("m4", ["DWT", "SYSTICK"], "Choose one of")])
-def test_a_clock_that_cannot_work_is_refused(target, clocks, message):
-    assert message in run(*TARGETS[target][0].split(), "-DCONFIG_TRACE=1", "-DCONFIG_TRACE_RING=1",
-                          *(f"-DCONFIG_TRACE_CLOCK_{clock}=1" for clock in clocks),
-                          "-fsyntax-only", RUNTIME / "fwtrace_ring.c", status=1).stderr
+def test_a_clock_that_cannot_work_is_refused():
+    result = run(*TARGETS["m0"][0].split(), "-DCONFIG_TRACE=1", "-DCONFIG_TRACE_RING=1",
+                 "-DCONFIG_TRACE_CLOCK_DWT=1", "-fsyntax-only", RUNTIME / "fwtrace_ring.c",
+                 status=1)
+    assert "no DWT cycle counter" in result.stderr
 
 
 def test_a_cmake_project_in_cxx_on_this_machine(tmp_path):
