@@ -2,6 +2,11 @@
 
 #include <unistd.h>
 
+#include "capture/patience.h"
+
+/* The decoder catches up each time that a live input has kept it waiting for this long in all. */
+#define LAG_MILLISECONDS 200
+
 struct decode {
 	const struct capture_options *options;
 	const struct decode_sink *sink;
@@ -12,6 +17,7 @@ struct decode {
 	const struct capture_buffer *buffer;
 	struct trace_decoder *decoder;
 	uint64_t offset;
+	struct patience patience;
 };
 
 static unsigned int thread_count(const struct decode *decode)
@@ -43,6 +49,7 @@ static int begin(void *ctx, const struct capture_buffer *buffer)
 
 	decode->buffer = buffer;
 	decode->offset = 0;
+	decode->patience.milliseconds = LAG_MILLISECONDS;
 	return err ? err :
 		     trace_decoder_new(&buffer->trace, &options, decode->diag, &decode->decoder);
 }
@@ -95,13 +102,25 @@ static void abandon(void *ctx)
 	decode->decoder = NULL;
 }
 
+static void tell_caller(const struct decode *decode, const struct input *input)
+{
+	if (decode->options->before_read)
+		decode->options->before_read(decode->options->ctx, input);
+}
+
+/* The caller flushes its output when it is told, so that comes before each wait. */
 static void before_read(void *ctx, const struct input *input)
 {
 	struct decode *decode = ctx;
 
 	decode->is_live = input->live;
-	if (decode->options->before_read)
-		decode->options->before_read(decode->options->ctx, input);
+	tell_caller(decode, input);
+	if (!decode->decoder || !patience_runs_out(&decode->patience, input))
+		return;
+	/* The decoder keeps an error, and returns it from the next call. */
+	trace_decoder_catch_up(decode->decoder);
+	decode->patience.milliseconds = LAG_MILLISECONDS;
+	tell_caller(decode, input);
 }
 
 int capture_decode(const char *path, const struct capture_options *options,

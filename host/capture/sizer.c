@@ -1,7 +1,5 @@
 #include "capture/sizer.h"
 
-#include <poll.h>
-
 static int pass_on(struct sizer *sizer, size_t start, size_t end)
 {
 	if (start == end)
@@ -46,7 +44,7 @@ static int begin(void *ctx, const struct capture_buffer *buffer)
 	sizer->buffer = *buffer;
 	sizer->is_holding = true;
 	sizer->size = sizer->bytes.count = sizer->gaps.count = 0;
-	clock_gettime(CLOCK_MONOTONIC, &sizer->since);
+	sizer->patience.milliseconds = SIZER_MILLISECONDS_MAX;
 	return 0;
 }
 
@@ -95,17 +93,7 @@ static int end(void *ctx)
 
 void sizer_before_read(struct sizer *sizer, const struct input *input)
 {
-	struct pollfd readable = { .fd = input->fd, .events = POLLIN };
-	struct timespec now;
-
-	if (!sizer->is_holding || !input->live)
-		return;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-
-	long left = SIZER_MILLISECONDS_MAX - (now.tv_sec - sizer->since.tv_sec) * 1000 -
-		    (now.tv_nsec - sizer->since.tv_nsec) / 1000000;
-
-	if (!poll(&readable, 1, (int)MAX(left, 0)))
+	if (sizer->is_holding && patience_runs_out(&sizer->patience, input))
 		sizer->err = release(sizer);
 }
 

@@ -1,9 +1,8 @@
 /* Holds a buffer of unknown size back until its end, so that begin() can tell the size. */
 #pragma once
 
-#include <time.h>
-
 #include "capture/buffer.h"
+#include "capture/patience.h"
 
 /* Past either of these, the buffer goes on with its size unknown. */
 #define SIZER_BYTES_MAX        ((size_t)32 << 20)
@@ -18,7 +17,7 @@ struct held_gap {
 struct sizer {
 	struct buffer_sink next;
 	bool is_holding;
-	struct timespec since;
+	struct patience patience;
 	struct capture_buffer buffer;
 	uint64_t size;
 	ARRAY(uint8_t) bytes;

@@ -6,7 +6,12 @@
 
 #define SAMPLE_SIZE     65536
 #define SAMPLE_GAPS_MAX 256
-#define STOP_MARK       0x01
+/* Catching up detects the framing from a part of the sample if it scores this much. */
+#define EARLY_SCORE_MIN 1024
+
+#define STOP_MARK 0x01
+/* A sink stores whole words, and the mark's zeros fill the last. */
+#define STOP_MARK_ALIGNMENT 4
 
 struct sample_gap {
 	size_t position;
@@ -25,6 +30,7 @@ struct trace_decoder {
 	size_t sample_size;
 	struct sample_gap gaps[SAMPLE_GAPS_MAX];
 	size_t gap_count;
+	size_t size_when_tried; /* to detect it early */
 	bool started;
 
 	/* The last bytes so far, if they are 0x01 and zeros: those wait for what follows. */
@@ -192,6 +198,37 @@ int trace_decoder_gap(struct trace_decoder *decoder, enum gap_cause cause, uint6
 	return decoder->gap_count == SAMPLE_GAPS_MAX ? note_status(decoder, start(decoder)) : 0;
 }
 
+static int start_if_sure(struct trace_decoder *decoder)
+{
+	struct detection found;
+
+	/* Each trial reads the whole sample some thirty times. */
+	if (decoder->sample_size < decoder->size_when_tried + EARLY_SCORE_MIN / 4)
+		return 0;
+	decoder->size_when_tried = decoder->sample_size;
+
+	int status = detect(decoder, &found);
+
+	return status < 0 || found.score < EARLY_SCORE_MIN ? status : start(decoder);
+}
+
+int trace_decoder_catch_up(struct trace_decoder *decoder)
+{
+	if (decoder->status || (!decoder->started && note_status(decoder, start_if_sure(decoder))))
+		return decoder->status;
+	return note_status(decoder, demux_catch_up(&decoder->demux));
+}
+
+static int finish_trace(struct trace_decoder *decoder)
+{
+	int status = decoder->started ? 0 : start(decoder);
+	uint64_t size = decoder->demux.framer.offset + decoder->stop_mark_size;
+
+	if (status >= 0 && size % STOP_MARK_ALIGNMENT)
+		status = release_stop_mark(decoder);
+	return status < 0 ? status : demux_finish(&decoder->demux);
+}
+
 static bool is_mostly_lost(const struct demux *demux)
 {
 	uint64_t decoded = 0;
@@ -209,8 +246,8 @@ int trace_decoder_finish(struct trace_decoder *decoder)
 {
 	int swapped;
 
-	if (decoder->status || (!decoder->started && note_status(decoder, start(decoder))) ||
-	    note_status(decoder, demux_finish(&decoder->demux)) || !is_mostly_lost(&decoder->demux))
+	if (decoder->status || note_status(decoder, finish_trace(decoder)) ||
+	    !is_mostly_lost(&decoder->demux))
 		return decoder->status;
 	swapped = detect_byte_swap(&decoder->buffer, decoder->sample, decoder->sample_size);
 	decoder->demux.stats.looks_byte_swapped = swapped > 0;

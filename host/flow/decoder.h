@@ -5,9 +5,9 @@
  * threads. Unless the framing is FRAMING_NONE or FRAMING_MEMORY, the first 64 KiB are held back,
  * gaps included, to detect it from; until then there are no sources. Frames and packets come in the
  * order of the buffer. Flow comes in order for each source, with the sources taking turns of many
- * kilobytes, and lags behind the input until trace_decoder_finish(). Sinks are never called at the
- * same time, but with more than one thread the flow sink may be called from any of them, also
- * between calls to the decoder.
+ * kilobytes, and lags behind the input until trace_decoder_catch_up() or trace_decoder_finish().
+ * Sinks are never called at the same time, but with more than one thread the flow sink may be
+ * called from any of them, also between calls to the decoder.
  */
 #pragma once
 
@@ -22,7 +22,7 @@ struct trace_buffer {
 	/* Without frames, the bytes are the first source's; its ID is 0 if it was TRACE_ID_ANY. */
 	const struct trace_source *sources;
 	size_t source_count;
-	/* Without frames, the buffer may end with an ETB's stop mark: 0x01 and then zeros. */
+	/* Without frames, the buffer may end with a sink's stop mark: 0x01 and then zeros. */
 	bool may_have_stop_mark;
 };
 
@@ -76,6 +76,12 @@ int trace_decoder_feed(struct trace_decoder *decoder, const uint8_t *bytes, size
  * lost, or GAP_WRAPPED. All that came before has reached the sinks when this returns.
  */
 int trace_decoder_gap(struct trace_decoder *decoder, enum gap_cause cause, uint64_t next_offset);
+
+/*
+ * For a live input that pauses: gives the sinks all that is certain so far, at some cost in speed.
+ * The framing is then detected from the bytes that there are, if enough of them make sense.
+ */
+int trace_decoder_catch_up(struct trace_decoder *decoder);
 
 int trace_decoder_finish(struct trace_decoder *decoder);
 

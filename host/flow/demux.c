@@ -317,6 +317,20 @@ int demux_gap(struct demux *demux, enum gap_cause cause, uint64_t next_offset)
 	return drain(demux, break_trace(demux, cause, offset, missing));
 }
 
+int demux_catch_up(struct demux *demux)
+{
+	int status = 0;
+
+	for (size_t i = 0; i < demux->channels.count && status >= 0; i++) {
+		struct channel *channel = demux->channels.items[i];
+
+		if (channel->followed)
+			status = workers_catch_up(demux->workers, channel->followed,
+						  &channel->filling);
+	}
+	return status;
+}
+
 int demux_finish(struct demux *demux)
 {
 	int status = drain(demux, end_channels(demux, NULL));

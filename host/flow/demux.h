@@ -41,4 +41,5 @@ int demux_start(struct demux *demux, const struct trace_buffer *buffer, enum fra
 		size_t skip);
 int demux_feed(struct demux *demux, const uint8_t *bytes, size_t size);
 int demux_gap(struct demux *demux, enum gap_cause cause, uint64_t next_offset);
+int demux_catch_up(struct demux *demux);
 int demux_finish(struct demux *demux);

@@ -1,18 +1,9 @@
 /* What the elements of ETMv4 and ETE mean (Arm IHI 0064, chapter 5; DDI 0487, chapter D4). */
 #include "flow/packet_follower.h"
-#include "packets/etm4.h"
 #include "packets/registers.h"
 
 /* From here up the M profile has no code: a tail-chained exception gives such an address. */
 #define M_PROFILE_NO_ADDRESS 0xfeffff00
-
-/* An address is A64 or A32 according to the context, which may come before or after it. */
-static enum isa isa_in_context(const struct walk_state *state, enum isa traced)
-{
-	if (traced == ISA_T32)
-		return ISA_T32;
-	return state->context.aarch64 ? ISA_A64 : ISA_A32;
-}
 
 static void set_context(struct walker *walker, const struct packet *packet)
 {
@@ -22,12 +13,13 @@ static void set_context(struct walker *walker, const struct packet *packet)
 		return;
 	walker_set_context(walker, &packet->context);
 	if (!walker->block && state->whereabouts == ADDRESS_KNOWN)
-		state->isa = isa_in_context(state, state->isa);
+		state->isa = etm4_isa_in_context(state, state->isa);
 }
 
 static void set_address(struct walker *walker, const struct packet *packet)
 {
-	walker_set_address(walker, packet->address, isa_in_context(walker->state, packet->isa));
+	walker_set_address(walker, packet->address,
+			   etm4_isa_in_context(walker->state, packet->isa));
 }
 
 static void report(struct walker *walker, enum flow_event_kind kind, uint64_t value)
@@ -83,7 +75,7 @@ static void take_source_address(struct walker *walker, const struct packet *pack
 }
 
 /* Until a context comes, A32 cannot be told from A64. */
-static bool can_walk(const struct packet_follower *follower)
+bool etm4_can_walk(const struct packet_follower *follower)
 {
 	const struct trace_source *source = follower->source;
 
@@ -96,7 +88,7 @@ static void execute_instructions(struct packet_follower *follower, const struct 
 {
 	struct walker *walker = &follower->walker;
 
-	if (!can_walk(follower)) {
+	if (!etm4_can_walk(follower)) {
 		if (walker_resolve(walker))
 			walker_gap(walker, GAP_UNSUPPORTED);
 		if (packet->kind != PACKET_EXCEPTION)
@@ -184,83 +176,4 @@ void etm4_execute(struct packet_follower *follower, const struct packet *packet)
 	default:
 		break;
 	}
-}
-
-/* Nothing but a certain atom or address can be next, and neither needs more than a look-up. */
-static bool can_hurry(const struct packet_follower *follower)
-{
-	const struct follow_state *state = &follower->state;
-
-	return state->started && !follower->source->registers[REG_TRCIDR8] && !state->etm4.tail &&
-	       !state->etm4.exception.flags && can_walk(follower);
-}
-
-/* Returns the end of the packet, or NULL if it is not a plain address. */
-static inline const uint8_t *read_plain_address(struct packet_parser *parser, const uint8_t *bytes)
-{
-	uint8_t header = *bytes++;
-
-	if (header == ETM4_SHORT_IS0)
-		return bytes + etm4_short_address(parser, bytes, false);
-	if (header >= ETM4_EXACT_MATCH && header < ETM4_EXACT_MATCH + ADDRESS_HISTORY) {
-		etm4_match_address(parser, header - ETM4_EXACT_MATCH);
-		return bytes;
-	}
-	if (header == ETM4_LONG32_IS0 || header == ETM4_LONG32_IS1) {
-		etm4_long_address(parser, bytes, 4, header == ETM4_LONG32_IS1);
-		return bytes + 4;
-	}
-	if (header == ETM4_SHORT_IS1)
-		return bytes + etm4_short_address(parser, bytes, true);
-	return NULL;
-}
-
-const uint8_t *etm4_follow_quickly(struct packet_follower *follower, const uint8_t *bytes,
-				   const uint8_t *end)
-{
-	struct packet_parser *parser = &follower->state.parser;
-	struct walker *walker = &follower->walker;
-	struct block_cache *cache = walker->cache;
-
-	if (!can_hurry(follower))
-		return bytes;
-	while (bytes < end) {
-		const uint8_t *next = walker->packet = bytes;
-		unsigned int count = 0, generation;
-		struct block *target;
-		uint64_t atoms = 0;
-		enum isa isa;
-
-		/* One loop over the atoms of many packets mispredicts less than one each. */
-		while (*next >= ETM4_FIRST_ATOM && next < end &&
-		       count <= BATCH_SLACK - ETM4_ATOMS_MAX) {
-			const struct etm4_atoms *more = &etm4_atom_table[*next++ - ETM4_FIRST_ATOM];
-
-			atoms |= (uint64_t)more->bits << count;
-			count += more->count;
-		}
-		walker->stats.packets += next - bytes;
-		bytes = next;
-
-		/* The address is looked up first, so its cache misses overlap the walk's. */
-		next = bytes < end ? read_plain_address(parser, bytes) : NULL;
-		if (unlikely(!next)) {
-			walker_atoms(walker, atoms, count);
-			if (*bytes < ETM4_FIRST_ATOM)
-				break;
-			continue;
-		}
-		isa = isa_in_context(walker->state, parser->isas[0]);
-		generation = cache->generation;
-		target = block_cache_peek(cache, &walker->view, parser->addresses[0], isa,
-					  TO_WAYPOINT);
-		walker_atoms(walker, atoms, count);
-		if (unlikely(!target || generation != cache->generation))
-			target = block_cache_find(cache, &walker->view, parser->addresses[0], isa,
-						  TO_WAYPOINT);
-		walker->block = target;
-		walker->stats.packets++;
-		bytes = next;
-	}
-	return bytes;
 }

@@ -69,8 +69,17 @@ void etm4_follow(struct packet_follower *follower, const struct packet *packet);
 void etm4_flush(struct packet_follower *follower);
 /* Acts on an element that is certain. */
 void etm4_execute(struct packet_follower *follower, const struct packet *packet);
+bool etm4_can_walk(const struct packet_follower *follower);
 /* Moves the queue to the start of its array. */
 void etm4_compact(struct etm4_state *state);
+
+/* An address is A64 or A32 according to the context, which may come before or after it. */
+static inline enum isa etm4_isa_in_context(const struct walk_state *state, enum isa traced)
+{
+	if (traced == ISA_T32)
+		return ISA_T32;
+	return state->context.aarch64 ? ISA_A64 : ISA_A32;
+}
 
 /*
  * Short cuts that follow the commonest packets without the parser, for as long as they come and

@@ -46,35 +46,49 @@ static bool carry_over(const struct piece *full, size_t from, struct piece *next
 	return true;
 }
 
-bool piece_cut(struct piece *filling, enum trace_protocol protocol, bool is_last,
-	       struct piece *full)
+/* Gives `full` all the bytes, and `filling` the memory that `full` had. */
+static bool hand_over(struct piece *filling, struct piece *full)
 {
 	struct piece spare = *full;
-	const uint8_t *sync;
 
 	*full = *filling;
+	full->end = full->bytes.count;
 	*filling = (struct piece){ .source_index = full->source_index,
 				   .framed = full->framed,
 				   .bytes = spare.bytes,
 				   .origins = spare.origins };
 	filling->bytes.count = filling->origins.count = 0;
-	if (!array_reserve(&filling->bytes, PIECE_CAPACITY))
+	return array_reserve(&filling->bytes, PIECE_CAPACITY);
+}
+
+bool piece_cut_at(struct piece *filling, size_t end, struct piece *full)
+{
+	if (!hand_over(filling, full))
 		return false;
-
-	full->is_last = is_last;
-	full->end = full->bytes.count;
-	if (is_last)
-		return true;
-
-	sync = find_late_sync(full, protocol);
-	if (sync) {
-		full->end = sync - full->bytes.items + warm_up_size(protocol);
-		filling->how_it_starts = PIECE_HAS_WARM_UP;
-		return carry_over(full, sync - full->bytes.items, filling);
-	}
-	full->end -= PACKET_SIZE_MAX;
+	full->end = end;
 	filling->how_it_starts = PIECE_NEEDS_PREVIOUS;
-	return carry_over(full, full->end, filling);
+	return carry_over(full, end, filling);
+}
+
+bool piece_cut(struct piece *filling, enum trace_protocol protocol, bool is_last,
+	       struct piece *full)
+{
+	filling->is_last = is_last;
+	if (is_last)
+		return hand_over(filling, full);
+
+	const uint8_t *sync = find_late_sync(filling, protocol);
+
+	if (!sync)
+		return piece_cut_at(filling, filling->bytes.count - PACKET_SIZE_MAX, full);
+
+	size_t sync_at = sync - filling->bytes.items;
+
+	if (!hand_over(filling, full))
+		return false;
+	full->end = sync_at + warm_up_size(protocol);
+	filling->how_it_starts = PIECE_HAS_WARM_UP;
+	return carry_over(full, sync_at, filling);
 }
 
 void piece_free(struct piece *piece)

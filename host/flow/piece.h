@@ -59,4 +59,6 @@ bool piece_note_origin(struct piece *piece, uint64_t offset);
  */
 bool piece_cut(struct piece *filling, enum trace_protocol protocol, bool is_last,
 	       struct piece *full);
+/* The same at a given place, where the packets that begin before it have all their bytes. */
+bool piece_cut_at(struct piece *filling, size_t end, struct piece *full);
 void piece_free(struct piece *piece);

@@ -1,5 +1,7 @@
 #include "flow/walker.h"
 
+#include "packets/etm4.h"
+
 /* An IT instruction can make a branch conditional that is this far behind it. */
 #define IT_BLOCK_MAX 4
 /* A longer run for one packet is not code: it is zeroed or erased memory, of any size. */
@@ -31,11 +33,23 @@ void walker_settle(struct walker *walker)
 		walker->state->isa = 0;
 }
 
+/* The packet that has the atom which is `atoms_left` from the end of `last`. */
+static const uint8_t *etm4_packet_of_atom(const uint8_t *last, unsigned int atoms_left)
+{
+	while (atoms_left > etm4_atom_table[*last - ETM4_FIRST_ATOM].count)
+		atoms_left -= etm4_atom_table[*last-- - ETM4_FIRST_ATOM].count;
+	return last;
+}
+
 uint64_t walker_offset(struct walker *walker)
 {
-	if (!walker->packet)
+	const uint8_t *packet = walker->packet;
+
+	if (!packet)
 		return walker->offset;
-	return piece_offset(walker->piece, walker->packet - walker->piece->bytes.items,
+	if (protocol_is_etm4(walker->view.source->protocol))
+		packet = etm4_packet_of_atom(packet, walker->atoms_left);
+	return piece_offset(walker->piece, packet - walker->piece->bytes.items,
 			    &walker->origin_cursor);
 }
 

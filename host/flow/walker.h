@@ -47,6 +47,8 @@ struct walker {
 	/* The packet being followed: its place in the piece, or NULL and its offset. */
 	const struct piece *piece;
 	const uint8_t *packet;
+	/* With ETMv4 `packet` ends a row of atom packets. This many of their atoms are not done. */
+	unsigned int atoms_left;
 	uint64_t offset;
 	size_t origin_cursor;
 };
@@ -154,6 +156,7 @@ static inline void walker_atoms(struct walker *walker, uint64_t atoms, unsigned 
 			if (likely(!count))
 				return;
 		}
+		walker->atoms_left = count;
 		walker_atom(walker, atoms & 1, NULL);
 		atoms >>= 1;
 		count--;

@@ -255,23 +255,49 @@ static int work_down_to(struct workers *pool, size_t left)
 	return pool->status;
 }
 
-int workers_submit(struct workers *pool, struct followed_source *source, struct piece *filling,
-		   bool is_last)
+static struct job *next_job(struct workers *pool)
 {
-	struct job *job = &pool->jobs[pool->submitted % pool->job_capacity];
+	return &pool->jobs[pool->submitted % pool->job_capacity];
+}
 
-	job->source = source;
-	if (!piece_cut(filling, source->source->protocol, is_last, &job->piece))
-		return ERR_MEMORY;
-	/* A thread that cannot be had only costs speed. */
-	if (!is_last && pool->count < pool->wanted && !add_worker(pool))
-		pool->wanted = pool->count;
-
+static void add_job(struct workers *pool, struct followed_source *source)
+{
+	next_job(pool)->source = source;
 	pthread_mutex_lock(&pool->lock);
 	pool->submitted++;
 	pthread_cond_signal(&pool->job_added);
 	pthread_mutex_unlock(&pool->lock);
+}
+
+int workers_submit(struct workers *pool, struct followed_source *source, struct piece *filling,
+		   bool is_last)
+{
+	if (!piece_cut(filling, source->source->protocol, is_last, &next_job(pool)->piece))
+		return ERR_MEMORY;
+	/* A thread that cannot be had only costs speed. */
+	if (!is_last && pool->count < pool->wanted && !add_worker(pool))
+		pool->wanted = pool->count;
+	add_job(pool, source);
 	return work_down_to(pool, pool->count > 1 ? pool->job_capacity - 1 : 0);
+}
+
+int workers_catch_up(struct workers *pool, struct followed_source *source, struct piece *filling)
+{
+	int status = workers_drain(pool);
+
+	if (status)
+		return status;
+
+	size_t start = filling->start + source->state.overshoot;
+	size_t size = packet_span(source->state.parser, source->source,
+				  filling->bytes.items + start, filling->bytes.count - start);
+
+	if (!size)
+		return 0;
+	if (!piece_cut_at(filling, start + size, &next_job(pool)->piece))
+		return ERR_MEMORY;
+	add_job(pool, source);
+	return workers_drain(pool);
 }
 
 int workers_drain(struct workers *pool)

@@ -28,5 +28,7 @@ void workers_free(struct workers *pool);
 /* Cuts a piece from `filling`, as piece_cut() does. These return the first error so far. */
 int workers_submit(struct workers *pool, struct followed_source *source, struct piece *filling,
 		   bool is_last);
+/* Follows the whole packets that `filling` has so far, and waits until they are delivered. */
+int workers_catch_up(struct workers *pool, struct followed_source *source, struct piece *filling);
 /* Waits until every piece has been delivered. */
 int workers_drain(struct workers *pool);

@@ -123,3 +123,14 @@ size_t packet_parse(struct packet_parser *parser, const struct trace_source *sou
 	packet->context = parser->context;
 	return packet->size;
 }
+
+size_t packet_span(struct packet_parser parser, const struct trace_source *source,
+		   const uint8_t *bytes, size_t size)
+{
+	struct packet packet;
+	size_t at = 0;
+
+	while (at < size && packet_parse(&parser, source, bytes + at, size - at, false, &packet))
+		at += packet.size;
+	return at;
+}

@@ -28,6 +28,10 @@ struct packet_parser {
 size_t packet_parse(struct packet_parser *parser, const struct trace_source *source,
 		    const uint8_t *bytes, size_t available, bool at_end, struct packet *packet);
 
+/* How many of the bytes are in packets that are already whole. */
+size_t packet_span(struct packet_parser parser, const struct trace_source *source,
+		   const uint8_t *bytes, size_t size);
+
 /* The first whole A-sync of the protocol, or NULL. */
 const uint8_t *packet_find_async(enum trace_protocol protocol, const uint8_t *bytes, size_t size);
 

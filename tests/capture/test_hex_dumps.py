@@ -67,6 +67,8 @@ DEBUGGERS = {
     "gdb symbol": word_dump("{address:#x} <etb+{offset}>:\t{words}", "{:#010x}", "\t"),
     "gdb bytes": word_dump("{address:#x}:\t{words}", "{:#04x}", "\t", "B", 8),
     "gdb giants": word_dump("{address:#x}:\t{words}", "{:#018x}", "\t", "Q"),
+    "gdb at 0": word_dump("{offset:#x}:\t{words}", "{:#010x}", "\t"),
+    "certutil": word_dump("{offset:04x}\t{words:47}   {text}", "{:02x}", code="B"),
     "openocd": word_dump("{address:#010x}: {words} ", per_line=32),
     "openocd halves": word_dump("{address:#010x}: {words} ", "{:04x}", code="H"),
     "j-link": word_dump("{address:08X} = {words} ", "{:08X}"),
@@ -155,6 +157,33 @@ def test_a_damaged_line_is_a_gap_that_keeps_the_offsets(command, damage, lost):
     listing, notes = decode("".join(lines))
     assert resumes(listing)
     assert f": {lost} bytes of the dump lost" in notes
+
+
+def test_the_contents_of_a_section_from_objdump(tmp_path):
+    (tmp_path / "trace").write_bytes(TRACE)
+    for base in 0, 0x20000000:
+        text = run("objdump", "-s", "-bbinary", f"--adjust-vma={base}", tmp_path / "trace").stdout
+        assert decode(text) == (expected(), "")
+
+
+@pytest.mark.parametrize("data", [TRACE, TRACE[:144]], ids=["inside", "at the end"])
+def test_a_star_without_addresses_is_a_loss(data):
+    text = tool("od -An -tx1", data)
+    line = text.splitlines().index("*") + 1
+    assert f"input:{line}: without addresses, the lines that '*' stands for" in decode(text)[1]
+    assert decode(tool("od -An -tx1 -v", data))[0] == expected(data)
+
+
+@pytest.mark.parametrize("command", ["od -tx1", "od -Ad -tx4"])
+def test_addresses_that_are_not_hex_are_named(command):
+    assert "addresses are octal or decimal" in decode(tool(command), status=None)[1]
+
+
+@pytest.mark.parametrize("form", ["ihex", "srec"])
+def test_load_files_are_named(tmp_path, form):
+    (tmp_path / "trace").write_bytes(TRACE)
+    run("objcopy", "-Ibinary", "-O", form, tmp_path / "trace")
+    assert f"objcopy -I {form} -O binary" in packets(*CORE, tmp_path / "trace", status=1).stderr
 
 
 def test_each_dump_is_a_buffer():

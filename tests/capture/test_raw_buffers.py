@@ -116,16 +116,40 @@ def test_a_full_disk_is_an_error(saved):
     assert "cannot write" in packets(*A53, "-o", "/dev/full", saved(a64_trace()), status=1).stderr
 
 
-def test_the_packets_of_a_live_pipe_are_listed_before_it_ends():
-    with subprocess.Popen([BIN / "fwtrace", "packets", *A53, "--framing", "none", "-"],
-                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        process.stdin.write(a64_trace())
+def shown_while_open(data, ending, *arguments):
+    """What a command has written, up to `ending`, before its input ends."""
+    with subprocess.Popen([BIN / "fwtrace", *arguments, "-"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as process:
+        process.stdin.write(data)
         process.stdin.flush()
         seen = b""
-        while seen.count(b"\n") < 10 and select.select([process.stdout], [], [], 20)[0]:
-            seen += os.read(process.stdout.fileno(), 65536) or b"\n"
-        process.communicate()
-    assert b"size unknown" in seen and b"I_ATOM_F1" in seen
+        while not seen.endswith(ending):
+            assert select.select([process.stdout], [], [], 30)[0], "it waits for the end"
+            more = os.read(process.stdout.fileno(), 65536)
+            assert more
+            seen += more
+        assert process.communicate()[0] == b""
+    return seen.decode()
+
+
+def test_the_packets_of_a_live_pipe_are_listed_before_it_ends():
+    assert "size unknown" in shown_while_open(a64_trace() + b"\xd8", b"; NN\n", "packets", *A53,
+                                              "--framing", "none")
+
+
+def test_a_live_pipe_is_followed_up_to_its_last_packet(a64_elf):
+    data = frames((0x10, a64_trace() * 70 + b"\x02\x7b"))
+    listing = shown_while_open(data, b"timestamp 123\n", "flow", *A53, "-e", a64_elf)
+    assert executed(listing) == a64_path() * 70
+
+
+@pytest.mark.parametrize("tail, last", [
+    (b"\x02\x01", "Updated val = 0x1"), (b"\x02\x05\x01\x00\x00", "Updated val = 0x5")],
+    ids=["trace", "stop mark"])
+def test_only_a_buffer_of_whole_words_has_a_stop_mark(saved, tail, last):
+    assert len(ETM4_SYNC) % 4 == 3
+    result = packets(*A53, saved(ETM4_SYNC + tail))
+    assert (result.stdout.splitlines()[-1].endswith(last), result.stderr) == (True, "")
 
 
 def test_threads_change_nothing(saved, a64_elf):

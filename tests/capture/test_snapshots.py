@@ -184,7 +184,9 @@ def test_a_dump_holds_only_its_own_address_space(made, space, status):
     ("source_0.ini", "TRCCONFIGR", "OTHER", 0, "has no TRCCONFIGR"),
     ("trace.ini", "cpu_0=", "cpu_9=", 0, "no device of class core is called cpu_9"),
     ("snapshot.ini", "1.0", "2.0", 1, "version 2.0"),
-])
+    ("trace.ini", "etm=raw", "etm=" + "a," * 20000, 1, "names more than 16384 buffers"),
+    ("trace.ini", "buffer0.bin", "buffer0.bin," * 4097, 1, "more than 4096 files of trace"),
+], ids=lambda value: str(value)[:40])
 def test_faulty_snapshots(made, file, old, new, status, message):
     os.mkfifo(made / "pipe")
     edit(made / file, old, new)

@@ -4,6 +4,7 @@
  *   -p, -f       packets, or frames, in place of flow
  *   -d           a digest of the ranges, in their place
  *   -c CHUNK     feed that many bytes at a time
+ *   -l           catch up after each, as for a live input
  *   -g FROM:TO   treat those bytes as missing
  *   -t THREADS, -F FRAMING, -b BUFFER
  */
@@ -22,7 +23,7 @@ struct dump {
 	uint64_t offset, missing_from, missing_to;
 	uint64_t digest;
 	enum framing framing;
-	bool has_framing, digests;
+	bool has_framing, digests, is_live;
 };
 
 static int print_frame(void *ctx, const struct frame_piece *piece)
@@ -164,6 +165,8 @@ static int feed(void *ctx, const uint8_t *bytes, size_t size)
 			status = trace_decoder_feed(dump->decoder, bytes, part);
 		else if (dump->offset == dump->missing_to)
 			status = gap(dump, GAP_DAMAGED, 0);
+		if (dump->is_live && status >= 0)
+			status = trace_decoder_catch_up(dump->decoder);
 	}
 	return status;
 }
@@ -220,6 +223,9 @@ static bool take_option(int option, struct dump *dump, struct capture_options *o
 	case 'd':
 		dump->digests = true;
 		return true;
+	case 'l':
+		dump->is_live = true;
+		return true;
 	case 'c':
 		dump->chunk = strtoul(optarg, NULL, 0);
 		return true;
@@ -250,7 +256,7 @@ int main(int argc, char **argv)
 	struct capture_options options = { 0 };
 	struct capture_facts facts;
 
-	for (int option; (option = getopt(argc, argv, "pfdc:t:g:b:F:")) != -1;)
+	for (int option; (option = getopt(argc, argv, "pfdlc:t:g:b:F:")) != -1;)
 		if (!take_option(option, &dump, &options))
 			return 2;
 	if (!dump.options.packet && !dump.options.frame)

@@ -1,7 +1,8 @@
 """ETMv4 and ETE flow, in cases small enough to work out from the architecture."""
 import pytest
 
-from support.traces import A53, ETE, ETM4_SYNC, M33, assemble, check_flow
+from support.traces import (A53, ETE, ETM4_SYNC, M33, assemble, check_flow, dump, trace_bytes,
+                            write_snapshot)
 
 A64 = """
     nop; bl 1f          /* 1000 */
@@ -212,6 +213,12 @@ def test_speculation_from_before_the_sync_point(tmp_path, a64):
         > context EL1N 64-bit
         {CALL}
     """)
+
+
+def test_a_gap_has_the_offset_of_its_own_atom(tmp_path, a64):
+    before = trace_bytes(f"{ETM4_SYNC} 01 00 82 00 08 00 00 31 f7 f7")
+    lines = dump(write_snapshot(tmp_path, A53, before + b"\xf7" * 50, a64)).lines
+    assert lines[-1] == f"10 gap (image contradicts the trace) @{len(before)}"
 
 
 def test_totals(tmp_path, a64):

@@ -27,7 +27,7 @@ def sound_trace(rng, restart, headers, size, period):
 
 def assert_one_result(snapshot):
     plain = dump(snapshot, "-d")
-    for options in ("-t", 2), ("-t", 5, "-c", 777), ("-c", 1):
+    for options in ("-t", 2), ("-t", 5, "-c", 777), ("-c", 1), ("-l", "-c", 4999):
         assert dump(snapshot, "-d", *options) == plain
     return plain
 

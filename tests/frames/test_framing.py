@@ -124,6 +124,17 @@ def test_a_start_in_mid_frame(capture, syncs, cut):
         assert sum(line.startswith("gap") for line in result.flow(source)) <= 1
 
 
+@pytest.mark.parametrize("form", ["none", "memory", "tpiu"])
+def test_catching_up_with_a_live_input_changes_nothing(capture, form):
+    trace = {"none": capture.streams[0x10], "memory": b"".join(capture.frames),
+             "tpiu": capture.port(True, True)[166:]}[form]
+    snapshot = write_snapshot(capture.folder, capture.unit, trace, capture.code, IDS, framed=True)
+    whole, live = (dump(snapshot, "-F", "auto", *more) for more in ([], ["-l", "-c", 37]))
+    assert live.totals[0]["framing"] == form and live.totals[1:] == whole.totals[1:]
+    assert sorted(live.lines, key=lambda line: line[:2]) == sorted(whole.lines,
+                                                                   key=lambda line: line[:2])
+
+
 def test_a_port_that_drops_a_byte_is_put_right_by_the_next_fsync(capture):
     stream = capture.port(True, False)
     capture.assert_resumes(capture.decode(stream[:2000] + stream[2001:], "-F", "tpiu"),

@@ -5,6 +5,8 @@
 #include "capture/log/log_line.h"
 
 #define UNSETTLED_MAX 65536
+/* One missing line can make hex addresses look octal; this many do not. */
+#define ODD_STEPS_MAX 4
 
 static void copy_line(struct hex_line *to, const struct hex_line *from)
 {
@@ -69,6 +71,18 @@ static int put_last(struct hex_dump *dump, uint64_t size, bool repeats, uint64_t
 	return err || !size ? err : put_gap(dump, size, line_number);
 }
 
+/* Without addresses, nothing tells how many lines a '*' stands for: only that there is one. */
+static int put_last_and_unknown_repeats(struct hex_dump *dump, uint64_t line_number)
+{
+	if (!dump->noted_star)
+		diag_note(dump->delivery->diag,
+			  "%s:%" PRIu64 ": without addresses, the lines that '*' stands for are "
+			  "lost; dump it again with -v",
+			  dump->delivery->facts->name, line_number);
+	dump->noted_star = true;
+	return put_last(dump, 2 * dump->last.size, false, line_number);
+}
+
 static int close_dump(struct hex_dump *dump)
 {
 	int err;
@@ -119,7 +133,10 @@ static int append(struct hex_dump *dump, const struct hex_line *line, bool repea
 {
 	uint64_t distance = line->has_address ? line->address - dump->last.address : 0;
 	bool is_run = !dump->last.has_address && !dump->last.group_size;
-	int err = put_last(dump, distance ? distance : dump->last.size, repeats, line_number);
+	int err =
+		repeats && !line->has_address ?
+			put_last_and_unknown_repeats(dump, dump->star_line_number) :
+			put_last(dump, distance ? distance : dump->last.size, repeats, line_number);
 
 	copy_line(&dump->last, line);
 	if (is_run)
@@ -163,6 +180,34 @@ static int accept_stray(struct hex_dump *dump)
 static bool may_start_dump(const struct hex_line *line)
 {
 	return line->size >= 8 || (line->is_whole && (line->group_size || line->size >= 4));
+}
+
+/* Reads the digits of an address again, in radix 8 or 10. */
+static uint64_t in_radix(uint64_t address, unsigned int radix)
+{
+	uint64_t value = 0;
+
+	for (uint64_t weight = 1; address; address >>= 4, weight *= radix)
+		value += (address & 15) * weight;
+	return value;
+}
+
+/* Such addresses would otherwise only show as damage after every line. */
+static void check_radix(struct hex_dump *dump, const struct hex_line *line, uint64_t line_number)
+{
+	const struct hex_line *before = &dump->stray;
+
+	if (!dump->stray_line_number || !line->has_address || !same_form(before, line) ||
+	    follows(dump, before, line))
+		return;
+	if ((in_radix(line->address, 8) - in_radix(before->address, 8) == before->size ||
+	     in_radix(line->address, 10) - in_radix(before->address, 10) == before->size) &&
+	    ++dump->odd_steps == ODD_STEPS_MAX && options_describe_source(dump->delivery->options))
+		diag_note(dump->delivery->diag,
+			  "%s:%" PRIu64
+			  ": the dump's addresses are octal or decimal, and have to be "
+			  "hex, as from od -Ax",
+			  dump->delivery->facts->name, line_number);
 }
 
 static int take_line(struct hex_dump *dump, const struct hex_line *line, uint64_t line_number)
@@ -240,11 +285,13 @@ int hex_dump_line(struct hex_dump *dump, const char *text, uint64_t line_number)
 		return 0;
 	if (!strcmp(text, "*")) {
 		dump->after_star = true;
+		dump->star_line_number = line_number;
 		return 0;
 	}
 	if (is_end_address(dump, text, &address)) {
 		err = take_end_address(dump, address, line_number);
 	} else if (hex_line_parse(text, &line)) {
+		check_radix(dump, &line, line_number);
 		err = take_line(dump, &line, line_number);
 		dump->line_size = line.size;
 	} else if (is_damaged_line(dump, text)) {
@@ -266,6 +313,9 @@ int hex_dump_end(struct hex_dump *dump)
 	if (dump->stray_line_number && (is_only_line || stray_follows_gap(dump)))
 		err = accept_stray(dump);
 	dump->stray_line_number = 0;
+	if (!err && dump->is_open && dump->after_star && !dump->last.has_address)
+		err = put_last_and_unknown_repeats(dump, dump->star_line_number);
+	dump->after_star = false;
 	return err ? err : close_dump(dump);
 }
 

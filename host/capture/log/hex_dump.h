@@ -22,6 +22,9 @@ struct hex_dump {
 	uint64_t stray_line_number; /* 0 if there is none */
 	size_t line_size;           /* of the latest good line */
 	bool after_star, after_text;
+	uint64_t star_line_number;
+	bool noted_star;
+	uint64_t odd_steps; /* between addresses, that are right if those are not hex */
 
 	enum hex_order order;
 	bool order_is_settled;

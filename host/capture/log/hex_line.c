@@ -105,7 +105,8 @@ static void read_groups(const char *text, struct hex_line *line)
 			line->bytes[line->size++] = hex_value(pair[0]) * 16 + hex_value(pair[1]);
 		is_short = group.length < width;
 		text = group.end + strspn(group.end, SEPARATORS);
-		after[groups % ARRAY_SIZE(after)].rest = text;
+		/* A comma may also be the first character of the column. */
+		after[groups % ARRAY_SIZE(after)].rest = group.end + strspn(group.end, BLANKS);
 		after[groups++ % ARRAY_SIZE(after)].size = line->size;
 	}
 	line->is_whole = !*text;
@@ -130,7 +131,7 @@ static bool parse_addressed(const char *text, bool after_text, struct hex_line *
 {
 	struct number address = read_number(text);
 
-	if (address.length < 4 || address.length > 16)
+	if (address.length < (address.has_0x ? 1 : 4) || address.length > 16)
 		return false;
 	text = address.end + strspn(address.end, BLANKS);
 	/* GDB names the symbol. */
@@ -144,9 +145,13 @@ static bool parse_addressed(const char *text, bool after_text, struct hex_line *
 
 	struct number first = read_number(text);
 
-	/* With no mark after it, only its width tells an address from data. */
-	if (!is_marked && (address.length < 6 || address.length == first.length ||
-			   !is_group_width(first.length) || (after_text && first.length > 2)))
+	/* With no mark after it, only its width or the column of characters tells it from data. */
+	bool needs_column = !is_marked && (address.length < 6 || address.length == first.length);
+
+	if (!is_marked && (!is_group_width(first.length) || (needs_column && address.has_0x) ||
+			   (after_text && (needs_column || first.length > 2))))
+		return false;
+	if (after_text && address.length < 4)
 		return false;
 	line->has_address = true;
 	line->address = strtoull(address.digits, NULL, 16);
@@ -156,7 +161,7 @@ static bool parse_addressed(const char *text, bool after_text, struct hex_line *
 			      HEX_ORDER_BYTES :
 			      HEX_ORDER_NUMBERS;
 	read_groups(text, line);
-	return line->size;
+	return line->size && (line->has_column || !needs_column);
 }
 
 static bool parse_bare(const char *text, struct hex_line *line)

@@ -1,4 +1,5 @@
 /* One pass over a console log: its items go to the caller, and its dumps become buffers. */
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/text.h"
@@ -10,6 +11,8 @@
 
 /* An overlong line is cut in two, at a blank if there is one this near to its middle. */
 #define BLANK_REACH 64
+
+#define LOAD_RECORD_DIGITS_MIN 24
 
 #define DRIVER_PREFIX  "coresight: "
 #define DRIVER_PROBING DRIVER_PREFIX "probing "
@@ -44,6 +47,22 @@ static void keep_driver_message(struct log_reader *log, const char *text)
 		snprintf(log->driver_message, sizeof(log->driver_message), "%s", text);
 }
 
+/* Some debuggers save memory as Intel HEX or as S-records, which binutils can unpack. */
+static void hint_at_load_file(struct log_reader *log, const char *text)
+{
+	if (text[0] != ':' && (text[0] != 'S' || !text[1] || !strchr("123", text[1])))
+		return;
+
+	size_t digits = hex_run_length(text + 1);
+
+	if (digits >= LOAD_RECORD_DIGITS_MIN && !text[1 + digits])
+		delivery_hint(log->delivery,
+			      "line %" PRIu64
+			      " is %s; make a raw buffer of it with objcopy -I %s -O binary",
+			      log->line_number, text[0] == ':' ? "Intel HEX" : "an S-record",
+			      text[0] == ':' ? "ihex" : "srec");
+}
+
 static int begin_sysrq(struct log_reader *log)
 {
 	int err;
@@ -70,6 +89,7 @@ static int take_line(struct log_reader *log, size_t size)
 		return sysrq_dump_line(&log->sysrq, text, log->line_number);
 	sysrq_dump_observe(&log->sysrq, text);
 	keep_driver_message(log, text);
+	hint_at_load_file(log, text);
 	/* Text between the lines of a dump block is no part of any trace. */
 	if (log->delivery->is_open && !log->hex.is_open)
 		return 0;

@@ -9,6 +9,8 @@
 #define SNAPSHOT_DEVICES_MAX 4096
 #define SNAPSHOT_BUFFERS_MAX 4096
 #define SNAPSHOT_DUMPS_MAX   4096
+/* Pairs of a source and a buffer that it writes to. */
+#define SNAPSHOT_LINKS_MAX 16384
 /* Of all its .ini files together. */
 #define SNAPSHOT_INI_SIZE_MAX (32 << 20)
 
@@ -19,7 +21,7 @@ struct mapped_file {
 
 struct snapshot_device {
 	struct ini_file ini;
-	const char *name;
+	const char *name, *location;
 	bool is_core, is_source;
 	struct trace_source source;
 	struct traced_core core;

@@ -14,9 +14,7 @@ struct snapshot_device *snapshot_find_device(const struct snapshot *snapshot, co
 {
 	for (size_t i = 0; i < snapshot->devices.count; i++) {
 		struct snapshot_device *device = &snapshot->devices.items[i];
-		const char *known = *name == '@' ?
-					    ini_file_value(&device->ini, "device", "location") :
-					    device->name;
+		const char *known = *name == '@' ? device->location : device->name;
 
 		if (!strcasecmp(name + (*name == '@'), known))
 			return device;
@@ -186,6 +184,7 @@ static int read_device(struct snapshot *snapshot, const char *file)
 	const char *class = ini_file_value(&device->ini, "device", "class");
 
 	device->name = ini_file_value(&device->ini, "device", "name");
+	device->location = ini_file_value(&device->ini, "device", "location");
 	if (!device->name[0])
 		return diag_fail(snapshot->diag, ERR_FORMAT, "%s: [device] has no name",
 				 device->ini.name);

@@ -11,11 +11,19 @@
 #define DSTREAM_PAYLOAD 504
 #define DSTREAM_TRAILER 8
 
+/* What [source_buffers] says of one source and one buffer. */
+struct buffer_link {
+	const struct snapshot_device *device;
+	char *buffer;
+};
+
 struct snapshot_reader {
 	struct snapshot snapshot;
 	struct ini_file trace;
 	struct delivery *delivery;
-	ARRAY(struct trace_source) sources;
+	ARRAY(struct buffer_link) links;
+	ARRAY(struct trace_source) sources; /* of the open buffer */
+	unsigned int file_count;            /* of all buffers so far */
 };
 
 /* Takes the next name from a list with commas. False at its end. */
@@ -31,15 +39,23 @@ static bool next_name(const char **list, char name[NAME_SIZE])
 	return length;
 }
 
-static bool list_has(const char *list, const char *wanted)
+static int read_links(struct snapshot_reader *reader, const struct ini_entry *entry)
 {
+	const struct snapshot *snapshot = &reader->snapshot;
+	struct buffer_link link = { .device = snapshot_find_device(snapshot, entry->key) };
 	char name[NAME_SIZE];
 
-	while (next_name(&list, name)) {
-		if (!strcasecmp(name, wanted))
-			return true;
+	for (const char *list = entry->value; next_name(&list, name);) {
+		if (reader->links.count == SNAPSHOT_LINKS_MAX)
+			return diag_fail(snapshot->diag, ERR_LIMIT,
+					 "%s: [source_buffers] names more than %d buffers",
+					 reader->trace.name, SNAPSHOT_LINKS_MAX);
+		if (!(link.buffer = strdup(name)) || !array_push(&reader->links, link)) {
+			free(link.buffer);
+			return diag_no_memory(snapshot->diag);
+		}
 	}
-	return false;
+	return 0;
 }
 
 static int add_source(struct snapshot_reader *reader, const struct snapshot_device *device)
@@ -61,10 +77,9 @@ static int find_sources(struct snapshot_reader *reader, const char *buffer)
 		for (size_t i = 0; !err && i < snapshot->devices.count; i++)
 			err = add_source(reader, &snapshot->devices.items[i]);
 	}
-	ini_file_for_each(entry, &reader->trace, "source_buffers")
-	{
-		if (!err && list_has(entry->value, buffer))
-			err = add_source(reader, snapshot_find_device(snapshot, entry->key));
+	for (size_t i = 0; !err && i < reader->links.count; i++) {
+		if (!strcasecmp(reader->links.items[i].buffer, buffer))
+			err = add_source(reader, reader->links.items[i].device);
 	}
 	return err;
 }
@@ -99,6 +114,10 @@ static int read_files(struct snapshot_reader *reader, const char *files, bool is
 		struct input input;
 		char *path;
 
+		if (size && ++reader->file_count > SNAPSHOT_BUFFERS_MAX)
+			return diag_fail(snapshot->diag, ERR_LIMIT,
+					 "%s: has more than %d files of trace", reader->trace.name,
+					 SNAPSHOT_BUFFERS_MAX);
 		if (!(err = snapshot_open_file(snapshot, name, snapshot->diag, &path, &input))) {
 			delivery_watch_input(reader->delivery, &input);
 			if (size)
@@ -164,6 +183,11 @@ static int read_buffers(struct snapshot_reader *reader)
 
 	if (!list[0])
 		delivery_hint(reader->delivery, "%s lists no buffers", reader->trace.name);
+	ini_file_for_each(entry, &reader->trace, "source_buffers")
+	{
+		if ((err = read_links(reader, entry)))
+			return err;
+	}
 	for (int count = 0; !err && next_name(&list, section); count++) {
 		if (count == SNAPSHOT_BUFFERS_MAX)
 			return diag_fail(reader->snapshot.diag, ERR_LIMIT,
@@ -226,6 +250,9 @@ int snapshot_read(const char *directory, struct delivery *delivery)
 	snapshot_free_devices(&reader.snapshot);
 	ini_file_free(&reader.trace);
 	ini_file_free(&index);
+	for (size_t i = 0; i < reader.links.count; i++)
+		free(reader.links.items[i].buffer);
+	free(reader.links.items);
 	free(reader.sources.items);
 	return err;
 }

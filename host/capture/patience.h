@@ -1,0 +1,11 @@
+/* How much longer something may be held back while a live input keeps us waiting. */
+#pragma once
+
+#include "base/input.h"
+
+struct patience {
+	double milliseconds;
+};
+
+/* Waits for the input to be readable, and counts only that time. True if it took too long. */
+bool patience_runs_out(struct patience *patience, const struct input *input);
