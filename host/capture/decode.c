@@ -82,8 +82,9 @@ static int end(void *ctx)
 	const struct decode_sink *sink = decode->sink;
 	int err = trace_decoder_finish(decode->decoder);
 
-	if (!err && capture_summary_add(decode->summary, decode->buffer, decode->decoder))
-		err = diag_no_memory(decode->diag);
+	if (!err)
+		err = capture_summary_add(decode->summary, decode->buffer, decode->decoder,
+					  decode->diag);
 	if (!err && sink->decoded)
 		err = sink->decoded(sink->ctx, decode->decoder);
 	if (!err && sink->end)

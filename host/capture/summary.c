@@ -42,7 +42,7 @@ static bool has_instruction_source(const struct trace_buffer *trace)
 }
 
 int capture_summary_add(struct capture_summary *summary, const struct capture_buffer *buffer,
-			const struct trace_decoder *decoder)
+			const struct trace_decoder *decoder, struct diag *diag)
 {
 	const struct buffer_stats *whole = trace_decoder_stats(decoder);
 	bool is_described[TRACE_ID_COUNT] = { [0] = true };
@@ -64,7 +64,10 @@ int capture_summary_add(struct capture_summary *summary, const struct capture_bu
 		if (source->protocol == PROTOCOL_OTHER)
 			continue;
 		if (!(total = totals_of(summary, source)))
-			return ERR_MEMORY;
+			return diag_no_memory(diag);
+		if (summary->sources.count > SUMMARY_SOURCES_MAX)
+			return diag_fail(diag, ERR_LIMIT, "%s: has more than %d trace sources",
+					 summary->facts.name, SUMMARY_SOURCES_MAX);
 		stats_add(total, stats);
 		summary->instructions += stats->instructions;
 		summary->gaps += stats_gap_total(stats);

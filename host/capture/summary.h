@@ -5,6 +5,8 @@
 
 #include "capture/capture.h"
 
+#define SUMMARY_SOURCES_MAX 8192
+
 /* One source over all the buffers that it wrote to. */
 struct source_summary {
 	struct trace_source source; /* without `user` */
@@ -29,9 +31,9 @@ struct capture_summary {
 	bool had_code;
 };
 
-/* Adds one buffer, after trace_decoder_finish(). Returns 0 or ERR_MEMORY. */
+/* Adds one buffer, after trace_decoder_finish(). */
 int capture_summary_add(struct capture_summary *summary, const struct capture_buffer *buffer,
-			const struct trace_decoder *decoder);
+			const struct trace_decoder *decoder, struct diag *diag);
 void capture_summary_free(struct capture_summary *summary);
 
 /*

@@ -1,10 +1,6 @@
 /* A32 waypoints (Arm DDI 0406, chapter A5). */
 #include "isa/classify.h"
 
-#define SP 13
-#define LR 14
-#define PC 15
-
 static uint32_t branch_target(uint32_t word, uint32_t address)
 {
 	return address + 8 + sign_extend(bits(word, 23, 0), 24) * 4;

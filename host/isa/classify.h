@@ -3,6 +3,11 @@
 
 #include "isa/isa.h"
 
+/* Registers of A32 and T32. */
+#define SP 13
+#define LR 14
+#define PC 15
+
 void a32_classify(uint32_t word, unsigned int options, uint32_t address,
 		  struct instruction *instruction);
 void a64_classify(uint32_t word, unsigned int options, uint64_t address,

@@ -1,10 +1,6 @@
 /* T32 waypoints (Arm DDI 0406, chapters A6 and A9; DDI 0553 for the M profile). */
 #include "isa/classify.h"
 
-#define SP 13
-#define LR 14
-#define PC 15
-
 static void branch(struct instruction *instruction, uint8_t flags, uint32_t address, int64_t offset)
 {
 	instruction->flags = INSN_DIRECT | flags;

@@ -147,6 +147,9 @@ def test_a_cut_off_sysrq_dump_gives_what_it_has():
 @pytest.mark.parametrize("command, damage, lost", [
     ("xxd", lambda line: "", 16),
     ("xxd", lambda line: line[:19] + "\n", 12),
+    ("xxd", lambda line: line[:12] + "\n", 15),
+    ("od -v -Ax -tx4", lambda line: line[:11] + "\n", 16),
+    ("od -v -Ax -tx4", lambda line: line[:20] + "\n", 12),
     ("xxd", lambda line: "7" + line[1:], 16),
     ("hexdump -Cv", lambda line: line[:13] + "#" + line[14:], 15),
     ("xxd -p", lambda line: line[:9] + "#" + line[10:], 30),

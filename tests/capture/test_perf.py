@@ -122,6 +122,22 @@ def test_lengths_that_lie(tmp_path):
     assert "offset 0xb8: the description of the trace units is cut off" in result.stderr
 
 
+def test_forks_cannot_multiply_the_mappings(tmp_path, a64_elf):
+    maps = b"".join(mmap2(10, 0x550000 + (n << 20), "/bin/program.elf") for n in range(256))
+    fork = record(7, struct.pack("<4IQ", 30, 10, 30, 10, 0) + sample())
+    result = flow("-e", a64_elf, perf_file(tmp_path, info(ETM4) + maps + fork * 17000), status=1)
+    assert "more than 4194304 mappings" in result.stderr
+
+
+def test_sources_cannot_pile_up(tmp_path):
+    def unit_on(cpu):
+        magic = struct.pack("<Q", ETM4[0])
+        return info(ETM4).replace(magic + bytes(8), magic + struct.pack("<Q", cpu))
+
+    records = b"".join(unit_on(cpu) + auxtrace(b"") for cpu in range(8200))
+    assert "more than 8192 trace sources" in packets(perf_file(tmp_path, records), status=1).stderr
+
+
 def test_a_file_cut_anywhere(tmp_path):
     whole = perf_file(tmp_path, info(ETM4) + formatted(a64_trace())).read_bytes()
     for size in range(0, len(whole), 7):

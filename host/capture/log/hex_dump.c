@@ -57,6 +57,9 @@ static int put_last(struct hex_dump *dump, uint64_t size, bool repeats, uint64_t
 				 dump->delivery->facts->name, line_number, HEX_REPEAT_MAX >> 20);
 	if (!dump->order_is_settled && (last->order_is_proven || !last->has_column))
 		err = settle_order(dump, last->order_is_proven ? last->order : dump->order);
+	/* What is left of a number that was cut short are its upper bytes, not its first. */
+	if (dump->order == HEX_ORDER_NUMBERS && size > last->size && last->group_size && !repeats)
+		last->size -= last->size % last->group_size;
 	if (dump->order == HEX_ORDER_NUMBERS)
 		reverse_groups(last->bytes, last->size, last->group_size);
 	while (!err && size) {
@@ -132,15 +135,17 @@ static int append(struct hex_dump *dump, const struct hex_line *line, bool repea
 		  uint64_t line_number)
 {
 	uint64_t distance = line->has_address ? line->address - dump->last.address : 0;
-	bool is_run = !dump->last.has_address && !dump->last.group_size;
+	unsigned int group_size = dump->last.group_size;
+	bool is_run = !dump->last.has_address && !group_size;
 	int err =
 		repeats && !line->has_address ?
 			put_last_and_unknown_repeats(dump, dump->star_line_number) :
 			put_last(dump, distance ? distance : dump->last.size, repeats, line_number);
 
 	copy_line(&dump->last, line);
-	if (is_run)
-		dump->last.group_size = 0;
+	/* A short line does not change the form of the dump. */
+	if (is_run || line->size < group_size)
+		dump->last.group_size = group_size;
 	return err;
 }
 

@@ -1,5 +1,6 @@
-/* Places the user's images by a perf.data file's mmap records. Other files are not kept. */
-#include "capture/perf/perf.h"
+#include "capture/perf/perf_processes.h"
+
+#include "base/hash.h"
 
 #define KERNEL_PREFIX "[kernel.kallsyms]"
 
@@ -95,13 +96,31 @@ static int place(struct address_map *map, struct mapping mapping)
 	return 0;
 }
 
-static int copy_map(struct address_map *to, const struct address_map *from)
+static int count_placings(struct perf_processes *processes, size_t count)
 {
-	int err = 0;
+	if ((processes->placings += count) <= PERF_PLACINGS_MAX)
+		return 0;
+	return diag_fail(processes->diag, ERR_LIMIT,
+			 "%s: its processes have more than %d mappings of the images",
+			 processes->name, PERF_PLACINGS_MAX);
+}
 
-	to->mappings.count = 0;
+static int place_in_task(struct perf_processes *processes, struct perf_task *task,
+			 struct mapping mapping)
+{
+	int err = count_placings(processes, 1);
+
+	return err ? err : place(&task->images, mapping);
+}
+
+static int inherit(struct perf_processes *processes, struct perf_task *task,
+		   const struct address_map *from)
+{
+	int err = count_placings(processes, from->mappings.count);
+
+	task->images.mappings.count = 0;
 	for (size_t i = 0; !err && i < from->mappings.count; i++)
-		err = address_map_add(to, from->mappings.items[i]);
+		err = address_map_add(&task->images, from->mappings.items[i]);
 	return err;
 }
 
@@ -109,10 +128,9 @@ static int place_everywhere(struct perf_processes *processes, struct mapping map
 {
 	int err = place(&processes->shared, mapping);
 
-	for (struct perf_task *task = processes->tasks; !err && task; task = task->hh.next) {
-		if (task->images.mappings.count)
-			err = place(&task->images, mapping);
-	}
+	for (struct perf_task *task = processes->tasks; !err && task; task = task->hh.next)
+		err = task->images.mappings.count ? place_in_task(processes, task, mapping) :
+						    count_placings(processes, 1);
 	return err ? err : place(&processes->all, mapping);
 }
 
@@ -203,7 +221,7 @@ int perf_processes_fork(struct perf_processes *processes, uint32_t parent, uint3
 
 	int err = get_task(processes, child, &to);
 
-	return err ? err : copy_map(&to->images, &from->images);
+	return err ? err : inherit(processes, to, &from->images);
 }
 
 /* A build ID decides where both sides have one, and otherwise the name does. */
@@ -279,8 +297,9 @@ int perf_processes_map(struct perf_processes *processes, const struct perf_mmap 
 	if (mmap->pid == PERF_NO_TASK)
 		return place_everywhere(processes, mapping);
 	if ((err = get_task(processes, mmap->pid, &task)) ||
-	    (!task->images.mappings.count && (err = copy_map(&task->images, &processes->shared))) ||
-	    (err = place(&task->images, mapping)))
+	    (!task->images.mappings.count &&
+	     (err = inherit(processes, task, &processes->shared))) ||
+	    (err = place_in_task(processes, task, mapping)))
 		return err;
 	return place(&processes->all, mapping);
 }
