@@ -86,8 +86,8 @@ def test_a_log_with_times_colours_and_another_case(streamed):
     rows = tree(streamed, [f"[1.5] \033[32m{line.upper()}\033[0m\r\n"
                            for line in streamed.console.splitlines() if line])
     # Where the ring was sent in mid-line, the logger has put a time in mid-line too.
-    split = streamed.console.count("round ~")
-    assert sum(row["kind"] == "text" and "start" in row for row in rows) == len(PRINTED) - split
+    assert "round ~" in streamed.console
+    assert sum(row["kind"] == "text" and "start" in row for row in rows) == len(PRINTED)
 
 
 def test_text_older_than_a_wrapped_ring_comes_before_the_gap(tmp_path):
