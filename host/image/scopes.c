@@ -124,6 +124,28 @@ static struct scope *add_scope(struct walk *walk, Dwarf_Die *die, struct scope *
 	return scope;
 }
 
+static bool same_number(Dwarf_Die *die, unsigned int name, unsigned int other_name)
+{
+	Dwarf_Attribute attribute;
+
+	return number_of(dwarf_attr(die, name, &attribute)) ==
+	       number_of(dwarf_attr_integrate(die, other_name, &attribute));
+}
+
+/*
+ * GCC may split a function in two, and then inline the second part into the first again. That is
+ * no recursion: the "call" has no line, or stands where the function's name is declared.
+ */
+static bool is_rejoined_part(Dwarf_Die *copy, const struct scope *parent)
+{
+	Dwarf_Attribute attribute;
+
+	return origin_of(copy) == parent->origin &&
+	       (!number_of(dwarf_attr(copy, DW_AT_call_line, &attribute)) ||
+		(same_number(copy, DW_AT_call_line, DW_AT_decl_line) &&
+		 same_number(copy, DW_AT_call_column, DW_AT_decl_column)));
+}
+
 static void walk_children(struct walk *walk, Dwarf_Die *die, struct scope *scope, int depth)
 {
 	Dwarf_Die child;
@@ -140,7 +162,8 @@ static void walk_children(struct walk *walk, Dwarf_Die *die, struct scope *scope
 		case DW_TAG_inlined_subroutine:
 			if (!scope || scope->depth + 1 >= SOURCE_FRAMES_MAX)
 				continue;
-			inner = add_scope(walk, &child, scope);
+			if (!is_rejoined_part(&child, scope))
+				inner = add_scope(walk, &child, scope);
 			break;
 		case DW_TAG_lexical_block:
 		case DW_TAG_namespace:

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from support.calls import report_rows
 from support.project import BUILD, ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -43,6 +44,15 @@ def test_commands(page, tmp_path):
     if page.stem == "README":
         for name in "serial.log", "dressed.log", "gmon.out", "output.png":
             assert (tmp_path / "demo" / name).stat().st_size
+
+
+def test_the_hardware_trace_demo(tmp_path):
+    run_in_checkout(tmp_path, ["make demo-etm DEMO_ETM_DIR=etm >shown.txt"])
+    assert (tmp_path / "etm/graph.png").read_bytes().startswith(b"\x89PNG")
+    assert " main+" in (tmp_path / "shown.txt").read_text()
+    # GCC splits announce() and inlines the second part again, which looks like recursion.
+    rows = report_rows("-e", tmp_path / "etm/firmware.elf", tmp_path / "etm/serial.log")
+    assert rows["announce"]["calls"] == 6
 
 
 def test_links_lead_somewhere_and_every_page_has_one():

@@ -1,1 +1,1 @@
-lib-srcs += $(addprefix host/view/autofdo/,gcc.c llvm.c ranges.c samples.c) host/image/toolchain.c
+lib-srcs += $(addprefix host/view/autofdo/,gcc.c llvm.c ranges.c samples.c)

@@ -90,20 +90,11 @@ static struct sample_key place_in(const struct builder *b, const struct scope *s
 	return key;
 }
 
-/* GCC may split a function in two, and then inline the second part into the first again. */
-static bool is_rejoined(const struct scope *scope)
-{
-	return scope->origin == scope->parent->origin &&
-	       (!scope->called_at.line || scope->called_at.line == scope->declared.line);
-}
-
 static struct sample *function_of(struct builder *b, const struct scope *scope)
 {
 	struct sample_key key = { .parent = &b->samples->root };
 	unsigned int repeats;
 
-	if (scope->parent && is_rejoined(scope))
-		return function_of(b, scope->parent);
 	if (scope->parent) {
 		key = place_in(b, scope->parent, scope->called_at, &repeats);
 		key.parent = function_of(b, scope->parent);
