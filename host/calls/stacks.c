@@ -161,13 +161,9 @@ int stacks_enter_inlined(struct core *core, const struct call *call, uint64_t ca
 	return push(core, call->callee, call, calls, true, 0);
 }
 
-int stacks_enter_many(struct core *core, const struct call *call, const struct durations *calls)
+int stacks_enter_many(struct core *core, const struct call *call, uint64_t calls)
 {
-	int err = push(core, call->callee, call, calls->count, false, 0);
-
-	if (!err && !core->current->too_deep)
-		stacks_top(core)->many = calls;
-	return err;
+	return push(core, call->callee, call, calls, false, 0);
 }
 
 static inline int pop(struct track *track, bool returned)

@@ -145,8 +145,9 @@ int stacks_assume(struct core *core, struct function *function, uint64_t tag);
 int stacks_reenter(struct core *core, const struct call *call, uint64_t tag);
 /* Enters inlined code, counting `calls`: with 0 it carries on a call that was counted before. */
 int stacks_enter_inlined(struct core *core, const struct call *call, uint64_t calls);
-/* Only for totals_only: one frame for calls that have returned. `calls` must outlast it. */
-int stacks_enter_many(struct core *core, const struct call *call, const struct durations *calls);
+/* Only for totals_only: one frame for calls that have returned. Set its `many` before it is left.
+ */
+int stacks_enter_many(struct core *core, const struct call *call, uint64_t calls);
 /* The innermost function returns. With no open frame nothing happens. */
 int stacks_leave(struct core *core);
 /* Closes frames that never returned, until `depth` are left. */

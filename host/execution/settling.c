@@ -88,7 +88,7 @@ static int open_frame(struct follower *f, const struct activation *activation,
 	if (!key->call)
 		err = stacks_assume(f->core, key->function, key->return_address);
 	else if (durations)
-		err = stacks_enter_many(f->core, key->call, durations);
+		err = stacks_enter_many(f->core, key->call, durations->count);
 	else
 		err = stacks_enter(f->core, key->call, key->return_address);
 	return label_top(f, err, activation->start,
@@ -103,8 +103,10 @@ static int pay_call(struct follower *f, struct step *call)
 	int err = open_frame(f, callee, &callee->durations);
 	size_t depth = depth_of(f) - 1;
 
-	if (!err)
+	if (!err) {
+		stacks_top(f->core)->many = &callee->durations;
 		err = pay_activation(f, callee, call);
+	}
 	if (!err)
 		err = abandon_down_to(f, depth);
 	callee->durations = (struct durations){ 0 };

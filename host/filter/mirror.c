@@ -97,13 +97,7 @@ int mirror_enter(struct mirrored_core *core, const struct frame *original)
 {
 	if (original->inlined)
 		return stacks_enter_inlined(&core->core, original->call, original->calls);
-	if (original->calls == 1)
-		return stacks_enter(&core->core, original->call, 0);
-
-	/* Their durations are known only on leaving. */
-	const struct durations calls = { .count = original->calls };
-
-	return stacks_enter_many(&core->core, original->call, &calls);
+	return stacks_enter_many(&core->core, original->call, original->calls);
 }
 
 int mirror_leave(struct mirrored_track *track, const struct frame *original)

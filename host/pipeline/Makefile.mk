@@ -1,1 +1,1 @@
-lib-srcs += host/pipeline/pipeline.c host/pipeline/stamps.c
+lib-srcs += $(addprefix host/pipeline/,pipeline.c record_decoders.c stamps.c)

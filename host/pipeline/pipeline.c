@@ -1,16 +1,14 @@
 #include "pipeline/pipeline.h"
 
 #include "capture/decode.h"
-#include "packed/packed.h"
+#include "pipeline/record_decoders.h"
 #include "pipeline/stamps.h"
-#include "records/records.h"
 
 /* The decoders of one capture. */
 struct run {
 	struct pipeline *pipeline;
 	struct stamps stamps;
-	struct records records;
-	struct packed *packed;
+	struct record_decoders decoders;
 	struct execution_reader *execution;
 	struct flow_sink flow; /* the execution reader's, or an empty one that only counts */
 	enum evidence used;
@@ -46,38 +44,26 @@ static inline bool may_use(struct run *run, enum evidence evidence)
 	return run->used == evidence;
 }
 
-static int on_frame(struct run *run, const struct console_item *item)
-{
-	if (!packed_owns(&item->frame) || !may_use(run, EVIDENCE_RECORDS))
-		return 0;
-	run->pipeline->totals.frames++;
-	return packed_feed(run->packed, item);
-}
-
-static int on_boot_end(void *ctx)
-{
-	return packed_finish(((struct run *)ctx)->packed);
-}
-
 static int on_console_item(void *ctx, const struct console_item *item)
 {
 	struct run *run = ctx;
 
 	if (unlikely(run->pipeline->options.places_text) && run->used != EVIDENCE_TRACE) {
-		int err = packed_hold_text(run->packed, item);
+		int err = packed_hold_text(run->decoders.packed, item);
 
 		if (err)
 			return err;
 		if (item->kind == CONSOLE_TEXT) {
-			records_watch_text(&run->records, item);
+			records_watch_text(&run->decoders.records, item);
 			return 0;
 		}
 	}
-	if (unlikely(item->kind == CONSOLE_FRAME || item->kind == CONSOLE_BAD_FRAME))
-		return on_frame(run, item);
+	if (unlikely(is_frame(item)) &&
+	    (!packed_owns(&item->frame) || !may_use(run, EVIDENCE_RECORDS)))
+		return 0;
 	if (item->kind == CONSOLE_CALL && unlikely(!may_use(run, EVIDENCE_RECORDS)))
 		return SINK_CALL(run->pipeline->events.sink, text, item);
-	return records_feed(&run->records, item);
+	return record_decoders_feed(&run->decoders, item);
 }
 
 static int on_stamped_item(void *ctx, const struct console_item *item)
@@ -93,7 +79,7 @@ static int on_buffer_begin(void *ctx, const struct capture_buffer *buffer)
 		return 0;
 	run->flow = execution_flow_sink(run->execution);
 
-	int err = packed_release_text(run->packed);
+	int err = packed_release_text(run->decoders.packed);
 
 	return err ? err : execution_begin(run->execution, buffer);
 }
@@ -140,7 +126,7 @@ static int conclude(struct run *run, uint64_t calls_before)
 	struct pipeline *pipeline = run->pipeline;
 	struct events *events = &pipeline->events;
 	const struct capture_summary *trace = &pipeline->totals.trace;
-	bool totals_only = pipeline->options.totals_only;
+	bool lenient = pipeline->options.may_lack_calls;
 
 	events_note_losses(events);
 	execution_note_doubts(run->execution);
@@ -153,16 +139,16 @@ static int conclude(struct run *run, uint64_t calls_before)
 							"dump (--use records takes the records)");
 	if (trace->facts.buffers && run->used == EVIDENCE_TRACE) {
 		struct diag aside = { .note = events->diag->note, .ctx = events->diag->ctx };
-		int err = capture_summary_report(trace, totals_only ? &aside : events->diag);
+		int err = capture_summary_report(trace, lenient ? &aside : events->diag);
 
 		if (aside.error[0])
 			diag_note(events->diag, "%s", aside.error);
-		return totals_only ? 0 : err;
+		return lenient ? 0 : err;
 	}
 	if (run->used == EVIDENCE_TRACE ||
 	    (events->calls == calls_before && !pipeline->totals.frames))
 		return explain_emptiness(run);
-	return resolver_finish(run->records.resolver);
+	return resolver_finish(run->decoders.records.resolver);
 }
 
 int pipeline_run(struct pipeline *pipeline, const char *path)
@@ -171,7 +157,6 @@ int pipeline_run(struct pipeline *pipeline, const char *path)
 	struct events *events = &pipeline->events;
 	struct run run = { .pipeline = pipeline,
 			   .stamps = { on_console_item, &run },
-			   .records = { .events = events, .boot_ends = on_boot_end, .ctx = &run },
 			   .used = options->evidence };
 	const struct flow_sink flow = { on_ranges, on_flow_event, &run };
 	const struct decode_sink sink = { .console = options->places_text ? on_stamped_item :
@@ -189,10 +174,8 @@ int pipeline_run(struct pipeline *pipeline, const char *path)
 	events->capture = strcmp(path, "-") ? path : "standard input";
 	events->losses.count = 0;
 
-	int err = resolver_new(events, images, &run.records.resolver);
+	int err = record_decoders_open(&run.decoders, &pipeline->stacks, images);
 
-	if (!err)
-		err = packed_new(&pipeline->stacks, run.records.resolver, &run.packed);
 	if (!err)
 		err = execution_new(&pipeline->stacks, &options->execution, &run.execution);
 	if (!err)
@@ -201,18 +184,16 @@ int pipeline_run(struct pipeline *pipeline, const char *path)
 	if (!err)
 		err = stamps_finish(&run.stamps);
 	if (!err)
-		err = packed_release_text(run.packed);
-	if (!err)
-		err = packed_finish(run.packed);
+		err = record_decoders_finish(&run.decoders);
 	if (!err)
 		err = stacks_finish(&pipeline->stacks);
-	pipeline->totals.boots = run.records.boots;
-	pipeline->totals.text_records = run.records.calls;
+	pipeline->totals.boots = run.decoders.records.boots;
+	pipeline->totals.text_records = run.decoders.records.calls;
+	pipeline->totals.frames = run.decoders.frames;
 	pipeline->totals.used = run.used;
 	if (!err)
 		err = conclude(&run, calls_before);
 	execution_free(run.execution);
-	packed_free(run.packed);
-	resolver_free(run.records.resolver);
+	record_decoders_close(&run.decoders);
 	return err;
 }

@@ -18,10 +18,10 @@ struct pipeline_options {
 	const struct address_map *spare_images; /* see struct resolver_images */
 	enum evidence evidence;
 	struct execution_options execution;
-	/* Accept a capture that gives nothing to show, as long as it holds some trace. */
-	bool totals_only;
-	/* Hold console text back, and give it as MARK_TEXT where a ring says that it was printed.
+	/* Trace that gives no instruction is only noted, for a command that describes the capture.
 	 */
+	bool may_lack_calls;
+	/* Give console text as MARK_TEXT, where a ring says that it was printed. */
 	bool places_text;
 };
 

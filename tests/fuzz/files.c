@@ -26,7 +26,7 @@ void fuzz_console(const uint8_t *bytes, size_t size)
 	input_open_memory(&input, "log", bytes, size, &diag);
 	REQUIRE(!console_scan(&input, touch_item, &sum));
 	input_close(&input);
-	fuzz_profile(fuzz_file(bytes, size), &options, 0);
+	fuzz_profile(fuzz_file(bytes, size), &options, size / 4 & FUZZ_PLACES_TEXT);
 }
 
 static void mend_frame(char *head, char *brace)
@@ -59,7 +59,7 @@ void fuzz_checksummed(const uint8_t *bytes, size_t size)
 
 	const char *path = fuzz_file((uint8_t *)log, size);
 
-	fuzz_profile(path, &options, 0);
+	fuzz_profile(path, &options, size / 4 & FUZZ_PLACES_TEXT);
 	if (memmem(log, size, "~D", 2))
 		fuzz_list_packets(path, &options);
 	free(log);

@@ -19,9 +19,11 @@ const char *fuzz_file(const uint8_t *bytes, size_t size);
 /* The images of the kept captures. */
 const struct address_map *fuzz_images(void);
 
+/* A bit of `choice`, whose lowest picks the unit of cost. */
+#define FUZZ_PLACES_TEXT 2
+
 /* What the commands do with a capture. It may be refused, but only with a reason. */
-void fuzz_profile(const char *path, const struct capture_options *options,
-		  unsigned int unit_choice);
+void fuzz_profile(const char *path, const struct capture_options *options, unsigned int choice);
 /* Counting laps must give the profile that following every range does. */
 void fuzz_compare_profiles(const char *path, const struct capture_options *options);
 void fuzz_list_flow(const char *path, const struct capture_options *options);

@@ -64,7 +64,6 @@ const struct address_map *fuzz_images(void)
 	return &images;
 }
 
-/* Console text is placed among the calls only for a sink that wants it. */
 static int take_text(void *ctx, const struct console_item *item)
 {
 	(void)ctx;
@@ -72,11 +71,12 @@ static int take_text(void *ctx, const struct console_item *item)
 	return 0;
 }
 
-void fuzz_profile(const char *path, const struct capture_options *options, unsigned int unit_choice)
+void fuzz_profile(const char *path, const struct capture_options *options, unsigned int choice)
 {
 	const struct pipeline_options settings = {
 		.capture = *options,
-		.execution.unit = unit_choice % 2 ? UNIT_TICKS : UNIT_NONE,
+		.execution.unit = choice % 2 ? UNIT_TICKS : UNIT_NONE,
+		.places_text = choice & FUZZ_PLACES_TEXT,
 	};
 	const struct graph_selection selection = { .most_nodes = 8 };
 	struct profile profile = { 0 };

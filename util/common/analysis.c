@@ -162,7 +162,7 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 		.capture = capture_options,
 		.evidence = needs.instructions ? EVIDENCE_TRACE : evidence,
 		.execution = execution,
-		.totals_only = needs.may_lack_calls,
+		.may_lack_calls = needs.may_lack_calls,
 		.places_text = needs.places_text,
 	};
 	int err = filter_options_check();

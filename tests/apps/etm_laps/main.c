@@ -29,19 +29,18 @@ KEPT static void tail_calls_twice(int n)
 	tail_calls(n + 1);
 }
 
-KEPT static void ping(int n);
+/* Tail calls in a circle. */
+KEPT static void circles(int n);
 
-KEPT static void pong(int n)
+KEPT static void circles_back(int n)
 {
-	sink += 4;
-	if (n)
-		ping(n - 1);
+	circles(n - 1 + (sink & 0));
 }
 
-static void ping(int n)
+static void circles(int n)
 {
-	sink += 5;
-	pong(n);
+	if (n)
+		circles_back(n);
 }
 
 KEPT static void recurses(int n)
@@ -87,7 +86,7 @@ KEPT static void one_round(int n)
 	may_escape(n);
 	recurses(n % 31);
 	if (n % 16 == 0)
-		ping(3);
+		circles(3);
 }
 
 int main(void)
