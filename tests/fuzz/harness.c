@@ -134,9 +134,11 @@ void fuzz_compare_profiles(const char *path, const struct capture_options *optio
 		REQUIRE(a->self == b->self && a->total == b->total);
 		REQUIRE(!memcmp(&a->whole, &b->whole, sizeof(a->whole)));
 	}
-	for (size_t i = 0; i < counted.calls.count; i++)
-		REQUIRE(!memcmp(&counted.calls.items[i], &followed.calls.items[i],
-				sizeof(struct call_cost)));
+	for (size_t i = 0; i < counted.calls.count; i++) {
+		const struct call_cost *a = &counted.calls.items[i], *b = &followed.calls.items[i];
+
+		REQUIRE(a->count == b->count && a->self == b->self && a->total == b->total);
+	}
 	profile_free(&counted);
 	profile_free(&followed);
 }
