@@ -6,7 +6,7 @@
 
 #define SAMPLE_SIZE     65536
 #define SAMPLE_GAPS_MAX 256
-/* Catching up detects the framing from a part of the sample if it scores this much. */
+/* Catching up detects the framing from a part of the sample if that is proven, and scores this. */
 #define EARLY_SCORE_MIN 1024
 
 #define STOP_MARK 0x01
@@ -209,7 +209,8 @@ static int start_if_sure(struct trace_decoder *decoder)
 
 	int status = detect(decoder, &found);
 
-	return status < 0 || found.score < EARLY_SCORE_MIN ? status : start(decoder);
+	return status < 0 || !found.is_proven || found.score < EARLY_SCORE_MIN ? status :
+										 start(decoder);
 }
 
 int trace_decoder_catch_up(struct trace_decoder *decoder)

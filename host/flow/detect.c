@@ -14,6 +14,8 @@
 struct trial {
 	struct packet_stream streams[TRACE_ID_COUNT];
 	bool seen[TRACE_ID_COUNT];
+	bool in_sync[TRACE_ID_COUNT], is_proven;
+	uint8_t fed_id; /* the stream that packets come from */
 	uint8_t id;
 	int64_t score;
 };
@@ -21,8 +23,11 @@ struct trial {
 static int score_packet(void *ctx, const struct trace_source *source, const struct packet *packet)
 {
 	struct trial *trial = ctx;
+	bool *in_sync = &trial->in_sync[trial->fed_id];
 
 	(void)source;
+	trial->is_proven |= *in_sync && packet->kind == PACKET_ASYNC;
+	*in_sync = !packet_is_lost_bytes(packet);
 	if (!packet_is_lost_bytes(packet))
 		trial->score += packet->size;
 	else if (packet->kind != PACKET_NOT_SYNC)
@@ -35,6 +40,7 @@ static void lose_sync(struct trial *trial)
 	for (size_t id = 0; id < TRACE_ID_COUNT; id++) {
 		trial->streams[id].parser = (struct packet_parser){ 0 };
 		trial->streams[id].held_size = 0;
+		trial->in_sync[id] = false;
 	}
 	trial->id = FRAME_ID_UNKNOWN;
 }
@@ -56,6 +62,7 @@ static int score_frames(void *ctx, const uint8_t *frames, size_t count, uint64_t
 			if (piece->id == FRAME_ID_UNKNOWN)
 				continue;
 			trial->seen[piece->id] = true;
+			trial->fed_id = piece->id;
 			if (trial->streams[piece->id].source)
 				packet_stream_feed(&trial->streams[piece->id], piece->bytes,
 						   piece->size, 0);
@@ -122,6 +129,7 @@ static struct detection try_framing(struct trial *trial, const struct trace_buff
 		packet_stream_feed(first, sample, size, 0);
 
 	way.score = trial->score;
+	way.is_proven = trial->is_proven;
 	/* Makes up for the bytes that frames take, and decides where nothing has a sync point. */
 	if (has_plausible_ids(trial))
 		way.score += way.score / 4 + 1;
@@ -133,9 +141,9 @@ int detect_framing(const struct trace_buffer *buffer, const uint8_t *sample, siz
 {
 	struct trial *trial = malloc(sizeof(*trial));
 	enum framing given = buffer->framing;
-	struct detection way = { FRAMING_MEMORY, -offset % FRAME_SIZE, 0 };
+	struct detection way = { .framing = FRAMING_MEMORY, .skip = -offset % FRAME_SIZE };
 	size_t memory_skip = way.skip;
-	bool like_memory = false;
+	bool like_memory = false, proven_unframed, proven_framed = false;
 
 	if (!trial)
 		return ERR_MEMORY;
@@ -143,9 +151,11 @@ int detect_framing(const struct trace_buffer *buffer, const uint8_t *sample, siz
 	if (given == FRAMING_AUTO || given == FRAMING_NONE)
 		*best = try_framing(trial, buffer, (struct detection){ .framing = FRAMING_NONE },
 				    sample, size);
+	proven_unframed = best->is_proven;
 	if (given == FRAMING_AUTO || given == FRAMING_MEMORY) {
 		way = try_framing(trial, buffer, way, sample, size);
 		like_memory = !trial->seen[FRAME_ID_FORBIDDEN];
+		proven_framed |= way.is_proven;
 		if (way.score > best->score)
 			*best = way;
 	}
@@ -154,11 +164,14 @@ int detect_framing(const struct trace_buffer *buffer, const uint8_t *sample, siz
 		/* The same frames again, but for taking a barrier as an idle port. */
 		if (like_memory && skip % FRAME_SIZE == memory_skip)
 			continue;
-		way = try_framing(trial, buffer, (struct detection){ FRAMING_TPIU, skip, 0 },
+		way = try_framing(trial, buffer,
+				  (struct detection){ .framing = FRAMING_TPIU, .skip = skip },
 				  sample, size);
+		proven_framed |= way.is_proven;
 		if (way.score > best->score && (way.score > 1 || given == FRAMING_TPIU))
 			*best = way;
 	}
+	best->is_proven &= !(proven_unframed && proven_framed);
 	free(trial);
 	return 0;
 }
