@@ -13,6 +13,9 @@ TYPED_PYTHON_FILES := $(filter-out tests/%,$(PYTHON_FILES))
 
 TIDY_FLAGS = $(EXTRA_CPPFLAGS) $(HOST_CPPFLAGS)
 
+# `make fuzz` builds these with clang, whose warnings are not GCC's.
+$(LINT)/host/%.tidy $(LINT)/tests/fuzz/%.tidy: TIDY_FLAGS += $(HOST_WARNINGS)
+
 .PHONY: lint format
 lint: $(C_FILES:%=$(LINT)/%.format) $(C_SOURCES:%=$(LINT)/%.tidy) $(LINT)/shell $(LINT)/python
 

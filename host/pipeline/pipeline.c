@@ -156,7 +156,7 @@ int pipeline_run(struct pipeline *pipeline, const char *path)
 	const struct pipeline_options *options = &pipeline->options;
 	struct events *events = &pipeline->events;
 	struct run run = { .pipeline = pipeline,
-			   .stamps = { on_console_item, &run },
+			   .stamps = { .emit = on_console_item, .ctx = &run },
 			   .used = options->evidence };
 	const struct flow_sink flow = { on_ranges, on_flow_event, &run };
 	const struct decode_sink sink = { .console = options->places_text ? on_stamped_item :
