@@ -14,6 +14,7 @@ struct input {
 	struct diag *diag;
 	int fd;          /* -1 for memory */
 	bool live;       /* not a regular file: reading may wait, and seeking is impossible */
+	bool is_console; /* straight from a board, whatever its first bytes may look like */
 	uint64_t size;   /* 0 if live */
 	uint64_t offset; /* bytes consumed so far */
 	/* Called before each read from the file: the time to flush output or show progress. */

@@ -46,11 +46,14 @@ struct text_encoding text_detect(const uint8_t *bytes, size_t size)
 
 int text_open(struct text *text, struct input *input)
 {
+	*text = (struct text){ .input = input, .encoding.unit = 1 };
+	if (input->is_console)
+		return 0;
+
 	const uint8_t *bytes;
-	/* A live console must not be held up: wait only if a mark may be arriving. */
+	/* A live input must not be held up: wait only if a mark may be arriving. */
 	ssize_t size = input_peek(input, input->live ? 1 : SAMPLE_SIZE, &bytes);
 
-	*text = (struct text){ .input = input };
 	if (size > 0 && (bytes[0] >= 0xef || !bytes[0]))
 		size = input_peek(input, 8, &bytes);
 	if (size < 0)

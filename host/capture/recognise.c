@@ -83,9 +83,13 @@ int recognise_input(struct input *input, struct delivery *delivery)
 	struct capture_facts *facts = delivery->facts;
 	const struct signature *signature;
 	const uint8_t *bytes;
-	int err = find_signature(input, &signature);
+	int err;
 
-	if (err)
+	if (input->is_console) {
+		facts->kind = CAPTURE_LOG;
+		return 0;
+	}
+	if ((err = find_signature(input, &signature)))
 		return err;
 	if (signature && signature->complaint)
 		return diag_fail(input->diag, ERR_FORMAT, "%s: %s", input->name,

@@ -1,30 +1,16 @@
 #include "live/tally.h"
 
-#include "packed/packed.h"
-
-static int decode(struct tally *tally, const struct console_item *item)
-{
-	if (item->kind != CONSOLE_FRAME && item->kind != CONSOLE_BAD_FRAME)
-		return records_feed(&tally->records, item);
-	return packed_owns(&item->frame) ? packed_feed(tally->packed, item) : 0;
-}
-
 static int on_item(void *ctx, const struct console_item *item)
 {
 	struct tally *tally = ctx;
 
 	/* Hours of noise can pass a decoder's limit. The text is still worth showing. */
-	if (!tally->gave_up && decode(tally, item)) {
+	if (!tally->gave_up && record_decoders_feed(&tally->decoders, item)) {
 		tally->gave_up = true;
 		diag_note(tally->events.diag, "%s; calls are no longer counted",
 			  tally->events.diag->error);
 	}
 	return tally->listener.item(tally->listener.ctx, item);
-}
-
-static int on_boot_end(void *ctx)
-{
-	return packed_finish(((struct tally *)ctx)->packed);
 }
 
 static int on_dump_begin(void *ctx, const struct capture_buffer *buffer)
@@ -66,8 +52,7 @@ static int on_dump_end(void *ctx)
 
 static int read_log(struct tally *tally, struct input *input)
 {
-	const struct capture_options options = { .kind = CAPTURE_LOG,
-						 .before_read = tally->listener.before_read,
+	const struct capture_options options = { .before_read = tally->listener.before_read,
 						 .ctx = tally->listener.ctx };
 	const struct capture_sink sink = {
 		.console = on_item,
@@ -78,7 +63,7 @@ static int read_log(struct tally *tally, struct input *input)
 	int err = capture_read_input(input, &options, &sink, &facts);
 
 	if (!err && !tally->gave_up)
-		err = packed_finish(tally->packed);
+		err = record_decoders_finish(&tally->decoders);
 	events_note_losses(&tally->events);
 	return err;
 }
@@ -94,19 +79,13 @@ int tally_run(struct tally *tally, struct input *input)
 					 .diag = input->diag,
 					 .capture = input->name };
 	tally->stacks.events = &tally->events;
-	tally->records = (struct records){ .events = &tally->events,
-					   .boot_ends = on_boot_end,
-					   .ctx = tally };
 
-	int err = resolver_new(&tally->events, (struct resolver_images){ .given = &no_images },
-			       &tally->records.resolver);
+	int err = record_decoders_open(&tally->decoders, &tally->stacks,
+				       (struct resolver_images){ .given = &no_images });
 
-	if (!err)
-		err = packed_new(&tally->stacks, tally->records.resolver, &tally->packed);
 	if (!err)
 		err = read_log(tally, input);
-	packed_free(tally->packed);
-	resolver_free(tally->records.resolver);
+	record_decoders_close(&tally->decoders);
 	stacks_free(&tally->stacks);
 	events_free(&tally->events);
 	catalog_free(&tally->catalog);

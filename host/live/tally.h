@@ -3,7 +3,7 @@
 
 #include "calls/stacks.h"
 #include "capture/capture.h"
-#include "records/records.h"
+#include "pipeline/record_decoders.h"
 
 struct tally_listener {
 	console_item_fn *item;                   /* every item of the log */
@@ -23,10 +23,9 @@ struct tally {
 
 	struct catalog catalog;
 	struct stacks stacks;
-	struct records records;
-	struct packed *packed;
+	struct record_decoders decoders;
 	bool gave_up;
 };
 
-/* Reads to the end, and notes the losses. Only the counts are valid afterwards. */
+/* Reads a console to its end, and notes the losses. Only the counts are valid afterwards. */
 int tally_run(struct tally *tally, struct input *input);

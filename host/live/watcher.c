@@ -171,6 +171,7 @@ static void *watch(void *ctx)
 	char unread[4096];
 	int err = input_open_fd(&watcher->input, watcher->log_name, fd, &watcher->diag);
 
+	watcher->input.is_console = true;
 	if (!err)
 		err = tally_run(&watcher->tally, &watcher->input);
 	input_close(&watcher->input);

@@ -92,6 +92,16 @@ def test_records_are_counted_and_kept_off_the_screen(connect):
     assert f"{len(data)} bytes, 2 calls, 0 dumps, 2 losses" in recording.messages
 
 
+@pytest.mark.parametrize("noise", [b"\0", b"\0U\0x\0`\0x", b"\x1f\x8b\x08"],
+                         ids=["a NUL", "like UTF-16", "like gzip"])
+def test_noise_at_power_on_hides_no_prompt(noise, connect):
+    recording, board = connect("--until", "=> ")
+    board.sendall(noise)
+    recording.wait_until_saved(noise)
+    board.sendall(b"=> ")
+    assert recording.finish().text.endswith("=> ")
+
+
 def test_the_counts_run_on_a_terminal(connect):
     master, terminal = os.openpty()
     recording, board = connect(stdout=terminal, stderr=terminal)

@@ -132,8 +132,7 @@ const struct ini_entry *ini_file_next(const struct ini_file *file, const char *s
 const struct ini_entry *ini_file_find(const struct ini_file *file, const char *section,
 				      const char *key)
 {
-	ini_file_for_each(entry, file, section)
-	{
+	ini_file_for_each(entry, file, section) {
 		if (!strcasecmp(entry->key, key))
 			return entry;
 	}

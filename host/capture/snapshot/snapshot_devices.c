@@ -123,8 +123,7 @@ static int read_registers(const struct snapshot *snapshot, struct snapshot_devic
 {
 	struct trace_source *source = &device->source;
 
-	ini_file_for_each(entry, &device->ini, "regs")
-	{
+	ini_file_for_each(entry, &device->ini, "regs") {
 		struct trace_source probe = *source;
 		bool holds_id =
 			source->protocol == PROTOCOL_OTHER &&
@@ -218,16 +217,14 @@ int snapshot_read_devices(struct snapshot *snapshot, const struct ini_file *inde
 {
 	int err = 0;
 
-	ini_file_for_each(entry, index, "device_list")
-	{
+	ini_file_for_each(entry, index, "device_list") {
 		if ((err = read_device(snapshot, entry->value)))
 			return err;
 	}
 
 	struct traced_core *any_core = share_memory(snapshot);
 
-	ini_file_for_each(entry, trace, "core_trace_sources")
-	{
+	ini_file_for_each(entry, trace, "core_trace_sources") {
 		struct snapshot_device *core = snapshot_find_device(snapshot, entry->key);
 		struct snapshot_device *source = snapshot_find_device(snapshot, entry->value);
 

@@ -183,8 +183,7 @@ static int read_buffers(struct snapshot_reader *reader)
 
 	if (!list[0])
 		delivery_hint(reader->delivery, "%s lists no buffers", reader->trace.name);
-	ini_file_for_each(entry, &reader->trace, "source_buffers")
-	{
+	ini_file_for_each(entry, &reader->trace, "source_buffers") {
 		if ((err = read_links(reader, entry)))
 			return err;
 	}
