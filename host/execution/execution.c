@@ -68,32 +68,36 @@ void execution_free(struct execution_reader *reader)
 	free(reader);
 }
 
-static int forget_steps(struct execution_reader *reader)
+static int tell_followers(struct execution_reader *reader, int (*action)(struct follower *f))
 {
 	int err = 0;
 
 	for (size_t id = 0; !err && id < TRACE_ID_COUNT; id++)
 		if (reader->lanes[id])
-			err = follower_settle_laps(&reader->lanes[id]->follower);
-	if (err)
-		return err;
-	lap_table_clear(&reader->lap_table);
-	blocks_forget_steps(&reader->blocks);
-	return 0;
+			err = action(&reader->lanes[id]->follower);
+	return err;
+}
+
+static int forget_steps(struct execution_reader *reader)
+{
+	int err = tell_followers(reader, follower_settle_laps);
+
+	if (!err) {
+		lap_table_clear(&reader->lap_table);
+		blocks_forget_steps(&reader->blocks);
+	}
+	return err;
 }
 
 static int forget_blocks(struct execution_reader *reader)
 {
-	int err = 0;
+	int err = tell_followers(reader, follower_break);
 
-	for (size_t id = 0; !err && id < TRACE_ID_COUNT; id++)
-		if (reader->lanes[id])
-			err = follower_break(&reader->lanes[id]->follower);
-	if (err)
-		return err;
-	lap_table_clear(&reader->lap_table);
-	blocks_forget(&reader->blocks);
-	return 0;
+	if (!err) {
+		lap_table_clear(&reader->lap_table);
+		blocks_forget(&reader->blocks);
+	}
+	return err;
 }
 
 static int run_ranges(void *ctx, const struct trace_source *source, const struct flow_range *ranges,
