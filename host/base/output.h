@@ -9,7 +9,8 @@ struct output {
 	FILE *file;
 	const char *name; /* for messages */
 	struct diag *diag;
-	char *final_path, *temporary_path; /* NULL when writing to a stream or a device */
+	char *final_path;     /* NULL when writing to a stream or a device */
+	char *temporary_path; /* NULL while the file has no name */
 };
 
 /* NULL or "-" is standard output. `path` must outlive the output. */

@@ -80,7 +80,7 @@ static int on_event(void *ctx, const struct trace_source *source, const struct f
 	return 0;
 }
 
-static void decode_in_pieces(struct trial *trial, size_t piece_size)
+static void decode_in_pieces(struct trial *trial, size_t piece_size, bool pauses)
 {
 	const struct flow_sink sink = { on_ranges, on_event, trial };
 	struct trace_source source;
@@ -96,9 +96,11 @@ static void decode_in_pieces(struct trial *trial, size_t piece_size)
 	core_model_describe(&trial->core, &source);
 	memset(trial->digests, 0, sizeof(trial->digests));
 	REQUIRE(!trace_decoder_new(&buffer.trace, &options, &diag, &decoder));
-	for (size_t at = 0; at < trial->size; at += piece_size)
+	for (size_t at = 0; at < trial->size; at += piece_size) {
 		REQUIRE(!trace_decoder_feed(decoder, trial->trace + at,
 					    MIN(piece_size, trial->size - at)));
+		REQUIRE(!pauses || !trace_decoder_catch_up(decoder));
+	}
 	REQUIRE(!trace_decoder_finish(decoder));
 	trace_decoder_free(decoder);
 }
@@ -107,9 +109,12 @@ static void compare_pieces_with_whole(struct trial *trial)
 {
 	uint64_t whole[ARRAY_SIZE(trial->digests)];
 
-	decode_in_pieces(trial, trial->size);
+	decode_in_pieces(trial, trial->size, false);
 	memcpy(whole, trial->digests, sizeof(whole));
-	decode_in_pieces(trial, trial->choice % 37 + 1);
+	/* A pause may change which framing is detected. */
+	decode_in_pieces(trial, trial->choice % 37 + 1,
+			 trial->choice % 2 && (trial->framing == FRAMING_NONE ||
+					       trial->framing == FRAMING_MEMORY));
 	REQUIRE(!memcmp(whole, trial->digests, sizeof(whole)));
 }
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/quote.h"
+#include "common/named_files.h"
 
 #define OPTIONS_MAX     64
 #define FIRST_LONG_ONLY 256
@@ -73,6 +74,7 @@ static int parse_and_run(const char *program, const struct cli_command *command,
 			 char **argv)
 {
 	struct option_table table = { 0 };
+	struct named_files files = { 0 };
 	int code;
 
 	build_table(&table, command);
@@ -95,6 +97,7 @@ static int parse_and_run(const char *program, const struct cli_command *command,
 					 argv[optind - 1]);
 		if (set_option(table.by_code[code], optarg))
 			return ERR_USAGE;
+		named_files_note(&files, table.by_code[code], optarg);
 	}
 
 	int count = argc - optind;
@@ -104,6 +107,8 @@ static int parse_and_run(const char *program, const struct cli_command *command,
 	if (command->max_operands != CLI_ANY_NUMBER && count > command->max_operands)
 		return diag_fail(&cli_diag, ERR_USAGE, "unexpected argument '%s'",
 				 argv[optind + command->max_operands]);
+	if (!command->works_in_place && named_files_check(&files, count, argv + optind))
+		return ERR_USAGE;
 	return command->run(count, argv + optind);
 }
 

@@ -48,6 +48,7 @@ struct cli_command {
 	const char *summary;  /* one line, with no full stop */
 	const char *operands; /* for the usage line, such as "CAPTURE..." */
 	int min_operands, max_operands;
+	bool works_in_place;     /* -o may name the input */
 	const char *description; /* optional lines, each ending in a newline */
 	const char *examples;    /* command lines, each ending in a newline */
 	/* Each group ends with an empty option. */

@@ -57,6 +57,7 @@ static const struct cli_command command = {
 	.summary = "Replace each call record in a console log with its source lines",
 	.operands = "[LOG]",
 	.max_operands = 1,
+	.works_in_place = true,
 	.description =
 		"Each record becomes 'callerfile:line calls calleefile:line', and all other text passes\n"
 		"through. With no LOG it reads standard input, line by line as it comes. Without -e it\n"
