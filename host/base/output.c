@@ -40,8 +40,7 @@ static int name_beside(struct output *output, int unnamed)
 	}
 }
 
-/* A file with no name leaves nothing behind when the program is killed. Not all systems have them.
- */
+/* A file with no name leaves nothing behind after a kill. Not every system has them. */
 static int open_unnamed(const char *beside)
 {
 	char *copy = access(DESCRIPTORS, X_OK) ? NULL : strdup(beside);

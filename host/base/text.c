@@ -203,8 +203,7 @@ char *text_clean(char *line, size_t size)
 			in += 2;
 			*out++ = ' ';
 		} else if (*in == '\xa0' && (out == line || isascii(out[-1]))) {
-			/* No UTF-8 has it here, so it is the no-break space of a Windows code page.
-			 */
+			/* No UTF-8 has it here: it is a Windows code page's no-break space. */
 			in++;
 			*out++ = ' ';
 		} else if (*in++) {

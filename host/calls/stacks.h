@@ -35,8 +35,7 @@ static inline void durations_add(struct durations *into, uint64_t duration)
 /* One activation of a function. Its parent is the frame before it in memory. */
 struct frame {
 	struct function *function;
-	/* NULL if the function was already running when the trace began, or came back from a gap.
-	 */
+	/* NULL if the function was already running when the trace began or came back. */
 	const struct call *call;
 	/* With no `call`: the earlier call that this frame carries on, as inlined code may; or
 	 * NULL. */
@@ -145,8 +144,7 @@ int stacks_assume(struct core *core, struct function *function, uint64_t tag);
 int stacks_reenter(struct core *core, const struct call *call, uint64_t tag);
 /* Enters inlined code, counting `calls`: with 0 it carries on a call that was counted before. */
 int stacks_enter_inlined(struct core *core, const struct call *call, uint64_t calls);
-/* Only for totals_only: one frame for calls that have returned. Set its `many` before it is left.
- */
+/* For totals_only: one frame for calls that have returned. Set `many` before it is left. */
 int stacks_enter_many(struct core *core, const struct call *call, uint64_t calls);
 /* The innermost function returns. With no open frame nothing happens. */
 int stacks_leave(struct core *core);

@@ -1,5 +1,4 @@
-/* Items exactly as the runtime prints them, read several bytes at a time. syntax.h takes the rest.
- */
+/* Items exactly as the runtime prints them, several bytes at a time. syntax.h takes the rest. */
 #pragma once
 
 #include "base/util.h"

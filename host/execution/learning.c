@@ -57,8 +57,7 @@ static struct activation *returning(struct activation *activation)
 	return activation;
 }
 
-/* Jumps in a circle are left to the plain path, as are those that the first frame may be part of.
- */
+/* Jumps in a circle are left to the plain path, as are any that involve the first frame. */
 static bool may_count_tail_call(struct activation *from, const struct function *target)
 {
 	const struct activation *caller = returning(from)->key.caller;

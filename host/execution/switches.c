@@ -25,7 +25,7 @@ int follower_land_unexpectedly(struct follower *f, struct block *block)
 	uint64_t address = block->key.start;
 	size_t first = returning_depth(f);
 	bool may_switch = !f->has_context_ids && !f->core->interrupted.count;
-	long depth = frame_returning_to(f->core->current, address, 0);
+	long depth = frame_returning_to(f->core->current, address);
 	const struct task *task =
 		may_switch ? tasks_returning_to(&f->tasks, f->core, address) : NULL;
 
@@ -36,8 +36,7 @@ int follower_land_unexpectedly(struct follower *f, struct block *block)
 
 		int err = switch_to(f, task);
 
-		return err ? err :
-			     leave_down_to(f, frame_returning_to(f->core->current, address, 0));
+		return err ? err : leave_down_to(f, frame_returning_to(f->core->current, address));
 	}
 	if (frames_of(f)[first].role == ROLE_ASSUMED || !position->real)
 		return leave_down_to(f, first);

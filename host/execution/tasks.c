@@ -1,8 +1,8 @@
 #include "execution/tasks.h"
 
-long frame_returning_to(const struct track *track, uint64_t address, size_t floor)
+long frame_returning_to(const struct track *track, uint64_t address)
 {
-	for (size_t depth = track->frames.count; depth-- > floor;)
+	for (size_t depth = track->frames.count; depth--;)
 		if (track->frames.items[depth].tag == address &&
 		    track->frames.items[depth].role == ROLE_CALLED)
 			return (long)depth;
@@ -50,7 +50,7 @@ static bool was_interrupted_at(const struct task *task, uint64_t address)
 
 static bool returns_to(const struct task *task, uint64_t address)
 {
-	return frame_returning_to(task->track, address, 0) >= 0;
+	return frame_returning_to(task->track, address) >= 0;
 }
 
 static bool can_be_reused(const struct task *task, uint64_t all_are_taken)

@@ -35,9 +35,8 @@ struct tasks {
 	uint64_t suspensions;
 };
 
-/* The depth of the innermost frame that returns to an address, among those from `floor` up; or -1.
- */
-long frame_returning_to(const struct track *track, uint64_t address, size_t floor);
+/* The depth of the innermost frame that returns to an address; or -1. */
+long frame_returning_to(const struct track *track, uint64_t address);
 
 /* Remembers the core's current task. An address of 0 keeps the one from its last interrupt. */
 void tasks_suspend(struct tasks *tasks, const struct core *core, struct suspension suspension);

@@ -7,8 +7,7 @@ struct detection {
 	enum framing framing;
 	size_t skip;   /* the bytes before the first frame */
 	int64_t score; /* about the number of bytes that made sense; 0 or less if none did */
-	/* A source went from sync to sync with no bad packet, and only with frames or only without.
-	 */
+	/* A source went from sync to sync cleanly, and only with frames or only without. */
 	bool is_proven;
 };
 

@@ -85,8 +85,7 @@ struct source_line {
 struct source_frame {
 	const char *name; /* the linkage name, where there is one */
 	struct source_line declared;
-	/* The instruction's line in the innermost frame; in the others, that of the inlined call.
-	 */
+	/* In the innermost frame the instruction's line; in the others, the inlined call's. */
 	struct source_line at;
 	/* Tells one inlined copy of a function from another. */
 	uint64_t instance;

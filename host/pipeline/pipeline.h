@@ -18,8 +18,7 @@ struct pipeline_options {
 	const struct address_map *spare_images; /* see struct resolver_images */
 	enum evidence evidence;
 	struct execution_options execution;
-	/* Trace that gives no instruction is only noted, for a command that describes the capture.
-	 */
+	/* Trace that gives no instruction is no error, for a command that only describes it. */
 	bool may_lack_calls;
 	/* Give console text as MARK_TEXT, where a ring says that it was printed. */
 	bool places_text;

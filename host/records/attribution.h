@@ -6,8 +6,7 @@
 
 #include "records/stages.h"
 
-/* An address inside the call instruction: none is shorter than two bytes, and bit 0 may be Thumb's.
- */
+/* An address inside the call: no instruction is under two bytes, and bit 0 may be Thumb's. */
 static inline uint64_t call_site_of(uint64_t return_address)
 {
 	return (return_address & ~(uint64_t)1) - 1;

@@ -1,5 +1,4 @@
-/* Numbers as text, for the views that write millions of them: printf() would take most of the time.
- */
+/* Numbers as text, for views that write millions: printf() would take most of the time. */
 #pragma once
 
 #include "base/util.h"

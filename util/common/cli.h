@@ -35,8 +35,7 @@ cli_setter cli_add_string; /* struct cli_strings */
 /* The index of `value` among the names, some of which may be NULL; or -1. */
 int cli_find_name(const char *value, const char *const *names, size_t count);
 
-/* For a setter of an enum: stores the index of `value` in an array of names. False if it has none.
- */
+/* For a setter of an enum: stores the index of `value` among the names. False if it has none. */
 #define CLI_CHOOSE(target, value, names) \
 	((int)(*(target) = cli_find_name(value, names, ARRAY_SIZE(names))) >= 0)
 

@@ -22,8 +22,7 @@ __attribute__((format(printf, 2, 3))) static inline void words_add(struct words 
 	words->size += strlen(words->text + words->size);
 }
 
-/* NULL if the row has been written. A frame's `view` is its row's number plus 1, until it closes.
- */
+/* NULL if the row has been written. An open frame's `view` is its row's number plus 1. */
 static inline struct tree_row *tree_row_of(struct tree *tree, const struct frame *frame)
 {
 	return frame->view ? rows_find(&tree->rows, frame->view - 1) : NULL;
