@@ -13,6 +13,12 @@ FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_SEED_TESTS := tests/flow/test_etm3.py tests/flow/test_etm4.py tests/capture tests/packed \
 	tests/records
 
+# Watching the comparisons in these loops takes two thirds of the time, and they hold no magic words.
+ifneq ($(findstring fuzzer,$(CFLAGS)),)
+$(call host-objects,$(wildcard host/flow/*.c host/frames/*.c host/packets/*.c) host/base/text.c \
+	host/console/frames.c): EXTRA_CPPFLAGS += -fno-sanitize-coverage=trace-cmp
+endif
+
 .PHONY: fuzz fuzzer
 fuzzer:
 	@$(SUBMAKE) BUILD=$(FUZZ_BUILD) CC=clang SANITIZE=1 \
