@@ -46,7 +46,8 @@ struct step {
 	struct step *next[2]; /* what followed last time, by whether the branch was taken */
 	uint64_t times, cycles;
 	enum step_kind kind;
-	unsigned int calls_followed; /* from here, by the plain path */
+	/* Calls from here by the plain path, and `beginnings` at the first of them. */
+	uint32_t calls_followed, counting_since;
 
 	struct step_key {
 		struct activation *left;
@@ -74,6 +75,7 @@ struct laps {
 	bool taken;
 	uint64_t spent;
 	uint64_t first_return_address;
+	uint32_t beginnings; /* how often counting has begun; it wraps */
 };
 
 /* Every core must have settled, and the blocks must forget their `first_step`. */

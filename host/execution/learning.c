@@ -3,10 +3,12 @@
 #include "execution/moves.h"
 
 /*
- * A call is counted only once it has proved hot: in a large program most chains of calls are rare,
- * and learning their steps would take longer than following them.
+ * A call is counted only once it has proved hot, by being this many of the plain path's last
+ * HOT_WINDOW blocks. In a large program most chains of calls are rare: their steps would take
+ * longer to learn than to follow, and would push the others out of the processor's cache.
  */
 #define CALLS_UNTIL_HOT SMALLER_IF_FUZZING(32, 2)
+#define HOT_WINDOW      1024
 
 #define COUNTING_DEPTH_LIMIT (FOLLOWED_DEPTH_MAX - LAP_DEPTH_MAX * SOURCE_FRAMES_MAX)
 
@@ -43,6 +45,7 @@ int follower_begin_laps(struct follower *f)
 		    known->entered->key.core == f->core;
 	int err = fits ? 0 : find_first_step(f, function, block);
 
+	f->laps.beginnings++;
 	f->laps.last = block->first_step;
 	f->laps.taken = f->transfer.taken;
 	f->laps.first_return_address = return_address_of(f, returning_depth(f));
@@ -90,10 +93,17 @@ static int learn_call(struct follower *f, struct step *step, uint64_t return_add
 	return step->entered ? 0 : no_memory(f);
 }
 
-static bool is_hot(struct step *last)
+static bool is_hot(const struct laps *laps)
 {
-	if (last->calls_followed < CALLS_UNTIL_HOT)
+	struct step *last = laps->last;
+
+	if (last->calls_followed < CALLS_UNTIL_HOT) {
+		if (laps->beginnings - last->counting_since > HOT_WINDOW) {
+			last->counting_since = laps->beginnings;
+			last->calls_followed = 0;
+		}
 		last->calls_followed++;
+	}
 	return last->calls_followed == CALLS_UNTIL_HOT && last->entered->depth < LAP_DEPTH_MAX;
 }
 
@@ -114,11 +124,11 @@ static bool describe_step(struct follower *f, struct step *step, uint64_t *retur
 			return true;
 		}
 		step->kind = STEP_CALLS;
-		return may_count_tail_call(step->key.left, target) && is_hot(f->laps.last);
+		return may_count_tail_call(step->key.left, target) && is_hot(&f->laps);
 	case ARRIVAL_CALL:
 		step->kind = STEP_CALLS;
 		*return_address = f->transfer.from->key.end;
-		return *return_address && is_hot(f->laps.last);
+		return *return_address && is_hot(&f->laps);
 	case ARRIVAL_RETURN:
 		step->kind = STEP_RETURNS;
 		step->entered = frame->key.caller;
