@@ -28,7 +28,7 @@ def long_trace(directory, copies):
 def bare_decode(directory, threads):
     """Seconds that the decoder alone takes, with the trace already in memory."""
     command = BUILD / "tests/bench/time_decode", directory / "snapshot", 1, threads
-    return min(float(run(*command).stdout.split()[2]) for _ in range(3))
+    return float(run(*command).stdout.split()[2])
 
 
 def strobed_trace(directory):
