@@ -37,3 +37,19 @@ def test_an_input_is_not_replaced(tmp_path, command, name):
                  status=2)
     assert f"{name}: is an input" in result.stderr
     assert (tmp_path / name).read_bytes() == (FIXTURES / name).read_bytes()
+
+
+@pytest.mark.parametrize("command", [
+    "fwtrace report -e dump.elf@0 -o dump.elf dump.log",
+    "fwtrace diff --old-elf dump.elf@0 -o dump.elf dump.log dump.log",
+    "log2dress -e dump.elf -o dump.elf dump.log",
+    "log2dress -o dump.elf dump.log",
+    "fwtrace-vboard --board stm32h743 --executed dump.elf dump.elf",
+])
+def test_an_image_is_not_replaced_however_it_was_named(tmp_path, command):
+    for each in "dump.log", "dump.elf":
+        shutil.copy(FIXTURES / each, tmp_path)
+    result = run(*command.split(), cwd=tmp_path, status=2,
+                 env={**os.environ, "FWTRACE_ELF": "dump.elf"})
+    assert "dump.elf: is an input" in result.stderr
+    assert (tmp_path / "dump.elf").read_bytes() == (FIXTURES / "dump.elf").read_bytes()

@@ -74,7 +74,7 @@ static int parse_and_run(const char *program, const struct cli_command *command,
 			 char **argv)
 {
 	struct option_table table = { 0 };
-	struct named_files files = { 0 };
+	const char *output = NULL;
 	int code;
 
 	build_table(&table, command);
@@ -97,7 +97,8 @@ static int parse_and_run(const char *program, const struct cli_command *command,
 					 argv[optind - 1]);
 		if (set_option(table.by_code[code], optarg))
 			return ERR_USAGE;
-		named_files_note(&files, table.by_code[code], optarg);
+		if (code == 'o')
+			output = optarg;
 	}
 
 	int count = argc - optind;
@@ -107,9 +108,11 @@ static int parse_and_run(const char *program, const struct cli_command *command,
 	if (command->max_operands != CLI_ANY_NUMBER && count > command->max_operands)
 		return diag_fail(&cli_diag, ERR_USAGE, "unexpected argument '%s'",
 				 argv[optind + command->max_operands]);
-	if (!command->works_in_place && named_files_check(&files, count, argv + optind))
-		return ERR_USAGE;
-	return command->run(count, argv + optind);
+	int err = output ? named_files_add_output(output) : 0;
+
+	for (int i = optind; !err && !command->works_in_place && i < argc; i++)
+		err = named_files_add_input(argv[i]);
+	return err ? err : command->run(count, argv + optind);
 }
 
 int cli_finish(const char *program, int result)

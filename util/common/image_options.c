@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "common/named_files.h"
+
 static struct cli_strings elf_arguments, symbol_arguments;
 static struct address_map all_images;
 
@@ -54,6 +56,8 @@ int images_add(struct address_map *images, const char *argument, bool is_elf)
 	char *path = strdup(argument);
 	int err = path ? split_offset(path, &mapping) : ERR_MEMORY;
 
+	if (!err)
+		err = named_files_add_input(path);
 	if (!err)
 		err = (is_elf ? image_open_elf : open_symbols)(path, &cli_diag, &mapping.image);
 	if (!err)

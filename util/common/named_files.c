@@ -2,36 +2,40 @@
 
 #include <sys/stat.h>
 
-static bool is_file(const char *path, const struct stat *file)
+struct named_file {
+	dev_t device;
+	ino_t inode;
+	bool is_output;
+};
+
+static ARRAY(struct named_file) files;
+
+static int add(const char *path, bool is_output)
 {
 	struct stat status;
 
-	return !stat(path, &status) && status.st_dev == file->st_dev &&
-	       status.st_ino == file->st_ino;
-}
-
-void named_files_note(struct named_files *files, const struct cli_option *option, const char *value)
-{
-	if (option->letter == 'o')
-		files->output = value;
-	else if (option->value &&
-		 (!strncmp(option->value, "ELF", 3) || !strncmp(option->value, "FILE", 4)) &&
-		 files->image_count < ARRAY_SIZE(files->images))
-		files->images[files->image_count++] = value;
-}
-
-int named_files_check(const struct named_files *files, int count, char **operands)
-{
-	struct stat output;
-	bool is_input = false;
-
-	if (!files->output || stat(files->output, &output) || !S_ISREG(output.st_mode))
+	if (!strcmp(path, "-") || stat(path, &status) || !S_ISREG(status.st_mode))
 		return 0;
-	for (int i = 0; i < count; i++)
-		is_input |= is_file(operands[i], &output);
-	for (size_t i = 0; i < files->image_count; i++)
-		is_input |= is_file(files->images[i], &output);
-	return is_input ? diag_fail(&cli_diag, ERR_USAGE,
-				    "%s: is an input, and -o would replace it", files->output) :
-			  0;
+
+	const struct named_file file = { status.st_dev, status.st_ino, is_output };
+
+	for (size_t i = 0; i < files.count; i++) {
+		const struct named_file *other = &files.items[i];
+
+		if (other->device == file.device && other->inode == file.inode &&
+		    other->is_output != is_output)
+			return diag_fail(&cli_diag, ERR_USAGE,
+					 "%s: is an input, and the result would replace it", path);
+	}
+	return array_push(&files, file) ? 0 : diag_no_memory(&cli_diag);
+}
+
+int named_files_add_input(const char *path)
+{
+	return add(path, false);
+}
+
+int named_files_add_output(const char *path)
+{
+	return add(path, true);
 }

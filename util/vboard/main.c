@@ -4,6 +4,7 @@
 
 #include "base/output.h"
 #include "common/cli.h"
+#include "common/named_files.h"
 #include "vboard/cpu/cpu.h"
 
 #define EXIT_DIAGNOSED    3
@@ -187,7 +188,7 @@ static int run_with_results(struct machine *machine)
 	int status = 0;
 
 	for (int n = 0; n < RESULTS && !status; n++)
-		if (result_paths[n])
+		if (result_paths[n] && !(status = named_files_add_output(result_paths[n])))
 			status = output_open(&results[n], result_paths[n], &cli_diag);
 	coresight->stream = results[STREAM].file;
 	coresight->keep_buffer = results[BUFFER].file;
