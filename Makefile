@@ -12,6 +12,11 @@ JOBS ?= $(shell nproc)
 SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 Q := $(if $(V),,@)
 
+# Searching the tree and reading dependency files takes longer than all else in an up-to-date
+# `make run`, so it is done only for the goals that need it.
+goals-lint := $(filter lint format $(BUILD)/lint/%,$(MAKECMDGOALS))
+goals-host := $(filter-out firmware run menuconfig defconfig,$(or $(MAKECMDGOALS),all))
+
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .PHONY: all clean

@@ -27,7 +27,8 @@ $(FIRMWARE_LINT)/firmware/arch/armv8a/%.tidy: LINT_BOARD = zynqmp
 $(FIRMWARE_LINT)/firmware/drivers/timer_generic.c.tidy: LINT_BOARD = zynqmp
 $(FIRMWARE_LINT)/firmware/libc/picolibc.c.tidy: LINT_BOARD = zynqmp
 
-$(patsubst %,$(FIRMWARE_LINT)/%.tidy,$(shell find $(wildcard $(firmware-lint-roots)) -name '*.c')): \
+firmware-lint-sources := $(if $(goals-lint),$(shell find $(wildcard $(firmware-lint-roots)) -name '*.c'))
+$(firmware-lint-sources:%=$(FIRMWARE_LINT)/%.tidy): \
 	| $(foreach board,$(BOARDS),$(call lint-config,$(board))/config.h)
 
 $(call lint-config,%)/config.h: Kconfig $(wildcard firmware/*/Kconfig boards/*/Kconfig)

@@ -35,4 +35,4 @@ $(1): $(call host-objects,$(2)) $(LIB)
 	$(Q)$(CC) $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS) $$^ -Wl,--as-needed $(3) $(lib-ldlibs) -o $$@
 endef
 
--include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+-include $(if $(goals-host),$(shell find $(BUILD)/obj -name '*.d' 2>/dev/null))

@@ -19,8 +19,7 @@ TEST_ENV = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS \
 
 test:
 	@util/setup/packages.sh host firmware pictures test
-	@util/setup/gprof2dot.sh $(TOOL_DIR)
-	@$(SUBMAKE) $(if $(SANITIZE),,lint) tools test-programs
+	@$(SUBMAKE) gprof2dot $(if $(SANITIZE),,lint) tools test-programs
 	@$(SUBMAKE) check PYTEST_FLAGS='-n $(JOBS) $(PYTEST_FLAGS)'
 
 # The tests alone, with no set-up or lint: make check TESTS=tests/image

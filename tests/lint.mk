@@ -3,12 +3,12 @@
 #   $(LINT)/firmware/%.tidy: TIDY_FLAGS = --target=arm-none-eabi ...
 
 LINT := $(BUILD)/lint
-source-files = $(sort $(shell find $(wildcard host util firmware boards tests examples docs) \
-	-name build -prune -o -name '$(1)' -print))
-C_SOURCES := $(call source-files,*.c)
-C_FILES := $(C_SOURCES) $(call source-files,*.h) $(call source-files,*.cc)
-SHELL_FILES := .ci/run $(call source-files,*.sh) $(call source-files,*.bash)
-PYTHON_FILES := $(call source-files,*.py)
+ALL_FILES := $(if $(goals-lint),$(sort $(shell find \
+	$(wildcard host util firmware boards tests examples docs) -name build -prune -o -print)))
+C_SOURCES := $(filter %.c,$(ALL_FILES))
+C_FILES := $(filter %.c %.h %.cc,$(ALL_FILES))
+SHELL_FILES := .ci/run $(filter %.sh %.bash,$(ALL_FILES))
+PYTHON_FILES := $(filter %.py,$(ALL_FILES))
 TYPED_PYTHON_FILES := $(filter-out tests/%,$(PYTHON_FILES))
 
 TIDY_FLAGS = $(EXTRA_CPPFLAGS) $(HOST_CPPFLAGS)
@@ -17,14 +17,14 @@ TIDY_FLAGS = $(EXTRA_CPPFLAGS) $(HOST_CPPFLAGS)
 $(LINT)/host/%.tidy $(LINT)/tests/fuzz/%.tidy: TIDY_FLAGS += $(HOST_WARNINGS)
 
 .PHONY: lint format
-lint: $(C_FILES:%=$(LINT)/%.format) $(C_SOURCES:%=$(LINT)/%.tidy) $(LINT)/shell $(LINT)/python
+lint: $(LINT)/format $(C_SOURCES:%=$(LINT)/%.tidy) $(LINT)/shell $(LINT)/python
 
 format:
 	$(Q)clang-format -i $(C_FILES)
 
-$(LINT)/%.format: % .clang-format
+$(LINT)/format: $(C_FILES) .clang-format
 	@mkdir -p $(@D)
-	$(Q)clang-format --dry-run -Werror $<
+	$(Q)clang-format --dry-run -Werror $(if $(filter .clang-format,$?),$(C_FILES),$?)
 	@touch $@
 
 $(LINT)/%.tidy: % .clang-tidy
@@ -47,4 +47,4 @@ $(LINT)/python: $(PYTHON_FILES) setup.cfg
 	$(Q)$(if $(TYPED_PYTHON_FILES),$(PYTHON) -m mypy --cache-dir $(LINT)/mypy $(TYPED_PYTHON_FILES))
 	@touch $@
 
--include $(shell find $(LINT) -name '*.tidy.d' 2>/dev/null)
+-include $(if $(goals-lint),$(shell find $(LINT) -name '*.tidy.d' 2>/dev/null))

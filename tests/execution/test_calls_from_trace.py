@@ -34,9 +34,10 @@ def instructions_by_function(elf, stretch):
 
 @pytest.mark.parametrize("board", TRACE_BOARDS)
 def test_graph_equals_that_of_function_records(tmp_path, board):
-    flags = "-O2 -fno-inline -fno-optimize-sibling-calls -fno-ipa-icf -DALWAYS_INLINE=static"
-    recorded = run_app(tmp_path / "records", "attribution", board, OPT=flags, CONFIG_TRACE="y")
-    traced = run_app(tmp_path / "trace", "attribution", board, OPT=flags, CONFIG_TRACE_ETM="y")
+    flags = {"OPT": "-O2", "app-cflags": "-fno-inline -fno-optimize-sibling-calls -fno-ipa-icf "
+                                         "-DALWAYS_INLINE=static"}
+    recorded = run_app(tmp_path / "records", "attribution", board, **flags, CONFIG_TRACE="y")
+    traced = run_app(tmp_path / "trace", "attribution", board, **flags, CONFIG_TRACE_ETM="y")
     expected = graph_arcs("-e", recorded.elf, recorded.log)
     instrumented = {callee for _, callee in expected}
     assert len(instrumented) > 12

@@ -1,20 +1,27 @@
 #!/bin/sh
-# The tests build a few hundred images of mostly the same files, each in a directory of its own.
-# With config.h spelled as -D flags, ccache sees that, whatever the directory and the options.
-# It runs for every file, so it is written for the shell that starts fastest.
-previous=
+# The tests build over a hundred images of mostly the same files, each in a directory of its own.
+# For ccache to see that, config.h is spelled as -D flags, and options that a later one overrides
+# are left out. This runs for every file, so it is written for the shell that starts fastest.
+set -f
+newline='
+'
+kept='' previous='' level='' lto=''
 for argument; do
-	shift
 	case $previous:$argument in
 	-include:*/config.h)
 		while read -r directive name value; do
-			[ "$directive" != '#define' ] || set -- "$@" "-D$name=$value"
+			[ "$directive" != '#define' ] || kept=$kept$newline-D$name=$value
 		done <"$argument"
 		;;
-	-include:*) set -- "$@" -include "$argument" ;;
+	-include:*) kept=$kept$newline-include$newline$argument ;;
 	*:-include) ;;
-	*) set -- "$@" "$argument" ;;
+	*:-O*) level=$argument ;;
+	*:-flto) lto=$argument ;;
+	*:-fno-lto) lto='' kept=$kept$newline$argument ;;
+	*) kept=$kept$newline$argument ;;
 	esac
 	previous=$argument
 done
-exec ccache "$@"
+IFS=$newline
+# shellcheck disable=SC2086 # split at newlines
+exec ccache $kept $level $lto

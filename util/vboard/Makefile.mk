@@ -7,6 +7,6 @@ vboard-srcs := $(wildcard util/vboard/*.c util/vboard/*/*.c)
 
 $(eval $(call host-program,$(BIN)/fwtrace-vboard,$(vboard-srcs) $(cli-srcs),-lunicorn -lcapstone -lelf))
 
-VBOARD := $(shell $(CC) $(CPPFLAGS) -E -include unicorn/platform.h -xc /dev/null >/dev/null 2>&1 && \
-	echo $(BIN)/fwtrace-vboard)
+VBOARD := $(if $(goals-host),$(shell $(CC) $(CPPFLAGS) -E -include unicorn/platform.h -xc /dev/null \
+	>/dev/null 2>&1 && echo $(BIN)/fwtrace-vboard))
 tools: $(VBOARD)
