@@ -1,4 +1,6 @@
 """firmware/coresight in other people's builds: other compilers, C++, and no library at all."""
+import re
+
 import pytest
 
 from support.project import ROOT, run
@@ -33,3 +35,10 @@ def test_the_headers_are_cxx_too(tmp_path):
         "-c", "use.cc", cwd=tmp_path)
     assert run("nm", "-uj", tmp_path / "use.o").stdout.split() == [
         "coresight_autofdo", "coresight_monitor_run", "coresight_select", "coresight_start"]
+
+
+def test_the_drivers_read_no_kconfig_option():
+    text = run("arm-none-eabi-gcc", "-mcpu=cortex-m7", *FLAGS, "-MM", *DRIVERS.glob("*.c")).stdout
+    files = {ROOT / word for word in text.split() if word.endswith((".c", ".h"))}
+    assert len(files) > 30
+    assert [path for path in files if re.search(r"\bCONFIG_", path.read_text())] == []

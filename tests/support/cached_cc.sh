@@ -5,12 +5,12 @@
 set -f
 newline='
 '
-kept='' previous='' level='' lto=''
+kept='' options='' previous='' level='' lto=''
 for argument; do
 	case $previous:$argument in
 	-include:*/config.h)
 		while read -r directive name value; do
-			[ "$directive" != '#define' ] || kept=$kept$newline-D$name=$value
+			[ "$directive" != '#define' ] || options=$options$newline-D$name=$value
 		done <"$argument"
 		;;
 	-include:*) kept=$kept$newline-include$newline$argument ;;
@@ -18,10 +18,12 @@ for argument; do
 	*:-O*) level=$argument ;;
 	*:-flto) lto=$argument ;;
 	*:-fno-lto) lto='' kept=$kept$newline$argument ;;
+	# These read no option, as tests/coresight/test_drop_in.py checks.
+	-c:firmware/coresight/*) options='' kept=$kept$newline$argument ;;
 	*) kept=$kept$newline$argument ;;
 	esac
 	previous=$argument
 done
 IFS=$newline
 # shellcheck disable=SC2086 # split at newlines
-exec ccache $kept $level $lto
+exec ccache $kept $options $level $lto
