@@ -157,7 +157,8 @@ int stacks_interrupt(struct core *core, uint64_t number, const char *name);
 int stacks_resume(struct core *core);
 /*
  * Changes the task; inside an interrupt, the one that will be resumed. A task other than
- * TASK_MAIN may move between cores. `name` may be NULL; a later one renames the task.
+ * TASK_MAIN may move between cores, but see `keeps_its_tasks`. `name` may be NULL; a later one
+ * renames the task.
  */
 int stacks_switch_task(struct core *core, uint64_t key, const char *name);
 

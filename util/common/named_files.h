@@ -1,5 +1,4 @@
-/* The files that a command reads and writes. A slip after -o must not cost a capture or an image.
- */
+/* What a command reads and writes. A slip after -o must not cost a capture or an image. */
 #pragma once
 
 #include "common/cli.h"
