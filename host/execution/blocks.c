@@ -17,7 +17,7 @@ void blocks_forget(struct blocks *blocks)
 void blocks_forget_steps(struct blocks *blocks)
 {
 	for (struct block *block = blocks->all; block; block = block->hh.next)
-		block->first_step = NULL;
+		block->first_step = block->last_step = NULL;
 }
 
 void blocks_free(struct blocks *blocks)

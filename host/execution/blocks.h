@@ -38,13 +38,9 @@ struct block_key {
 	const struct address_map *images;
 };
 
+/* What is read at every visit comes last, so that it shares cache lines with the pieces. */
 struct block {
-	struct step *first_step; /* from the last time that counting began here; see laps.h */
-	uint32_t instructions;
-	bool in_one_function; /* a real one or none, but no veneer */
-	struct block_key key;
-	enum block_start start;
-	uint32_t piece_count;
+	UT_hash_handle hh;
 	struct program *program;
 	uint64_t link_start;
 	/* The last call into this block and the last out of it, and the block at the other end. */
@@ -52,7 +48,13 @@ struct block {
 		const struct block *other;
 		const struct call *call;
 	} in, out;
-	UT_hash_handle hh;
+	struct step *first_step; /* from the last time that counting began here; see laps.h */
+	struct step *last_step;  /* the last to be looked up, of those into it */
+	struct block_key key;
+	uint32_t instructions;
+	bool in_one_function; /* a real one or none, but no veneer */
+	enum block_start start;
+	uint32_t piece_count;
 	struct piece pieces[];
 };
 
@@ -85,7 +87,7 @@ static inline uint64_t block_share(const struct block *block, const struct piece
 	return share;
 }
 
-#define RECENT_BLOCKS 8192
+#define RECENT_BLOCKS 32768
 
 /* Starts zeroed, but for the first two members. */
 struct blocks {

@@ -37,13 +37,17 @@ struct step *lap_table_known_step(const struct lap_table *table, const struct st
 
 struct step *lap_table_add_step(struct lap_table *table, const struct step *wanted)
 {
+	const struct block *block = wanted->key.to;
 	struct step *step = malloc(sizeof(*step));
 
 	if (!step)
 		return NULL;
 	*step = *wanted;
-	step->start = step->key.to->key.start;
-	step->end = step->key.to->key.end;
+	step->start = block->key.start;
+	step->end = block->key.end;
+	step->instructions = block->instructions;
+	step->times = step->kind != STEP_CALLS && block->piece_count == 1 &&
+		      !block->pieces[0].position->depth;
 	step->next[0] = step->next[1] = &no_step;
 	HASH_ADD(hh, table->steps, key, sizeof(step->key), step);
 	if (HASH_ADDED(step))

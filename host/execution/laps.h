@@ -29,6 +29,7 @@ struct activation {
 	struct step *first_counted, *last_counted;
 	struct durations durations;
 	uint64_t entered_at;
+	uint64_t spent; /* in its own code, but for the steps that enter it */
 	UT_hash_handle hh;
 };
 
@@ -44,8 +45,14 @@ enum step_kind {
 struct step {
 	uint64_t start, end;  /* of `to` */
 	struct step *next[2]; /* what followed last time, by whether the branch was taken */
+	/*
+	 * A step is listed for settling when `times` leaves 0. One with no call and no inlined code
+	 * starts at 1: its activation's `spent` says all that there is to say.
+	 */
 	uint64_t times, cycles;
 	enum step_kind kind;
+	uint32_t instructions;
+	struct step *next_counted;
 	/* Calls from here by the plain path, and `beginnings` at the first of them. */
 	uint32_t calls_followed, counting_since;
 
@@ -58,7 +65,6 @@ struct step {
 	} key;
 	struct activation *entered;
 	const struct position *before; /* in `entered` */
-	struct step *next_counted;
 	UT_hash_handle hh;
 };
 
@@ -73,7 +79,7 @@ struct laps {
 	struct lap_table *table; /* NULL if every frame is needed */
 	struct step *last;       /* NULL while not counting */
 	bool taken;
-	uint64_t spent;
+	uint64_t spent, spent_at_crossing;
 	uint64_t first_return_address;
 	uint32_t beginnings; /* how often counting has begun; it wraps */
 };
@@ -86,11 +92,20 @@ struct activation *lap_table_activation(struct lap_table *table, const struct ac
 struct step *lap_table_known_step(const struct lap_table *table, const struct step_key *key);
 struct step *lap_table_add_step(struct lap_table *table, const struct step *wanted);
 
-/* False if the step cannot be counted this time. */
-static inline bool laps_cross(const struct laps *laps, const struct step *step, uint64_t spent)
+static inline void laps_charge(struct laps *laps, struct activation *running, uint64_t spent)
 {
+	running->spent += spent - laps->spent_at_crossing;
+	laps->spent_at_crossing = spent;
+}
+
+/* False if the step cannot be counted this time. */
+static inline bool laps_cross(struct laps *laps, const struct step *step, uint64_t spent,
+			      uint64_t cost)
+{
+	laps_charge(laps, step->key.left, spent);
 	if (step->kind == STEP_CALLS) {
 		step->entered->entered_at = spent;
+		laps->spent_at_crossing += cost;
 		return true;
 	}
 	for (struct activation *left = step->key.left; left != step->entered;
@@ -109,8 +124,9 @@ static inline void laps_list_as_counted(struct step *step)
 }
 
 /* Counts ranges for as long as each is the step that it was last time. Returns the first other. */
-static inline const struct flow_range *laps_count(struct laps *laps, const struct flow_range *range,
-						  const struct flow_range *end, bool in_cycles)
+static inline __attribute__((always_inline)) const struct flow_range *
+laps_count(struct laps *laps, const struct flow_range *range, const struct flow_range *end,
+	   bool in_cycles)
 {
 	struct step *last = laps->last;
 	uint64_t spent = laps->spent;
@@ -121,13 +137,16 @@ static inline const struct flow_range *laps_count(struct laps *laps, const struc
 
 		if (unlikely(step->start != range->start || step->end != range->end))
 			break;
-		if (unlikely(step->kind != STEP_STAYS) && !laps_cross(laps, step, spent))
+
+		uint64_t cost = in_cycles ? range->cycles : step->instructions;
+
+		if (unlikely(step->kind != STEP_STAYS) && !laps_cross(laps, step, spent, cost))
 			break;
 		if (unlikely(!step->times++))
 			laps_list_as_counted(step);
 		if (in_cycles)
-			step->cycles += range->cycles;
-		spent += in_cycles ? range->cycles : range->count;
+			step->cycles += cost;
+		spent += cost;
 		taken = range->taken;
 		last = step;
 	}

@@ -154,7 +154,10 @@ int follower_learn_step(struct follower *f, struct block *block, bool *learnt)
 	if (!*learnt)
 		return 0;
 
-	struct step *step = lap_table_known_step(laps->table, &wanted.key);
+	struct step *step = block->last_step;
+
+	if (!step || memcmp(&step->key, &wanted.key, sizeof(wanted.key)))
+		step = lap_table_known_step(laps->table, &wanted.key);
 
 	if (!step) {
 		int err = wanted.kind == STEP_CALLS ? learn_call(f, &wanted, return_address) : 0;
@@ -165,6 +168,6 @@ int follower_learn_step(struct follower *f, struct block *block, bool *learnt)
 		if (!step)
 			return no_memory(f);
 	}
-	laps->last->next[laps->taken] = step;
+	laps->last->next[laps->taken] = block->last_step = step;
 	return 0;
 }

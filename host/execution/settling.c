@@ -117,21 +117,27 @@ static int pay_call(struct follower *f, struct step *call)
 static int pay_activation(struct follower *f, struct activation *activation, struct step *entry)
 {
 	struct debts debts = { 0 };
+	bool in_cycles = !f->cost_is_instructions;
+	uint64_t unlisted = activation->spent;
 	int err = 0;
 
 	if (entry)
-		owe_for_step(&debts, entry, !f->cost_is_instructions);
+		owe_for_step(&debts, entry, in_cycles);
 	for (struct step *step = activation->first_counted; !err && step;
 	     step = step->next_counted) {
 		if (step->kind != STEP_CALLS) {
-			owe_for_step(&debts, step, !f->cost_is_instructions);
+			unlisted -= in_cycles ? step->cycles : step->times * step->instructions;
+			owe_for_step(&debts, step, in_cycles);
 			continue;
 		}
 		err = pay_debts(f, &debts);
 		if (!err)
 			err = pay_call(f, step);
 	}
+	if (!err && unlisted)
+		owe(&debts, outermost(f->position))->owed_cost += unlisted;
 	activation->first_counted = NULL;
+	activation->spent = 0;
 	return err ? err : pay_debts(f, &debts);
 }
 
@@ -157,6 +163,7 @@ int follower_settle_laps(struct follower *f)
 	if (!last)
 		return 0;
 	f->laps.last = NULL;
+	laps_charge(&f->laps, last->entered, f->laps.spent);
 
 	int err = reopen(f, last->entered);
 
