@@ -19,6 +19,7 @@ enum capture_kind {
 struct register_setting {
 	char name[32];
 	uint32_t value;
+	bool is_assumed; /* gives way to a buffer that `states_registers` */
 };
 
 /* All zero is the default. */

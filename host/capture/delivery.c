@@ -60,6 +60,8 @@ static int apply_registers(struct delivery *delivery)
 		enum trace_protocol protocol = PROTOCOL_OTHER;
 		bool applied = false;
 
+		if (setting->is_assumed && delivery->buffer.states_registers)
+			continue;
 		for (size_t s = 0; s < delivery->sources.count; s++) {
 			struct trace_source *source = &delivery->sources.items[s];
 

@@ -114,6 +114,9 @@ def test_etm3_gives_each_condition_and_cycle(trace):
     stretch = result.stretches[-1]
     assert_same([(int(cycle) - int(found[0][0]), cond == "PASS") for cycle, cond in found],
                 [(step.cycle - stretch[0].cycle, step.passed) for step in stretch])
+    # Neither -C nor -c 4 is needed: the dump states them.
+    listing = run("etm2human", "-e", result.elf, "-h", result.log).stdout
+    assert_same(re.findall(r"cycle: (\d+) cond: (\w+)", listing), found)
 
 
 @pytest.mark.parametrize("board, core", [("zynqmp", "cortex-a53"), ("zynq7000", "cortex-a9"),

@@ -91,3 +91,8 @@ def test_addresses_are_not_guessed_without_broadcast(etm2human):
                                      ("--core", "a53", "-i", "x")])
 def test_wrong_calls(options):
     assert "--help" in run("etm2human", *options, status=2).stderr
+
+
+def test_the_buffer_is_not_replaced(etm2human, tmp_path):
+    result = etm2human(TRACE, "-C", "-c4", "-o", tmp_path / "trace", "-i", status=2)
+    assert "is an input" in result.stderr and (tmp_path / "trace").read_bytes() == TRACE

@@ -3,6 +3,7 @@
 
 #include "common/coresight_options.h"
 #include "common/image_options.h"
+#include "common/named_files.h"
 #include "common/result_file.h"
 #include "listing/flow_listing.h"
 #include "listing/listing.h"
@@ -61,8 +62,10 @@ static int describe_source(void)
 {
 	struct capture_options *capture = &capture_options;
 	const struct register_setting etmcr = {
-		"ETMCR", BASE_ETMCR | (cycle_accurate ? ETMCR_CYCLE_ACCURATE : 0) |
-				 context_id_code << ETMCR_CONTEXT_ID_SHIFT
+		.name = "ETMCR",
+		.value = BASE_ETMCR | (cycle_accurate ? ETMCR_CYCLE_ACCURATE : 0) |
+			 context_id_code << ETMCR_CONTEXT_ID_SHIFT,
+		.is_assumed = true,
 	};
 
 	if (!capture->core)
@@ -158,7 +161,8 @@ static int run(int count, char **operands)
 	(void)operands;
 	if (!path || (raw_path && hex_path))
 		return diag_fail(&cli_diag, ERR_USAGE, "expected either -i RAW or -h HEX");
-	if ((err = describe_source()) || (err = images_open(&capture_options.images)) ||
+	if ((err = named_files_add_input(path)) || (err = describe_source()) ||
+	    (err = images_open(&capture_options.images)) ||
 	    (!capture_options.images->mappings.count && (err = check_file(path))) ||
 	    (err = result_open(&output)))
 		return err;

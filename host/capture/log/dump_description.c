@@ -215,6 +215,7 @@ void description_interpret(const struct description *description, struct dump_fa
 	if (interpret_source(description, facts)) {
 		buffer->trace.sources = &facts->source;
 		buffer->trace.source_count = 1;
+		buffer->states_registers = true;
 	}
 	buffer->wrapped = decimal_or_zero(description, "WRAPPED");
 	buffer->filled = decimal_or_zero(description, "FILLED");
