@@ -10,11 +10,11 @@
 #define FIRST_SLOT_BITS        12
 #define BLOCK_INSTRUCTIONS_MAX 4096
 
-_Static_assert(sizeof(struct block) <= CACHE_LINE, "a block fits a cache line");
+_Static_assert(sizeof(struct code_block) <= CACHE_LINE, "a block fits a cache line");
 
 static void insert(struct block_cache *cache, uint32_t index)
 {
-	const struct block *block = &cache->blocks[index];
+	const struct code_block *block = &cache->blocks[index];
 	uint32_t slot = block_slot(cache, block->range.start, block->process, block->view);
 
 	while (cache->slots[slot])
@@ -42,7 +42,7 @@ int block_cache_init(struct block_cache *cache, const struct code_reader *reader
 	/* Pages that are never touched cost nothing. */
 	*cache = (struct block_cache){
 		.reader = *reader,
-		.blocks = aligned_alloc(CACHE_LINE, BLOCKS_MAX * sizeof(struct block)),
+		.blocks = aligned_alloc(CACHE_LINE, BLOCKS_MAX * sizeof(struct code_block)),
 		.slots = malloc(sizeof(uint32_t) * BLOCKS_MAX * SLOTS_PER_BLOCK),
 	};
 	if (!cache->blocks || !cache->slots)
@@ -117,8 +117,8 @@ static bool classify_next(const struct block_cache *cache, const struct code_vie
 	return isa_classify(isa, view->isa_options, address, joined, size, instruction);
 }
 
-static void fill(const struct block_cache *cache, const struct code_view *view, struct block *block,
-		 unsigned int limit)
+static void fill(const struct block_cache *cache, const struct code_view *view,
+		 struct code_block *block, unsigned int limit)
 {
 	struct flow_range range = block->range;
 	struct code_window window = { 0 };
@@ -139,10 +139,10 @@ static void fill(const struct block_cache *cache, const struct code_view *view, 
 	block->range = range;
 }
 
-struct block *block_cache_add(struct block_cache *cache, const struct code_view *view,
-			      uint64_t address, enum isa isa, enum block_length length)
+struct code_block *block_cache_add(struct block_cache *cache, const struct code_view *view,
+				   uint64_t address, enum isa isa, enum block_length length)
 {
-	struct block *block;
+	struct code_block *block;
 
 	if (cache->block_count == BLOCKS_MAX)
 		clear(cache);
@@ -150,7 +150,7 @@ struct block *block_cache_add(struct block_cache *cache, const struct code_view 
 		rehash(cache, cache->slot_bits + 1);
 
 	block = &cache->blocks[cache->block_count];
-	*block = (struct block){
+	*block = (struct code_block){
 		.range = { .start = address, .end = address, .isa = isa },
 		.process = view->space.process,
 		.view = block_view(view, isa, length),
@@ -160,12 +160,12 @@ struct block *block_cache_add(struct block_cache *cache, const struct code_view 
 	return block;
 }
 
-struct block *block_cache_successor(struct block_cache *cache, const struct code_view *view,
-				    struct block *block, bool taken, bool link)
+struct code_block *block_cache_successor(struct block_cache *cache, const struct code_view *view,
+					 struct code_block *block, bool taken, bool link)
 {
 	bool branches = taken && (block->range.last & INSN_DIRECT);
 	unsigned int generation = cache->generation;
-	struct block *next = block_cache_find(
+	struct code_block *next = block_cache_find(
 		cache, view, branches ? block->target : block->range.end,
 		branches ? block->target_isa : block->range.isa, block->view >> 3 & 1);
 

@@ -26,10 +26,10 @@ enum block_length {
  * Instructions up to the next waypoint. A block lacks the waypoint where the image ends first, or
  * where it grew too long; it is empty where there is no code. It fills one cache line.
  */
-struct block {
+struct code_block {
 	struct flow_range range; /* as if its last instruction was not taken */
 	/* By whether that was taken. NULL until it has happened, or if there is more to do. */
-	struct block *next[2];
+	struct code_block *next[2];
 	uint64_t target;
 	uint64_t process;
 	uint32_t view; /* with the ISA and the block_length */
@@ -39,7 +39,7 @@ struct block {
 
 struct block_cache {
 	struct code_reader reader;
-	struct block *blocks; /* the first is never used: its index marks a free slot */
+	struct code_block *blocks; /* the first is never used: its index marks a free slot */
 	uint32_t block_count;
 	uint32_t *slots;
 	unsigned int slot_bits;
@@ -55,8 +55,8 @@ void block_cache_free(struct block_cache *cache);
 void code_view_set_context(struct code_view *view, const struct block_cache *cache,
 			   unsigned int source_index, const struct core_context *context);
 
-struct block *block_cache_add(struct block_cache *cache, const struct code_view *view,
-			      uint64_t address, enum isa isa, enum block_length length);
+struct code_block *block_cache_add(struct block_cache *cache, const struct code_view *view,
+				   uint64_t address, enum isa isa, enum block_length length);
 
 static inline uint32_t block_view(const struct code_view *view, enum isa isa,
 				  enum block_length length)
@@ -72,15 +72,15 @@ static inline uint32_t block_slot(const struct block_cache *cache, uint64_t addr
 }
 
 /* NULL if the block has not been made yet. */
-static inline struct block *block_cache_peek(const struct block_cache *cache,
-					     const struct code_view *view, uint64_t address,
-					     enum isa isa, enum block_length length)
+static inline struct code_block *block_cache_peek(const struct block_cache *cache,
+						  const struct code_view *view, uint64_t address,
+						  enum isa isa, enum block_length length)
 {
 	uint32_t key = block_view(view, isa, length), mask = (1u << cache->slot_bits) - 1;
 	uint32_t slot = block_slot(cache, address, view->space.process, key);
 
 	for (; cache->slots[slot]; slot = (slot + 1) & mask) {
-		struct block *block = &cache->blocks[cache->slots[slot]];
+		struct code_block *block = &cache->blocks[cache->slots[slot]];
 
 		if (block->range.start == address && block->view == key &&
 		    block->process == view->space.process)
@@ -89,11 +89,11 @@ static inline struct block *block_cache_peek(const struct block_cache *cache,
 	return NULL;
 }
 
-static inline struct block *block_cache_find(struct block_cache *cache,
-					     const struct code_view *view, uint64_t address,
-					     enum isa isa, enum block_length length)
+static inline struct code_block *block_cache_find(struct block_cache *cache,
+						  const struct code_view *view, uint64_t address,
+						  enum isa isa, enum block_length length)
 {
-	struct block *block = block_cache_peek(cache, view, address, isa, length);
+	struct code_block *block = block_cache_peek(cache, view, address, isa, length);
 
 	return block ? block : block_cache_add(cache, view, address, isa, length);
 }
@@ -102,5 +102,5 @@ static inline struct block *block_cache_find(struct block_cache *cache,
  * The block that follows when the last instruction is not an indirect branch, or is not taken.
  * With `link` it is noted in block->next. `block` may be gone afterwards.
  */
-struct block *block_cache_successor(struct block_cache *cache, const struct code_view *view,
-				    struct block *block, bool taken, bool link);
+struct code_block *block_cache_successor(struct block_cache *cache, const struct code_view *view,
+					 struct code_block *block, bool taken, bool link);

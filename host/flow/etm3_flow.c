@@ -82,7 +82,7 @@ static void report_gap(struct packet_follower *follower, enum gap_cause cause)
 }
 
 /* The instruction that runs next; or NULL, with the reason reported. */
-static struct block *current_instruction(struct packet_follower *follower)
+static struct code_block *current_instruction(struct packet_follower *follower)
 {
 	struct walker *walker = &follower->walker;
 	const struct walk_state *state = walker->state;
@@ -113,7 +113,8 @@ static bool step_without_code(struct packet_follower *follower, struct flow_rang
 	return true;
 }
 
-static void step(struct packet_follower *follower, struct block *block, struct flow_range *range)
+static void step(struct packet_follower *follower, struct code_block *block,
+		 struct flow_range *range)
 {
 	struct etm3_state *state = &follower->state.etm3;
 	struct walker *walker = &follower->walker;
@@ -147,7 +148,7 @@ static bool is_first_half(struct packet_follower *follower, const struct flow_ra
 static void take_atom(struct packet_follower *follower, bool executed)
 {
 	struct etm3_state *state = &follower->state.etm3;
-	struct block *block = current_instruction(follower);
+	struct code_block *block = current_instruction(follower);
 	struct flow_range range;
 
 	if (!block || is_first_half(follower, &block->range))

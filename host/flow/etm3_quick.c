@@ -10,8 +10,8 @@
 
 /* What changes with each atom. Most of it stands in for struct etm3_state. */
 struct stride {
-	struct block *next;     /* the instruction that runs next */
-	struct flow_range *run; /* in the batch, which keeps it once it is complete */
+	struct code_block *next; /* the instruction that runs next */
+	struct flow_range *run;  /* in the batch, which keeps it once it is complete */
 	uint64_t run_start;
 	unsigned int run_count;
 
@@ -58,7 +58,7 @@ static inline void take_linked_atoms(struct stride *stride, struct p_header *fie
 	fields->waits = 0;
 	for (; fields->atom_count && stride->next->next[fields->atoms & 1];
 	     fields->atom_count--, fields->atoms >>= 1) {
-		const struct block *block = stride->next;
+		const struct code_block *block = stride->next;
 
 		retire_last(stride, cycle_accurate);
 		stride->last = &block->range;

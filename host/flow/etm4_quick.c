@@ -43,7 +43,7 @@ const uint8_t *etm4_follow_quickly(struct packet_follower *follower, const uint8
 	while (bytes < end) {
 		const uint8_t *next = bytes;
 		unsigned int count = 0, generation;
-		struct block *target;
+		struct code_block *target;
 		uint64_t atoms = 0;
 		enum isa isa;
 

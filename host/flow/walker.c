@@ -9,7 +9,7 @@
 
 _Static_assert(sizeof(struct flow_range) == 3 * sizeof(uint64_t), "copy_range() copies words");
 
-struct block walker_awaiting;
+struct code_block walker_awaiting;
 
 static void place(struct walker *walker, enum whereabouts whereabouts, uint64_t address)
 {
@@ -20,7 +20,7 @@ static void place(struct walker *walker, enum whereabouts whereabouts, uint64_t 
 
 void walker_settle(struct walker *walker)
 {
-	struct block *block = walker->block;
+	struct code_block *block = walker->block;
 
 	if (block == &walker_awaiting) {
 		place(walker, ADDRESS_AWAITED, 0);
@@ -157,7 +157,7 @@ bool walker_resolve(struct walker *walker)
 }
 
 /* The block that runs next; or NULL, with the reason reported. */
-static struct block *current_block(struct walker *walker)
+static struct code_block *current_block(struct walker *walker)
 {
 	struct walk_state *state = walker->state;
 
@@ -186,7 +186,7 @@ static bool may_be_skipped(const struct flow_range *range)
 }
 
 /* Reports a whole block and moves on, linking it if next time there will be no more to do. */
-static void run_block(struct walker *walker, struct block *block, bool taken,
+static void run_block(struct walker *walker, struct code_block *block, bool taken,
 		      const uint32_t *cycles)
 {
 	const struct flow_range *code = &block->range;
@@ -227,7 +227,7 @@ static void run_block(struct walker *walker, struct block *block, bool taken,
 }
 
 /* The current block, for a walk that began when the count of instructions was `first`. */
-static struct block *next_in_run(struct walker *walker, uint64_t first)
+static struct code_block *next_in_run(struct walker *walker, uint64_t first)
 {
 	if (walker->stats.instructions - first < RUN_INSTRUCTIONS_MAX)
 		return current_block(walker);
@@ -238,7 +238,7 @@ static struct block *next_in_run(struct walker *walker, uint64_t first)
 void walker_atom(struct walker *walker, bool taken, const uint32_t *cycles)
 {
 	uint64_t first = walker->stats.instructions;
-	struct block *block;
+	struct code_block *block;
 
 	while ((block = next_in_run(walker, first))) {
 		if (block->range.last & INSN_WAYPOINT) {
@@ -252,7 +252,7 @@ void walker_atom(struct walker *walker, bool taken, const uint32_t *cycles)
 }
 
 /* The first instructions of a block: at most `count`, and only those that start before `end`. */
-static struct flow_range block_prefix(struct walker *walker, const struct block *block,
+static struct flow_range block_prefix(struct walker *walker, const struct code_block *block,
 				      uint64_t end, uint64_t count)
 {
 	struct flow_range range = { .start = block->range.start,
@@ -285,7 +285,7 @@ void walker_run_to(struct walker *walker, uint64_t address, enum walk_end end)
 {
 	uint64_t limit = end == STOP_BEFORE ? address : address + 1;
 	uint64_t first = walker->stats.instructions;
-	struct block *block;
+	struct code_block *block;
 
 	while (walker_resolve(walker) && walker->state->address < limit &&
 	       (block = next_in_run(walker, first))) {
@@ -312,7 +312,7 @@ void walker_run_to(struct walker *walker, uint64_t address, enum walk_end end)
 
 bool walker_run_count(struct walker *walker, uint64_t count, const uint64_t *next_address)
 {
-	struct block *block;
+	struct code_block *block;
 	bool taken;
 
 	if (!count || !walker_resolve(walker))

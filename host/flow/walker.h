@@ -34,7 +34,7 @@ struct walker {
 	 * The block that runs next, &walker_awaiting, or NULL. The inner loops change only this,
 	 * and leave the address in `state` out of date.
 	 */
-	struct block *block;
+	struct code_block *block;
 	struct batch *batch;
 	struct block_cache *cache;
 	struct code_view view;
@@ -54,7 +54,7 @@ struct walker {
 };
 
 /* What follows a taken indirect branch. It links to nothing. */
-extern struct block walker_awaiting;
+extern struct code_block walker_awaiting;
 
 /* Brings `state` up to date. Every function below that looks at it does this first. */
 void walker_settle(struct walker *walker);
@@ -136,7 +136,7 @@ static inline void copy_range(struct flow_range *to, const struct flow_range *fr
 static inline void walker_atoms(struct walker *walker, uint64_t atoms, unsigned int count)
 {
 	while (count) {
-		struct block *block = walker->block, *next;
+		struct code_block *block = walker->block, *next;
 		struct flow_range *out = walker->batch->next;
 		uint64_t instructions = 0;
 
