@@ -62,12 +62,20 @@ def body_of(profile, function):
     return [line for line in body.splitlines() if re.match(r"\d| +(?!655)[\d.]+: [1-9]", line)]
 
 
+def mended(profile):
+    """create_llvm_prof prints stray bytes, at times a newline, for an inlined function's name."""
+    site = line_of("inlined(round") - line_of("int subject(")
+    return re.sub(rf"(^clang_subject:.*?^ {site}: ).*?(:\d+\n  )", r"\1inlined\2", profile,
+                  flags=re.MULTILINE | re.DOTALL)
+
+
 def test_text_gives_the_autofdo_tools_the_same_profile(profiled, tmp_path):
     view("autofdo", profiled, "--format", "text", "-o", tmp_path / "ranges")
     inputs = f"--binary={profiled.elf}", "--profile=ranges", "--profiler=text"
     run("create_llvm_prof", *inputs, "--format=text", "--out=theirs", cwd=tmp_path)
     ours = body_of(view("autofdo", profiled, "--format", "llvm").stdout, "clang_subject")
-    assert body_of((tmp_path / "theirs").read_text(errors="replace"), "clang_subject") == ours
+    assert body_of(mended((tmp_path / "theirs").read_text(errors="replace")),
+                   "clang_subject") == ours
     assert ours[0] == "2" and len(ours) > 10
 
     run("create_gcov", *inputs, "--gcov=theirs.afdo", cwd=tmp_path)
