@@ -28,7 +28,7 @@ struct capture_buffer {
 	uint64_t origin; /* what listings add to its offsets: perf counts them in its ring buffer */
 	uint64_t line;   /* where it starts in a log */
 
-	bool states_registers; /* as the firmware read them back; not a driver's defaults */
+	bool states_registers; /* as they were while tracing; not a driver's defaults */
 
 	bool wrapped; /* older trace was overwritten */
 	bool filled;  /* tracing stopped because the buffer was full */

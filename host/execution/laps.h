@@ -84,7 +84,7 @@ struct laps {
 	uint32_t beginnings; /* how often counting has begun; it wraps */
 };
 
-/* Every core must have settled, and the blocks must forget their `first_step`. */
+/* Every core must have settled, and the blocks must forget their steps. */
 void lap_table_clear(struct lap_table *table);
 
 /* The table's own copy of `wanted`, or NULL if memory ran out. */
