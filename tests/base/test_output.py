@@ -44,6 +44,7 @@ def test_an_input_is_not_replaced(tmp_path, command, name):
     "fwtrace diff --old-elf dump.elf@0 -o dump.elf dump.log dump.log",
     "log2dress -e dump.elf -o dump.elf dump.log",
     "log2dress -o dump.elf dump.log",
+    "genprof -o dump.elf dump.log",
     "fwtrace-vboard --board stm32h743 --executed dump.elf dump.elf",
 ])
 def test_an_image_is_not_replaced_however_it_was_named(tmp_path, command):

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/named_files.h"
 #include "common/progress.h"
 #include "filter/filter.h"
 #include "filter/nesting.h"
@@ -43,7 +44,7 @@ const struct cli_option analysis_options[] = {
 };
 
 /* Only a matching build ID will bring it into use, so failing to open it is no error. */
-static const struct address_map *spare_images(void)
+static int open_spare_images(const struct address_map **images)
 {
 	static struct address_map spare;
 	struct diag unheard = { 0 };
@@ -52,7 +53,8 @@ static const struct address_map *spare_images(void)
 
 	if (path && !spare.mappings.count && !image_open_elf(path, &unheard, &mapping.image))
 		address_map_add(&spare, mapping);
-	return &spare;
+	*images = &spare;
+	return mapping.image ? named_files_add_input(path) : 0;
 }
 
 static int check_symbols(const struct address_map *images)
@@ -150,8 +152,8 @@ static int choose_images(struct pipeline_options *options, const struct analysis
 		err = (needs->image ? images_open_or_default : images_open)(images);
 	if (!err && !needs->may_lack_calls)
 		err = check_symbols(*images);
-	if (needs->image_if_it_matches && !(*images)->mappings.count)
-		options->spare_images = spare_images();
+	if (!err && needs->image_if_it_matches && !(*images)->mappings.count)
+		err = open_spare_images(&options->spare_images);
 	return err;
 }
 
