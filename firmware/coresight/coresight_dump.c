@@ -4,8 +4,6 @@
 #include "coresight_etm3.h"
 #include "coresight_text.h"
 
-#define OPENING_COPY 0x000
-#define CLOSING_COPY 0x100
 #define WORD_MAX     72
 #define BUILD_ID_MAX 32
 
@@ -123,7 +121,7 @@ static void describe_selection(struct description *d)
 
 static void describe(struct description *d, uint16_t copy)
 {
-	d->frames.stream = 'E';
+	d->frames.stream = CORESIGHT_DUMP_STREAM_DESCRIPTION;
 	d->frames.number = copy;
 	d->length = 0;
 	describe_capture(d);
@@ -138,7 +136,7 @@ static void write_data(struct coresight *cs, struct fwtrace_frames *frames)
 {
 	uint8_t bytes[CORESIGHT_DUMP_LINE_BYTES];
 
-	frames->stream = 'D';
+	frames->stream = CORESIGHT_DUMP_STREAM_DATA;
 	frames->number = 0;
 	while (cs->state == CORESIGHT_STOPPED && cs->capture.size) {
 		size_t size = cs->capture.size < sizeof(bytes) ? cs->capture.size : sizeof(bytes);
@@ -177,9 +175,9 @@ int coresight_dump_write(struct coresight *cs, enum coresight_cause cause, bool 
 	d.frames.ctx = ctx;
 
 	cs->dumps++;
-	describe(&d, OPENING_COPY);
+	describe(&d, CORESIGHT_DUMP_OPENING_COPY);
 	write_data(cs, &d.frames);
-	describe(&d, CLOSING_COPY);
+	describe(&d, CORESIGHT_DUMP_CLOSING_COPY);
 	coresight_discard(cs);
 	return cs->failure.error;
 }

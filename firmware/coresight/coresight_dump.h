@@ -3,9 +3,14 @@
 
 #include "coresight.h"
 
-#define CORESIGHT_DUMP_VERSION 1
-/* Five whole frames, so that a lost line leaves the rest aligned. */
-#define CORESIGHT_DUMP_LINE_BYTES 80u
+/* These repeat fwtrace_wire.h, which explains them. The drivers must build without that file. */
+#define CORESIGHT_DUMP_VERSION            1
+#define CORESIGHT_DUMP_STREAM_DESCRIPTION 'E'
+#define CORESIGHT_DUMP_STREAM_DATA        'D'
+#define CORESIGHT_DUMP_OPENING_COPY       0x000
+#define CORESIGHT_DUMP_CLOSING_COPY       0x100
+#define CORESIGHT_DUMP_LINE_BYTES         80u
+
 /* Upper bounds, in characters. */
 #define CORESIGHT_DUMP_LINE_SIZE        121u
 #define CORESIGHT_DUMP_DESCRIPTION_SIZE (10 * CORESIGHT_DUMP_LINE_SIZE)

@@ -225,7 +225,7 @@ FWTRACE_SKIP static void announce(const char *kind, bool afresh)
 FWTRACE_SKIP bool fwtrace_start(uint32_t clock_hz)
 {
 	(void)clock_hz;
-	announce("start", true);
+	announce(FWTRACE_WIRE_NOTICE_START, true);
 	return false;
 }
 
@@ -249,7 +249,8 @@ FWTRACE_SKIP void fwtrace_flush(void)
 FWTRACE_SKIP void fwtrace_relocated(void)
 {
 	fwtrace_flush();
-	announce("moved", !fwtrace_this_core()); /* the data may have moved too, or been cleared */
+	announce(FWTRACE_WIRE_NOTICE_MOVED,
+		 !fwtrace_this_core()); /* the data may have moved too, or been cleared */
 }
 
 FWTRACE_SKIP void fwtrace_crash(const char *reason, const struct fwtrace_register *registers,

@@ -12,14 +12,15 @@
 
 #include "fwtrace_compiler.h"
 #include "fwtrace_config.h"
+#include "fwtrace_wire.h"
 
 FWTRACE_BEGIN_C
 
 /* Turns a function's name into the address that the filters take. */
 #define FWTRACE_ADDRESS(function) ((uintptr_t)(function))
 
-/* A name is copied at once, and cut to this many bytes. */
-#define FWTRACE_NAME_MAX 40
+/* A name is copied at once, and cut to this many bytes: 40. */
+#define FWTRACE_NAME_MAX FWTRACE_WIRE_NAME_MAX
 
 struct fwtrace_register {
 	const char *name;

@@ -3,15 +3,14 @@
 
 #include "fwtrace_frame.h"
 #include "fwtrace_port.h"
+#include "fwtrace_wire.h"
 
-#define FWTRACE_PACKED_VERSION 1
-#define FWTRACE_ADDRESS_WIDTH  11
-#define FWTRACE_PAYLOAD_BITS   (8 * FWTRACE_FRAME_BINARY_MAX)
+#define FWTRACE_PAYLOAD_BITS (8 * FWTRACE_WIRE_BINARY_MAX)
 
 struct fwtrace_bits {
 	struct fwtrace_frames frames;
 	unsigned int count; /* may pass FWTRACE_PAYLOAD_BITS; the bits beyond are not kept */
-	uint8_t bytes[FWTRACE_FRAME_BINARY_MAX];
+	uint8_t bytes[FWTRACE_WIRE_BINARY_MAX];
 };
 
 FWTRACE_SKIP static void fwtrace_write_line(void *ctx, const char *bytes, size_t size)
@@ -46,15 +45,18 @@ FWTRACE_SKIP static void fwtrace_put_number(struct fwtrace_bits *bits, uintptr_t
 		for (; width; width--, value >>= 1)
 			fwtrace_put_bit(bits, value);
 		fwtrace_put_bit(bits, value != 0);
-		width = 2;
+		width = FWTRACE_WIRE_GROUP_BITS;
 	} while (value);
 }
 
 /* The number that starts every line. `last` closes a flush. */
 FWTRACE_INLINE void fwtrace_put_version(struct fwtrace_bits *bits, bool last)
 {
-	fwtrace_put_number(bits, FWTRACE_PACKED_VERSION << 2 | (sizeof(void *) == 8) << 1 | last,
-			   3);
+	unsigned int flags =
+		(sizeof(void *) == 8) * FWTRACE_WIRE_FLAG_64_BIT | last * FWTRACE_WIRE_FLAG_LAST;
+
+	fwtrace_put_number(bits, FWTRACE_WIRE_PACKED_VERSION << FWTRACE_WIRE_VERSION_SHIFT | flags,
+			   FWTRACE_WIRE_FLAGS_WIDTH);
 }
 
 /* The sign goes in bit 0, so that a short step either way is a small number. */
@@ -62,7 +64,7 @@ FWTRACE_SKIP static void fwtrace_put_difference(struct fwtrace_bits *bits, uintp
 {
 	uintptr_t sign = (uintptr_t)((intptr_t)step >> (8 * sizeof(step) - 1));
 
-	fwtrace_put_number(bits, step << 1 ^ sign, FWTRACE_ADDRESS_WIDTH);
+	fwtrace_put_number(bits, step << 1 ^ sign, FWTRACE_WIRE_ADDRESS_WIDTH);
 }
 
 FWTRACE_INLINE void fwtrace_send_bits(struct fwtrace_bits *bits)

@@ -4,8 +4,6 @@
 #if FWTRACE_RING && CONFIG_TRACE_RING_CONSOLE_LINES
 
 #define ESCAPE 0x1b
-/* With each character the hash moves up a bit, so only this many of the last are in it. */
-#define TAIL_MAX 32
 
 FWTRACE_INLINE void end_line(struct fwtrace_core *core)
 {
@@ -13,7 +11,8 @@ FWTRACE_INLINE void end_line(struct fwtrace_core *core)
 
 	fwtrace_lock();
 	if (line->length && !line->is_frame) {
-		fwtrace_append(core, line->length, line->hash % 65521, FWTRACE_NOTE_LINE);
+		fwtrace_append(core, line->length, line->hash % FWTRACE_WIRE_HASH_MODULUS,
+			       FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_LINE));
 		core->recorder.lines++;
 	}
 	line->hash = line->length = line->in_escape = 0;
@@ -37,10 +36,10 @@ FWTRACE_SKIP void fwtrace_console_byte(char byte)
 		line->in_escape = c < '@' || c == '[';
 	} else if (c > ' ' && c <= '~') {
 		if (!line->length)
-			line->is_frame = c == '~';
-		if (line->length < TAIL_MAX)
+			line->is_frame = c == FWTRACE_WIRE_PREFIX;
+		if (line->length < FWTRACE_WIRE_HASH_LENGTH)
 			line->length++;
-		line->hash = line->hash * 34 + (c | 0x20);
+		line->hash = line->hash * FWTRACE_WIRE_HASH_MULTIPLIER + (c | 0x20);
 	}
 }
 

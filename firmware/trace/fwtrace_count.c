@@ -5,10 +5,6 @@
 
 #include "fwtrace_bits.h"
 
-/* The widths of the numbers. */
-#define TOTAL_WIDTH 16
-#define COUNT_WIDTH 4
-
 struct arc {
 	uintptr_t callee; /* 0 in a free entry */
 	uintptr_t caller;
@@ -75,8 +71,8 @@ FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
 FWTRACE_SKIP static void begin_line(struct fwtrace_bits *bits, bool last)
 {
 	fwtrace_put_version(bits, last);
-	fwtrace_put_number(bits, table.sent, TOTAL_WIDTH);
-	fwtrace_put_number(bits, table.missed, 0);
+	fwtrace_put_number(bits, table.sent, FWTRACE_WIRE_TOTAL_WIDTH);
+	fwtrace_put_number(bits, table.missed, FWTRACE_WIRE_MISSED_WIDTH);
 }
 
 FWTRACE_SKIP static void put_arc(struct fwtrace_bits *bits, const struct arc *arc, uint32_t count)
@@ -87,9 +83,9 @@ FWTRACE_SKIP static void put_arc(struct fwtrace_bits *bits, const struct arc *ar
 
 		unsigned int before = bits->count;
 
-		fwtrace_put_number(bits, arc->callee, FWTRACE_ADDRESS_WIDTH);
+		fwtrace_put_number(bits, arc->callee, FWTRACE_WIRE_ADDRESS_WIDTH);
 		fwtrace_put_difference(bits, arc->caller - arc->callee);
-		fwtrace_put_number(bits, count, COUNT_WIDTH);
+		fwtrace_put_number(bits, count, FWTRACE_WIRE_COUNT_WIDTH);
 		if (bits->count <= FWTRACE_PAYLOAD_BITS)
 			break;
 		bits->count = before;
@@ -104,8 +100,8 @@ FWTRACE_SKIP static void send_table(void)
 	struct fwtrace_bits bits;
 
 	bits.frames.number = table.line_number;
-	fwtrace_bits_init(&bits, 'C');
-	fwtrace_announce("running");
+	fwtrace_bits_init(&bits, FWTRACE_WIRE_STREAM_COUNT);
+	fwtrace_announce(FWTRACE_WIRE_NOTICE_RUNNING);
 	for (unsigned int i = 0; i < CONFIG_TRACE_COUNT_ARCS; i++) {
 		struct arc *arc = &table.arcs[i];
 		uintptr_t state = fwtrace_mask();

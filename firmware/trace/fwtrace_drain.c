@@ -8,33 +8,18 @@
 /* For a host that joins late, the image is named again after this many lines. */
 #define LINES_PER_NOTICE 64
 
-#define ARCS_MAX 14
-
-/* What follows an event's first bit, unless it is an exit. */
-enum {
-	CODE_NOTE,
-	CODE_INTERRUPT,
-	CODE_NEW_ARC,
-	CODE_FIRST_ARC
-};
-
-/* The widths of the numbers. */
-#define CODE_WIDTH  3
-#define TICKS_WIDTH 7
-#define VALUE_WIDTH 6
-
 struct arc {
 	uintptr_t callee, caller;
 };
 
 struct encoder {
-	uint32_t fields[FWTRACE_FIELDS]; /* as they are after the last event */
+	uint32_t fields[FWTRACE_WIRE_FIELDS]; /* as they are after the last event */
 	struct fwtrace_core *core;
 	struct arc *arcs_end; /* of those that this line has introduced */
 	uintptr_t last_callee;
 	uint32_t lines; /* of console text, up to the last event */
 	struct fwtrace_bits bits;
-	struct arc arcs[ARCS_MAX];
+	struct arc arcs[FWTRACE_WIRE_ARCS_MAX];
 };
 
 FWTRACE_SKIP static void end_line(struct encoder *encoder)
@@ -60,11 +45,12 @@ FWTRACE_INLINE void put_lines_due(struct encoder *encoder)
 	uint32_t due = encoder->core->recorder.lines - encoder->lines;
 
 	if (due) {
-		fwtrace_put_number(&encoder->bits, CODE_NOTE << 1 | 1, 1 + CODE_WIDTH);
-		fwtrace_put_number(&encoder->bits, due, VALUE_WIDTH);
-		fwtrace_put_number(&encoder->bits, 0, VALUE_WIDTH);
-		fwtrace_put_number(&encoder->bits, FWTRACE_NOTE_LINES_DUE - FWTRACE_NOTE,
-				   TICKS_WIDTH);
+		fwtrace_put_number(&encoder->bits, FWTRACE_WIRE_CODE_NOTE << 1 | 1,
+				   1 + FWTRACE_WIRE_CODE_WIDTH);
+		fwtrace_put_number(&encoder->bits, due, FWTRACE_WIRE_VALUE_WIDTH);
+		fwtrace_put_number(&encoder->bits, 0, FWTRACE_WIRE_VALUE_WIDTH);
+		fwtrace_put_number(&encoder->bits, FWTRACE_WIRE_NOTE_LINES_DUE,
+				   FWTRACE_WIRE_TICKS_WIDTH);
 	}
 #else
 	(void)encoder;
@@ -73,25 +59,25 @@ FWTRACE_INLINE void put_lines_due(struct encoder *encoder)
 
 FWTRACE_SKIP static void begin_line(struct encoder *encoder, bool last)
 {
-	static const uint8_t widths[FWTRACE_FIELDS] = { 16, 30, 4, 0, 0, 26, 10, 10, 0, 4 };
+	static const uint8_t widths[FWTRACE_WIRE_FIELDS] = FWTRACE_WIRE_FIELD_WIDTHS;
 	struct fwtrace_bits *bits = &encoder->bits;
 	uint32_t *fields = encoder->fields;
 
 	if (last || bits->frames.number % LINES_PER_NOTICE == 0) {
-		announce(encoder->core, "running");
+		announce(encoder->core, FWTRACE_WIRE_NOTICE_RUNNING);
 #if CONFIG_TRACE_TASKS
 		encoder->core->recorder.names_due = true;
 #endif
 	}
 	fwtrace_put_version(bits, last);
-	fwtrace_put_number(bits, fwtrace_core_number(), 0);
-	for (unsigned int i = 0; i < FWTRACE_FIELDS; i++)
+	fwtrace_put_number(bits, fwtrace_core_number(), FWTRACE_WIRE_CORE_WIDTH);
+	for (unsigned int i = 0; i < FWTRACE_WIRE_FIELDS; i++)
 		fwtrace_put_number(bits, fields[i], widths[i]);
 	put_lines_due(encoder);
 	/* If this line goes missing, the next has to answer for the loss before it too. */
-	if (!fields[FWTRACE_LOSS])
-		fields[FWTRACE_KEPT] = fields[FWTRACE_DEPTH] + 1;
-	fields[FWTRACE_LOSS] = FWTRACE_NO_LOSS;
+	if (!fields[FWTRACE_WIRE_FIELD_LOSS])
+		fields[FWTRACE_WIRE_FIELD_KEPT] = fields[FWTRACE_WIRE_FIELD_DEPTH] + 1;
+	fields[FWTRACE_WIRE_FIELD_LOSS] = FWTRACE_WIRE_LOSS_NONE;
 	encoder->arcs_end = encoder->arcs;
 	encoder->last_callee = 0;
 }
@@ -109,20 +95,20 @@ FWTRACE_INLINE void put_arc(struct encoder *encoder, uintptr_t callee, uintptr_t
 {
 	struct fwtrace_bits *bits = &encoder->bits;
 	struct arc *arc = encoder->arcs;
-	unsigned int code = CODE_FIRST_ARC;
+	unsigned int code = FWTRACE_WIRE_CODE_FIRST_ARC;
 
 	for (; arc != encoder->arcs_end; arc++, code++) {
 		if (arc->callee == callee && arc->caller == caller) {
-			fwtrace_put_number(bits, code, CODE_WIDTH);
+			fwtrace_put_number(bits, code, FWTRACE_WIRE_CODE_WIDTH);
 			return;
 		}
 	}
-	if (code < CODE_FIRST_ARC + ARCS_MAX) {
+	if (code < FWTRACE_WIRE_CODE_FIRST_ARC + FWTRACE_WIRE_ARCS_MAX) {
 		arc->callee = callee;
 		arc->caller = caller;
 		encoder->arcs_end = arc + 1;
 	}
-	fwtrace_put_number(bits, CODE_NEW_ARC, CODE_WIDTH);
+	fwtrace_put_number(bits, FWTRACE_WIRE_CODE_NEW_ARC, FWTRACE_WIRE_CODE_WIDTH);
 	fwtrace_put_difference(bits, callee - encoder->last_callee);
 	fwtrace_put_difference(bits, caller - callee);
 	encoder->last_callee = callee;
@@ -135,15 +121,17 @@ FWTRACE_INLINE void put_event(struct encoder *encoder, const struct fwtrace_even
 
 	fwtrace_put_bit(bits, type != FWTRACE_EXIT);
 	if (type > FWTRACE_ENTER)
-		fwtrace_put_number(bits, type == FWTRACE_NOTE ? CODE_NOTE : CODE_INTERRUPT,
-				   CODE_WIDTH);
+		fwtrace_put_number(bits,
+				   type == FWTRACE_NOTE ? FWTRACE_WIRE_CODE_NOTE :
+							  FWTRACE_WIRE_CODE_INTERRUPT,
+				   FWTRACE_WIRE_CODE_WIDTH);
 	if (type == FWTRACE_NOTE) {
-		fwtrace_put_number(bits, event->a, VALUE_WIDTH);
-		fwtrace_put_number(bits, event->b, VALUE_WIDTH);
+		fwtrace_put_number(bits, event->a, FWTRACE_WIRE_VALUE_WIDTH);
+		fwtrace_put_number(bits, event->b, FWTRACE_WIRE_VALUE_WIDTH);
 	} else if (type != FWTRACE_EXIT) {
 		put_arc(encoder, event->a, event->b);
 	}
-	fwtrace_put_number(bits, event->head & FWTRACE_TICKS_MAX, TICKS_WIDTH);
+	fwtrace_put_number(bits, event->head & FWTRACE_TICKS_MAX, FWTRACE_WIRE_TICKS_WIDTH);
 }
 
 /* Keeps the fields true for the header of the next line. Returns the event's size. */
@@ -153,24 +141,25 @@ FWTRACE_INLINE size_t follow_event(struct encoder *encoder, const struct fwtrace
 	unsigned int head = event->head;
 
 	if (head < FWTRACE_NOTE) {
-		fields[FWTRACE_TIME] += head & FWTRACE_TICKS_MAX;
+		fields[FWTRACE_WIRE_FIELD_TIME] += head & FWTRACE_TICKS_MAX;
 		if (head < FWTRACE_ENTER) {
-			if (fields[FWTRACE_KEPT] > fields[FWTRACE_DEPTH]--)
-				fields[FWTRACE_KEPT]--;
+			if (fields[FWTRACE_WIRE_FIELD_KEPT] > fields[FWTRACE_WIRE_FIELD_DEPTH]--)
+				fields[FWTRACE_WIRE_FIELD_KEPT]--;
 			return FWTRACE_EXIT_SIZE;
 		}
-		fields[FWTRACE_DEPTH]++;
-		fields[FWTRACE_CALLS]++;
-	} else if (head == FWTRACE_NOTE_TIME) {
-		fields[FWTRACE_TIME] += (uint32_t)event->b;
-	} else if (head == FWTRACE_NOTE_SET &&
-		   (!CONFIG_TRACE_RING_RETAINED || event->a < FWTRACE_FIELDS)) {
+		fields[FWTRACE_WIRE_FIELD_DEPTH]++;
+		fields[FWTRACE_WIRE_FIELD_CALLS]++;
+	} else if (head == FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_TIME)) {
+		fields[FWTRACE_WIRE_FIELD_TIME] += (uint32_t)event->b;
+	} else if (head == FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_SET) &&
+		   (!CONFIG_TRACE_RING_RETAINED || event->a < FWTRACE_WIRE_FIELDS)) {
 		fields[event->a] = (uint32_t)event->b;
-	} else if (CONFIG_TRACE_TASKS && head == FWTRACE_NOTE_SWITCH) {
-		fields[FWTRACE_TASK] = (uint32_t)event->a;
-		fields[FWTRACE_DEPTH] = (uint32_t)event->b;
-		fields[FWTRACE_KEPT] = 0;
-	} else if (CONFIG_TRACE_RING_CONSOLE_LINES && head == FWTRACE_NOTE_LINE) {
+	} else if (CONFIG_TRACE_TASKS && head == FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_SWITCH)) {
+		fields[FWTRACE_WIRE_FIELD_TASK] = (uint32_t)event->a;
+		fields[FWTRACE_WIRE_FIELD_DEPTH] = (uint32_t)event->b;
+		fields[FWTRACE_WIRE_FIELD_KEPT] = 0;
+	} else if (CONFIG_TRACE_RING_CONSOLE_LINES &&
+		   head == FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_LINE)) {
 		encoder->lines++;
 	}
 	return sizeof(*event);
@@ -185,27 +174,27 @@ FWTRACE_INLINE void put_block(struct encoder *encoder, const struct fwtrace_bloc
 	if (block->boot != encoder->core->ring.announced_boot) {
 		if (bits->count)
 			send_last_line(encoder);
-		encoder->fields[FWTRACE_KEPT] = 0;
+		encoder->fields[FWTRACE_WIRE_FIELD_KEPT] = 0;
 		encoder->core->ring.announced_boot = block->boot;
 		bits->frames.number = 0;
 		if (fwtrace_core_number() == 0)
-			announce(encoder->core, "start");
+			announce(encoder->core, FWTRACE_WIRE_NOTICE_START);
 	}
 #endif
 
-	uint32_t *fields = encoder->fields, kept = fields[FWTRACE_KEPT];
+	uint32_t *fields = encoder->fields, kept = fields[FWTRACE_WIRE_FIELD_KEPT];
 
-	fwtrace_copy_fields(fields, block->header, FWTRACE_FIELDS);
+	fwtrace_copy_fields(fields, block->header, FWTRACE_WIRE_FIELDS);
 	if (CONFIG_TRACE_RING_CONSOLE_LINES)
 		encoder->lines = block->lines;
 	if (recorder->tail_loss) {
-		fields[FWTRACE_LOSS] = recorder->tail_loss;
-		fields[FWTRACE_KEPT] = recorder->tail_loss = 0;
+		fields[FWTRACE_WIRE_FIELD_LOSS] = recorder->tail_loss;
+		fields[FWTRACE_WIRE_FIELD_KEPT] = recorder->tail_loss = 0;
 	}
-	if (fields[FWTRACE_LOSS])
+	if (fields[FWTRACE_WIRE_FIELD_LOSS])
 		end_line(encoder);
 	else
-		fields[FWTRACE_KEPT] = kept;
+		fields[FWTRACE_WIRE_FIELD_KEPT] = kept;
 
 	for (const uint8_t *at = block->events; at < block->end;) {
 		const struct fwtrace_event *event = (const struct fwtrace_event *)(const void *)at;
@@ -236,15 +225,15 @@ FWTRACE_INLINE void send_blocks(struct fwtrace_core *core, uint32_t end, bool la
 	struct encoder encoder;
 
 	encoder.core = core;
-	encoder.fields[FWTRACE_KEPT] = recorder->kept;
+	encoder.fields[FWTRACE_WIRE_FIELD_KEPT] = recorder->kept;
 	encoder.bits.frames.number = (uint16_t)recorder->line_number;
-	fwtrace_bits_init(&encoder.bits, 'R');
+	fwtrace_bits_init(&encoder.bits, FWTRACE_WIRE_STREAM_RING);
 	for (; recorder->tail != end; recorder->tail++)
 		put_block(&encoder, fwtrace_block_at(core, recorder->tail));
 	end_line(&encoder);
 	if (last)
 		send_last_line(&encoder);
-	recorder->kept = encoder.fields[FWTRACE_KEPT];
+	recorder->kept = encoder.fields[FWTRACE_WIRE_FIELD_KEPT];
 	recorder->line_number = encoder.bits.frames.number;
 }
 
@@ -270,7 +259,7 @@ FWTRACE_SKIP void fwtrace_send_ring(struct fwtrace_core *core, bool last)
 
 	if (CONFIG_TRACE_RING_FLIGHT_RECORDER)
 		recorder->overwrite = true;
-	fwtrace_set(core, FWTRACE_SENDER, 0);
+	fwtrace_set(core, FWTRACE_WIRE_FIELD_SENDER, 0);
 #if CONFIG_TRACE_TASKS && !CONFIG_TRACE_RING_FLIGHT_RECORDER
 	if (recorder->names_due)
 		fwtrace_name_tasks(core);

@@ -1,7 +1,7 @@
 #include "fwtrace_frame.h"
 
-#define HEAD_SIZE 7 /* ~K12ab{ */
-#define TAIL_SIZE 6 /* }34cd and a newline */
+#define HEAD_SIZE FWTRACE_FRAME_HEAD_SIZE
+#define TAIL_SIZE (FWTRACE_FRAME_TAIL_SIZE + 1) /* with the newline */
 #define LINE_SIZE (HEAD_SIZE + FWTRACE_FRAME_TEXT_MAX + TAIL_SIZE)
 
 FWTRACE_SKIP char *fwtrace_put_hex(char *at, uintptr_t value, unsigned int digits)
@@ -19,7 +19,7 @@ FWTRACE_SKIP char *fwtrace_put_hex(char *at, uintptr_t value, unsigned int digit
 /* CRC-16/CCITT-FALSE, a byte at a time and without a table. */
 FWTRACE_SKIP uint16_t fwtrace_checksum(const char *at, const char *end)
 {
-	unsigned int crc = 0xffff;
+	unsigned int crc = FWTRACE_FRAME_CHECKSUM_START;
 
 	for (; at != end; at++) {
 		unsigned int x = (unsigned char)*at;
@@ -66,9 +66,9 @@ FWTRACE_SKIP void fwtrace_frame_binary(struct fwtrace_frames *frames, const void
 	for (size_t i = 0; i < size && i < FWTRACE_FRAME_BINARY_MAX; i++) {
 		bits = bits << 8 | ((const uint8_t *)bytes)[i];
 		for (count += 8; count >= 6; count -= 6)
-			*at++ = (char)('!' + (bits >> (count - 6) & 0x3f));
+			*at++ = (char)(FWTRACE_FRAME_FIRST_DIGIT + (bits >> (count - 6) & 0x3f));
 	}
 	if (count)
-		*at++ = (char)('!' + (bits << (6 - count) & 0x3f));
+		*at++ = (char)(FWTRACE_FRAME_FIRST_DIGIT + (bits << (6 - count) & 0x3f));
 	send_line(frames, line, at);
 }

@@ -11,8 +11,13 @@
 
 FWTRACE_BEGIN_C
 
-#define FWTRACE_FRAME_TEXT_MAX   108
-#define FWTRACE_FRAME_BINARY_MAX 81
+/* These repeat fwtrace_wire.h, which explains them. The drivers must build without that file. */
+#define FWTRACE_FRAME_HEAD_SIZE      7
+#define FWTRACE_FRAME_TAIL_SIZE      5
+#define FWTRACE_FRAME_CHECKSUM_START 0xffff
+#define FWTRACE_FRAME_FIRST_DIGIT    '!'
+#define FWTRACE_FRAME_TEXT_MAX       108
+#define FWTRACE_FRAME_BINARY_MAX     81
 
 /* Gets each line whole, with its "\n". */
 typedef void fwtrace_write_fn(void *ctx, const char *bytes, size_t size);

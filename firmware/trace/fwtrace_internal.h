@@ -103,7 +103,7 @@ struct fwtrace_core {
 	uint32_t sending; /* the console is ours, in whichever task or handler */
 	struct fwtrace_unusual unusual;
 #if FWTRACE_RING
-	uint32_t header[FWTRACE_FIELDS]; /* of the next block */
+	uint32_t header[FWTRACE_WIRE_FIELDS]; /* of the next block */
 #if CONFIG_TRACE_RING_CONSOLE_LINES
 	struct fwtrace_line line;
 #endif
@@ -196,9 +196,10 @@ FWTRACE_INLINE struct fwtrace_block *fwtrace_block_at(struct fwtrace_core *core,
 /* From here until the sender is set to 0, the time at this depth of this task is the tracer's. */
 FWTRACE_INLINE void fwtrace_set_sender(struct fwtrace_core *core)
 {
-	uint32_t task = CONFIG_TRACE_TASKS ? core->header[FWTRACE_TASK] : 0;
+	uint32_t task = CONFIG_TRACE_TASKS ? core->header[FWTRACE_WIRE_FIELD_TASK] : 0;
 
-	fwtrace_set(core, FWTRACE_SENDER, (task << 16) + fwtrace_depth(core) + 1);
+	fwtrace_set(core, FWTRACE_WIRE_FIELD_SENDER,
+		    FWTRACE_WIRE_SENDER(task, fwtrace_depth(core)));
 }
 
 FWTRACE_INLINE bool fwtrace_has_news(const struct fwtrace_core *core)

@@ -3,27 +3,23 @@
 
 #if FWTRACE_RING
 
-enum {
-	MARK_POINT,
-	MARK_BEGIN,
-	MARK_END
-};
-
 /* The name goes ahead, four bytes a note, so that it outlives the image that held it. */
 FWTRACE_SKIP void fwtrace_named_note(struct fwtrace_core *core, const char *name, uintptr_t value,
-				     enum fwtrace_note note)
+				     uint32_t head)
 {
 	uint32_t piece = 0;
 	unsigned int length = 0;
 
 	while (name && length < FWTRACE_NAME_MAX && name[length]) {
-		piece |= (uint32_t)(uint8_t)name[length] << length % 4 * 8;
-		if (++length % 4 == 0 || !name[length]) {
-			fwtrace_append(core, (length - 1) / 4, piece, FWTRACE_NOTE_TEXT);
+		piece |= (uint32_t)(uint8_t)name[length]
+			 << length % FWTRACE_WIRE_NAME_PIECE_SIZE * 8;
+		if (++length % FWTRACE_WIRE_NAME_PIECE_SIZE == 0 || !name[length]) {
+			fwtrace_append(core, (length - 1) / FWTRACE_WIRE_NAME_PIECE_SIZE, piece,
+				       FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_TEXT));
 			piece = 0;
 		}
 	}
-	fwtrace_append(core, length, value, note);
+	fwtrace_append(core, length, value, head);
 }
 
 FWTRACE_SKIP static void mark(const char *name, uintptr_t kind)
@@ -31,24 +27,24 @@ FWTRACE_SKIP static void mark(const char *name, uintptr_t kind)
 	struct fwtrace_core *core = fwtrace_lock();
 
 	if (core) {
-		fwtrace_named_note(core, name, kind, FWTRACE_NOTE_MARK);
+		fwtrace_named_note(core, name, kind, FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_MARK));
 		fwtrace_unlock(core);
 	}
 }
 
 FWTRACE_SKIP void fwtrace_mark(const char *name)
 {
-	mark(name, MARK_POINT);
+	mark(name, FWTRACE_WIRE_MARK_POINT);
 }
 
 FWTRACE_SKIP void fwtrace_span_begin(const char *name)
 {
-	mark(name, MARK_BEGIN);
+	mark(name, FWTRACE_WIRE_MARK_SPAN_BEGIN);
 }
 
 FWTRACE_SKIP void fwtrace_span_end(const char *name)
 {
-	mark(name, MARK_END);
+	mark(name, FWTRACE_WIRE_MARK_SPAN_END);
 }
 
 FWTRACE_SKIP void fwtrace_record_crash(struct fwtrace_core *core, const char *reason,
@@ -63,11 +59,13 @@ FWTRACE_SKIP void fwtrace_record_crash(struct fwtrace_core *core, const char *re
 	core->paused++;
 	recorder->overwrite = true;
 	fwtrace_named_note(core, reason, core->unusual.excess + core->unusual.excess_hidden,
-			   FWTRACE_NOTE_CRASH);
+			   FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_CRASH));
 	for (; count; count--, registers++)
-		fwtrace_named_note(core, registers->name, registers->value, FWTRACE_NOTE_REGISTER);
+		fwtrace_named_note(core, registers->name, registers->value,
+				   FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_REGISTER));
 	for (const struct fwtrace_call *call = core->top; call->callee; call--)
-		fwtrace_append(core, call->callee, call->site, FWTRACE_NOTE_FRAME);
+		fwtrace_append(core, call->callee, call->site,
+			       FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_STACK_FRAME));
 }
 
 FWTRACE_SKIP void fwtrace_fault_entered(void)
@@ -76,7 +74,8 @@ FWTRACE_SKIP void fwtrace_fault_entered(void)
 
 	if (core) {
 		uint32_t ticks = core->recorder.now - core->last;
-		uint32_t cost = core->header[FWTRACE_EXIT_COST] / FWTRACE_COST_SCALE;
+		uint32_t cost =
+			core->header[FWTRACE_WIRE_FIELD_EXIT_COST] / FWTRACE_WIRE_COST_SCALE;
 
 		/* This call stands in for an exit hook, whose share the host would take out. */
 		core->recorder.now -= cost < ticks ? cost : ticks;

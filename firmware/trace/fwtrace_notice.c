@@ -3,6 +3,12 @@
 
 #if CONFIG_TRACE
 
+#define QUOTE(text)         #text
+#define QUOTE_VALUE(number) QUOTE(number)
+#define KEY(name)           " " name "="
+
+#define NOTICE_HEAD "~" FWTRACE_WIRE_NOTICE_TAG " " QUOTE_VALUE(FWTRACE_WIRE_NOTICE_VERSION) " "
+
 #define NOTE_HEADER_SIZE 16 /* three words and "GNU" */
 /* Any other ring only ever names the running image. */
 #define HAS_OTHER_WORDS (!FWTRACE_RING || CONFIG_TRACE_RING_RETAINED)
@@ -26,26 +32,30 @@ FWTRACE_SKIP char *fwtrace_identify(char *identity)
 	char *at = identity;
 
 	if (size - 1 < FWTRACE_BUILD_ID_MAX) {
-		at = put_text(at, " id=");
+		at = put_text(at, KEY(FWTRACE_WIRE_KEY_ID));
 		for (uintptr_t i = 0; i < size; i++)
 			at = fwtrace_put_hex(at, __build_id_start[NOTE_HEADER_SIZE + i], 2);
 	}
-	at = put_text(at, " hook=0x");
+	at = put_text(at, KEY(FWTRACE_WIRE_KEY_HOOK) "0x");
 	at = fwtrace_put_hex(at, (uintptr_t)__cyg_profile_func_enter, 2 * sizeof(void *));
-	at = put_text(at, sizeof(void *) == 8 ? " ptr=8" : " ptr=4");
-	return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? put_text(at, " order=big") : at;
+	at = put_text(at, sizeof(void *) == 8 ? KEY(FWTRACE_WIRE_KEY_PTR) "8" :
+						KEY(FWTRACE_WIRE_KEY_PTR) "4");
+	if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+		at = put_text(at, KEY(FWTRACE_WIRE_KEY_ORDER) FWTRACE_WIRE_ORDER_BIG);
+	return at;
 }
 
 FWTRACE_SKIP void fwtrace_send_notice(const char *kind, const char *words)
 {
 	char line[sizeof("~fwtrace 1 running sum=1234\n") + FWTRACE_IDENTITY_MAX];
-	char *at = put_text(put_text(line, "~fwtrace 1 "), kind);
+	char *at = put_text(put_text(line, NOTICE_HEAD), kind);
 
 	at = HAS_OTHER_WORDS && words ? put_text(at, words) : fwtrace_identify(at);
 
 	/* Where all else has a checksum, one damaged address here must not shift every call. */
 	if (!FWTRACE_TEXT)
-		at = fwtrace_put_hex(put_text(at, " sum="), fwtrace_checksum(line + 1, at), 4);
+		at = fwtrace_put_hex(put_text(at, KEY(FWTRACE_WIRE_KEY_SUM)),
+				     fwtrace_checksum(line + 1, at), 4);
 	*at++ = '\n';
 	fwtrace_port_write(line, (size_t)(at - line));
 }

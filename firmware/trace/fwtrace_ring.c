@@ -26,14 +26,15 @@ FWTRACE_INLINE bool open_block(struct fwtrace_core *core)
 	uint32_t *header = core->header;
 	uint32_t closed = recorder->head - recorder->tail;
 
-	header[FWTRACE_DEPTH] = fwtrace_depth(core);
-	if (!header[FWTRACE_LOSS] || header[FWTRACE_KEPT] > header[FWTRACE_DEPTH])
-		header[FWTRACE_KEPT] = header[FWTRACE_DEPTH] + 1;
+	header[FWTRACE_WIRE_FIELD_DEPTH] = fwtrace_depth(core);
+	if (!header[FWTRACE_WIRE_FIELD_LOSS] ||
+	    header[FWTRACE_WIRE_FIELD_KEPT] > header[FWTRACE_WIRE_FIELD_DEPTH])
+		header[FWTRACE_WIRE_FIELD_KEPT] = header[FWTRACE_WIRE_FIELD_DEPTH] + 1;
 	if (!CONFIG_TRACE_RING_FLIGHT_RECORDER && closed >= SEND_AT_BLOCKS)
 		recorder->nearly_full = true;
 	if (!recorder->overwrite) {
 		if (closed >= FWTRACE_BLOCKS - (fwtrace_context() ? RESERVED_BLOCKS : 0)) {
-			header[FWTRACE_LOSS] = FWTRACE_DROPPED;
+			header[FWTRACE_WIRE_FIELD_LOSS] = FWTRACE_WIRE_LOSS_DROPPED;
 			return false;
 		}
 	} else if (closed == FWTRACE_BLOCKS) {
@@ -42,10 +43,10 @@ FWTRACE_INLINE bool open_block(struct fwtrace_core *core)
 
 	struct fwtrace_block *block = fwtrace_block_at(core, recorder->head);
 
-	header[FWTRACE_CALLS] = core->calls;
-	header[FWTRACE_TIME] = core->last - recorder->spent;
-	fwtrace_copy_fields(block->header, header, FWTRACE_FIELDS);
-	header[FWTRACE_LOSS] = FWTRACE_NO_LOSS;
+	header[FWTRACE_WIRE_FIELD_CALLS] = core->calls;
+	header[FWTRACE_WIRE_FIELD_TIME] = core->last - recorder->spent;
+	fwtrace_copy_fields(block->header, header, FWTRACE_WIRE_FIELDS);
+	header[FWTRACE_WIRE_FIELD_LOSS] = FWTRACE_WIRE_LOSS_NONE;
 #if CONFIG_TRACE_RING_RETAINED
 	block->boot = recorder->boot;
 #endif
@@ -73,7 +74,8 @@ FWTRACE_SKIP void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr
 			ticks = 0;
 		}
 		if (ticks > (head >= FWTRACE_NOTE ? 0 : FWTRACE_TICKS_MAX)) {
-			at = fwtrace_store_event(at, FWTRACE_NOTE_TIME, 0, ticks);
+			at = fwtrace_store_event(at, FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_TIME), 0,
+						 ticks);
 			ticks = 0;
 		}
 		core->at = fwtrace_store_event(at, head | ticks, a, b);
@@ -83,9 +85,10 @@ FWTRACE_SKIP void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr
 	core->last = recorder->now;
 }
 
-FWTRACE_SKIP void fwtrace_set(struct fwtrace_core *core, enum fwtrace_field field, uint32_t value)
+FWTRACE_SKIP void fwtrace_set(struct fwtrace_core *core, enum fwtrace_wire_field field,
+			      uint32_t value)
 {
-	fwtrace_append(core, field, value, FWTRACE_NOTE_SET);
+	fwtrace_append(core, field, value, FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_SET));
 	core->header[field] = value;
 }
 
@@ -133,7 +136,7 @@ FWTRACE_SKIP static void set_rate(struct fwtrace_core *core, uint32_t clock_hz)
 	stack->context = fwtrace_context();
 	core->unusual.muted = (uint32_t)stack->context + 1; /* keeps fwtrace.c out of this */
 	core->fast_limit = (uint8_t *)(events + 2);
-	for (unsigned int trial = 0; trial <= FWTRACE_COST_SCALE; trial++) {
+	for (unsigned int trial = 0; trial <= FWTRACE_WIRE_COST_SCALE; trial++) {
 		events[1].enter.head = events[1].exit = 0;
 		core->top = stack;
 		core->at = (uint8_t *)events;
@@ -151,9 +154,9 @@ FWTRACE_SKIP static void set_rate(struct fwtrace_core *core, uint32_t clock_hz)
 	core->last = last;
 	core->calls = calls;
 	core->unusual.muted = muted;
-	fwtrace_set(core, FWTRACE_RATE, clock_hz);
-	fwtrace_set(core, FWTRACE_ENTER_COST, enter_cost);
-	fwtrace_set(core, FWTRACE_EXIT_COST, exit_cost);
+	fwtrace_set(core, FWTRACE_WIRE_FIELD_RATE, clock_hz);
+	fwtrace_set(core, FWTRACE_WIRE_FIELD_ENTER_COST, enter_cost);
+	fwtrace_set(core, FWTRACE_WIRE_FIELD_EXIT_COST, exit_cost);
 	fwtrace_unlock(core);
 }
 
@@ -171,7 +174,7 @@ FWTRACE_SKIP void fwtrace_poll_clock(void)
 
 	if (core) {
 		if ((core->recorder.now - core->last) >> 29)
-			fwtrace_append(core, 0, 0, FWTRACE_NOTE_TIME);
+			fwtrace_append(core, 0, 0, FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_TIME));
 		fwtrace_unlock(core);
 	}
 }
@@ -207,7 +210,7 @@ FWTRACE_INLINE bool start(const char *kind, uint32_t clock_hz)
 
 FWTRACE_SKIP bool fwtrace_start(uint32_t clock_hz)
 {
-	return start("start", clock_hz);
+	return start(FWTRACE_WIRE_NOTICE_START, clock_hz);
 }
 
 FWTRACE_SKIP void fwtrace_relocated(void)
@@ -218,7 +221,7 @@ FWTRACE_SKIP void fwtrace_relocated(void)
 	core = fwtrace_lock();
 	if (!core) {
 		/* The data has moved too, or been cleared. */
-		start("moved", fwtrace_cores[0].header[FWTRACE_RATE]);
+		start(FWTRACE_WIRE_NOTICE_MOVED, fwtrace_cores[0].header[FWTRACE_WIRE_FIELD_RATE]);
 		return;
 	}
 #if CONFIG_TRACE_RING_RETAINED
@@ -227,9 +230,9 @@ FWTRACE_SKIP void fwtrace_relocated(void)
 	if (fwtrace_claim_console(core)) {
 		fwtrace_set_sender(core);
 		fwtrace_unlock(core);
-		fwtrace_announce("moved");
+		fwtrace_announce(FWTRACE_WIRE_NOTICE_MOVED);
 		fwtrace_lock();
-		fwtrace_set(core, FWTRACE_SENDER, 0);
+		fwtrace_set(core, FWTRACE_WIRE_FIELD_SENDER, 0);
 		fwtrace_release_console(core);
 	}
 	fwtrace_unlock(core);

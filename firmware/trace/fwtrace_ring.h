@@ -13,30 +13,6 @@
 #error "CONFIG_TRACE_RING_SIZE must be at least 2048"
 #endif
 
-/* The header of a block, and of a line. The numbers are those of docs/formats/packed.md. */
-enum fwtrace_field {
-	FWTRACE_CALLS,
-	FWTRACE_TIME,
-	FWTRACE_DEPTH,
-	FWTRACE_TASK,
-	FWTRACE_SENDER,
-	FWTRACE_RATE,
-	FWTRACE_ENTER_COST,
-	FWTRACE_EXIT_COST,
-	FWTRACE_LOSS,
-	FWTRACE_KEPT,
-	FWTRACE_FIELDS
-};
-
-/* The hooks' costs are in these parts of a tick: each is the sum of as many trials. */
-#define FWTRACE_COST_SCALE 16
-
-enum fwtrace_loss {
-	FWTRACE_NO_LOSS,
-	FWTRACE_DROPPED,
-	FWTRACE_OVERWRITTEN,
-};
-
 /* An event in RAM starts with 16 bits: its type, plus the ticks since the last event. */
 #define FWTRACE_EXIT      0x0000u
 #define FWTRACE_ENTER     0x4000u
@@ -44,20 +20,8 @@ enum fwtrace_loss {
 #define FWTRACE_NOTE      0xc000u
 #define FWTRACE_TICKS_MAX 0x3fffu
 
-/* In a note, its kind takes the place of the ticks. */
-enum fwtrace_note {
-	FWTRACE_NOTE_TIME = FWTRACE_NOTE,
-	FWTRACE_NOTE_SET,
-	FWTRACE_NOTE_SWITCH,
-	FWTRACE_NOTE_TEXT,
-	FWTRACE_NOTE_MARK,
-	FWTRACE_NOTE_TASK_NAME,
-	FWTRACE_NOTE_CRASH,
-	FWTRACE_NOTE_REGISTER,
-	FWTRACE_NOTE_FRAME,
-	FWTRACE_NOTE_LINE,
-	FWTRACE_NOTE_LINES_DUE,
-};
+/* In a note, an enum fwtrace_wire_note takes the place of the ticks. */
+#define FWTRACE_NOTE_HEAD(kind) (FWTRACE_NOTE + (kind))
 
 /* An exit is the head alone. */
 struct __attribute__((packed, aligned(2), may_alias)) fwtrace_event {
@@ -68,11 +32,11 @@ struct __attribute__((packed, aligned(2), may_alias)) fwtrace_event {
 #define FWTRACE_EXIT_SIZE 2
 
 struct fwtrace_block {
-	uint32_t header[FWTRACE_FIELDS];
+	uint32_t header[FWTRACE_WIRE_FIELDS];
 	uint8_t *end; /* of its events, once it is closed */
 	uint32_t boot;
 	uint32_t lines; /* of console text, before its events */
-	uint8_t events[FWTRACE_BLOCK_SIZE - 4 * (FWTRACE_FIELDS + 2) - sizeof(uint8_t *)];
+	uint8_t events[FWTRACE_BLOCK_SIZE - 4 * (FWTRACE_WIRE_FIELDS + 2) - sizeof(uint8_t *)];
 };
 
 struct fwtrace_recorder {
@@ -82,7 +46,7 @@ struct fwtrace_recorder {
 	uint32_t head, tail; /* the blocks from tail up to head are closed */
 	uint8_t *idle_at;    /* where the next event goes while there is nothing new to send */
 	uint32_t overwrite;  /* the oldest block may make way */
-	uint32_t tail_loss;  /* FWTRACE_OVERWRITTEN if one has, since the last was sent */
+	uint32_t tail_loss;  /* FWTRACE_WIRE_LOSS_OVERWRITTEN if one has, since the last was sent */
 	uint32_t nearly_full;
 	uint32_t line_number, kept; /* for the next line */
 #if CONFIG_TRACE_CLOCK_SYSTICK || CONFIG_TRACE_CLOCK_BITS < 32
@@ -146,7 +110,7 @@ FWTRACE_INLINE uint8_t *fwtrace_store_event(uint8_t *at, uint32_t head, uintptr_
 FWTRACE_INLINE void fwtrace_discard_oldest(struct fwtrace_recorder *recorder)
 {
 	recorder->tail++;
-	recorder->tail_loss = FWTRACE_OVERWRITTEN;
+	recorder->tail_loss = FWTRACE_WIRE_LOSS_OVERWRITTEN;
 }
 
 FWTRACE_BEGIN_C
@@ -157,7 +121,7 @@ struct fwtrace_core;
 
 /* fwtrace_ring.c */
 void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr_t b, uint32_t head);
-void fwtrace_set(struct fwtrace_core *core, enum fwtrace_field field, uint32_t value);
+void fwtrace_set(struct fwtrace_core *core, enum fwtrace_wire_field field, uint32_t value);
 void fwtrace_close_block(struct fwtrace_core *core);
 
 /* fwtrace_drain.c. It unlocks the core while it sends. */
@@ -165,7 +129,7 @@ void fwtrace_send_ring(struct fwtrace_core *core, bool last);
 
 /* fwtrace_notes.c */
 void fwtrace_named_note(struct fwtrace_core *core, const char *name, uintptr_t value,
-			enum fwtrace_note note);
+			uint32_t head);
 void fwtrace_record_crash(struct fwtrace_core *core, const char *reason,
 			  const struct fwtrace_register *registers, size_t count);
 

@@ -3,15 +3,13 @@
 
 #if CONFIG_TRACE && CONFIG_TRACE_TASKS
 
-/* A task's number shares a word with a depth. */
-#define NUMBER_MAX 0xffffu
-
 #if FWTRACE_RING
 
 FWTRACE_SKIP static void name_task(struct fwtrace_core *core, const struct fwtrace_task *task)
 {
 	if (task->handle && task->name[0])
-		fwtrace_named_note(core, task->name, task->number, FWTRACE_NOTE_TASK_NAME);
+		fwtrace_named_note(core, task->name, task->number,
+				   FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_TASK_NAME));
 }
 
 FWTRACE_SKIP void fwtrace_name_tasks(struct fwtrace_core *core)
@@ -30,9 +28,9 @@ FWTRACE_INLINE void record_switch(struct fwtrace_core *core, const struct fwtrac
 		number = to->number;
 		depth += (uint32_t)(to->top - to->calls) - to->unusual.hidden + to->unusual.excess;
 	}
-	fwtrace_append(core, number, depth, FWTRACE_NOTE_SWITCH);
-	core->header[FWTRACE_TASK] = number;
-	core->header[FWTRACE_KEPT] = 0; /* matters if the note was dropped */
+	fwtrace_append(core, number, depth, FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_SWITCH));
+	core->header[FWTRACE_WIRE_FIELD_TASK] = number;
+	core->header[FWTRACE_WIRE_FIELD_KEPT] = 0; /* matters if the note was dropped */
 }
 
 #else
@@ -61,7 +59,7 @@ FWTRACE_SKIP static struct fwtrace_task *new_task(struct fwtrace_core *core, con
 			continue;
 		fwtrace_clear(task, task->calls + 1);
 		task->handle = handle;
-		if (++core->last_task_number > NUMBER_MAX)
+		if (++core->last_task_number > FWTRACE_WIRE_TASK_MAX)
 			core->last_task_number = 1;
 		task->number = core->last_task_number;
 		task->top = task->calls;

@@ -44,7 +44,7 @@ FWTRACE_SKIP static void send_record(uintptr_t callee, uintptr_t caller, uintptr
 
 	if (waits)
 		fwtrace_unmask(state);
-	*at++ = '~';
+	*at++ = FWTRACE_WIRE_PREFIX;
 	*at++ = '0';
 	*at++ = 'x';
 	at = fwtrace_put_hex(at, callee, ADDRESS_DIGITS);
@@ -91,7 +91,7 @@ FWTRACE_SKIP static void send_dropped(uintptr_t state)
 	*put_decimal(digits, text.dropped) = '\0';
 	text.dropped = text.since_notice = 0;
 	fwtrace_unmask(state);
-	fwtrace_send_notice("dropped count=", digits);
+	fwtrace_send_notice(FWTRACE_WIRE_NOTICE_DROPPED " " FWTRACE_WIRE_KEY_COUNT "=", digits);
 	fwtrace_mask();
 }
 

@@ -1,5 +1,6 @@
 """firmware/coresight in other people's builds: other compilers, C++, and no library at all."""
 import re
+import shutil
 
 import pytest
 
@@ -24,6 +25,34 @@ def test_the_drivers_need_no_library(compiler, tmp_path):
     assert {name for kind, name in symbols if kind == "U"} - defined == set()
     assert all(name.startswith(("coresight_", "fwtrace_")) for name in defined)
     assert not [name for kind, name in symbols if kind in "bB"], "the drivers have no state"
+
+
+def test_the_drivers_need_only_the_files_that_the_manual_says_to_copy(tmp_path):
+    shutil.copytree(DRIVERS, tmp_path / "coresight")
+    (tmp_path / "trace").mkdir()
+    for name in "fwtrace_compiler.h", "fwtrace_frame.h", "fwtrace_frame.c":
+        shutil.copy(ROOT / "firmware/trace" / name, tmp_path / "trace")
+    run("arm-none-eabi-gcc", "-mcpu=cortex-m7", "-ffreestanding", "-Itrace", "-fsyntax-only",
+        *tmp_path.glob("*/*.c"), cwd=tmp_path)
+
+
+def test_the_constants_that_the_drivers_repeat_equal_those_of_the_wire_header(tmp_path):
+    pairs = {
+        "FWTRACE_FRAME_TEXT_MAX": "PAYLOAD_MAX",
+        "CORESIGHT_DUMP_LINE_SIZE":
+            "HEAD_SIZE + FWTRACE_WIRE_PAYLOAD_MAX + FWTRACE_WIRE_TAIL_SIZE + 1",
+        **{f"FWTRACE_FRAME_{name}": name for name in
+           ["HEAD_SIZE", "TAIL_SIZE", "CHECKSUM_START", "FIRST_DIGIT", "BINARY_MAX"]},
+        **{f"CORESIGHT_DUMP_{name}": name for name in ["STREAM_DESCRIPTION", "STREAM_DATA"]},
+        **{f"CORESIGHT_DUMP_{name}": f"DUMP_{name}" for name in
+           ["VERSION", "OPENING_COPY", "CLOSING_COPY", "LINE_BYTES"]},
+    }
+    (tmp_path / "compare.c").write_text(
+        '#include "fwtrace_wire.h"\n#include "coresight_dump.h"\n'
+        + "".join(f'_Static_assert({copy} == FWTRACE_WIRE_{original}, "{copy}");\n'
+                  for copy, original in pairs.items()))
+    run("arm-none-eabi-gcc", "-mcpu=cortex-m7", *FLAGS, f"-I{DRIVERS}", "-fsyntax-only",
+        "compare.c", cwd=tmp_path)
 
 
 def test_the_headers_are_cxx_too(tmp_path):

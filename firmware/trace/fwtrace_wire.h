@@ -1,0 +1,173 @@
+/*
+ * The constants of the formats that the firmware sends and the host reads. docs/formats/ describes
+ * them in console.md, packed.md and dump.md. Released captures depend on every value here.
+ *
+ * The CoreSight drivers and fwtrace_frame.c are copied into other firmware without this file, so
+ * fwtrace_frame.h and coresight_dump.h repeat the few values that they need. A test compares them.
+ */
+#pragma once
+
+/* Starts every call record, notice and wire line. */
+#define FWTRACE_WIRE_PREFIX '~'
+
+/* Notices: ~fwtrace VERSION KIND KEY=VALUE... */
+
+#define FWTRACE_WIRE_NOTICE_TAG     "fwtrace"
+#define FWTRACE_WIRE_NOTICE_VERSION 1
+
+#define FWTRACE_WIRE_NOTICE_START "start" /* an image has started */
+#define FWTRACE_WIRE_NOTICE_MOVED "moved" /* it has relocated itself */
+#define FWTRACE_WIRE_NOTICE_RUNNING                                                               \
+	"running"                             /* repeats its identity, for a host that joins late \
+					       */
+#define FWTRACE_WIRE_NOTICE_DROPPED "dropped" /* call records were not sent */
+
+#define FWTRACE_WIRE_KEY_ID    "id"    /* the GNU build ID, in hex */
+#define FWTRACE_WIRE_KEY_HOOK  "hook"  /* the run-time address of __cyg_profile_func_enter */
+#define FWTRACE_WIRE_KEY_PTR   "ptr"   /* the size of a pointer, in bytes */
+#define FWTRACE_WIRE_KEY_ORDER "order" /* FWTRACE_WIRE_ORDER_BIG; left out if little-endian */
+#define FWTRACE_WIRE_KEY_COUNT "count" /* call records dropped since the last such notice */
+#define FWTRACE_WIRE_KEY_SUM   "sum"   /* the checksum of the notice, from its tag up to here */
+#define FWTRACE_WIRE_ORDER_BIG "big"
+
+/* Wire lines: ~K12ab{PAYLOAD}34cd, with a stream letter, a line number and a checksum. */
+
+#define FWTRACE_WIRE_STREAM_RING        'R' /* timed events */
+#define FWTRACE_WIRE_STREAM_COUNT       'C' /* call counts */
+#define FWTRACE_WIRE_STREAM_DESCRIPTION 'E' /* a CoreSight dump's description, as text */
+#define FWTRACE_WIRE_STREAM_DATA        'D' /* a CoreSight dump's trace bytes */
+
+#define FWTRACE_WIRE_HEAD_SIZE   7   /* characters before the payload: ~K12ab{ */
+#define FWTRACE_WIRE_TAIL_SIZE   5   /* characters after it, without the line ending: }34cd */
+#define FWTRACE_WIRE_PAYLOAD_MAX 108 /* the most characters that the firmware puts in a payload */
+#define FWTRACE_WIRE_BINARY_MAX  81  /* the bytes that so many characters hold */
+
+/* Each character of a binary payload is the first digit plus a 6-bit value. */
+#define FWTRACE_WIRE_DIGIT_BITS  6
+#define FWTRACE_WIRE_FIRST_DIGIT '!'
+#define FWTRACE_WIRE_LAST_DIGIT  '`'
+
+/* The initial value of the checksum, which is CRC-16/CCITT-FALSE. */
+#define FWTRACE_WIRE_CHECKSUM_START 0xffff
+
+/*
+ * Packed records: the payload of R and C lines is a string of variable-length numbers. A number's
+ * "width" is how many low bits it always has. A 1 bit then announces each further group of bits,
+ * and a 0 bit ends the number.
+ */
+
+#define FWTRACE_WIRE_PACKED_VERSION 1
+#define FWTRACE_WIRE_GROUP_BITS     2  /* the size of each further group */
+#define FWTRACE_WIRE_ADDRESS_WIDTH  11 /* of an address, or of the difference between two */
+
+/* The first number of every line holds two flags, and the version above them. */
+#define FWTRACE_WIRE_FLAGS_WIDTH   3
+#define FWTRACE_WIRE_FLAG_LAST     1 /* the line ends a flush */
+#define FWTRACE_WIRE_FLAG_64_BIT   2 /* pointers have 64 bits, not 32 */
+#define FWTRACE_WIRE_VERSION_SHIFT 2
+
+/* C lines: two totals, then callee, caller and count for each arc. */
+
+#define FWTRACE_WIRE_TOTAL_WIDTH  16 /* of the calls in all earlier lines */
+#define FWTRACE_WIRE_MISSED_WIDTH 0  /* of the calls missed because the table was full */
+#define FWTRACE_WIRE_COUNT_WIDTH  4  /* of one arc's count */
+
+/* R lines: the core's number, a header of fields, then events. */
+
+#define FWTRACE_WIRE_CORE_WIDTH 0
+
+/* The header: the program's state before the line's first event. Each field has 32 bits. */
+enum fwtrace_wire_field {
+	FWTRACE_WIRE_FIELD_CALLS,      /* entries since the start, lost ones included */
+	FWTRACE_WIRE_FIELD_TIME,       /* the clock, less the time in the tracer's slow path */
+	FWTRACE_WIRE_FIELD_DEPTH,      /* open calls, those of interrupt handlers included */
+	FWTRACE_WIRE_FIELD_TASK,       /* the running task's number; 0 before any switch */
+	FWTRACE_WIRE_FIELD_SENDER,     /* FWTRACE_WIRE_SENDER() while the ring is sent, else 0 */
+	FWTRACE_WIRE_FIELD_RATE,       /* the clock's rate in Hz */
+	FWTRACE_WIRE_FIELD_ENTER_COST, /* the hooks' share of the time before an entry */
+	FWTRACE_WIRE_FIELD_EXIT_COST,  /* the same, before an exit */
+	FWTRACE_WIRE_FIELD_LOSS,       /* an enum fwtrace_wire_loss */
+	/*
+	 * 1 + the number of outer calls that stayed open throughout that loss or, if there was
+	 * none, throughout the previous line. 0 if unknown.
+	 */
+	FWTRACE_WIRE_FIELD_KEPT,
+	FWTRACE_WIRE_FIELDS
+};
+
+/* Initialises an array with the width of each field. */
+/* clang-format off */
+#define FWTRACE_WIRE_FIELD_WIDTHS { 16, 30, 4, 0, 0, 26, 10, 10, 0, 4 }
+/* clang-format on */
+
+/* Identifies the code that is sending the ring. Time at this task and depth is the tracer's. */
+#define FWTRACE_WIRE_SENDER(task, depth) (((task) << 16) + (depth) + 1)
+/* The highest task number, which has 16 bits there. The next task is number 1 again. */
+#define FWTRACE_WIRE_TASK_MAX 0xffffu
+
+/* The two costs are in clock ticks, multiplied by this. */
+#define FWTRACE_WIRE_COST_SCALE 16
+
+/* What the firmware lost just before a line. */
+enum fwtrace_wire_loss {
+	FWTRACE_WIRE_LOSS_NONE,
+	FWTRACE_WIRE_LOSS_DROPPED,     /* the ring was full, so new events were not stored */
+	FWTRACE_WIRE_LOSS_OVERWRITTEN, /* old events made way for new ones */
+};
+
+/* An exit starts with a 0 bit. Any other event starts with a 1 bit and one of these codes. */
+enum fwtrace_wire_code {
+	FWTRACE_WIRE_CODE_NOTE,      /* two values follow, a and b, and then the note's kind */
+	FWTRACE_WIRE_CODE_INTERRUPT, /* the first entry in an interrupt; an arc's code follows */
+	FWTRACE_WIRE_CODE_NEW_ARC,   /* an entry; its callee and caller follow */
+	FWTRACE_WIRE_CODE_FIRST_ARC, /* plus i: an entry on the line's new arc number i again */
+};
+
+#define FWTRACE_WIRE_ARCS_MAX    14 /* only a line's first so many new arcs get a number */
+#define FWTRACE_WIRE_CODE_WIDTH  3
+#define FWTRACE_WIRE_TICKS_WIDTH 7 /* of the time since the previous event, or of a note's kind */
+#define FWTRACE_WIRE_VALUE_WIDTH 6 /* of a note's a and b */
+
+/*
+ * A note is any event but an entry or an exit. A reader skips kinds that it does not know. In a
+ * "named" note, a is the length of the name, which TEXT notes have sent just before.
+ */
+enum fwtrace_wire_note {
+	FWTRACE_WIRE_NOTE_TIME,        /* b ticks pass */
+	FWTRACE_WIRE_NOTE_SET,         /* field a, from SENDER to EXIT_COST, becomes b */
+	FWTRACE_WIRE_NOTE_SWITCH,      /* task a runs, with b calls open */
+	FWTRACE_WIRE_NOTE_TEXT,        /* b is piece number a of the next name, first byte lowest */
+	FWTRACE_WIRE_NOTE_MARK,        /* named; b is an enum fwtrace_wire_mark */
+	FWTRACE_WIRE_NOTE_TASK_NAME,   /* named; b is the task */
+	FWTRACE_WIRE_NOTE_CRASH,       /* named for its reason; the backtrace lacks b inner calls */
+	FWTRACE_WIRE_NOTE_REGISTER,    /* named; b is its value at the crash */
+	FWTRACE_WIRE_NOTE_STACK_FRAME, /* callee a, call site b; the innermost comes first */
+	FWTRACE_WIRE_NOTE_LINE,        /* a line of console text ended; b hashes its last a bytes */
+	FWTRACE_WIRE_NOTE_LINES_DUE,   /* a printed lines still await their LINE notes */
+};
+
+enum fwtrace_wire_mark {
+	FWTRACE_WIRE_MARK_POINT,
+	FWTRACE_WIRE_MARK_SPAN_BEGIN,
+	FWTRACE_WIRE_MARK_SPAN_END,
+};
+
+#define FWTRACE_WIRE_NAME_MAX        40 /* bytes in a name */
+#define FWTRACE_WIRE_NAME_PIECE_SIZE 4  /* bytes in a TEXT note */
+
+/*
+ * The 32-bit hash in a LINE note: hash = hash * MULTIPLIER + (c | 0x20) for each visible character,
+ * sent modulo MODULUS. The multiplier is even, so only the last LENGTH characters affect it.
+ */
+#define FWTRACE_WIRE_HASH_MULTIPLIER 34
+#define FWTRACE_WIRE_HASH_MODULUS    65521
+#define FWTRACE_WIRE_HASH_LENGTH     32
+
+/* The CoreSight dump: a description in E lines, the data in D lines, and the description again. */
+
+#define FWTRACE_WIRE_DUMP_VERSION 1
+/* The number of the first line in each copy of the description. */
+#define FWTRACE_WIRE_DUMP_OPENING_COPY 0x000
+#define FWTRACE_WIRE_DUMP_CLOSING_COPY 0x100
+/* Trace bytes in a D line: five formatter frames, so that a lost line leaves the rest aligned. */
+#define FWTRACE_WIRE_DUMP_LINE_BYTES 80
