@@ -1,18 +1,15 @@
 # libfwtrace, and the rule that compiles all host code.
-# A stage's fragment adds to lib-srcs and, if it needs a library, to lib-ldlibs.
 
 CFLAGS ?= -O2 -g
 HOST_WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wundef
 HOST_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
-	-DFWTRACE_VERSION='"$(VERSION)"' -Ihost -Iutil -I$(BUILD)/generated
+	-DFWTRACE_VERSION='"$(VERSION)"' -Ihost -Iutil -Ifirmware/trace -I$(BUILD)/generated
 SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
 	-fno-sanitize-recover=all -fno-omit-frame-pointer)
 
 LIB := $(BUILD)/lib/libfwtrace.a
-lib-srcs :=
-lib-ldlibs := -pthread -lm
-
-include $(sort $(wildcard host/*/Makefile.mk host/*/*/Makefile.mk))
+lib-srcs := $(sort $(wildcard host/*/*.c host/*/*/*.c host/*/*/*/*.c))
+lib-ldlibs := -pthread -lm -liberty -linih -ldw -lelf -lcapstone -lserialport
 
 host-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
@@ -22,6 +19,8 @@ $(BUILD)/obj/%.o: %.c
 	@echo "  CC      $<"
 	$(Q)$(CC) $(EXTRA_CPPFLAGS) $(HOST_CPPFLAGS) $(CPPFLAGS) $(HOST_WARNINGS) $(CFLAGS) \
 		$(SANITIZE_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/host/view/flame/svg.o: host/view/flame/flame.js
 
 $(LIB): $(call host-objects,$(lib-srcs))
 	@mkdir -p $(@D)

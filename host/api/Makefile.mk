@@ -1,1 +1,0 @@
-lib-srcs += host/api/reader.c

@@ -1,1 +1,0 @@
-lib-srcs += $(addprefix host/base/,diag.c input.c output.c quote.c text.c)

@@ -1,2 +1,0 @@
-lib-srcs += $(wildcard host/capture/*.c host/capture/*/*.c)
-lib-ldlibs += -linih

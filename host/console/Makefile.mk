@@ -1,1 +1,0 @@
-lib-srcs += $(addprefix host/console/,console.c frames.c syntax.c)

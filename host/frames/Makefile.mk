@@ -1,1 +1,0 @@
-lib-srcs += $(wildcard host/frames/*.c)

@@ -1,1 +1,0 @@
-lib-srcs += $(wildcard host/isa/*.c)

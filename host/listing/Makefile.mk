@@ -1,2 +1,0 @@
-lib-srcs += $(wildcard host/listing/*.c)
-lib-ldlibs += -lcapstone

@@ -1,2 +1,0 @@
-lib-srcs += $(wildcard host/live/*.c)
-lib-ldlibs += -lserialport

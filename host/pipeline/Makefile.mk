@@ -1,1 +1,0 @@
-lib-srcs += $(addprefix host/pipeline/,pipeline.c record_decoders.c stamps.c)

@@ -1,1 +1,0 @@
-lib-srcs += host/profile/call_graph.c host/profile/profile.c

@@ -1,1 +1,0 @@
-lib-srcs += $(addprefix host/view/diff/,comparison.c diff.c)

@@ -1,1 +1,0 @@
-lib-srcs += $(addprefix host/view/timeline/,timeline.c trace_events.c)

@@ -1,1 +1,0 @@
-lib-srcs += $(addprefix host/view/tree/,crash_rows.c rows.c tree.c writer.c)
