@@ -9,7 +9,7 @@ test-programs: $(BUILD)/$(1)
 endef
 
 include tests/lint.mk
-include $(sort $(wildcard tests/*/Makefile.mk tests/*/*/Makefile.mk))
+include $(sort $(wildcard tests/*/Makefile.mk tests/*/*/Makefile.mk tests/*/*/*/Makefile.mk))
 
 CACHE_ENV = $(if $(shell command -v ccache),CC_LAUNCHER=tests/support/cached_cc.sh \
 	CCACHE_DIR="$(abspath build/ccache)" CCACHE_NOSTATS=1 CCACHE_NOCOMPRESS=1)

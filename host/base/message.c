@@ -1,4 +1,4 @@
-#include "capture/message.h"
+#include "base/message.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* A CoreSight buffer as a capture delivers it: a description, then bytes and gaps. */
 #pragma once
 
-#include "flow/decoder.h"
+#include "decode/coresight/decoder.h"
 #include "image/address_map.h"
 
 #define BUFFER_SIZE_UNKNOWN UINT64_MAX

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "capture/buffer.h"
-#include "capture/cores.h"
-#include "console/console.h"
+#include "capture/cpu_models.h"
+#include "capture/log/console.h"
 
 enum capture_kind {
 	CAPTURE_UNKNOWN,

@@ -1,4 +1,4 @@
-#include "capture/cores.h"
+#include "capture/cpu_models.h"
 
 #include <ctype.h>
 

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "packets/source.h"
+#include "decode/coresight/source.h"
 
 struct core_model {
 	const char *name; /* as Arm writes it, such as "Cortex-M3" */

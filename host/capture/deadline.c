@@ -1,4 +1,4 @@
-#include "capture/patience.h"
+#include "capture/deadline.h"
 
 #include <math.h>
 #include <poll.h>

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "capture/message.h"
+#include "base/message.h"
 
 #define DAMAGE_NOTES_MAX 5
 

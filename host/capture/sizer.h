@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture/buffer.h"
-#include "capture/patience.h"
+#include "capture/deadline.h"
 
 /* Past either of these, the buffer goes on with its size unknown. */
 #define SIZER_BYTES_MAX        ((size_t)32 << 20)

@@ -1,4 +1,4 @@
-#include "calls/demangle.h"
+#include "image/demangle.h"
 
 #include <libiberty/demangle.h>
 #include <stdbool.h>

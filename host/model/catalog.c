@@ -1,10 +1,10 @@
-#include "calls/catalog.h"
+#include "model/catalog.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/hash.h"
-#include "calls/demangle.h"
+#include "image/demangle.h"
 
 /* What makes a function or a call the same as another. A function's name follows it. */
 struct identity {

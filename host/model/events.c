@@ -1,4 +1,4 @@
-#include "calls/events.h"
+#include "model/events.h"
 
 #include <inttypes.h>
 #include <stdio.h>

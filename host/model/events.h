@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "calls/catalog.h"
-#include "console/console.h"
-#include "flow/flow.h"
+#include "capture/log/console.h"
+#include "decode/flow/flow.h"
 #include "image/address_map.h"
+#include "model/catalog.h"
 
 enum cost_unit {
 	UNIT_NONE, /* calls were only counted */

@@ -1,4 +1,4 @@
-#include "filter/lacking.h"
+#include "model/requirements.h"
 
 int fail_without_order(const struct events *events, const char *needed_by)
 {

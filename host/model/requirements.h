@@ -1,7 +1,7 @@
 /* What to say when a capture lacks what a view or a filter needs. */
 #pragma once
 
-#include "calls/events.h"
+#include "model/events.h"
 
 #define HOW_TO_RECORD_TIME "CONFIG_TRACE_RING=y or CONFIG_TRACE_ETM=y records it"
 

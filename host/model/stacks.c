@@ -1,4 +1,4 @@
-#include "calls/stacks.h"
+#include "model/stacks.h"
 
 #include <inttypes.h>
 #include <stdio.h>

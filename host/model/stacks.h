@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "calls/events.h"
+#include "model/events.h"
 
 /* Calls deeper than this are counted, and their cost goes to the deepest frame. */
 #define STACK_DEPTH_MAX       10000

@@ -1,7 +1,7 @@
 /* A ring that has wrapped lacks the entries of its outer calls, but a crash's stack names them. */
 #pragma once
 
-#include "calls/stacks.h"
+#include "model/stacks.h"
 
 static inline bool frame_is_unknown(const struct frame *frame)
 {

@@ -1,4 +1,4 @@
-#include "listing/listing.h"
+#include "pipeline/listing.h"
 
 int listing_run(const char *path, const struct capture_options *options,
 		const struct decode_sink *sink, struct line_writer *writer,

@@ -1,8 +1,8 @@
 /* Decodes a capture into a listing. */
 #pragma once
 
-#include "capture/decode.h"
-#include "listing/line_writer.h"
+#include "decode/coresight/capture_decode.h"
+#include "view/listing/line_writer.h"
 
 /*
  * The sink writes its lines to `writer`, which is flushed whenever a live input waits, and before

@@ -1,8 +1,8 @@
 #include "pipeline/pipeline.h"
 
-#include "capture/decode.h"
-#include "pipeline/record_decoders.h"
-#include "pipeline/stamps.h"
+#include "capture/log/line_prefixes.h"
+#include "decode/coresight/capture_decode.h"
+#include "decode/records/record_decoders.h"
 
 /* The decoders of one capture. */
 struct run {

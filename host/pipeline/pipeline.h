@@ -1,10 +1,10 @@
 /* From captures of any kind to one view's sink. */
 #pragma once
 
-#include "calls/stacks.h"
-#include "capture/summary.h"
-#include "execution/execution.h"
-#include "records/resolver.h"
+#include "decode/callstack/trace_reader.h"
+#include "decode/coresight/summary.h"
+#include "decode/records/resolver.h"
+#include "model/stacks.h"
 
 /* A log may hold both; counting both would count each call twice. */
 enum evidence {

@@ -1,7 +1,7 @@
 /* Costs as people read them. */
 #pragma once
 
-#include "calls/events.h"
+#include "model/events.h"
 
 #define AMOUNT_SIZE 32
 

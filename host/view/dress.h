@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "calls/stacks.h"
+#include "model/stacks.h"
 
 /* Starts zeroed, but for the first two members. */
 struct dress {

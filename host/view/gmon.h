@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "profile/profile.h"
+#include "analysis/profile/profile.h"
 
 /* Whether the profile has anything for a program's file. */
 bool gmon_has_data(const struct profile *profile, const struct program *program);

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "profile/call_graph.h"
+#include "analysis/profile/call_graph.h"
 
 struct graph_style {
 	/* Draw every arrow, even those to the few functions that are called from everywhere. */

@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "capture/summary.h"
-#include "profile/profile.h"
+#include "analysis/profile/profile.h"
+#include "decode/coresight/summary.h"
 
 struct info {
 	const struct profile *profile;

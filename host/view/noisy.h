@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "profile/profile.h"
+#include "analysis/profile/profile.h"
 
 /* Returns 0 or ERR_MEMORY. */
 int noisy_write(FILE *file, const struct profile *profile);

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "profile/profile.h"
+#include "analysis/profile/profile.h"
 
 enum report_format {
 	REPORT_TEXT,

@@ -10,13 +10,13 @@ $(eval $(call host-program,$(BUILD)/fuzzer,tests/fuzz/libfuzzer.c $(fuzz-srcs),-
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := $(BUILD)/fuzz
 # The tests whose files become seeds.
-FUZZ_SEED_TESTS := tests/flow/test_etm3.py tests/flow/test_etm4.py tests/capture tests/packed \
-	tests/records
+FUZZ_SEED_TESTS := tests/decode/flow/test_etm3.py tests/decode/flow/test_etm4.py tests/capture \
+	tests/decode/records
 
 # Watching the comparisons in these loops takes two thirds of the time, and they hold no magic words.
 ifneq ($(findstring fuzzer,$(CFLAGS)),)
-$(call host-objects,$(wildcard host/flow/*.c host/frames/*.c host/packets/*.c) host/base/text.c \
-	host/console/frames.c): EXTRA_CPPFLAGS += -fno-sanitize-coverage=trace-cmp
+$(call host-objects,$(filter host/decode/flow/% host/decode/coresight/%,$(lib-srcs)) \
+	host/base/text.c host/capture/log/wire_line.c): EXTRA_CPPFLAGS += -fno-sanitize-coverage=trace-cmp
 endif
 
 .PHONY: fuzz fuzzer

@@ -2,11 +2,11 @@
 #include <unistd.h>
 
 #include "fuzz/fuzz.h"
-#include "listing/flow_listing.h"
-#include "listing/listing.h"
-#include "listing/packet_listing.h"
+#include "view/listing/flow_listing.h"
+#include "pipeline/listing.h"
+#include "view/listing/packet_listing.h"
 #include "pipeline/pipeline.h"
-#include "profile/call_graph.h"
+#include "analysis/profile/call_graph.h"
 
 static const struct {
 	const char *name;

@@ -18,7 +18,7 @@ for argument; do
 	*:-O*) level=$argument ;;
 	*:-flto) lto=$argument ;;
 	*:-fno-lto) lto='' kept=$kept$newline$argument ;;
-	# These read no option, as tests/coresight/test_drop_in.py checks.
+	# These read no option, as tests/firmware/coresight/test_drop_in.py checks.
 	-c:firmware/coresight/*) options='' kept=$kept$newline$argument ;;
 	*) kept=$kept$newline$argument ;;
 	esac

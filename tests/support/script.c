@@ -1,10 +1,10 @@
-#include "script.h"
+#include "support/script.h"
 
 #include <ctype.h>
 #include <stdio.h>
 
-#include "../support/unit.h"
-#include "filter/unknown.h"
+#include "support/unit.h"
+#include "model/unknown.h"
 
 void player_init(struct player *player, enum cost_unit unit, struct selection *selection,
 		 const struct event_sink *view)

@@ -12,8 +12,8 @@
  */
 #pragma once
 
-#include "filter/filter.h"
-#include "filter/nesting.h"
+#include "analysis/filter/filter.h"
+#include "decode/records/nesting.h"
 
 struct player {
 	struct diag diag;

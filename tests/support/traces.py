@@ -85,8 +85,8 @@ class Dump:
 
 
 def dump(capture, *options):
-    """Runs tests/flow/dump_decode.c, which explains the options."""
-    lines = run(BUILD / "tests/flow/dump_decode", *options, capture).stdout.splitlines()
+    """Runs tests/decode/flow/dump_decode.c, which explains the options."""
+    lines = run(BUILD / "tests/decode/flow/dump_decode", *options, capture).stdout.splitlines()
     return Dump([line for line in lines if line[0] != "#"],
                 [dict(re.findall(r"(\S+)=(\S+)", line)) for line in lines if line[0] == "#"])
 

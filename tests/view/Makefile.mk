@@ -1,1 +1,2 @@
 $(eval $(call unit-test,tests/view/amount_test))
+$(eval $(call unit-test,tests/view/live/plain_text_test))

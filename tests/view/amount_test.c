@@ -1,6 +1,6 @@
 #include "view/amount.h"
 
-#include "../support/unit.h"
+#include "support/unit.h"
 
 static void times_have_four_digits(void **state)
 {

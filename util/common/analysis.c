@@ -3,10 +3,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/filter/filter.h"
 #include "common/named_files.h"
 #include "common/progress.h"
-#include "filter/filter.h"
-#include "filter/nesting.h"
+#include "decode/records/nesting.h"
 
 static enum evidence evidence;
 static struct execution_options execution;

@@ -1,12 +1,12 @@
 /* What the commands that show calls share: their options, and the run through the captures. */
 #pragma once
 
+#include "analysis/profile/profile.h"
 #include "common/coresight_options.h"
 #include "common/filter_options.h"
 #include "common/image_options.h"
 #include "common/result_file.h"
 #include "pipeline/pipeline.h"
-#include "profile/profile.h"
 
 /* What to count, and how. */
 extern const struct cli_option analysis_options[];

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "capture/message.h"
+#include "base/message.h"
 
 #define THREADS_MAX  256
 #define TRACE_ID_MAX 0x7f

@@ -1,8 +1,8 @@
 /* The options that choose a part of a capture, for every view of calls. */
 #pragma once
 
+#include "analysis/filter/selection.h"
 #include "common/cli.h"
-#include "filter/selection.h"
 
 extern const struct cli_option filter_options[];
 /* Those of them that also work for a view of instructions. Use one group or the other. */

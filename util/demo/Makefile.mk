@@ -8,3 +8,46 @@ demo:
 	@$(SUBMAKE) gprof2dot tools
 	@$(SUBMAKE) run APP=demo O=$(DEMO_DIR) CONFIG_TRACE=y
 	@PATH="$(abspath $(BIN)):$$PATH:$(TOOL_DIR)/bin" util/demo/draw.sh $(DEMO_DIR)
+
+# `make demo-etm`: hardware trace from start to finish, on the virtual board.
+
+DEMO_ETM_BOARD = $(if $(filter command,$(origin BOARD)),$(BOARD),zynqmp)
+DEMO_ETM_DIR ?= $(BUILD)/demo-etm
+
+.PHONY: demo-etm
+demo-etm:
+	@util/setup/packages.sh host firmware pictures
+	@$(SUBMAKE) tools
+	@$(SUBMAKE) firmware APP=demo BOARD=$(DEMO_ETM_BOARD) O=$(DEMO_ETM_DIR) CONFIG_TRACE_ETM=y
+	@$(SUBMAKE) run APP=demo BOARD=$(DEMO_ETM_BOARD) O=$(DEMO_ETM_DIR) CONFIG_TRACE_ETM=y \
+		</dev/null >/dev/null
+	@PATH="$(abspath $(BIN)):$$PATH" util/demo/etm.sh $(DEMO_ETM_DIR)
+
+# `make demo-crash`: firmware faults, and its flight recorder says how it got there.
+
+CRASH_DIR ?= $(BUILD)/demo-crash
+
+.PHONY: demo-crash
+demo-crash:
+	@util/setup/packages.sh host firmware
+	@$(SUBMAKE) tools
+	@$(SUBMAKE) firmware APP=crash O=$(CRASH_DIR)
+	@echo "  RUN     $(CRASH_DIR)/firmware.elf, which is meant to fault"
+	@rm -f $(CRASH_DIR)/serial.log
+	@$(SUBMAKE) run APP=crash O=$(CRASH_DIR) >$(CRASH_DIR)/run.txt 2>&1 || true
+	@grep -qs '^firmware: fault' $(CRASH_DIR)/serial.log || { cat $(CRASH_DIR)/run.txt; exit 1; }
+	$(BIN)/fwtrace tree -e $(CRASH_DIR)/firmware.elf --last 12 $(CRASH_DIR)/serial.log
+
+# `make demo-autofdo`: profile a program by strobing, rebuild it with the profile, and compare.
+
+AUTOFDO_DIR ?= $(BUILD)/demo-autofdo
+
+.PHONY: demo-autofdo
+demo-autofdo:
+	@util/setup/packages.sh host firmware
+	@$(SUBMAKE) tools
+	+@PATH="$(abspath $(BIN)):$$PATH" MAKE="$(MAKE)" util/demo/autofdo.sh $(AUTOFDO_DIR)
+
+$(BUILD)/lint/firmware/apps/stb-image/%.tidy: LINT_FLAGS += -idirafter /usr/include/stb -DROUNDS=1 \
+	-Ifirmware/coresight -Ifirmware/trace
+$(BUILD)/lint/util/demo/%.tidy: EXTRA_CPPFLAGS = -idirafter /usr/include/stb

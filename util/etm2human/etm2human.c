@@ -5,10 +5,10 @@
 #include "common/image_options.h"
 #include "common/named_files.h"
 #include "common/result_file.h"
-#include "listing/flow_listing.h"
-#include "listing/listing.h"
-#include "listing/packet_listing.h"
-#include "packets/registers.h"
+#include "decode/coresight/registers.h"
+#include "pipeline/listing.h"
+#include "view/listing/flow_listing.h"
+#include "view/listing/packet_listing.h"
 
 /* The OMAP3 kernel driver's ETMCR, without what -C and -c choose. */
 #define BASE_ETMCR             0x091a

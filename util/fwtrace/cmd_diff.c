@@ -1,5 +1,5 @@
 #include "common/analysis.h"
-#include "filter/lacking.h"
+#include "model/requirements.h"
 #include "view/diff/diff.h"
 
 /* There is a result, so this is neither of the statuses for failure. */

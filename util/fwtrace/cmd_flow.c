@@ -1,8 +1,8 @@
 #include "common/coresight_options.h"
 #include "common/image_options.h"
 #include "common/result_file.h"
-#include "listing/flow_listing.h"
-#include "listing/listing.h"
+#include "pipeline/listing.h"
+#include "view/listing/flow_listing.h"
 
 static bool ranges;
 

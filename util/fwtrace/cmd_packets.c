@@ -1,8 +1,8 @@
 #include "common/coresight_options.h"
 #include "common/image_options.h"
 #include "common/result_file.h"
-#include "listing/listing.h"
-#include "listing/packet_listing.h"
+#include "pipeline/listing.h"
+#include "view/listing/packet_listing.h"
 
 static struct line_writer writer;
 static struct packet_listing listing = { .writer = &writer };

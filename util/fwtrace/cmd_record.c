@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "common/cli.h"
-#include "live/recorder.h"
+#include "pipeline/live/recorder.h"
 
 /* After a signal, how long a stopped terminal may keep the program from exiting. */
 #define SCREEN_PATIENCE_S 3

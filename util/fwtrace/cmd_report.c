@@ -1,5 +1,5 @@
 #include "common/analysis.h"
-#include "filter/lacking.h"
+#include "model/requirements.h"
 #include "view/noisy.h"
 #include "view/report.h"
 

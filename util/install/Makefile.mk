@@ -6,7 +6,7 @@ OBJCOPY ?= objcopy
 installed-programs = $(addprefix $(BIN)/,fwtrace genprof log2dress etm2human) $(VBOARD)
 
 # Whatever these declare has to keep working. They may include only each other and libc.
-public-headers := host/api/reader.h
+public-headers := host/pipeline/api/reader.h
 public-ldlibs := -ldw -lelf -linih -liberty -lm -pthread
 PUBLIC_LIB := $(BUILD)/lib/public/libfwtrace.a
 

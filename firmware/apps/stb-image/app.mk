@@ -17,7 +17,7 @@ fw-cflags-$(APP_DIR)/pictures.S += -DJPEG_FILE=\"$(STB_JPEG)\" -DPNG_FILE=\"$(ST
 
 $(O)/obj/$(APP_DIR)/pictures.S.o: $(STB_JPEG) $(STB_PNG)
 
-$(O)/paint: util/demo-autofdo/paint.c
+$(O)/paint: util/demo/paint.c
 	@echo "  HOSTCC  $<"
 	$(Q)$(CC) -idirafter $(STB_INCLUDE) $< -lm -o $@
 

@@ -1,8 +1,8 @@
-#include "filter/filter.h"
+#include "analysis/filter/filter.h"
 
-#include "filter/lacking.h"
-#include "filter/stretch.h"
-#include "filter/unknown.h"
+#include "analysis/filter/time_window.h"
+#include "model/requirements.h"
+#include "model/unknown.h"
 
 void filter_init(struct filter *filter, struct selection *selection, const struct events *source,
 		 const struct event_sink *next)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "filter/verdicts.h"
+#include "analysis/filter/verdicts.h"
 
 struct filter {
 	struct selection *selection;

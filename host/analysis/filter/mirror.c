@@ -1,4 +1,4 @@
-#include "filter/mirror.h"
+#include "analysis/filter/mirror.h"
 
 struct mirrored_core *mirror_core(struct stacks *mirror, const struct core *original)
 {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "calls/stacks.h"
+#include "model/stacks.h"
 
 struct mirrored_track {
 	struct track track;

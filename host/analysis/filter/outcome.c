@@ -1,7 +1,7 @@
 /* Tells the user why a selection let nothing through, or less than they may expect. */
 #include <inttypes.h>
 
-#include "filter/filter.h"
+#include "analysis/filter/filter.h"
 
 static const char *hint_for(const struct pattern *pattern)
 {

@@ -1,4 +1,4 @@
-#include "filter/selection.h"
+#include "analysis/filter/selection.h"
 
 #include <fnmatch.h>
 

@@ -1,7 +1,7 @@
 /* What the user asked to see, and which functions and tracks answer to it. */
 #pragma once
 
-#include "calls/stacks.h"
+#include "model/stacks.h"
 
 enum pattern_kind {
 	PATTERN_FUNCTION, /* only these, and what they call */

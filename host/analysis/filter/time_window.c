@@ -1,4 +1,4 @@
-#include "filter/stretch.h"
+#include "analysis/filter/time_window.h"
 
 int stretch_open_frames(struct filter *filter, struct mirrored_core *core, size_t count)
 {

@@ -1,8 +1,8 @@
 /* Keeps the mirror's clocks up with the originals, within the stretch of time that was selected. */
 #pragma once
 
-#include "filter/filter.h"
-#include "filter/mirror.h"
+#include "analysis/filter/filter.h"
+#include "analysis/filter/mirror.h"
 
 enum occasion {
 	AT_ENTRY, /* the top frame is new, and the time that has passed is not its own */

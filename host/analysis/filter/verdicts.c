@@ -1,4 +1,4 @@
-#include "filter/verdicts.h"
+#include "analysis/filter/verdicts.h"
 
 void verdicts_init(struct verdicts *verdicts, struct selection *selection)
 {

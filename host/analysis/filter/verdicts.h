@@ -1,7 +1,7 @@
 /* Which calls a selection keeps, by their functions, their callers and their depth. */
 #pragma once
 
-#include "filter/selection.h"
+#include "analysis/filter/selection.h"
 
 /* What the patterns say of a function, and in frame->view of an original frame. */
 #define CHOSEN    1u /* it, or a caller, is one of --function's */

@@ -1,4 +1,4 @@
-#include "profile/call_graph.h"
+#include "analysis/profile/call_graph.h"
 
 /* How a walk from the roots came to a node. */
 struct visit {

@@ -1,7 +1,7 @@
 /* A profile's calls, added up for each pair of functions, and the part of them worth showing. */
 #pragma once
 
-#include "profile/profile.h"
+#include "analysis/profile/profile.h"
 
 struct graph_node {
 	const struct function *function;

@@ -1,6 +1,6 @@
-#include "profile/profile.h"
+#include "analysis/profile/profile.h"
 
-#include "filter/unknown.h"
+#include "model/unknown.h"
 
 /* What an unknown frame had cost when a crash showed which function it was. */
 struct named_cost {

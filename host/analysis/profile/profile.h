@@ -1,7 +1,7 @@
 /* Totals for each function and each call. */
 #pragma once
 
-#include "calls/stacks.h"
+#include "model/stacks.h"
 
 struct function_cost {
 	bool seen;

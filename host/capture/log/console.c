@@ -1,8 +1,8 @@
-#include "console/console.h"
+#include "capture/log/console.h"
 
 #include "base/text.h"
-#include "console/fast.h"
-#include "console/syntax.h"
+#include "capture/log/console_fast.h"
+#include "capture/log/syntax.h"
 
 #define WINDOW_SIZE (2 * INPUT_BUFFER_SIZE + ITEM_SIZE_MAX)
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/util.h"
-#include "console/console.h"
+#include "capture/log/console.h"
 
 #define PLAIN_CALL_SIZE  (sizeof("~0x01234567(0x01234567)") - 1)
 #define EACH_BYTE(value) (0x0101010101010101u * (value))

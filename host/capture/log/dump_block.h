@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture/buffer.h"
-#include "console/console.h"
+#include "capture/log/console.h"
 
 #define DUMP_STREAM_DESCRIPTION 'E'
 #define DUMP_STREAM_DATA        'D'

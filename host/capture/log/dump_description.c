@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/util.h"
-#include "capture/cores.h"
+#include "capture/cpu_models.h"
 
 #define CLOSING_COPY 0x100
 #define VALUE_SIZE   (CONSOLE_PAYLOAD_MAX + 1)

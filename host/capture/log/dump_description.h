@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture/buffer.h"
-#include "console/console.h"
+#include "capture/log/console.h"
 
 #define DESCRIPTION_VERSION   1
 #define DESCRIPTION_LINES_MAX 256

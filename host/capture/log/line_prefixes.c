@@ -1,4 +1,4 @@
-#include "pipeline/stamps.h"
+#include "capture/log/line_prefixes.h"
 
 #include "base/text.h"
 #include "base/util.h"

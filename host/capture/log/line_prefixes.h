@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "console/console.h"
+#include "capture/log/console.h"
 
 /* A stamp is looked for in this many bytes at the start of a line. */
 #define STAMP_MAX 120

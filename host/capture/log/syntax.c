@@ -1,4 +1,4 @@
-#include "console/syntax.h"
+#include "capture/log/syntax.h"
 
 #include <ctype.h>
 

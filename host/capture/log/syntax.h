@@ -1,7 +1,7 @@
 /* Recognises one item that starts with '~'. */
 #pragma once
 
-#include "console/console.h"
+#include "capture/log/console.h"
 
 /* No item is longer than this in the log, whatever noise is mixed into it. */
 #define ITEM_SIZE_MAX 1024

@@ -1,7 +1,7 @@
 /* The checksum and the binary payload of frames, which is where a long dump's time goes. */
 #include <ctype.h>
 
-#include "console/fast.h"
+#include "capture/log/console_fast.h"
 
 #define HEAD_SIZE   (sizeof("~K0123{") - 1)
 #define TAIL_SIZE   (sizeof("}0123") - 1)

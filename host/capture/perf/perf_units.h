@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/util.h"
-#include "packets/source.h"
+#include "decode/coresight/source.h"
 
 /* What perf writes for a process, a thread or a CPU where there is none. */
 #define PERF_NO_TASK UINT32_MAX

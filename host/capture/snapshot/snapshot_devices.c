@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-#include "capture/cores.h"
+#include "capture/cpu_models.h"
 #include "capture/snapshot/snapshot.h"
 
 /* ITMTCR and STMTCSR have it in the same place. */

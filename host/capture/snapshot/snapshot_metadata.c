@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "packets/registers.h"
+#include "decode/coresight/registers.h"
 
 #define ETMCCER_RETURN_STACK (1u << 23)
 

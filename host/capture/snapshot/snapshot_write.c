@@ -6,8 +6,8 @@
 
 #include <unistd.h>
 
-#include "capture/decode.h"
 #include "capture/snapshot/snapshot_metadata.h"
+#include "decode/coresight/capture_decode.h"
 
 struct snapshot_writer {
 	struct staged_directory directory;

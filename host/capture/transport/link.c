@@ -1,4 +1,4 @@
-#include "live/link.h"
+#include "capture/transport/link.h"
 
 #include <errno.h>
 #include <libserialport.h>

@@ -1,4 +1,4 @@
-#include "live/log_file.h"
+#include "capture/transport/log_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

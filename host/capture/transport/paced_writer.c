@@ -1,4 +1,4 @@
-#include "live/typist.h"
+#include "capture/transport/paced_writer.h"
 
 #include "base/util.h"
 

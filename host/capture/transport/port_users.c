@@ -1,4 +1,4 @@
-#include "live/port_users.h"
+#include "capture/transport/port_users.h"
 
 #include <errno.h>
 #include <glob.h>

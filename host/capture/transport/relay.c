@@ -1,4 +1,4 @@
-#include "live/relay.h"
+#include "capture/transport/relay.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -14,8 +14,8 @@
 #include <unistd.h>
 
 #include "base/util.h"
-#include "live/link.h"
-#include "live/port_users.h"
+#include "capture/transport/link.h"
+#include "capture/transport/port_users.h"
 
 #define PORTS_LISTED_MAX 8
 

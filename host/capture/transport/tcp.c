@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "base/util.h"
-#include "live/link.h"
+#include "capture/transport/link.h"
 
 #define CONNECT_MS 3000
 /* A server that loses power says nothing; these find that out in about ten seconds. */

@@ -1,4 +1,4 @@
-#include "execution/blocks.h"
+#include "decode/callstack/blocks.h"
 
 #include <fnmatch.h>
 

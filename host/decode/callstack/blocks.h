@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/hash.h"
-#include "calls/events.h"
+#include "model/events.h"
 
 /* Somewhere in a real function, or in one inlined copy within it. */
 struct position {

@@ -1,6 +1,6 @@
-#include "execution/follower.h"
+#include "decode/callstack/builder.h"
 
-#include "execution/moves.h"
+#include "decode/callstack/moves.h"
 
 static int assume(struct follower *f, const struct block *block, const struct position *position)
 {

@@ -1,8 +1,8 @@
 /* Rebuilds one core's calls and returns from the ranges that it ran. */
 #pragma once
 
-#include "execution/laps.h"
-#include "execution/tasks.h"
+#include "decode/callstack/edge_counts.h"
+#include "decode/callstack/tasks.h"
 
 /* Starts zeroed, but for the first three members and the table of `laps`. */
 struct follower {

@@ -1,4 +1,4 @@
-#include "execution/costs.h"
+#include "decode/callstack/cost_queue.h"
 
 #include <math.h>
 

@@ -6,7 +6,7 @@
 
 #include "base/diag.h"
 #include "base/util.h"
-#include "flow/flow.h"
+#include "decode/flow/flow.h"
 
 /* Past this many ranges or events, the rest of the wait is given up and they cost nothing. */
 #define HELD_MAX 262144

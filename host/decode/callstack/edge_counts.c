@@ -1,4 +1,4 @@
-#include "execution/laps.h"
+#include "decode/callstack/edge_counts.h"
 
 /* No range starts after its end. */
 static struct step no_step = { .start = 2, .end = 1 };

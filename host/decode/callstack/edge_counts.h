@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "calls/stacks.h"
-#include "execution/blocks.h"
-#include "execution/transfer.h"
+#include "decode/callstack/blocks.h"
+#include "decode/callstack/transfer.h"
+#include "model/stacks.h"
 
 /* How many calls deep counting goes, from the frame in which it began. */
 #define LAP_DEPTH_MAX 24

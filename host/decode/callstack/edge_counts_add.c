@@ -1,6 +1,6 @@
 /* The part of the follower that finds out which steps need no more than counting. See laps.h. */
 #include "base/fuzzing.h"
-#include "execution/moves.h"
+#include "decode/callstack/moves.h"
 
 /*
  * A call is counted only once it has proved hot, by being this many of the plain path's last

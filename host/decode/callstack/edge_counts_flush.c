@@ -1,5 +1,5 @@
 /* The part of the follower that turns counted steps into frames. See laps.h. */
-#include "execution/moves.h"
+#include "decode/callstack/moves.h"
 
 /* The positions that are owed something, in the order in which they were come to. */
 struct debts {

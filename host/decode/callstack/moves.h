@@ -1,7 +1,7 @@
 /* What the parts of the follower share: reading and moving the current thread's stack. */
 #pragma once
 
-#include "execution/follower.h"
+#include "decode/callstack/builder.h"
 
 /* Leaves room for a real frame and all that can be inlined in it. */
 #define FOLLOWED_DEPTH_MAX (STACK_DEPTH_MAX - 2 * SOURCE_FRAMES_MAX)

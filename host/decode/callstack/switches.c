@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "execution/moves.h"
-#include "packets/exceptions.h"
+#include "decode/callstack/moves.h"
+#include "decode/coresight/exceptions.h"
 
 #define CONTEXT_KEY ((uint64_t)1 << 63)
 

@@ -1,4 +1,4 @@
-#include "execution/tasks.h"
+#include "decode/callstack/tasks.h"
 
 long frame_returning_to(const struct track *track, uint64_t address)
 {

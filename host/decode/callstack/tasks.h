@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "calls/stacks.h"
-#include "execution/transfer.h"
+#include "decode/callstack/transfer.h"
+#include "model/stacks.h"
 
 /* frame->role in a stack rebuilt from instruction trace; frame->tag is its return address. */
 enum frame_role {

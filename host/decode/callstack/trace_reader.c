@@ -1,10 +1,10 @@
-#include "execution/execution.h"
+#include "decode/callstack/trace_reader.h"
 
 #include <inttypes.h>
 
 #include "base/fuzzing.h"
-#include "execution/costs.h"
-#include "execution/follower.h"
+#include "decode/callstack/builder.h"
+#include "decode/callstack/cost_queue.h"
 
 /* Damaged trace can start ranges anywhere. */
 #define BLOCKS_MAX 400000

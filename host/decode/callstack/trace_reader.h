@@ -1,8 +1,8 @@
 /* From a capture's instruction trace to events: executed ranges, calls, returns and gaps. */
 #pragma once
 
-#include "calls/stacks.h"
 #include "capture/buffer.h"
+#include "model/stacks.h"
 
 struct execution_options {
 	/* UNIT_NONE takes the best that was traced. UNIT_TICKS asks for timestamps. */

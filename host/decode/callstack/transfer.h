@@ -1,7 +1,7 @@
 /* How a thread gets from one block to the next, and what that means for its stack. */
 #pragma once
 
-#include "execution/blocks.h"
+#include "decode/callstack/blocks.h"
 
 /* Odd, so no block starts there. */
 #define NO_RETURN_ADDRESS UINT64_MAX

@@ -1,8 +1,8 @@
-#include "capture/decode.h"
+#include "decode/coresight/capture_decode.h"
 
 #include <unistd.h>
 
-#include "capture/patience.h"
+#include "capture/deadline.h"
 
 /* The decoder catches up each time that a live input has kept it waiting for this long in all. */
 #define LAG_MILLISECONDS 200

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture/capture.h"
-#include "capture/summary.h"
+#include "decode/coresight/summary.h"
 
 #define DECODE_DEFAULT_THREADS_MAX 8
 

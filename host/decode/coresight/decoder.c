@@ -1,8 +1,8 @@
 /* What has to be settled before bytes can be handed to sources: the framing and the stop mark. */
-#include "flow/decoder.h"
+#include "decode/coresight/decoder.h"
 
-#include "flow/demux.h"
-#include "flow/detect.h"
+#include "decode/coresight/demux.h"
+#include "decode/coresight/detect.h"
 
 #define SAMPLE_SIZE     65536
 #define SAMPLE_GAPS_MAX 256

@@ -12,9 +12,9 @@
 #pragma once
 
 #include "base/diag.h"
-#include "flow/flow.h"
-#include "frames/frames.h"
-#include "packets/packet.h"
+#include "decode/coresight/formatter.h"
+#include "decode/coresight/packet.h"
+#include "decode/flow/flow.h"
 
 struct trace_buffer {
 	const char *name;

@@ -1,4 +1,4 @@
-#include "frames/deformat.h"
+#include "decode/coresight/deformat.h"
 
 #define FSYNC     0x7fffffffu
 #define SYNC_BYTE 0xff

@@ -4,7 +4,7 @@
 #include <endian.h>
 
 #include "base/util.h"
-#include "frames/frames.h"
+#include "decode/coresight/formatter.h"
 
 #define FRAME_DATA_MAX 15
 /* An ID that no source may have, so that a frame never holds a port's sync pattern. */

@@ -1,4 +1,4 @@
-#include "flow/demux.h"
+#include "decode/coresight/demux.h"
 
 #define NO_OFFSET UINT64_MAX
 

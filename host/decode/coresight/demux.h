@@ -1,9 +1,9 @@
 /* Hands the bytes of a buffer whose framing is known to their sources. */
 #pragma once
 
-#include "flow/workers.h"
-#include "frames/deformat.h"
-#include "packets/stream.h"
+#include "decode/coresight/deformat.h"
+#include "decode/coresight/stream.h"
+#include "decode/flow/workers.h"
 
 /* One source, and the stages that its bytes go through. */
 struct channel {

@@ -1,7 +1,7 @@
-#include "flow/detect.h"
+#include "decode/coresight/detect.h"
 
-#include "frames/deformat.h"
-#include "packets/stream.h"
+#include "decode/coresight/deformat.h"
+#include "decode/coresight/stream.h"
 
 /* HSYNCs can make the first, partial frame of a port's stream longer than a whole one. */
 #define PORT_SKIP_MAX (2 * FRAME_SIZE)

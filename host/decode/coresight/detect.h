@@ -1,7 +1,7 @@
 /* Finds how a buffer is framed by trying each way, and seeing which gives the most packets. */
 #pragma once
 
-#include "flow/decoder.h"
+#include "decode/coresight/decoder.h"
 
 struct detection {
 	enum framing framing;

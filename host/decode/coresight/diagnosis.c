@@ -1,9 +1,9 @@
 /* Puts a capture's losses into words, and finds the reason for an empty result. */
 #include <inttypes.h>
 
-#include "capture/message.h"
-#include "capture/summary.h"
-#include "flow/stats.h"
+#include "base/message.h"
+#include "decode/coresight/stats.h"
+#include "decode/coresight/summary.h"
 
 #define TEXT_SIZE 768
 #define IDS_SIZE  76

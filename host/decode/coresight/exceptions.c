@@ -1,8 +1,8 @@
-#include "packets/exceptions.h"
+#include "decode/coresight/exceptions.h"
 
 #include <stdio.h>
 
-#include "packets/parser.h"
+#include "decode/coresight/parser.h"
 
 #define NAMED_EXCEPTIONS 32
 

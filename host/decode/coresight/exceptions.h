@@ -1,7 +1,7 @@
 /* What each protocol's exception numbers mean. */
 #pragma once
 
-#include "packets/source.h"
+#include "decode/coresight/source.h"
 
 /* Protocols number their exceptions differently; these are the kinds that views tell apart. */
 enum exception_kind {

@@ -1,8 +1,8 @@
 /* Each protocol's part of a packet's line, and the fields that they share. */
 #pragma once
 
-#include "listing/put.h"
-#include "packets/packet.h"
+#include "base/put.h"
+#include "decode/coresight/packet.h"
 
 /* Each writes what follows the packet's bytes, and returns the end. */
 char *etm3_describe(char *out, const struct trace_source *source, const struct packet *packet);

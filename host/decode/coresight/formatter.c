@@ -1,4 +1,4 @@
-#include "frames/frames.h"
+#include "decode/coresight/formatter.h"
 
 #include <strings.h>
 

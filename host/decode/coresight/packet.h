@@ -3,9 +3,9 @@
 
 #include <stddef.h>
 
+#include "decode/coresight/context.h"
+#include "decode/coresight/source.h"
 #include "isa/isa.h"
-#include "packets/context.h"
-#include "packets/source.h"
 
 #define PACKET_SIZE_MAX 32
 

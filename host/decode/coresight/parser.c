@@ -1,9 +1,9 @@
-#include "packets/parser.h"
+#include "decode/coresight/parser.h"
 
 #include "base/util.h"
-#include "packets/etm3.h"
-#include "packets/etm4.h"
-#include "packets/reading.h"
+#include "decode/coresight/etm3/packets.h"
+#include "decode/coresight/etm4/packets.h"
+#include "decode/coresight/reading.h"
 
 #define NOT_SYNC_SIZE 8
 /* ETMv3 and PTM allow any number of zeros. A longer run than this is not trace. */

@@ -1,7 +1,7 @@
 /* Cuts the bytes of one source into packets, and undoes their compression. */
 #pragma once
 
-#include "packets/packet.h"
+#include "decode/coresight/packet.h"
 
 #define ADDRESS_HISTORY 3
 

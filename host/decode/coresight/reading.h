@@ -1,7 +1,7 @@
 /* What the parsers of the protocols share. */
 #pragma once
 
-#include "packets/parser.h"
+#include "decode/coresight/parser.h"
 
 /* One packet being read. PACKET_SIZE_MAX bytes are there, so nothing checks for the end. */
 struct reading {

@@ -1,9 +1,9 @@
-#include "packets/source.h"
+#include "decode/coresight/source.h"
 
 #include <strings.h>
 
 #include "base/util.h"
-#include "packets/registers.h"
+#include "decode/coresight/registers.h"
 
 static const char *const register_names[TRACE_REGISTER_COUNT] = {
 	"ETMCR",    "ETMIDR",   "ETMCCER",  "ETMTRACEIDR",   "TRCCONFIGR", "TRCTRACEIDR",

@@ -1,4 +1,4 @@
-#include "flow/stats.h"
+#include "decode/coresight/stats.h"
 
 #include "base/util.h"
 

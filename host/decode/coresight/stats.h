@@ -1,8 +1,8 @@
 /* Counting, the same with and without a flow sink. */
 #pragma once
 
-#include "flow/decoder.h"
-#include "packets/parser.h"
+#include "decode/coresight/decoder.h"
+#include "decode/coresight/parser.h"
 
 /* Whether the packet itself tells of a gap, and the cause. */
 static inline bool packet_is_gap(const struct packet *packet, enum gap_cause *cause)

@@ -1,4 +1,4 @@
-#include "packets/stream.h"
+#include "decode/coresight/stream.h"
 
 #include "base/util.h"
 

@@ -1,7 +1,7 @@
 /* Gives the packets of bytes that arrive in any portions, each as soon as it is whole. */
 #pragma once
 
-#include "packets/parser.h"
+#include "decode/coresight/parser.h"
 
 typedef int packet_fn(void *ctx, const struct trace_source *source, const struct packet *packet);
 

@@ -1,7 +1,7 @@
 /* Adds up the totals of a capture's buffers. */
-#include "capture/summary.h"
+#include "decode/coresight/summary.h"
 
-#include "flow/stats.h"
+#include "decode/coresight/stats.h"
 
 static struct source_stats *totals_of(struct capture_summary *summary,
 				      const struct trace_source *source)

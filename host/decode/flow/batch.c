@@ -1,4 +1,4 @@
-#include "flow/batch.h"
+#include "decode/flow/batch.h"
 
 #include <stdlib.h>
 

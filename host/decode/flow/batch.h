@@ -1,7 +1,7 @@
 /* Ranges and events on their way to the sink. */
 #pragma once
 
-#include "flow/flow.h"
+#include "decode/flow/flow.h"
 
 /* The sink gets ranges in about this number, which stay in the processor's first cache. */
 #define BATCH_STEP 512

@@ -1,4 +1,4 @@
-#include "flow/block_cache.h"
+#include "decode/flow/block_cache.h"
 
 #include "base/diag.h"
 #include "base/fuzzing.h"

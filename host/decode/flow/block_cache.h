@@ -1,7 +1,7 @@
 /* Remembers the straight runs of code, so that each is read and classified once. */
 #pragma once
 
-#include "flow/flow.h"
+#include "decode/flow/flow.h"
 
 /* Whose code, seen how. Blocks of different spaces have nothing to do with each other. */
 struct code_space {

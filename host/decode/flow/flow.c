@@ -1,4 +1,4 @@
-#include "flow/flow.h"
+#include "decode/flow/flow.h"
 
 const char *gap_cause_text(enum gap_cause cause)
 {

@@ -1,10 +1,10 @@
 /* What a core executed: ranges of instructions, and the rarer events between them. */
 #pragma once
 
+#include "decode/coresight/context.h"
+#include "decode/coresight/exceptions.h"
+#include "decode/coresight/source.h"
 #include "isa/isa.h"
-#include "packets/context.h"
-#include "packets/exceptions.h"
-#include "packets/source.h"
 
 /*
  * Instructions that ran one after the other. Only the last can be a branch or, in ETMv3, have

@@ -1,6 +1,6 @@
-#include "flow/packet_follower.h"
+#include "decode/flow/flow_decoder.h"
 
-#include "packets/registers.h"
+#include "decode/coresight/registers.h"
 
 static size_t used_size(const struct follow_state *state)
 {

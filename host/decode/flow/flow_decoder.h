@@ -1,9 +1,9 @@
 /* Turns the packets of a piece into flow. */
 #pragma once
 
-#include "flow/walker.h"
-#include "packets/etm3.h"
-#include "packets/parser.h"
+#include "decode/coresight/etm3/packets.h"
+#include "decode/coresight/parser.h"
+#include "decode/flow/walker.h"
 
 #define SPECULATION_QUEUE_SIZE 1024
 #define ETM3_DEFERRED_EVENTS   4

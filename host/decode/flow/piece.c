@@ -1,6 +1,6 @@
-#include "flow/piece.h"
+#include "decode/flow/piece.h"
 
-#include "packets/parser.h"
+#include "decode/coresight/parser.h"
 
 /* Sync points are usually no further apart than this. */
 #define SYNC_SEARCH_SIZE 4608

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/util.h"
-#include "flow/flow.h"
+#include "decode/flow/flow.h"
 
 /* From `position` in a piece, the bytes come from `offset` in the buffer. */
 struct piece_origin {

@@ -1,6 +1,6 @@
-#include "flow/walker.h"
+#include "decode/flow/walker.h"
 
-#include "packets/etm4.h"
+#include "decode/coresight/etm4/packets.h"
 
 /* An IT instruction can make a branch conditional that is this far behind it. */
 #define IT_BLOCK_MAX 4

@@ -1,10 +1,10 @@
 /* Keeps track of where a core is, and walks its code as the trace directs. */
 #pragma once
 
-#include "flow/batch.h"
-#include "flow/block_cache.h"
-#include "flow/piece.h"
-#include "flow/stats.h"
+#include "decode/coresight/stats.h"
+#include "decode/flow/batch.h"
+#include "decode/flow/block_cache.h"
+#include "decode/flow/piece.h"
 
 /* Deeper than any trace unit's, which forgets its oldest entries and so never asks for them. */
 #define RETURN_STACK_DEPTH 16

@@ -1,4 +1,4 @@
-#include "flow/workers.h"
+#include "decode/flow/workers.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "flow/packet_follower.h"
+#include "decode/flow/flow_decoder.h"
 
 /* A source's state between pieces. Only the thread whose turn it is touches it. */
 struct followed_source {

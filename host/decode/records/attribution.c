@@ -1,4 +1,4 @@
-#include "records/attribution.h"
+#include "decode/records/attribution.h"
 
 #include <elf.h>
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "records/stages.h"
+#include "decode/records/stages.h"
 
 /* An address inside the call: no instruction is under two bytes, and bit 0 may be Thumb's. */
 static inline uint64_t call_site_of(uint64_t return_address)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/util.h"
-#include "console/console.h"
+#include "capture/log/console.h"
 
 #define PACKED_VERSION 1
 

@@ -1,4 +1,4 @@
-#include "records/coreboot.h"
+#include "decode/records/coreboot.h"
 
 #include <ctype.h>
 

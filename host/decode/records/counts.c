@@ -1,4 +1,4 @@
-#include "packed/counts.h"
+#include "decode/records/counts.h"
 
 #define TOTAL_WIDTH   16
 #define ADDRESS_WIDTH 11

@@ -1,9 +1,9 @@
 /* Count mode: the C lines. */
 #pragma once
 
-#include "packed/bits.h"
-#include "packed/sequence.h"
-#include "records/resolver.h"
+#include "decode/records/bits.h"
+#include "decode/records/resolver.h"
+#include "decode/records/sequence.h"
 
 /* Starts zeroed, but for the first two members. */
 struct counts {

@@ -1,4 +1,4 @@
-#include "filter/nesting.h"
+#include "decode/records/nesting.h"
 
 /* Enough for an interrupt in a callback. A further unknown caller replaces the last. */
 #define DETACHED_MAX 2

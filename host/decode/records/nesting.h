@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "calls/stacks.h"
+#include "model/stacks.h"
 
 struct nesting {
 	const struct event_sink *next;

@@ -1,7 +1,7 @@
-#include "packed/packed.h"
+#include "decode/records/packed.h"
 
-#include "packed/counts.h"
-#include "packed/ring.h"
+#include "decode/records/counts.h"
+#include "decode/records/ring/ring.h"
 
 struct packed {
 	struct stacks *stacks;

@@ -1,8 +1,8 @@
 /* Decodes the function records of the ring and count modes: docs/formats/packed.md. */
 #pragma once
 
-#include "calls/stacks.h"
-#include "records/resolver.h"
+#include "decode/records/resolver.h"
+#include "model/stacks.h"
 
 struct packed;
 

@@ -1,4 +1,4 @@
-#include "pipeline/record_decoders.h"
+#include "decode/records/record_decoders.h"
 
 static int on_boot_end(void *ctx)
 {

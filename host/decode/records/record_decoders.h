@@ -1,8 +1,8 @@
 /* The decoders of function records, in all three modes, for one log. */
 #pragma once
 
-#include "packed/packed.h"
-#include "records/records.h"
+#include "decode/records/packed.h"
+#include "decode/records/records.h"
 
 /* Starts zeroed, and must not move once it is open. */
 struct record_decoders {

@@ -1,4 +1,4 @@
-#include "records/records.h"
+#include "decode/records/records.h"
 
 #include <ctype.h>
 

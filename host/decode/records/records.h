@@ -1,8 +1,8 @@
 /* Decodes call records and the runtime's notices. docs/formats/console.md describes both. */
 #pragma once
 
-#include "records/coreboot.h"
-#include "records/resolver.h"
+#include "decode/records/coreboot.h"
+#include "decode/records/resolver.h"
 
 /* Starts zeroed, but for the first four members. */
 struct records {

@@ -1,10 +1,10 @@
-#include "records/resolver.h"
+#include "decode/records/resolver.h"
 
 #include <inttypes.h>
 
 #include "base/fuzzing.h"
 #include "base/hash.h"
-#include "records/attribution.h"
+#include "decode/records/attribution.h"
 
 /* uthash alone takes as long as all the rest of the work on a record. */
 #define RECENT_BITS SMALLER_IF_FUZZING(14, 4)

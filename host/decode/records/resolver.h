@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "calls/events.h"
 #include "image/address_map.h"
+#include "model/events.h"
 
 /* What a runtime says about itself when it starts or has moved. */
 struct announcement {

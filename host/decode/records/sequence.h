@@ -1,7 +1,7 @@
 /* Follows the numbers and the running count of calls in a stream's lines. */
 #pragma once
 
-#include "calls/events.h"
+#include "model/events.h"
 
 /* Starts zeroed. */
 struct sequence {

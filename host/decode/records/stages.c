@@ -1,4 +1,4 @@
-#include "records/stages.h"
+#include "decode/records/stages.h"
 
 #include <elf.h>
 #include <inttypes.h>

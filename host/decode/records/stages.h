@@ -1,7 +1,7 @@
 /* Which image is running and at what offset, through the boots and stages of one log. */
 #pragma once
 
-#include "records/resolver.h"
+#include "decode/records/resolver.h"
 
 /* How well the callees logged for one image fit it. Each distinct arc counts once. */
 struct fit {

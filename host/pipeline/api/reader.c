@@ -1,10 +1,10 @@
 /* The installed interface. It copies from the pipeline's structs, which are then free to change. */
-#include "api/reader.h"
+#include "pipeline/api/reader.h"
 
 #include <stdio.h>
 
+#include "analysis/profile/profile.h"
 #include "pipeline/pipeline.h"
-#include "profile/profile.h"
 
 struct reading {
 	struct fwtrace_listener listener;

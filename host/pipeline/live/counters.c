@@ -1,4 +1,4 @@
-#include "live/tally.h"
+#include "pipeline/live/counters.h"
 
 static int on_item(void *ctx, const struct console_item *item)
 {

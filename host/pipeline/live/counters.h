@@ -1,9 +1,9 @@
 /* Counts the calls, dumps and losses of a live log, with the decoders that read it later. */
 #pragma once
 
-#include "calls/stacks.h"
 #include "capture/capture.h"
-#include "pipeline/record_decoders.h"
+#include "decode/records/record_decoders.h"
+#include "model/stacks.h"
 
 struct tally_listener {
 	console_item_fn *item;                   /* every item of the log */

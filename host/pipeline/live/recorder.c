@@ -1,13 +1,13 @@
-#include "live/recorder.h"
+#include "pipeline/live/recorder.h"
 
 #include <poll.h>
 
 #include "base/util.h"
-#include "live/clock.h"
-#include "live/link.h"
-#include "live/log_file.h"
-#include "live/typist.h"
-#include "live/watcher.h"
+#include "capture/transport/clock.h"
+#include "capture/transport/link.h"
+#include "capture/transport/log_file.h"
+#include "capture/transport/paced_writer.h"
+#include "pipeline/live/watcher.h"
 
 #define READ_SIZE 65536
 #define TICK_MS   20

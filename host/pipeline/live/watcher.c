@@ -1,13 +1,13 @@
-#include "live/watcher.h"
+#include "pipeline/live/watcher.h"
 
 #include <inttypes.h>
 #include <pthread.h>
 #include <unistd.h>
 
-#include "live/plain_text.h"
-#include "live/relay.h"
-#include "live/screen.h"
-#include "live/tally.h"
+#include "capture/transport/relay.h"
+#include "pipeline/live/counters.h"
+#include "view/live/plain_text.h"
+#include "view/live/screen.h"
 
 /* Patterns see a longer line in overlapping pieces. */
 #define MATCHED_LINE_MAX 4096

@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-#include "live/recorder.h"
+#include "pipeline/live/recorder.h"
 
 /* How the two threads tell each other things. */
 struct watcher_flags {

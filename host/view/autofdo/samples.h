@@ -1,7 +1,7 @@
 /* A profile as compilers want it: counts by line within each function, nested as it was inlined. */
 #pragma once
 
-#include "profile/lines/code_profile.h"
+#include "analysis/profile/lines/code_profile.h"
 
 enum compiler {
 	COMPILER_GCC,

@@ -1,7 +1,7 @@
 /* Two profiles side by side. Functions are paired by name, so the builds may differ. */
 #pragma once
 
-#include "profile/profile.h"
+#include "analysis/profile/profile.h"
 
 enum side {
 	OLD,

@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-#include "filter/lacking.h"
-#include "filter/nesting.h"
-#include "filter/unknown.h"
+#include "decode/records/nesting.h"
+#include "model/requirements.h"
+#include "model/unknown.h"
 
 /*
  * A crash may yet name an unknown frame. So what happens in one is collected under this, and is

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/hash.h"
-#include "calls/stacks.h"
+#include "model/stacks.h"
 
 /* Past either limit, a call's cost goes to the deepest caller that has a node. */
 #define STACK_NODES_MAX  200000

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "filter/selection.h"
+#include "analysis/filter/selection.h"
 #include "view/lines/sources.h"
 
 struct callgrind_options {

@@ -1,8 +1,8 @@
 /* An image's instructions, grouped by source line. */
 #pragma once
 
-#include "listing/disassembler.h"
-#include "profile/lines/line_profile.h"
+#include "analysis/profile/lines/line_profile.h"
+#include "isa/disassembler.h"
 
 struct placed_instruction {
 	struct source_line at;

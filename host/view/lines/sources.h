@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-#include "profile/lines/line_profile.h"
+#include "analysis/profile/lines/line_profile.h"
 
 /* The files that were under `from` when the image was built are under `to` now. */
 struct path_change {

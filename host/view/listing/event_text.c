@@ -1,4 +1,4 @@
-#include "listing/event_text.h"
+#include "view/listing/event_text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

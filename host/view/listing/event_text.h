@@ -1,7 +1,7 @@
 /* The line that a flow listing gives an event. */
 #pragma once
 
-#include "flow/flow.h"
+#include "decode/flow/flow.h"
 
 #define EVENT_TEXT_MAX 192
 

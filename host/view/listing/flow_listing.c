@@ -1,9 +1,9 @@
-#include "listing/flow_listing.h"
+#include "view/listing/flow_listing.h"
 
 #include <inttypes.h>
 
-#include "listing/event_text.h"
-#include "listing/put.h"
+#include "base/put.h"
+#include "view/listing/event_text.h"
 
 #define GAP_NOTES_MAX 5
 

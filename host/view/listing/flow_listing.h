@@ -2,8 +2,8 @@
 #pragma once
 
 #include "capture/capture.h"
-#include "listing/instruction_text.h"
-#include "listing/line_writer.h"
+#include "view/listing/instruction_text.h"
+#include "view/listing/line_writer.h"
 
 struct flow_listing_style {
 	bool ranges;  /* ID START END COUNT, and nothing else */

@@ -1,11 +1,11 @@
-#include "listing/instruction_text.h"
+#include "view/listing/instruction_text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/fuzzing.h"
 #include "base/quote.h"
-#include "calls/demangle.h"
+#include "image/demangle.h"
 
 #define CACHE_SIZE    SMALLER_IF_FUZZING(65536, 64)
 #define NAME_MAX_SIZE 80 /* quoting can make a name three times as long */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "image/address_map.h"
-#include "listing/disassembler.h"
+#include "isa/disassembler.h"
 
 /* Longer names are cut, so that a line fits a line_writer. */
 #define INSTRUCTION_DETAILS_MAX 1024

@@ -1,4 +1,4 @@
-#include "listing/line_writer.h"
+#include "view/listing/line_writer.h"
 
 #include <errno.h>
 #include <stdarg.h>

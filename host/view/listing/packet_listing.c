@@ -1,8 +1,8 @@
-#include "listing/packet_listing.h"
+#include "view/listing/packet_listing.h"
 
 #include <inttypes.h>
 
-#include "listing/packet_text.h"
+#include "view/listing/packet_text.h"
 
 static int list_heading(void *ctx, const struct capture_buffer *buffer)
 {

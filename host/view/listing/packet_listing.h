@@ -1,8 +1,8 @@
 /* Lists packets and frames as perf and OpenCSD do. */
 #pragma once
 
-#include "capture/decode.h"
-#include "listing/line_writer.h"
+#include "decode/coresight/capture_decode.h"
+#include "view/listing/line_writer.h"
 
 enum frame_detail {
 	FRAMES_HIDDEN,

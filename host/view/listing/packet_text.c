@@ -1,7 +1,7 @@
-#include "listing/packet_text.h"
+#include "view/listing/packet_text.h"
 
-#include "listing/protocol_text.h"
-#include "packets/parser.h"
+#include "decode/coresight/format.h"
+#include "decode/coresight/parser.h"
 
 char *packet_format(const struct trace_source *source, const struct packet *packet, bool with_bytes,
 		    char line[PACKET_LINE_MAX])

@@ -1,8 +1,8 @@
 /* The lines for packets and frames. The wording is OpenCSD's and perf's, misspellings included. */
 #pragma once
 
-#include "frames/frames.h"
-#include "packets/packet.h"
+#include "decode/coresight/formatter.h"
+#include "decode/coresight/packet.h"
 
 #define PACKET_LINE_MAX 512
 #define FRAME_LINE_MAX  128

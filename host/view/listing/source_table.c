@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "base/quote.h"
-#include "capture/summary.h"
-#include "flow/stats.h"
+#include "decode/coresight/stats.h"
+#include "decode/coresight/summary.h"
 
 void capture_summary_print(const struct capture_summary *summary, FILE *file)
 {

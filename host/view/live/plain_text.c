@@ -1,4 +1,4 @@
-#include "live/plain_text.h"
+#include "view/live/plain_text.h"
 
 #include <string.h>
 

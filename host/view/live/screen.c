@@ -1,11 +1,11 @@
-#include "live/screen.h"
+#include "view/live/screen.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "live/clock.h"
+#include "capture/transport/clock.h"
 
 /* A terminal's line is rewritten; a file gets a new one each time. */
 #define TERMINAL_INTERVAL_MS 100

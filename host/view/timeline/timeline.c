@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/quote.h"
-#include "filter/lacking.h"
-#include "filter/unknown.h"
+#include "model/requirements.h"
+#include "model/unknown.h"
 
 /* Viewers want thread IDs that are unique across processes, and differ from theirs. */
 #define FIRST_CORE_THREAD  10

@@ -1,7 +1,7 @@
 /* Trace-event JSON, for Perfetto and other viewers. It is written as the capture is read. */
 #pragma once
 
-#include "calls/stacks.h"
+#include "model/stacks.h"
 #include "view/timeline/trace_events.h"
 
 /* Further spans that are open at once become plain marks. */

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "calls/events.h"
+#include "model/events.h"
 
 /* The format groups threads into processes. Tasks may change cores, so cores cannot be those. */
 enum group {

@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "filter/unknown.h"
+#include "model/unknown.h"
 #include "view/amount.h"
 #include "view/tree/private.h"
 

@@ -1,7 +1,7 @@
 /* The lines of a call tree that are not written yet, and the folding of those that repeat. */
 #pragma once
 
-#include "calls/stacks.h"
+#include "model/stacks.h"
 
 enum row_kind {
 	ROW_CALL,

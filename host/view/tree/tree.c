@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "filter/lacking.h"
-#include "filter/nesting.h"
+#include "decode/records/nesting.h"
+#include "model/requirements.h"
 #include "view/tree/private.h"
 
 /* How many of the open calls are named on coming back to a task. */

@@ -1,1 +1,1 @@
-$(eval $(call unit-test,tests/filter/filter_test,tests/filter/script.c))
+$(eval $(call unit-test,tests/analysis/filter/filter_test,tests/support/script.c))

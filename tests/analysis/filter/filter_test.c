@@ -1,9 +1,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "../support/unit.h"
-#include "profile/profile.h"
-#include "script.h"
+#include "support/unit.h"
+#include "analysis/profile/profile.h"
+#include "support/script.h"
 
 #define PATTERNS(...)                                    \
 	.patterns = { (struct pattern[]){ __VA_ARGS__ }, \

@@ -1,1 +1,1 @@
-$(eval $(call unit-test,tests/profile/profile_test,tests/filter/script.c))
+$(eval $(call unit-test,tests/analysis/profile/profile_test,tests/support/script.c))

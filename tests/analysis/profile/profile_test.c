@@ -1,10 +1,10 @@
-#include "profile/profile.h"
+#include "analysis/profile/profile.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "../filter/script.h"
-#include "../support/unit.h"
+#include "support/script.h"
+#include "support/unit.h"
 
 /* Compares the functions that cost something, each as NAME SELF/TOTAL. */
 static void expect(struct selection *selection, const char *script, const char *expected)

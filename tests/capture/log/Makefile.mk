@@ -1,1 +1,2 @@
-$(eval $(call unit-test,tests/console/syntax_test))
+$(eval $(call unit-test,tests/capture/log/syntax_test))
+$(eval $(call unit-test,tests/capture/log/dump_block_test,firmware/trace/fwtrace_frame.c))

@@ -1,2 +1,2 @@
-$(eval $(call host-program,$(BUILD)/tests/flow/dump_decode,tests/flow/dump_decode.c))
-test-programs: $(BUILD)/tests/flow/dump_decode
+$(eval $(call host-program,$(BUILD)/tests/decode/flow/dump_decode,tests/decode/flow/dump_decode.c))
+test-programs: $(BUILD)/tests/decode/flow/dump_decode

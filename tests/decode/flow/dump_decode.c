@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "capture/capture.h"
-#include "listing/packet_text.h"
+#include "view/listing/packet_text.h"
 
 struct dump {
 	struct decoder_options options;

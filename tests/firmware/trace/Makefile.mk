@@ -1,14 +1,14 @@
 include firmware/trace/fwtrace.mk
 
-$(eval $(call unit-test,tests/trace/frame_test,firmware/trace/fwtrace_frame.c))
+$(eval $(call unit-test,tests/firmware/trace/frame_test,firmware/trace/fwtrace_frame.c))
 
 # The ring with every part that can be left out.
 full-ring-flags := $(FWTRACE_INCLUDES) -DCONFIG_TRACE=1 -DCONFIG_TRACE_RING=1 \
 	-DCONFIG_TRACE_RING_SIZE=4096 -DCONFIG_TRACE_RING_RETAINED=1 \
 	-DCONFIG_TRACE_RING_CONSOLE_LINES=1 -DCONFIG_TRACE_TASKS=2
-$(BUILD)/obj/firmware/trace/%.o $(BUILD)/obj/tests/trace/%.o $(LINT)/tests/trace/%.tidy: \
+$(BUILD)/obj/firmware/trace/%.o $(BUILD)/obj/tests/firmware/trace/%.o $(LINT)/tests/firmware/trace/%.tidy: \
 	EXTRA_CPPFLAGS += $(full-ring-flags) -DCONFIG_TRACE_RING_FLIGHT_RECORDER=1
-$(eval $(call unit-test,tests/trace/retained_test,$(FWTRACE_SOURCES)))
+$(eval $(call unit-test,tests/firmware/trace/retained_test,$(FWTRACE_SOURCES)))
 
 # The board's configuration would hide every mode but the default from clang-tidy.
 trace-lint = $(patsubst %,$(LINT)/firmware/trace/fwtrace_%.c.tidy,$(1))

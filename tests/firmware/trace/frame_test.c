@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "../../firmware/trace/fwtrace_frame.h"
-#include "../support/unit.h"
+#include "fwtrace_frame.h"
+#include "support/unit.h"
 
 static char sent[256];
 

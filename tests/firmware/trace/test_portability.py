@@ -65,7 +65,7 @@ def test_a_clock_that_cannot_work_is_refused():
 
 
 def test_a_cmake_project_in_cxx_on_this_machine(tmp_path):
-    run("cmake", "-S", ROOT / "tests" / "trace" / "cmake", "-B", tmp_path,
+    run("cmake", "-S", ROOT / "tests/firmware/trace/cmake", "-B", tmp_path,
         "-DCMAKE_C_COMPILER=clang", "-DCMAKE_CXX_COMPILER=g++")
     run("cmake", "--build", tmp_path)
     program, log = tmp_path / "traced", tmp_path / "log"

@@ -1,2 +1,2 @@
-$(eval $(call host-program,$(BUILD)/tests/api/list_events,tests/api/list_events.c))
-test-programs: $(BUILD)/tests/api/list_events
+$(eval $(call host-program,$(BUILD)/tests/pipeline/api/list_events,tests/pipeline/api/list_events.c))
+test-programs: $(BUILD)/tests/pipeline/api/list_events

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/reader.h"
+#include "pipeline/api/reader.h"
 
 #define LIST_MAX 16
 

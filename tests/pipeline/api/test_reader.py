@@ -10,7 +10,7 @@ DONE, FAILED, STOPPED = range(3)
 
 
 def read(capture, status=DONE, **settings):
-    output = run(BUILD / "tests/api/list_events", capture,
+    output = run(BUILD / "tests/pipeline/api/list_events", capture,
                  *(f"{key}={value}" for key, value in settings.items()), status=status).stdout
     events = defaultdict(list)
     for kind, *fields in (line.split("\t") for line in output.splitlines()):

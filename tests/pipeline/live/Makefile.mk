@@ -1,6 +1,4 @@
-$(eval $(call unit-test,tests/live/plain_text_test))
-
-$(BUILD)/tests/live/fake_adapter.so: tests/live/fake_adapter.c
+$(BUILD)/tests/pipeline/live/fake_adapter.so: tests/pipeline/live/fake_adapter.c
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(HOST_CPPFLAGS) $(HOST_WARNINGS) -shared -fPIC $< -o $@
-test-programs: $(BUILD)/tests/live/fake_adapter.so
+test-programs: $(BUILD)/tests/pipeline/live/fake_adapter.so

@@ -12,7 +12,7 @@ from support.live import wait_for
 from support.project import BIN, BUILD, run
 
 EVERY_BYTE = bytes(range(256)) * 64
-REAL_PORT = {**os.environ, "LD_PRELOAD": str(BUILD / "tests/live/fake_adapter.so"),
+REAL_PORT = {**os.environ, "LD_PRELOAD": str(BUILD / "tests/pipeline/live/fake_adapter.so"),
              "ASAN_OPTIONS": "verify_asan_link_order=0"}
 BOTH_KINDS = pytest.mark.parametrize("env", [None, REAL_PORT], ids=["pty", "libserialport"])
 

@@ -2,7 +2,7 @@
 import re
 
 from support.project import run
-from vboard.scripts import TRACE_ID, control, is_etm3
+from util.vboard.scripts import TRACE_ID, control, is_etm3
 
 ETM4_IDS = {"TRCIDR0": 0x28000EA1, "TRCIDR1": 0x4100F403, "TRCIDR2": 0x488, "TRCIDR8": 0,
             **{f"TRCIDR{n}": 0 for n in range(9, 14)}}

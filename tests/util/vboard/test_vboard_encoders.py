@@ -2,9 +2,9 @@
 import pytest
 
 from support.project import run
-from vboard.opencsd import check_ranges, decode, numbers, ranges
-from vboard.scripts import (BOARDS, is_etm3, run_script, source_access, start_path, start_source,
-                            stop_sink, stop_source, writes)
+from util.vboard.opencsd import check_ranges, decode, numbers, ranges
+from util.vboard.scripts import (BOARDS, is_etm3, run_script, source_access, start_path, start_source,
+                                 stop_sink, stop_source, writes)
 
 WORK = ["rare 2", "work c", "context 12345678", "tick 1a3", "rare 30", "sleep", "work 8"]
 

@@ -1,8 +1,8 @@
 """A missing step gives an empty buffer and a diagnosis; an injected fault shows in a register."""
 import pytest
 
-from vboard.scripts import (BOARDS, SINK, run_script, source_access, start_path, start_source,
-                            stop_sink, stop_source, sysreg)
+from util.vboard.scripts import (BOARDS, SINK, run_script, source_access, start_path, start_source,
+                                 stop_sink, stop_source, sysreg)
 
 
 def whole_trip(board):

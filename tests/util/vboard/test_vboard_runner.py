@@ -5,7 +5,7 @@ import pty
 import pytest
 
 from support.project import run
-from vboard.scripts import BOARDS, run_script
+from util.vboard.scripts import BOARDS, run_script
 
 
 def test_every_core_computes_the_same_under_interrupts(tmp_path, image):

@@ -1,7 +1,7 @@
 #include "view/flame/flame.h"
 
-#include "../../filter/script.h"
-#include "../../support/unit.h"
+#include "support/script.h"
+#include "support/unit.h"
 
 static struct player player;
 static struct stack_tree tree;

@@ -1,7 +1,7 @@
 #include "view/timeline/timeline.h"
 
-#include "../../filter/script.h"
-#include "../../support/unit.h"
+#include "support/script.h"
+#include "support/unit.h"
 
 static void append_value(FILE *file, const char *line, const char *key, const char *before)
 {

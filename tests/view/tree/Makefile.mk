@@ -1,1 +1,1 @@
-$(eval $(call unit-test,tests/view/tree/tree_test,tests/filter/script.c))
+$(eval $(call unit-test,tests/view/tree/tree_test,tests/support/script.c))

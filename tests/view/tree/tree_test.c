@@ -1,7 +1,7 @@
 #include "view/tree/tree.h"
 
-#include "../../filter/script.h"
-#include "../../support/unit.h"
+#include "support/script.h"
+#include "support/unit.h"
 
 struct run {
 	struct player player;

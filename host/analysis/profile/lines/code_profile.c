@@ -1,4 +1,4 @@
-#include "profile/lines/code_profile.h"
+#include "analysis/profile/lines/code_profile.h"
 
 #include <stddef.h>
 

@@ -1,8 +1,8 @@
 /* Totals for each instruction and each taken branch, beside those for functions and calls. */
 #pragma once
 
-#include "profile/lines/tally.h"
-#include "profile/profile.h"
+#include "analysis/profile/lines/tally.h"
+#include "analysis/profile/profile.h"
 
 struct instruction_count {
 	struct program *program;

@@ -1,4 +1,4 @@
-#include "profile/lines/code_walk.h"
+#include "analysis/profile/lines/code_walk.h"
 
 #include <elf.h>
 

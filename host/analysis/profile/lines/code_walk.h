@@ -1,7 +1,7 @@
 /* Goes through an image's instructions, those that never ran included. */
 #pragma once
 
-#include "profile/lines/code_profile.h"
+#include "analysis/profile/lines/code_profile.h"
 
 /* `target` is that of a direct branch. A negative result stops the walk. */
 typedef int code_visitor(void *ctx, const struct instruction_count *instruction, uint64_t target);

@@ -1,5 +1,5 @@
 /* Each file's part of a line profile. */
-#include "profile/lines/line_profile.h"
+#include "analysis/profile/lines/line_profile.h"
 
 int source_line_compare(const struct source_line *a, const struct source_line *b)
 {

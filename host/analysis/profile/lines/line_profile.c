@@ -1,6 +1,6 @@
-#include "profile/lines/line_profile.h"
+#include "analysis/profile/lines/line_profile.h"
 
-#include "profile/lines/code_walk.h"
+#include "analysis/profile/lines/code_walk.h"
 
 #define ENTRY_HOOK "__cyg_profile_func_enter"
 

@@ -1,8 +1,8 @@
 /* Totals for each source line, function and conditional branch, those that never ran included. */
 #pragma once
 
-#include "filter/selection.h"
-#include "profile/lines/code_profile.h"
+#include "analysis/filter/selection.h"
+#include "analysis/profile/lines/code_profile.h"
 
 /* Each of the records below starts with its place, and their arrays are in this order. */
 int source_line_compare(const struct source_line *a, const struct source_line *b);

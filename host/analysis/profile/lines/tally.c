@@ -1,8 +1,8 @@
-#include "profile/lines/tally.h"
+#include "analysis/profile/lines/tally.h"
 
 #include <stddef.h>
 
-#include "calls/stacks.h"
+#include "model/stacks.h"
 
 #define RECENT_BITS 14
 #define MIXER       0x9e3779b97f4a7c15u

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/hash.h"
-#include "calls/events.h"
+#include "model/events.h"
 
 /* Damaged trace could otherwise make new ones without end. */
 #define TALLY_ENTRIES_MAX 1000000

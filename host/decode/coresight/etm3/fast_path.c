@@ -2,8 +2,8 @@
  * A short cut for ETMv3's P-headers, where the block cache already links each instruction to the
  * next. It gives what take_atom() in etm3_flow.c gives, but works in registers.
  */
-#include "flow/packet_follower.h"
-#include "packets/registers.h"
+#include "decode/coresight/registers.h"
+#include "decode/flow/flow_decoder.h"
 
 /* A stride is at most so many packets long, so that none of its counts can overflow. */
 #define STRIDE_PACKETS_MAX 256

@@ -1,6 +1,6 @@
-#include "packets/etm3_fields.h"
+#include "decode/coresight/etm3/fields.h"
 
-#include "packets/registers.h"
+#include "decode/coresight/registers.h"
 
 struct compressed_address etm3_read_address(struct reading *in, uint8_t first, bool alternative)
 {

@@ -1,7 +1,7 @@
 /* The fields and packets that PTM took over from ETMv3. */
 #pragma once
 
-#include "packets/reading.h"
+#include "decode/coresight/reading.h"
 
 /* A branch address as it stands in a packet. Its meaning depends on the instruction set. */
 struct compressed_address {

@@ -1,6 +1,6 @@
 /* What ETMv3's packets mean (Arm IHI 0014, chapter 7). Every instruction has an atom. */
-#include "flow/packet_follower.h"
-#include "packets/registers.h"
+#include "decode/coresight/registers.h"
+#include "decode/flow/flow_decoder.h"
 
 static bool has_option(const struct packet_follower *follower, uint32_t option)
 {

@@ -1,8 +1,8 @@
 /* The lines for ETMv3 and for PTM, which have most of their fields in common. */
-#include "listing/protocol_text.h"
-#include "packets/etm3.h"
-#include "packets/exceptions.h"
-#include "packets/registers.h"
+#include "decode/coresight/etm3/packets.h"
+#include "decode/coresight/exceptions.h"
+#include "decode/coresight/format.h"
+#include "decode/coresight/registers.h"
 
 static const char *const etm3_titles[PACKET_KIND_COUNT] = {
 	[PACKET_NOT_SYNC] = "NOTSYNC : Trace Stream not synchronised",

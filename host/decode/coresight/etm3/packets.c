@@ -1,8 +1,8 @@
 /* ETMv3 packets (Arm IHI 0014, chapter 7). */
-#include "packets/etm3.h"
+#include "decode/coresight/etm3/packets.h"
 
-#include "packets/etm3_fields.h"
-#include "packets/registers.h"
+#include "decode/coresight/etm3/fields.h"
+#include "decode/coresight/registers.h"
 
 static bool has_option(const struct reading *in, uint32_t options)
 {

@@ -1,6 +1,6 @@
 /* A short cut for the atoms and plain addresses of ETMv4 and ETE, which are most of a trace. */
-#include "flow/packet_follower.h"
-#include "packets/etm4.h"
+#include "decode/coresight/etm4/packets.h"
+#include "decode/flow/flow_decoder.h"
 
 /* Nothing but a certain atom or address can be next, and neither needs more than a look-up. */
 static bool can_hurry(const struct packet_follower *follower)

@@ -1,7 +1,7 @@
 /* The lines for ETMv4 and ETE. */
-#include "listing/protocol_text.h"
-#include "packets/etm4.h"
-#include "packets/exceptions.h"
+#include "decode/coresight/etm4/packets.h"
+#include "decode/coresight/exceptions.h"
+#include "decode/coresight/format.h"
 
 static const char *const titles[PACKET_KIND_COUNT] = {
 	[PACKET_NOT_SYNC] = "I_NOT_SYNC : I Stream not synchronised",

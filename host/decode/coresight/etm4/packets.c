@@ -1,8 +1,8 @@
 /* ETMv4 (Arm IHI 0064, chapter 6) and ETE (DDI 0487, chapter D5) instruction trace packets. */
-#include "packets/etm4.h"
+#include "decode/coresight/etm4/packets.h"
 
-#include "packets/reading.h"
-#include "packets/registers.h"
+#include "decode/coresight/reading.h"
+#include "decode/coresight/registers.h"
 
 #define ETE_PE_RESET         0x00
 #define ETE_TRANSACTION_FAIL 0x18

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/util.h"
-#include "packets/parser.h"
+#include "decode/coresight/parser.h"
 
 #define ETM4_EXACT_MATCH 0x90 /* to 0x92 */
 #define ETM4_SHORT_IS0   0x95

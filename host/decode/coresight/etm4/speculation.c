@@ -1,6 +1,6 @@
 /* ETMv4 and ETE may trace what is later cancelled. Elements wait here until they are certain. */
-#include "flow/packet_follower.h"
-#include "packets/registers.h"
+#include "decode/coresight/registers.h"
+#include "decode/flow/flow_decoder.h"
 
 /* A Trace Info in the queue stands for the P0 elements, `commit` of them, that came before it. */
 static uint32_t p0_count(const struct trace_source *source, const struct packet *packet)

@@ -1,7 +1,7 @@
 /* What PTM's packets mean (Arm IHI 0035, chapter 5). Only waypoints are traced. */
-#include "flow/packet_follower.h"
-#include "packets/ptm.h"
-#include "packets/registers.h"
+#include "decode/coresight/ptm/packets.h"
+#include "decode/coresight/registers.h"
+#include "decode/flow/flow_decoder.h"
 
 static void report_cycles(struct walker *walker, const struct packet *packet)
 {

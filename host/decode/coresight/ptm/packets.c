@@ -1,7 +1,7 @@
 /* Program Flow Trace packets (Arm IHI 0035, chapter 4). */
-#include "packets/etm3_fields.h"
-#include "packets/ptm.h"
-#include "packets/registers.h"
+#include "decode/coresight/etm3/fields.h"
+#include "decode/coresight/ptm/packets.h"
+#include "decode/coresight/registers.h"
 
 static bool is_cycle_accurate(const struct reading *in)
 {

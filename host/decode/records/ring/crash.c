@@ -1,4 +1,4 @@
-#include "packed/crash.h"
+#include "decode/records/ring/crash.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Gathers the notes of a crash dump, which may span lines, into one event. */
 #pragma once
 
-#include "packed/replay.h"
+#include "decode/records/ring/replay.h"
 
 #define PACKED_NAME_MAX     40
 #define CRASH_REGISTERS_MAX 64

@@ -1,4 +1,4 @@
-#include "packed/held_text.h"
+#include "decode/records/ring/held_text.h"
 
 #define ESCAPE 0x1b
 /* How many lines that have no note a search will pass over. */

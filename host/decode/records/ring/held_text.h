@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "calls/stacks.h"
+#include "model/stacks.h"
 
 /* Beyond either, the oldest lines go out unplaced. */
 #define HELD_LINES_MAX 65536

@@ -1,4 +1,4 @@
-#include "packed/replay.h"
+#include "decode/records/ring/replay.h"
 
 /* A frame's tag is its place on its track as the firmware counts, from 1. These are its roles. */
 enum {

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "calls/stacks.h"
-#include "records/resolver.h"
+#include "decode/records/resolver.h"
+#include "model/stacks.h"
 
 /* Starts zeroed, but for the first two members. */
 struct replay {

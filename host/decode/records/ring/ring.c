@@ -1,4 +1,4 @@
-#include "packed/ring.h"
+#include "decode/records/ring/ring.h"
 
 #define TEXT_PIECE_SIZE 4
 

@@ -1,11 +1,11 @@
 /* Ring mode: the R lines of one core. Joins them up, and turns ticks into time. */
 #pragma once
 
-#include "packed/crash.h"
-#include "packed/held_text.h"
-#include "packed/replay.h"
-#include "packed/ring_line.h"
-#include "packed/sequence.h"
+#include "decode/records/ring/crash.h"
+#include "decode/records/ring/held_text.h"
+#include "decode/records/ring/replay.h"
+#include "decode/records/ring/ring_line.h"
+#include "decode/records/sequence.h"
 
 /* Firmware that makes tasks without end gets this many tracks, which are then used again. */
 #define RING_TASKS_MAX 1024

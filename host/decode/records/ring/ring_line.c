@@ -1,6 +1,6 @@
-#include "packed/ring_line.h"
+#include "decode/records/ring/ring_line.h"
 
-#include "calls/stacks.h"
+#include "model/stacks.h"
 
 #define ARCS_MAX 14
 

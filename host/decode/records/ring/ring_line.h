@@ -1,7 +1,7 @@
 /* One R line, which needs no other to be read. */
 #pragma once
 
-#include "packed/bits.h"
+#include "decode/records/bits.h"
 
 /* Where the program was at the start of a line. */
 enum ring_field {
