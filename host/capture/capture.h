@@ -30,7 +30,7 @@ struct capture_options {
 	uint8_t id;
 
 	/* These describe a raw buffer or a hex dump; PROTOCOL_OTHER means not given. */
-	const struct core_model *core;
+	const struct cpu_model *core;
 	enum trace_protocol protocol;
 	bool reverse_words;
 	/* These also correct what any other capture says about itself. */

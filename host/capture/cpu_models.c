@@ -30,7 +30,7 @@
 	}
 
 /* docs/captures.md says which of these were read from a chip, and which follow a relative. */
-const struct core_model core_models[] = {
+const struct cpu_model cpu_models[] = {
 	{ "Cortex-M3", ETM3(PROFILE_M, 0x4114f242, 0x00018800) },
 	{ "Cortex-M4", ETM3(PROFILE_M, 0x4114f250, 0x18541800) },
 	{ "Cortex-M23", ETM3(PROFILE_M, 0x4114f250, 0x18541800) },
@@ -63,7 +63,7 @@ const struct core_model core_models[] = {
 	{ "Neoverse-N2", ETE },
 };
 
-const size_t core_model_count = ARRAY_SIZE(core_models);
+const size_t cpu_model_count = ARRAY_SIZE(cpu_models);
 
 #define KEY_SIZE 32
 
@@ -80,18 +80,18 @@ static const char *name_key(const char *name, char key[KEY_SIZE])
 	return strncmp(key, "cortex", 6) ? key : key + 6;
 }
 
-const struct core_model *core_model_find(const char *name)
+const struct cpu_model *cpu_model_find(const char *name)
 {
 	char wanted[KEY_SIZE], known[KEY_SIZE];
 
-	for (size_t i = 0; i < core_model_count; i++) {
-		if (!strcmp(name_key(name, wanted), name_key(core_models[i].name, known)))
-			return &core_models[i];
+	for (size_t i = 0; i < cpu_model_count; i++) {
+		if (!strcmp(name_key(name, wanted), name_key(cpu_models[i].name, known)))
+			return &cpu_models[i];
 	}
 	return NULL;
 }
 
-void core_model_describe(const struct core_model *core, struct trace_source *source)
+void cpu_model_describe(const struct cpu_model *core, struct trace_source *source)
 {
 	trace_source_init(source, core->protocol, core->profile);
 	for (size_t reg = 0; reg < TRACE_REGISTER_COUNT; reg++) {
@@ -100,7 +100,7 @@ void core_model_describe(const struct core_model *core, struct trace_source *sou
 	}
 }
 
-enum core_profile core_profile_of(const char *name)
+enum cpu_profile cpu_profile_of(const char *name)
 {
 	char buffer[KEY_SIZE];
 	const char *key = name_key(name, buffer);

@@ -12,7 +12,7 @@ static double now_milliseconds(void)
 	return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-bool patience_runs_out(struct patience *patience, const struct input *input)
+bool deadline_passed(struct deadline *deadline, const struct input *input)
 {
 	struct pollfd readable = { .fd = input->fd, .events = POLLIN };
 
@@ -20,8 +20,8 @@ bool patience_runs_out(struct patience *patience, const struct input *input)
 		return false;
 
 	double since = now_milliseconds();
-	bool ran_out = !poll(&readable, 1, (int)ceil(fmax(patience->milliseconds, 0)));
+	bool ran_out = !poll(&readable, 1, (int)ceil(fmax(deadline->milliseconds, 0)));
 
-	patience->milliseconds -= now_milliseconds() - since;
+	deadline->milliseconds -= now_milliseconds() - since;
 	return ran_out;
 }

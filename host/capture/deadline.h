@@ -3,9 +3,9 @@
 
 #include "base/input.h"
 
-struct patience {
+struct deadline {
 	double milliseconds;
 };
 
 /* Waits for the input to be readable, and counts only that time. True if it took too long. */
-bool patience_runs_out(struct patience *patience, const struct input *input);
+bool deadline_passed(struct deadline *deadline, const struct input *input);

@@ -38,11 +38,11 @@ void delivery_note_damage(struct delivery *delivery, uint64_t line, uint64_t mis
 static struct trace_source described_source(struct delivery *delivery)
 {
 	const struct capture_options *options = delivery->options;
-	const struct core_model *core = options->core;
+	const struct cpu_model *core = options->core;
 	struct trace_source source;
 
 	if (core && (options->protocol == PROTOCOL_OTHER || options->protocol == core->protocol))
-		core_model_describe(core, &source);
+		cpu_model_describe(core, &source);
 	else
 		trace_source_init(&source, options->protocol, core ? core->profile : PROFILE_A);
 	delivery->core.type = core ? core->name : NULL;

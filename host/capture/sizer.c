@@ -44,7 +44,7 @@ static int begin(void *ctx, const struct capture_buffer *buffer)
 	sizer->buffer = *buffer;
 	sizer->is_holding = true;
 	sizer->size = sizer->bytes.count = sizer->gaps.count = 0;
-	sizer->patience.milliseconds = SIZER_MILLISECONDS_MAX;
+	sizer->deadline.milliseconds = SIZER_MILLISECONDS_MAX;
 	return 0;
 }
 
@@ -93,7 +93,7 @@ static int end(void *ctx)
 
 void sizer_before_read(struct sizer *sizer, const struct input *input)
 {
-	if (sizer->is_holding && patience_runs_out(&sizer->patience, input))
+	if (sizer->is_holding && deadline_passed(&sizer->deadline, input))
 		sizer->err = release(sizer);
 }
 

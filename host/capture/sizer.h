@@ -17,7 +17,7 @@ struct held_gap {
 struct sizer {
 	struct buffer_sink next;
 	bool is_holding;
-	struct patience patience;
+	struct deadline deadline;
 	struct capture_buffer buffer;
 	uint64_t size;
 	ARRAY(uint8_t) bytes;

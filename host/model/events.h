@@ -21,7 +21,7 @@ enum cost_unit {
 const char *cost_unit_name(enum cost_unit unit);
 
 struct core;
-struct frame;
+struct stack_frame;
 struct track;
 
 /* Something is missing here. */
@@ -72,7 +72,7 @@ struct crash {
 /* Instructions that one core ran, in order. Only instruction trace has them. */
 struct execution {
 	/* At run-time addresses. Unless the unit is instructions, `cycles` is each one's cost. */
-	const struct flow_range *ranges;
+	const struct instruction_range *ranges;
 	size_t count;
 	const struct address_map *images; /* valid until the next call with another pointer */
 	const struct core *core;
@@ -92,8 +92,8 @@ struct event_sink {
 	int (*counted)(void *ctx, const struct call *call, uint64_t count,
 		       const struct console_item *record);
 	/* Every frame that is entered is also left, inner ones first. */
-	int (*enter)(void *ctx, struct frame *frame);
-	int (*leave)(void *ctx, struct frame *frame);
+	int (*enter)(void *ctx, struct stack_frame *frame);
+	int (*leave)(void *ctx, struct stack_frame *frame);
 	/* The core's current track has changed. */
 	int (*switched)(void *ctx, const struct core *core);
 	int (*executed)(void *ctx, const struct execution *execution);

@@ -120,7 +120,7 @@ static inline int push(struct core *core, struct function *function, const struc
 		     !array_reserve(&track->active, (size_t)function->id + 1)))
 		return diag_no_memory(events->diag);
 
-	struct frame *frame = &track->frames.items[track->frames.count++];
+	struct stack_frame *frame = &track->frames.items[track->frames.count++];
 
 	frame->function = function;
 	frame->call = calls ? call : NULL;
@@ -168,7 +168,7 @@ int stacks_enter_many(struct core *core, const struct call *call, uint64_t calls
 
 static inline int pop(struct track *track, bool returned)
 {
-	struct frame *frame = &track->frames.items[track->frames.count - 1];
+	struct stack_frame *frame = &track->frames.items[track->frames.count - 1];
 
 	frame->returned = returned;
 	frame->end = MAX(track->core->now, frame->start);

@@ -33,7 +33,7 @@ static inline void durations_add(struct durations *into, uint64_t duration)
 }
 
 /* One activation of a function. Its parent is the frame before it in memory. */
-struct frame {
+struct stack_frame {
 	struct function *function;
 	/* NULL if the function was already running when the trace began or came back. */
 	const struct call *call;
@@ -64,7 +64,7 @@ struct frame {
 };
 
 /* Of the whole calls that a frame which is being left stands for. */
-static inline struct durations frame_durations(const struct frame *frame)
+static inline struct durations frame_durations(const struct stack_frame *frame)
 {
 	uint64_t duration = frame->head_start + frame->total;
 
@@ -85,7 +85,7 @@ struct track {
 	uint64_t key;
 	char *name;
 	struct core *core; /* where it runs, or last ran */
-	ARRAY(struct frame) frames;
+	ARRAY(struct stack_frame) frames;
 	uint64_t spent; /* all its cost so far, that outside any frame included */
 
 	uint64_t too_deep;
@@ -117,7 +117,7 @@ void stacks_free(struct stacks *stacks);
 int stacks_core(struct stacks *stacks, unsigned int number, struct core **core);
 
 /* The innermost open frame, or NULL. It moves when another is entered. */
-static inline struct frame *stacks_top(const struct core *core)
+static inline struct stack_frame *stacks_top(const struct core *core)
 {
 	const struct track *track = core->current;
 

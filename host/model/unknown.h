@@ -3,13 +3,13 @@
 
 #include "model/stacks.h"
 
-static inline bool frame_is_unknown(const struct frame *frame)
+static inline bool frame_is_unknown(const struct stack_frame *frame)
 {
 	return !frame->call && !strcmp(frame->function->name, UNKNOWN_FUNCTION);
 }
 
 /* The open frame that `crash->unknown_is` speaks of, or NULL. */
-static inline struct frame *crash_unknown_frame(const struct crash *crash)
+static inline struct stack_frame *crash_unknown_frame(const struct crash *crash)
 {
 	const struct core *core = crash->core;
 

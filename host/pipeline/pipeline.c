@@ -11,7 +11,7 @@ struct run {
 	struct record_decoders decoders;
 	struct execution_reader *execution;
 	struct flow_sink flow; /* the execution reader's, or an empty one that only counts */
-	enum evidence used;
+	enum source_kind used;
 	bool passed_over; /* the other kind of evidence */
 };
 
@@ -34,11 +34,11 @@ void pipeline_free(struct pipeline *pipeline)
 	catalog_free(&pipeline->catalog);
 }
 
-static inline bool may_use(struct run *run, enum evidence evidence)
+static inline bool may_use(struct run *run, enum source_kind evidence)
 {
 	if (likely(run->used == evidence))
 		return true;
-	if (run->used == EVIDENCE_FIRST)
+	if (run->used == SOURCE_FIRST)
 		run->used = evidence;
 	run->passed_over |= run->used != evidence;
 	return run->used == evidence;
@@ -48,7 +48,7 @@ static int on_console_item(void *ctx, const struct console_item *item)
 {
 	struct run *run = ctx;
 
-	if (unlikely(run->pipeline->options.places_text) && run->used != EVIDENCE_TRACE) {
+	if (unlikely(run->pipeline->options.places_text) && run->used != SOURCE_TRACE) {
 		int err = packed_hold_text(run->decoders.packed, item);
 
 		if (err)
@@ -59,9 +59,9 @@ static int on_console_item(void *ctx, const struct console_item *item)
 		}
 	}
 	if (unlikely(is_frame(item)) &&
-	    (!packed_owns(&item->frame) || !may_use(run, EVIDENCE_RECORDS)))
+	    (!packed_owns(&item->wire_line) || !may_use(run, SOURCE_RECORDS)))
 		return 0;
-	if (item->kind == CONSOLE_CALL && unlikely(!may_use(run, EVIDENCE_RECORDS)))
+	if (item->kind == CONSOLE_CALL && unlikely(!may_use(run, SOURCE_RECORDS)))
 		return SINK_CALL(run->pipeline->events.sink, text, item);
 	return record_decoders_feed(&run->decoders, item);
 }
@@ -75,7 +75,7 @@ static int on_buffer_begin(void *ctx, const struct capture_buffer *buffer)
 {
 	struct run *run = ctx;
 
-	if (!may_use(run, EVIDENCE_TRACE))
+	if (!may_use(run, SOURCE_TRACE))
 		return 0;
 	run->flow = execution_flow_sink(run->execution);
 
@@ -91,8 +91,8 @@ static int on_buffer_end(void *ctx)
 	return execution_end(run->execution);
 }
 
-static int on_ranges(void *ctx, const struct trace_source *source, const struct flow_range *ranges,
-		     size_t count)
+static int on_ranges(void *ctx, const struct trace_source *source,
+		     const struct instruction_range *ranges, size_t count)
 {
 	return SINK_CALL(&((struct run *)ctx)->flow, ranges, source, ranges, count);
 }
@@ -109,7 +109,7 @@ static int explain_emptiness(const struct run *run)
 	const struct events *events = &pipeline->events;
 	const char *hint = pipeline->totals.trace.facts.hint;
 
-	if (run->used == EVIDENCE_TRACE)
+	if (run->used == SOURCE_TRACE)
 		return diag_fail(events->diag, ERR_EMPTY, "%s: no instruction trace; %s",
 				 events->capture, hint[0] ? hint : "CONFIG_TRACE_ETM=y records it");
 	if (!hint[0] && (pipeline->totals.boots || pipeline->totals.frames))
@@ -130,14 +130,14 @@ static int conclude(struct run *run, uint64_t calls_before)
 
 	events_note_losses(events);
 	execution_note_doubts(run->execution);
-	if (run->passed_over && pipeline->options.evidence == EVIDENCE_FIRST)
+	if (run->passed_over && pipeline->options.evidence == SOURCE_FIRST)
 		diag_note(
 			events->diag,
 			"%s: has both function records and a CoreSight dump; calls are from the %s",
 			events->capture,
-			run->used == EVIDENCE_RECORDS ? "records (--use trace takes the dump)" :
-							"dump (--use records takes the records)");
-	if (trace->facts.buffers && run->used == EVIDENCE_TRACE) {
+			run->used == SOURCE_RECORDS ? "records (--use trace takes the dump)" :
+						      "dump (--use records takes the records)");
+	if (trace->facts.buffers && run->used == SOURCE_TRACE) {
 		struct diag aside = { .note = events->diag->note, .ctx = events->diag->ctx };
 		int err = capture_summary_report(trace, lenient ? &aside : events->diag);
 
@@ -145,7 +145,7 @@ static int conclude(struct run *run, uint64_t calls_before)
 			diag_note(events->diag, "%s", aside.error);
 		return lenient ? 0 : err;
 	}
-	if (run->used == EVIDENCE_TRACE ||
+	if (run->used == SOURCE_TRACE ||
 	    (events->calls == calls_before && !pipeline->totals.frames))
 		return explain_emptiness(run);
 	return resolver_finish(run->decoders.records.resolver);

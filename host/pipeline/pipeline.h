@@ -7,16 +7,16 @@
 #include "model/stacks.h"
 
 /* A log may hold both; counting both would count each call twice. */
-enum evidence {
-	EVIDENCE_FIRST, /* whichever comes first */
-	EVIDENCE_RECORDS,
-	EVIDENCE_TRACE,
+enum source_kind {
+	SOURCE_FIRST, /* whichever comes first */
+	SOURCE_RECORDS,
+	SOURCE_TRACE,
 };
 
 struct pipeline_options {
 	struct capture_options capture;         /* with the user's images */
 	const struct address_map *spare_images; /* see struct resolver_images */
-	enum evidence evidence;
+	enum source_kind evidence;
 	struct execution_options execution;
 	/* Trace that gives no instruction is no error, for a command that only describes it. */
 	bool may_lack_calls;
@@ -28,7 +28,7 @@ struct pipeline_options {
 struct pipeline_totals {
 	uint64_t boots;
 	uint64_t text_records, frames;
-	enum evidence used;
+	enum source_kind used;
 	struct capture_summary trace;
 };
 

@@ -107,7 +107,7 @@ static int on_counted(void *ctx, const struct call *call, uint64_t count,
 			 record->ending_size);
 }
 
-static int on_enter(void *ctx, struct frame *frame)
+static int on_enter(void *ctx, struct stack_frame *frame)
 {
 	return frame->call ? put_line(ctx, frame->call, 1) : 0;
 }

@@ -28,7 +28,7 @@ enum use {
 };
 
 struct trial {
-	struct core_model core;
+	struct cpu_model core;
 	enum framing framing;
 	unsigned int choice;
 	const uint8_t *trace;
@@ -62,10 +62,10 @@ static void digest(struct trial *trial, const struct trace_source *source, uint6
 	trial->digests[source->id] = (trial->digests[source->id] ^ value) * 0x100000001b3 + 1;
 }
 
-static int on_ranges(void *ctx, const struct trace_source *source, const struct flow_range *ranges,
-		     size_t count)
+static int on_ranges(void *ctx, const struct trace_source *source,
+		     const struct instruction_range *ranges, size_t count)
 {
-	for (const struct flow_range *range = ranges; range < ranges + count; range++) {
+	for (const struct instruction_range *range = ranges; range < ranges + count; range++) {
 		digest(ctx, source, range->start);
 		digest(ctx, source, range->end);
 		digest(ctx, source, range->count * 2 + range->taken);
@@ -93,7 +93,7 @@ static void decode_in_pieces(struct trial *trial, size_t piece_size, bool pauses
 	struct trace_decoder *decoder;
 	struct diag diag = { 0 };
 
-	core_model_describe(&trial->core, &source);
+	cpu_model_describe(&trial->core, &source);
 	memset(trial->digests, 0, sizeof(trial->digests));
 	REQUIRE(!trace_decoder_new(&buffer.trace, &options, &diag, &decoder));
 	for (size_t at = 0; at < trial->size; at += piece_size) {

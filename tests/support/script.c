@@ -68,7 +68,7 @@ static int play_unknown(struct player *player)
 
 static int play_entry(struct player *player, char *word)
 {
-	const struct frame *top = stacks_top(player->core);
+	const struct stack_frame *top = stacks_top(player->core);
 	char *end = word + strcspn(word, "?+("), how = *end;
 
 	*end = '\0';

@@ -8,16 +8,16 @@
 #include "common/progress.h"
 #include "decode/records/nesting.h"
 
-static enum evidence evidence;
+static enum source_kind evidence;
 static struct execution_options execution;
 
 static const char *set_evidence(void *target, const char *value)
 {
 	static const char *const names[] = {
-		[EVIDENCE_RECORDS] = "records", [EVIDENCE_TRACE] = "trace"
+		[SOURCE_RECORDS] = "records", [SOURCE_TRACE] = "trace"
 	};
 
-	return CLI_CHOOSE((enum evidence *)target, value, names) ? NULL : "records or trace";
+	return CLI_CHOOSE((enum source_kind *)target, value, names) ? NULL : "records or trace";
 }
 
 static const char *set_cost(void *target, const char *value)
@@ -100,7 +100,7 @@ static void note_idle_cost(const struct pipeline *pipeline)
 {
 	enum cost_unit unit = pipeline->events.unit;
 
-	if (execution.unit && pipeline->totals.used == EVIDENCE_RECORDS &&
+	if (execution.unit && pipeline->totals.used == SOURCE_RECORDS &&
 	    !(execution.unit == UNIT_TICKS && unit))
 		diag_note(
 			&cli_diag,
@@ -162,7 +162,7 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 {
 	struct pipeline_options options = {
 		.capture = capture_options,
-		.evidence = needs.instructions ? EVIDENCE_TRACE : evidence,
+		.evidence = needs.instructions ? SOURCE_TRACE : evidence,
 		.execution = execution,
 		.may_lack_calls = needs.may_lack_calls,
 		.places_text = needs.places_text,

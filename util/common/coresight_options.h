@@ -10,5 +10,5 @@ extern const struct cli_option coresight_options[];
 extern struct capture_options capture_options;
 
 /* For programs that take only some of the options. */
-cli_setter set_core_option;     /* const struct core_model * */
+cli_setter set_core_option;     /* const struct cpu_model * */
 cli_setter add_register_option; /* struct capture_options */

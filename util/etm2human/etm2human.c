@@ -69,7 +69,7 @@ static int describe_source(void)
 	};
 
 	if (!capture->core)
-		capture->core = core_model_find("Cortex-A8");
+		capture->core = cpu_model_find("Cortex-A8");
 	if (capture->core->protocol != PROTOCOL_ETM3)
 		return diag_fail(&cli_diag, ERR_USAGE, "a %s has no ETMv3; use fwtrace flow",
 				 capture->core->name);

@@ -36,9 +36,9 @@ static void flush_if_idle(void *ctx, const struct input *input)
 		tree_flush(ctx);
 }
 
-static void note_unplaced_text(enum evidence evidence)
+static void note_unplaced_text(enum source_kind evidence)
 {
-	if (evidence == EVIDENCE_TRACE)
+	if (evidence == SOURCE_TRACE)
 		diag_note(
 			&cli_diag,
 			"instruction trace does not say when text was printed, so each line stands ahead of all the calls of the next dump; CONFIG_TRACE_RING=y with CONFIG_TRACE_RING_CONSOLE_LINES=y records its place");

@@ -43,7 +43,7 @@ static int check_unit(struct filter *filter)
 	return 0;
 }
 
-static int on_enter(void *ctx, struct frame *frame)
+static int on_enter(void *ctx, struct stack_frame *frame)
 {
 	struct filter *filter = ctx;
 	int verdict = verdict_on(&filter->verdicts, frame->function);
@@ -69,7 +69,7 @@ static int on_enter(void *ctx, struct frame *frame)
 	return mirror_enter(core, frame);
 }
 
-static int on_leave(void *ctx, struct frame *frame)
+static int on_leave(void *ctx, struct stack_frame *frame)
 {
 	struct filter *filter = ctx;
 	int err = stretch_visit(filter, frame->track->core, AT_RETURN);
@@ -132,13 +132,13 @@ static int judge_in_place(struct filter *filter, const struct call *call, bool *
 	int verdict = verdict_on(&filter->verdicts, call->callee);
 
 	for (size_t i = 0; i < core->stacks->cores.count; i++) {
-		const struct frame *top = stacks_top(core);
+		const struct stack_frame *top = stacks_top(core);
 
 		if (!top || top->function != call->caller)
 			core = core->stacks->cores.items[i];
 	}
 
-	const struct frame *top = stacks_top(core);
+	const struct stack_frame *top = stacks_top(core);
 	int err = verdict < 0 ? verdict : stretch_visit(filter, core, AT_OTHER);
 
 	*keep = !err && top && filter->latest->inside &&
@@ -244,7 +244,7 @@ static int on_crash(void *ctx, const struct crash *original)
 {
 	struct filter *filter = ctx;
 	struct crash crash = *original;
-	const struct frame *unknown = crash_unknown_frame(original);
+	const struct stack_frame *unknown = crash_unknown_frame(original);
 	int shown = place_event(filter, &crash.core);
 
 	if (unknown && !(unknown->view & KEPT))

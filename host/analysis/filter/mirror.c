@@ -93,21 +93,21 @@ int mirror_switch(struct mirrored_core *core)
 	return mirror_name(track);
 }
 
-int mirror_enter(struct mirrored_core *core, const struct frame *original)
+int mirror_enter(struct mirrored_core *core, const struct stack_frame *original)
 {
 	if (original->inlined)
 		return stacks_enter_inlined(&core->core, original->call, original->calls);
 	return stacks_enter_many(&core->core, original->call, original->calls);
 }
 
-int mirror_leave(struct mirrored_track *track, const struct frame *original)
+int mirror_leave(struct mirrored_track *track, const struct stack_frame *original)
 {
 	struct core *core = track->track.core;
 	struct track *current = core->current;
 
 	core->current = &track->track;
 
-	struct frame *top = stacks_top(core);
+	struct stack_frame *top = stacks_top(core);
 
 	top->many = original ? original->many : NULL;
 	top->head_start = original ? original->head_start : 0;

@@ -32,6 +32,6 @@ int mirror_name(struct mirrored_track *track);
 int mirror_switch(struct mirrored_core *core);
 
 /* Copies a call that has just been entered on the core's current track. */
-int mirror_enter(struct mirrored_core *core, const struct frame *original);
+int mirror_enter(struct mirrored_core *core, const struct stack_frame *original);
 /* Closes a track's top frame as its original closed or, with NULL, as one that was cut. */
-int mirror_leave(struct mirrored_track *track, const struct frame *original);
+int mirror_leave(struct mirrored_track *track, const struct stack_frame *original);

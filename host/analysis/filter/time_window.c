@@ -6,7 +6,8 @@ int stretch_open_frames(struct filter *filter, struct mirrored_core *core, size_
 	int err = 0;
 
 	while (!err && track->frames_seen < count) {
-		const struct frame *frame = &track->original->frames.items[track->frames_seen++];
+		const struct stack_frame *frame =
+			&track->original->frames.items[track->frames_seen++];
 		const struct call *call = frame->call ? frame->call : frame->resumed;
 
 		if (!(frame->view & KEPT))

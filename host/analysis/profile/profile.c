@@ -21,7 +21,7 @@ static int on_counted(void *ctx, const struct call *call, uint64_t count,
 	return 0;
 }
 
-static int on_leave(void *ctx, struct frame *frame)
+static int on_leave(void *ctx, struct stack_frame *frame)
 {
 	struct profile *profile = ctx;
 	const struct call *call = frame->call ? frame->call : frame->resumed;
@@ -45,7 +45,7 @@ static int on_leave(void *ctx, struct frame *frame)
 	return 0;
 }
 
-static bool note_named_cost(struct profile *profile, const struct frame *frame,
+static bool note_named_cost(struct profile *profile, const struct stack_frame *frame,
 			    const struct function *function)
 {
 	const struct track *track = frame->track;
@@ -64,7 +64,7 @@ static bool note_named_cost(struct profile *profile, const struct frame *frame,
 static int on_crash(void *ctx, const struct crash *crash)
 {
 	struct profile *profile = ctx;
-	const struct frame *unknown = crash_unknown_frame(crash);
+	const struct stack_frame *unknown = crash_unknown_frame(crash);
 
 	if (unknown && !note_named_cost(profile, unknown, crash->unknown_is))
 		return ERR_MEMORY;

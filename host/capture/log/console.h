@@ -7,18 +7,18 @@
 #include "base/input.h"
 
 enum console_kind {
-	CONSOLE_TEXT,      /* anything else, in pieces of any size, line endings included */
-	CONSOLE_CALL,      /* ~0xCALLEE(0xCALLER) */
-	CONSOLE_NOTICE,    /* ~fwtrace WORDS, to the end of the line */
-	CONSOLE_FRAME,     /* ~K12ab{PAYLOAD}34cd, with a good checksum */
-	CONSOLE_CUT_CALL,  /* the start of a call record without its end */
-	CONSOLE_BAD_FRAME, /* a frame that is cut off or fails its checksum */
+	CONSOLE_TEXT,          /* anything else, in pieces of any size, line endings included */
+	CONSOLE_CALL,          /* ~0xCALLEE(0xCALLER) */
+	CONSOLE_NOTICE,        /* ~fwtrace WORDS, to the end of the line */
+	CONSOLE_WIRE_LINE,     /* ~K12ab{PAYLOAD}34cd, with a good checksum */
+	CONSOLE_CUT_CALL,      /* the start of a call record without its end */
+	CONSOLE_BAD_WIRE_LINE, /* a frame that is cut off or fails its checksum */
 };
 
 #define CONSOLE_PAYLOAD_MAX    128
 #define CONSOLE_CHECKSUM_START 0xffff
 
-struct console_frame {
+struct wire_line {
 	char stream; /* upper case; in a bad frame it and the number may be wrong */
 	uint16_t number;
 	/* In upper case, with each run of blanks as one space. Empty in a bad frame. */
@@ -40,7 +40,7 @@ struct console_item {
 			unsigned int digits; /* of the callee, as printed */
 		} call;
 		const char *notice; /* the words, in lower case, one space apart */
-		struct console_frame frame;
+		struct wire_line wire_line;
 	};
 };
 
@@ -57,4 +57,4 @@ int console_scan(struct input *input, console_item_fn *emit, void *ctx);
  * A binary payload is one character, '!' + value, for each 6 bits. Writes the bytes, which
  * need room for CONSOLE_PAYLOAD_MAX, and returns their count, or ERR_FORMAT.
  */
-int console_unpack(const struct console_frame *frame, uint8_t *bytes);
+int console_unpack(const struct wire_line *frame, uint8_t *bytes);

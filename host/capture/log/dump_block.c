@@ -187,7 +187,7 @@ static int skip_other_version(struct dump_reader *reader, uint32_t version)
 	return dump_reader_finish(reader);
 }
 
-static int take_description(struct dump_reader *reader, const struct console_frame *frame)
+static int take_description(struct dump_reader *reader, const struct wire_line *frame)
 {
 	struct description_line line;
 
@@ -232,7 +232,7 @@ static bool continues_dump(const struct dump_reader *reader, uint16_t skipped)
 	return (reader->next_index + skipped) * LINE_BYTES < reader->size;
 }
 
-static int take_data(struct dump_reader *reader, const struct console_frame *frame)
+static int take_data(struct dump_reader *reader, const struct wire_line *frame)
 {
 	uint8_t bytes[CONSOLE_PAYLOAD_MAX];
 	int size = console_unpack(frame, bytes), status = 0;
@@ -273,9 +273,9 @@ int dump_reader_item(struct dump_reader *reader, const struct console_item *item
 		return 0;
 	reader->line = item->line;
 
-	int status = item->frame.stream == DUMP_STREAM_DATA ?
-			     take_data(reader, &item->frame) :
-			     take_description(reader, &item->frame);
+	int status = item->wire_line.stream == DUMP_STREAM_DATA ?
+			     take_data(reader, &item->wire_line) :
+			     take_description(reader, &item->wire_line);
 
 	return MIN(status, 0);
 }

@@ -10,8 +10,9 @@
 /* Not a damaged line: that shows as a hole in the numbering, like one that never arrived. */
 static inline bool dump_reader_owns(const struct console_item *item)
 {
-	return item->kind == CONSOLE_FRAME && (item->frame.stream == DUMP_STREAM_DESCRIPTION ||
-					       item->frame.stream == DUMP_STREAM_DATA);
+	return item->kind == CONSOLE_WIRE_LINE &&
+	       (item->wire_line.stream == DUMP_STREAM_DESCRIPTION ||
+		item->wire_line.stream == DUMP_STREAM_DATA);
 }
 
 struct dump_reader;

@@ -74,7 +74,7 @@ static bool decimal_in_line(const char *line, const char *key, uint32_t *value)
 	return true;
 }
 
-bool description_line_parse(const struct console_frame *frame, struct description_line *line)
+bool description_line_parse(const struct wire_line *frame, struct description_line *line)
 {
 	static const char end[] = " END";
 	size_t size = MIN(frame->payload_size, CONSOLE_PAYLOAD_MAX);
@@ -181,10 +181,10 @@ static bool interpret_source(const struct description *description, struct dump_
 		note_lacking(facts, "PROFILE");
 		return false;
 	}
-	trace_source_init(&facts->source, protocol, (enum core_profile)(profile - profiles));
+	trace_source_init(&facts->source, protocol, (enum cpu_profile)(profile - profiles));
 	facts->source.user = &facts->core;
 	if (find_text(description, "CORE", facts->core_name)) {
-		const struct core_model *model = core_model_find(facts->core_name);
+		const struct cpu_model *model = cpu_model_find(facts->core_name);
 
 		facts->core.type = model ? model->name : facts->core_name;
 	}

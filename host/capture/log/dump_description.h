@@ -34,7 +34,7 @@ struct dump_facts {
 };
 
 /* False if the frame does not start as every version's lines do. */
-bool description_line_parse(const struct console_frame *frame, struct description_line *line);
+bool description_line_parse(const struct wire_line *frame, struct description_line *line);
 
 /* Whether a line can belong with those that are there. */
 bool description_accepts(const struct description *description,

@@ -168,7 +168,7 @@ static int take_frame(struct log_reader *log, const struct console_item *item)
 
 static int look_for_trace(struct log_reader *log, const struct console_item *item)
 {
-	if (item->kind == CONSOLE_FRAME)
+	if (item->kind == CONSOLE_WIRE_LINE)
 		return take_frame(log, item);
 	/* A hex dump's column of characters can look like the start of a record or a frame. */
 	return item->kind == CONSOLE_NOTICE ? 0 : take_text(log, item);

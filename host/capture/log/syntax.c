@@ -151,9 +151,9 @@ static bool parse_frame(struct reader *r, struct console_item *item, char *scrat
 		    checksum == console_checksum(console_checksum(CONSOLE_CHECKSUM_START, head, 6),
 						 scratch, size);
 
-	item->kind = good ? CONSOLE_FRAME : CONSOLE_BAD_FRAME;
-	item->frame =
-		(struct console_frame){ head[0], number, good ? scratch : "", good ? size : 0 };
+	item->kind = good ? CONSOLE_WIRE_LINE : CONSOLE_BAD_WIRE_LINE;
+	item->wire_line =
+		(struct wire_line){ head[0], number, good ? scratch : "", good ? size : 0 };
 	return true;
 }
 

@@ -31,9 +31,9 @@ void sysrq_dump_observe(struct sysrq_dump *dump, const char *text)
 
 static void describe_omap3(struct sysrq_dump *dump)
 {
-	const struct core_model *core = core_model_find("Cortex-A8");
+	const struct cpu_model *core = cpu_model_find("Cortex-A8");
 
-	core_model_describe(core, &dump->source);
+	cpu_model_describe(core, &dump->source);
 	strcpy(dump->source.name, "etm");
 	dump->source.registers[REG_ETMCR] = dump->etmcr ? dump->etmcr : DRIVER_ETMCR;
 	dump->source.user = &dump->core;

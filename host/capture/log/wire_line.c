@@ -67,9 +67,9 @@ bool parse_plain_frame(const struct checksum_tables *tables, const char *at, siz
 
 	memcpy(scratch, payload, payload_size);
 	scratch[payload_size] = '\0';
-	item->kind = CONSOLE_FRAME;
+	item->kind = CONSOLE_WIRE_LINE;
 	item->size = HEAD_SIZE + payload_size + TAIL_SIZE;
-	item->frame = (struct console_frame){ at[1], numbers >> 16, scratch, payload_size };
+	item->wire_line = (struct wire_line){ at[1], numbers >> 16, scratch, payload_size };
 	return true;
 }
 
@@ -88,7 +88,7 @@ static void unpack_eight(const uint8_t *digits, uint8_t *bytes)
 	bytes[5] = n >> 32;
 }
 
-int console_unpack(const struct console_frame *frame, uint8_t *bytes)
+int console_unpack(const struct wire_line *frame, uint8_t *bytes)
 {
 	const uint8_t *p = (const uint8_t *)frame->payload, *end = p + frame->payload_size;
 	unsigned int bits = 0, held = 0;

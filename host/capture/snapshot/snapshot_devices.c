@@ -152,7 +152,7 @@ static int read_source(const struct snapshot *snapshot, struct snapshot_device *
 	struct trace_source *source = &device->source;
 
 	trace_source_init(source, protocol_of_type(ini_file_value(&device->ini, "device", "type")),
-			  core && core->type ? core_profile_of(core->type) : PROFILE_A);
+			  core && core->type ? cpu_profile_of(core->type) : PROFILE_A);
 	snprintf(source->name, sizeof(source->name), "%s", device->name);
 	source->user = core;
 

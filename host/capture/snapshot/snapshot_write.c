@@ -81,7 +81,7 @@ static int data(void *ctx, const uint8_t *bytes, size_t size)
 	return writer->has_frames ? 0 : put_bytes(writer, bytes, size);
 }
 
-static int frame(void *ctx, const struct frame_piece *piece)
+static int frame(void *ctx, const struct formatter_piece *piece)
 {
 	struct snapshot_writer *writer = ctx;
 	bool is_new_piece = piece->kind == FRAME_BARRIER || !writer->has_frames;

@@ -6,31 +6,31 @@
 #define SILENCE_MS  200
 #define PATIENCE_MS 2000
 
-void typist_restart(struct typist *typist, int64_t now)
+void paced_writer_restart(struct paced_writer *paced_writer, int64_t now)
 {
-	typist->typed = 0;
-	typist->waiting_since = now;
+	paced_writer->typed = 0;
+	paced_writer->waiting_since = now;
 }
 
-int typist_next(const struct typist *typist, int64_t now, int64_t heard_at)
+int paced_writer_next(const struct paced_writer *paced_writer, int64_t now, int64_t heard_at)
 {
-	if (!typist->count || now - typist->last_key_at < TYPIST_KEY_MS)
+	if (!paced_writer->count || now - paced_writer->last_key_at < TYPIST_KEY_MS)
 		return -1;
-	if (!typist->typed && now - MAX(heard_at, typist->waiting_since) < SILENCE_MS &&
-	    now - typist->waiting_since < PATIENCE_MS)
+	if (!paced_writer->typed && now - MAX(heard_at, paced_writer->waiting_since) < SILENCE_MS &&
+	    now - paced_writer->waiting_since < PATIENCE_MS)
 		return -1;
 
-	unsigned char key = typist->commands[0][typist->typed];
+	unsigned char key = paced_writer->commands[0][paced_writer->typed];
 
 	return key ? key : '\r';
 }
 
-void typist_advance(struct typist *typist, int64_t now)
+void paced_writer_advance(struct paced_writer *paced_writer, int64_t now)
 {
-	typist->last_key_at = now;
-	if (typist->commands[0][typist->typed++])
+	paced_writer->last_key_at = now;
+	if (paced_writer->commands[0][paced_writer->typed++])
 		return;
-	typist->commands++;
-	typist->count--;
-	typist_restart(typist, now);
+	paced_writer->commands++;
+	paced_writer->count--;
+	paced_writer_restart(paced_writer, now);
 }

@@ -8,7 +8,7 @@
 #define TYPIST_KEY_MS 3
 
 /* Starts zeroed, but for the first two members. */
-struct typist {
+struct paced_writer {
 	const char *const *commands; /* those still to be sent */
 	size_t count;
 
@@ -17,14 +17,14 @@ struct typist {
 };
 
 /* Starts the present command again, on a new connection. */
-void typist_restart(struct typist *typist, int64_t now);
+void paced_writer_restart(struct paced_writer *paced_writer, int64_t now);
 
 /* The next key if it is due, or -1. `heard_at` is when the console last printed. */
-int typist_next(const struct typist *typist, int64_t now, int64_t heard_at);
+int paced_writer_next(const struct paced_writer *paced_writer, int64_t now, int64_t heard_at);
 /* That key has gone out. */
-void typist_advance(struct typist *typist, int64_t now);
+void paced_writer_advance(struct paced_writer *paced_writer, int64_t now);
 
-static inline bool typist_at_last_key(const struct typist *typist)
+static inline bool paced_writer_at_last_key(const struct paced_writer *paced_writer)
 {
-	return typist->count == 1 && !typist->commands[0][typist->typed];
+	return paced_writer->count == 1 && !paced_writer->commands[0][paced_writer->typed];
 }

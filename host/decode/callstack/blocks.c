@@ -119,7 +119,7 @@ static enum block_start classify_start(const struct image *image, uint64_t addre
 }
 
 /* Without the code, Thumb instructions cannot be counted: then the first stands for them all. */
-static int cut_into_pieces(struct blocks *blocks, const struct flow_range *range,
+static int cut_into_pieces(struct blocks *blocks, const struct instruction_range *range,
 			   struct block *block)
 {
 	const struct image *image = block->program->image;
@@ -146,7 +146,8 @@ static int cut_into_pieces(struct blocks *blocks, const struct flow_range *range
 	return 0;
 }
 
-static int describe(struct blocks *blocks, const struct flow_range *range, struct block *block)
+static int describe(struct blocks *blocks, const struct instruction_range *range,
+		    struct block *block)
 {
 	const struct mapping *mapping =
 		address_map_find(block->key.images, range->start, &block->link_start);
@@ -169,7 +170,7 @@ static int describe(struct blocks *blocks, const struct flow_range *range, struc
 }
 
 int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
-		       const struct flow_range *range, struct block **found)
+		       const struct instruction_range *range, struct block **found)
 {
 	const struct block_key key = { range->start, range->end, images };
 	struct block *block, *fitted;

@@ -105,10 +105,10 @@ void blocks_forget_steps(struct blocks *blocks);
 void blocks_free(struct blocks *blocks);
 
 int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
-		       const struct flow_range *range, struct block **found);
+		       const struct instruction_range *range, struct block **found);
 
 static inline int blocks_find(struct blocks *blocks, const struct address_map *images,
-			      const struct flow_range *range, struct block **block)
+			      const struct instruction_range *range, struct block **block)
 {
 	struct block **slot = &blocks->recent[(range->start / 2 + range->end * 37) % RECENT_BLOCKS];
 	int err = 0;

@@ -206,7 +206,8 @@ static int run_pieces(struct follower *f, struct block *block, uint64_t cycles)
 	return 0;
 }
 
-static inline void depart(struct follower *f, struct block *block, const struct flow_range *range)
+static inline void depart(struct follower *f, struct block *block,
+			  const struct instruction_range *range)
 {
 	unsigned int last = range->taken ? range->last : 0;
 
@@ -222,7 +223,7 @@ static inline void depart(struct follower *f, struct block *block, const struct 
 }
 
 static inline int follow_block(struct follower *f, struct block *block,
-			       const struct flow_range *range)
+			       const struct instruction_range *range)
 {
 	int err = arrive(f, block);
 
@@ -233,12 +234,13 @@ static inline int follow_block(struct follower *f, struct block *block,
 }
 
 /* Returns the first range that needs more than counting. */
-static inline const struct flow_range *
-count_laps(struct follower *f, const struct flow_range *first, const struct flow_range *end)
+static inline const struct instruction_range *count_laps(struct follower *f,
+							 const struct instruction_range *first,
+							 const struct instruction_range *end)
 {
-	const struct flow_range *range = f->cost_is_instructions ?
-						 laps_count(&f->laps, first, end, false) :
-						 laps_count(&f->laps, first, end, true);
+	const struct instruction_range *range = f->cost_is_instructions ?
+							laps_count(&f->laps, first, end, false) :
+							laps_count(&f->laps, first, end, true);
 
 	if (range != first)
 		depart(f, f->laps.last->key.to, range - 1);
@@ -247,7 +249,7 @@ count_laps(struct follower *f, const struct flow_range *first, const struct flow
 
 /* Either follows the range, or learns how to count it. */
 static inline int take_range(struct follower *f, const struct address_map *images,
-			     const struct flow_range *range, bool *learnt)
+			     const struct instruction_range *range, bool *learnt)
 {
 	struct block *block;
 	int err = blocks_find(f->blocks, images, range, &block);
@@ -264,9 +266,9 @@ static inline int take_range(struct follower *f, const struct address_map *image
 }
 
 int follower_ranges(struct follower *f, const struct address_map *images,
-		    const struct flow_range *ranges, size_t count)
+		    const struct instruction_range *ranges, size_t count)
 {
-	const struct flow_range *range = ranges, *end = ranges + count;
+	const struct instruction_range *range = ranges, *end = ranges + count;
 	int err = 0;
 
 	while (likely(!err) && range < end) {

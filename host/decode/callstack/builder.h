@@ -22,7 +22,7 @@ struct follower {
 };
 
 int follower_ranges(struct follower *f, const struct address_map *images,
-		    const struct flow_range *ranges, size_t count);
+		    const struct instruction_range *ranges, size_t count);
 
 int follower_exception(struct follower *f, const struct trace_source *source,
 		       const struct flow_event *event);

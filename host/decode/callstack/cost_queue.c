@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-int cost_queue_ranges(struct cost_queue *queue, const struct flow_range *ranges, size_t count)
+int cost_queue_ranges(struct cost_queue *queue, const struct instruction_range *ranges,
+		      size_t count)
 {
 	int err = queue->ranges.count >= HELD_MAX ? cost_queue_give_up(queue) : 0;
 
@@ -37,7 +38,7 @@ static void share_out(struct cost_queue *queue, uint64_t cost)
 	int64_t instructions = 0, given = 0;
 
 	for (size_t i = 0; i < queue->ranges.count; i++) {
-		struct flow_range *range = &queue->ranges.items[i];
+		struct instruction_range *range = &queue->ranges.items[i];
 
 		instructions += range->count;
 		range->cycles = MIN(llrint((double)instructions * each) - given, UINT32_MAX);

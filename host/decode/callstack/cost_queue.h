@@ -21,13 +21,14 @@ struct cost_queue {
 	struct flow_sink next;
 	const struct trace_source *source;
 
-	ARRAY(struct flow_range) ranges;
+	ARRAY(struct instruction_range) ranges;
 	ARRAY(struct held_event) events;
 	uint64_t instructions;
 	uint64_t costless_instructions; /* all so far that were passed on with no cost */
 };
 
-int cost_queue_ranges(struct cost_queue *queue, const struct flow_range *ranges, size_t count);
+int cost_queue_ranges(struct cost_queue *queue, const struct instruction_range *ranges,
+		      size_t count);
 int cost_queue_event(struct cost_queue *queue, const struct flow_event *event);
 /* Passes on all that is held, with `cost` shared out in the ranges' `cycles`. */
 int cost_queue_settle(struct cost_queue *queue, uint64_t cost);

@@ -124,9 +124,9 @@ static inline void laps_list_as_counted(struct step *step)
 }
 
 /* Counts ranges for as long as each is the step that it was last time. Returns the first other. */
-static inline __attribute__((always_inline)) const struct flow_range *
-laps_count(struct laps *laps, const struct flow_range *range, const struct flow_range *end,
-	   bool in_cycles)
+static inline __attribute__((always_inline)) const struct instruction_range *
+laps_count(struct laps *laps, const struct instruction_range *range,
+	   const struct instruction_range *end, bool in_cycles)
 {
 	struct step *last = laps->last;
 	uint64_t spent = laps->spent;

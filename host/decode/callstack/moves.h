@@ -6,7 +6,7 @@
 /* Leaves room for a real frame and all that can be inlined in it. */
 #define FOLLOWED_DEPTH_MAX (STACK_DEPTH_MAX - 2 * SOURCE_FRAMES_MAX)
 
-static inline struct frame *frames_of(const struct follower *f)
+static inline struct stack_frame *frames_of(const struct follower *f)
 {
 	return f->core->current->frames.items;
 }

@@ -100,8 +100,8 @@ static int forget_blocks(struct execution_reader *reader)
 	return err;
 }
 
-static int run_ranges(void *ctx, const struct trace_source *source, const struct flow_range *ranges,
-		      size_t count)
+static int run_ranges(void *ctx, const struct trace_source *source,
+		      const struct instruction_range *ranges, size_t count)
 {
 	struct lane *lane = ctx;
 	struct execution_reader *reader = lane->reader;
@@ -185,8 +185,8 @@ static int find_lane(struct execution_reader *reader, const struct trace_source 
 	return err;
 }
 
-static int on_ranges(void *ctx, const struct trace_source *source, const struct flow_range *ranges,
-		     size_t count)
+static int on_ranges(void *ctx, const struct trace_source *source,
+		     const struct instruction_range *ranges, size_t count)
 {
 	struct lane *lane;
 	int err = find_lane(ctx, source, &lane);

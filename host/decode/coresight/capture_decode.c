@@ -17,7 +17,7 @@ struct decode {
 	const struct capture_buffer *buffer;
 	struct trace_decoder *decoder;
 	uint64_t offset;
-	struct patience patience;
+	struct deadline deadline;
 };
 
 static unsigned int thread_count(const struct decode *decode)
@@ -49,7 +49,7 @@ static int begin(void *ctx, const struct capture_buffer *buffer)
 
 	decode->buffer = buffer;
 	decode->offset = 0;
-	decode->patience.milliseconds = LAG_MILLISECONDS;
+	decode->deadline.milliseconds = LAG_MILLISECONDS;
 	return err ? err :
 		     trace_decoder_new(&buffer->trace, &options, decode->diag, &decode->decoder);
 }
@@ -116,11 +116,11 @@ static void before_read(void *ctx, const struct input *input)
 
 	decode->is_live = input->live;
 	tell_caller(decode, input);
-	if (!decode->decoder || !patience_runs_out(&decode->patience, input))
+	if (!decode->decoder || !deadline_passed(&decode->deadline, input))
 		return;
 	/* The decoder keeps an error, and returns it from the next call. */
 	trace_decoder_catch_up(decode->decoder);
-	decode->patience.milliseconds = LAG_MILLISECONDS;
+	decode->deadline.milliseconds = LAG_MILLISECONDS;
 	tell_caller(decode, input);
 }
 

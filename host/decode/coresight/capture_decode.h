@@ -17,7 +17,7 @@ struct decode_sink {
 	 */
 	int (*begin)(void *ctx, const struct capture_buffer *buffer);
 	int (*end)(void *ctx);
-	int (*frame)(void *ctx, const struct frame_piece *piece);
+	int (*frame)(void *ctx, const struct formatter_piece *piece);
 	int (*packet)(void *ctx, const struct trace_source *source, const struct packet *packet);
 	/* For those that copy a buffer: its bytes, the capture's gaps, and the decoder's totals. */
 	int (*data)(void *ctx, const uint8_t *bytes, size_t size);

@@ -28,7 +28,7 @@ struct trace_buffer {
 
 /* Any sink may be left out. With no flow sink no code is read, and no instructions are counted. */
 struct decoder_options {
-	int (*frame)(void *ctx, const struct frame_piece *piece);
+	int (*frame)(void *ctx, const struct formatter_piece *piece);
 	int (*packet)(void *ctx, const struct trace_source *source, const struct packet *packet);
 	void *ctx; /* for those two; a negative return stops the decoder, which returns that */
 	const struct flow_sink *flow;

@@ -11,13 +11,13 @@ bool frame_is_barrier(const uint8_t frame[FRAME_SIZE])
 	return true;
 }
 
-static struct frame_piece *start_piece(struct unpacked_frame *unpacked, uint64_t offset, uint8_t id,
-				       const uint8_t *bytes)
+static struct formatter_piece *start_piece(struct unpacked_frame *unpacked, uint64_t offset,
+					   uint8_t id, const uint8_t *bytes)
 {
 	if (unpacked->count && !unpacked->pieces[unpacked->count - 1].size)
 		unpacked->count--;
 	unpacked->pieces[unpacked->count] =
-		(struct frame_piece){ FRAME_DATA, offset, id, bytes, 0 };
+		(struct formatter_piece){ FRAME_DATA, offset, id, bytes, 0 };
 	return &unpacked->pieces[unpacked->count++];
 }
 
@@ -25,7 +25,7 @@ void frame_unpack(const uint8_t frame[FRAME_SIZE], uint64_t offset, uint8_t *id,
 		  struct unpacked_frame *unpacked)
 {
 	uint8_t *data = unpacked->data, flags = frame[FRAME_SIZE - 1];
-	struct frame_piece *piece;
+	struct formatter_piece *piece;
 
 	unpacked->count = 0;
 	piece = start_piece(unpacked, offset, *id, data);

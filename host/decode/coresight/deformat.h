@@ -42,7 +42,7 @@ bool frame_is_barrier(const uint8_t frame[FRAME_SIZE]);
 
 struct unpacked_frame {
 	/* A piece's offset is that of the ID byte which starts it, or else of the frame. */
-	struct frame_piece pieces[FRAME_SIZE / 2 + 1];
+	struct formatter_piece pieces[FRAME_SIZE / 2 + 1];
 	size_t count;
 	uint8_t data[FRAME_DATA_MAX];
 };

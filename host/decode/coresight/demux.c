@@ -154,12 +154,12 @@ static int break_trace(struct demux *demux, enum gap_cause cause, uint64_t offse
 							 .value = missing });
 }
 
-static int show_frame(struct demux *demux, const struct frame_piece *piece)
+static int show_frame(struct demux *demux, const struct formatter_piece *piece)
 {
 	return demux->options.frame ? demux->options.frame(demux->options.ctx, piece) : 0;
 }
 
-static int take_piece(struct demux *demux, const struct frame_piece *piece)
+static int take_piece(struct demux *demux, const struct formatter_piece *piece)
 {
 	uint8_t id = piece->id;
 
@@ -178,7 +178,7 @@ static int take_piece(struct demux *demux, const struct frame_piece *piece)
 
 static int take_frame(struct demux *demux, const uint8_t *frame, uint64_t offset)
 {
-	struct frame_piece whole = { FRAME_PACKED, offset, demux->id, frame, FRAME_SIZE };
+	struct formatter_piece whole = { FRAME_PACKED, offset, demux->id, frame, FRAME_SIZE };
 	struct unpacked_frame unpacked;
 	int status;
 

@@ -57,7 +57,7 @@ static int score_frames(void *ctx, const uint8_t *frames, size_t count, uint64_t
 		}
 		frame_unpack(frames, offset, &trial->id, &unpacked);
 		for (size_t i = 0; i < unpacked.count; i++) {
-			const struct frame_piece *piece = &unpacked.pieces[i];
+			const struct formatter_piece *piece = &unpacked.pieces[i];
 
 			if (piece->id == FRAME_ID_UNKNOWN)
 				continue;

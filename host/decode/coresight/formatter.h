@@ -26,7 +26,7 @@ enum frame_piece_kind {
 	FRAME_BARRIER, /* what Linux writes where the buffer wrapped */
 };
 
-struct frame_piece {
+struct formatter_piece {
 	enum frame_piece_kind kind;
 	uint64_t offset; /* in the buffer */
 	uint8_t id;

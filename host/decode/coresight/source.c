@@ -14,7 +14,7 @@ static const char *const register_names[TRACE_REGISTER_COUNT] = {
 static const char *const protocol_names[] = { "other", "etm3", "ptm", "etm4", "ete" };
 
 void trace_source_init(struct trace_source *source, enum trace_protocol protocol,
-		       enum core_profile profile)
+		       enum cpu_profile profile)
 {
 	uint32_t *registers = source->registers;
 	bool m_profile = profile == PROFILE_M;

@@ -12,7 +12,7 @@ enum trace_protocol {
 	PROTOCOL_ETE,
 };
 
-enum core_profile {
+enum cpu_profile {
 	PROFILE_A,
 	PROFILE_R,
 	PROFILE_M,
@@ -51,7 +51,7 @@ enum trace_register {
 struct trace_source {
 	char name[64];
 	enum trace_protocol protocol;
-	enum core_profile profile;
+	enum cpu_profile profile;
 	uint8_t id;
 	uint32_t registers[TRACE_REGISTER_COUNT];
 	void *user; /* the caller's; the decoder passes it on */
@@ -59,7 +59,7 @@ struct trace_source {
 
 /* Gives the ID registers of a typical core of that kind, no trace options, and TRACE_ID_ANY. */
 void trace_source_init(struct trace_source *source, enum trace_protocol protocol,
-		       enum core_profile profile);
+		       enum cpu_profile profile);
 
 /*
  * Sets a register by its name in the manual, in either case. A trace ID register also sets `id`.

@@ -45,7 +45,7 @@ bool batch_extend(struct batch *batch)
 }
 
 static int deliver_ranges(const struct flow_sink *sink, const struct trace_source *source,
-			  const struct flow_range *from, const struct flow_range *to)
+			  const struct instruction_range *from, const struct instruction_range *to)
 {
 	return from < to && sink->ranges ? sink->ranges(sink->ctx, source, from, to - from) : 0;
 }
@@ -53,7 +53,7 @@ static int deliver_ranges(const struct flow_sink *sink, const struct trace_sourc
 int batch_deliver(struct batch *batch, const struct flow_sink *sink,
 		  const struct trace_source *source)
 {
-	const struct flow_range *from = batch->ranges;
+	const struct instruction_range *from = batch->ranges;
 	int status = 0;
 
 	for (size_t i = 0; i < batch->event_count && status >= 0; i++) {

@@ -9,12 +9,12 @@
 #define BATCH_SLACK 64
 
 struct batched_event {
-	const struct flow_range *before; /* the range that follows it */
+	const struct instruction_range *before; /* the range that follows it */
 	struct flow_event event;
 };
 
 struct batch {
-	struct flow_range *ranges, *next, *limit, *ranges_end;
+	struct instruction_range *ranges, *next, *limit, *ranges_end;
 	struct batched_event *events;
 	size_t event_count, event_capacity;
 	/* Called at `limit`, and when the events are full. It must empty or extend the batch. */

@@ -120,7 +120,7 @@ static bool classify_next(const struct block_cache *cache, const struct code_vie
 static void fill(const struct block_cache *cache, const struct code_view *view,
 		 struct code_block *block, unsigned int limit)
 {
-	struct flow_range range = block->range;
+	struct instruction_range range = block->range;
 	struct code_window window = { 0 };
 	struct instruction instruction;
 	unsigned int in_it_block = 0;

@@ -27,7 +27,7 @@ enum block_length {
  * where it grew too long; it is empty where there is no code. It fills one cache line.
  */
 struct code_block {
-	struct flow_range range; /* as if its last instruction was not taken */
+	struct instruction_range range; /* as if its last instruction was not taken */
 	/* By whether that was taken. NULL until it has happened, or if there is more to do. */
 	struct code_block *next[2];
 	uint64_t target;

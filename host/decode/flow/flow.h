@@ -10,7 +10,7 @@
  * Instructions that ran one after the other. Only the last can be a branch or, in ETMv3, have
  * failed its condition. Cycle-accurate ETMv3 gives each instruction a range of its own.
  */
-struct flow_range {
+struct instruction_range {
 	uint64_t start, end; /* `end` is exclusive */
 	/* ETMv3 and PTM: since the range before. ETMv4 and ETE give FLOW_CYCLES instead. */
 	uint32_t cycles;
@@ -87,8 +87,8 @@ struct flow_event {
 
 /* A negative return stops the decoder, which returns that. Either function may be NULL. */
 struct flow_sink {
-	int (*ranges)(void *ctx, const struct trace_source *source, const struct flow_range *ranges,
-		      size_t count);
+	int (*ranges)(void *ctx, const struct trace_source *source,
+		      const struct instruction_range *ranges, size_t count);
 	int (*event)(void *ctx, const struct trace_source *source, const struct flow_event *event);
 	void *ctx;
 };

@@ -24,7 +24,7 @@ bool follow_state_equal(const struct follow_state *a, const struct follow_state 
 	       !memcmp((const char *)a, (const char *)b, used_size(a));
 }
 
-static void set_up_walker(struct packet_follower *follower, const struct piece *piece)
+static void set_up_walker(struct flow_decoder *follower, const struct piece *piece)
 {
 	const uint32_t *registers = follower->source->registers;
 	enum trace_protocol protocol = follower->source->protocol;
@@ -52,7 +52,7 @@ static void set_up_walker(struct packet_follower *follower, const struct piece *
 	}
 }
 
-static void flush(struct packet_follower *follower)
+static void flush(struct flow_decoder *follower)
 {
 	if (protocol_is_etm4(follower->source->protocol))
 		etm4_flush(follower);
@@ -60,7 +60,7 @@ static void flush(struct packet_follower *follower)
 		etm3_flush(follower);
 }
 
-static void report_unsynced(struct packet_follower *follower)
+static void report_unsynced(struct flow_decoder *follower)
 {
 	struct follow_state *state = &follower->state;
 	struct flow_event gap = { .kind = FLOW_GAP,
@@ -75,7 +75,7 @@ static void report_unsynced(struct packet_follower *follower)
 	state->unsynced_bytes = state->unsynced_offset = 0;
 }
 
-static void lose_bytes(struct packet_follower *follower, const struct packet *packet)
+static void lose_bytes(struct flow_decoder *follower, const struct packet *packet)
 {
 	struct follow_state *state = &follower->state;
 	enum gap_cause cause;
@@ -95,7 +95,7 @@ static void lose_bytes(struct packet_follower *follower, const struct packet *pa
 	}
 }
 
-static void follow_packet(struct packet_follower *follower, const struct packet *packet)
+static void follow_packet(struct flow_decoder *follower, const struct packet *packet)
 {
 	stats_count_packet(&follower->walker.stats, packet);
 	if (packet_is_lost_bytes(packet))
@@ -110,8 +110,8 @@ static void follow_packet(struct packet_follower *follower, const struct packet 
 		etm3_follow(follower, packet);
 }
 
-void packet_follower_run(struct packet_follower *follower, const struct piece *piece, size_t start,
-			 size_t end)
+void flow_decoder_run(struct flow_decoder *follower, const struct piece *piece, size_t start,
+		      size_t end)
 {
 	static short_cut_fn *const short_cuts[] = {
 		[PROTOCOL_ETM3] = etm3_follow_quickly,
@@ -145,7 +145,7 @@ void packet_follower_run(struct packet_follower *follower, const struct piece *p
 	etm4_compact(&follower->state.etm4);
 }
 
-void packet_follower_finish(struct packet_follower *follower, const struct piece *piece)
+void flow_decoder_finish(struct flow_decoder *follower, const struct piece *piece)
 {
 	follower->walker.packet = NULL;
 	flush(follower);

@@ -10,7 +10,7 @@
 
 /* ETMv3 can take back the last instruction, so that is held until the next one comes. */
 struct etm3_state {
-	struct flow_range run, last; /* either may be empty; `last` is one instruction */
+	struct instruction_range run, last; /* either may be empty; `last` is one instruction */
 	struct flow_event deferred[ETM3_DEFERRED_EVENTS]; /* those that came after `last` */
 	uint64_t cycles;                                  /* since the last instruction */
 	uint8_t deferred_count;
@@ -48,28 +48,28 @@ void follow_state_reset(struct follow_state *state);
 void follow_state_copy(struct follow_state *to, const struct follow_state *from);
 bool follow_state_equal(const struct follow_state *a, const struct follow_state *b);
 
-struct packet_follower {
+struct flow_decoder {
 	struct walker walker;
 	const struct trace_source *source;
 	struct follow_state state;
 };
 
 /* Follows the packets that begin from `start` up to `end`, adding to walker.stats. */
-void packet_follower_run(struct packet_follower *follower, const struct piece *piece, size_t start,
-			 size_t end);
+void flow_decoder_run(struct flow_decoder *follower, const struct piece *piece, size_t start,
+		      size_t end);
 /* After the last piece of a buffer, or the last before a gap. */
-void packet_follower_finish(struct packet_follower *follower, const struct piece *piece);
+void flow_decoder_finish(struct flow_decoder *follower, const struct piece *piece);
 
 /* What each protocol supplies. After a flush it holds nothing back. */
-void etm3_follow(struct packet_follower *follower, const struct packet *packet);
-void etm3_follow_atoms(struct packet_follower *follower, struct p_header fields);
-void etm3_flush(struct packet_follower *follower);
-void ptm_follow(struct packet_follower *follower, const struct packet *packet);
-void etm4_follow(struct packet_follower *follower, const struct packet *packet);
-void etm4_flush(struct packet_follower *follower);
+void etm3_follow(struct flow_decoder *follower, const struct packet *packet);
+void etm3_follow_atoms(struct flow_decoder *follower, struct p_header fields);
+void etm3_flush(struct flow_decoder *follower);
+void ptm_follow(struct flow_decoder *follower, const struct packet *packet);
+void etm4_follow(struct flow_decoder *follower, const struct packet *packet);
+void etm4_flush(struct flow_decoder *follower);
 /* Acts on an element that is certain. */
-void etm4_execute(struct packet_follower *follower, const struct packet *packet);
-bool etm4_can_walk(const struct packet_follower *follower);
+void etm4_execute(struct flow_decoder *follower, const struct packet *packet);
+bool etm4_can_walk(const struct flow_decoder *follower);
 /* Moves the queue to the start of its array. */
 void etm4_compact(struct etm4_state *state);
 
@@ -85,7 +85,7 @@ static inline enum isa etm4_isa_in_context(const struct walk_state *state, enum 
  * Short cuts that follow the commonest packets without the parser, for as long as they come and
  * begin before `end`. PACKET_SIZE_MAX more bytes must be readable. They return where they stopped.
  */
-typedef const uint8_t *short_cut_fn(struct packet_follower *follower, const uint8_t *bytes,
+typedef const uint8_t *short_cut_fn(struct flow_decoder *follower, const uint8_t *bytes,
 				    const uint8_t *end);
 short_cut_fn etm3_follow_quickly, ptm_follow_quickly, etm4_follow_quickly;
 
@@ -93,4 +93,4 @@ short_cut_fn etm3_follow_quickly, ptm_follow_quickly, etm4_follow_quickly;
 struct flow_event etm3_timestamp_event(const struct trace_source *source,
 				       const struct packet *packet);
 /* Reports what an I-sync of ETMv3 or PTM tells, and goes there. */
-void etm3_follow_isync(struct packet_follower *follower, const struct packet *packet);
+void etm3_follow_isync(struct flow_decoder *follower, const struct packet *packet);

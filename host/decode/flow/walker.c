@@ -7,7 +7,8 @@
 /* A longer run for one packet is not code: it is zeroed or erased memory, of any size. */
 #define RUN_INSTRUCTIONS_MAX 65536
 
-_Static_assert(sizeof(struct flow_range) == 3 * sizeof(uint64_t), "copy_range() copies words");
+_Static_assert(sizeof(struct instruction_range) == 3 * sizeof(uint64_t),
+	       "copy_range() copies words");
 
 struct code_block walker_awaiting;
 
@@ -131,7 +132,7 @@ static void remove_return(struct walk_state *state, unsigned int index)
 	state->return_addresses[index] = state->return_isas[index] = 0;
 }
 
-static void push_return(struct walk_state *state, const struct flow_range *call)
+static void push_return(struct walk_state *state, const struct instruction_range *call)
 {
 	if (state->return_depth == RETURN_STACK_DEPTH)
 		remove_return(state, 0);
@@ -177,7 +178,7 @@ static struct code_block *current_block(struct walker *walker)
 	return walker->block;
 }
 
-static bool may_be_skipped(const struct flow_range *range)
+static bool may_be_skipped(const struct instruction_range *range)
 {
 	bool thumb = range->isa == ISA_T32 || range->isa == ISA_THUMBEE;
 
@@ -189,8 +190,8 @@ static bool may_be_skipped(const struct flow_range *range)
 static void run_block(struct walker *walker, struct code_block *block, bool taken,
 		      const uint32_t *cycles)
 {
-	const struct flow_range *code = &block->range;
-	struct flow_range *range = walker->batch->next;
+	const struct instruction_range *code = &block->range;
+	struct instruction_range *range = walker->batch->next;
 	bool waypoint = code->last & INSN_WAYPOINT;
 	bool pushes = taken && walker->has_return_stack && (code->last & INSN_LINK);
 	bool leaves_handler =
@@ -252,14 +253,14 @@ void walker_atom(struct walker *walker, bool taken, const uint32_t *cycles)
 }
 
 /* The first instructions of a block: at most `count`, and only those that start before `end`. */
-static struct flow_range block_prefix(struct walker *walker, const struct code_block *block,
-				      uint64_t end, uint64_t count)
+static struct instruction_range block_prefix(struct walker *walker, const struct code_block *block,
+					     uint64_t end, uint64_t count)
 {
-	struct flow_range range = { .start = block->range.start,
-				    .end = block->range.start,
-				    .isa = block->range.isa,
-				    .last_size = 4,
-				    .taken = true };
+	struct instruction_range range = { .start = block->range.start,
+					   .end = block->range.start,
+					   .isa = block->range.isa,
+					   .last_size = 4,
+					   .taken = true };
 
 	if (range.isa == ISA_A32 || range.isa == ISA_A64) {
 		range.count = MIN((end - range.start + 3) / 4, count);
@@ -275,7 +276,7 @@ static struct flow_range block_prefix(struct walker *walker, const struct code_b
 	return range;
 }
 
-static void run_prefix(struct walker *walker, struct flow_range range)
+static void run_prefix(struct walker *walker, struct instruction_range range)
 {
 	walker_emit(walker, &range);
 	walker_set_address(walker, range.end, range.isa);
@@ -289,7 +290,7 @@ void walker_run_to(struct walker *walker, uint64_t address, enum walk_end end)
 
 	while (walker_resolve(walker) && walker->state->address < limit &&
 	       (block = next_in_run(walker, first))) {
-		const struct flow_range *range = &block->range;
+		const struct instruction_range *range = &block->range;
 
 		if (range->end - range->last_size >= limit) {
 			run_prefix(walker, block_prefix(walker, block, limit, range->count));
@@ -322,7 +323,8 @@ bool walker_run_count(struct walker *walker, uint64_t count, const uint64_t *nex
 	if (count > block->range.count)
 		return false;
 	if (count < block->range.count) {
-		struct flow_range prefix = block_prefix(walker, block, block->range.end, count);
+		struct instruction_range prefix =
+			block_prefix(walker, block, block->range.end, count);
 
 		walker->block = NULL;
 		if (!next_address || *next_address != prefix.end)

@@ -111,17 +111,18 @@ static inline void walker_commit(struct walker *walker)
 	batch_check(walker->batch);
 }
 
-static inline void walker_emit(struct walker *walker, const struct flow_range *range)
+static inline void walker_emit(struct walker *walker, const struct instruction_range *range)
 {
 	*walker->batch->next = *range;
 	walker_commit(walker);
 }
 
 /* Setting a bit field in memory would cost the inner loop a load and a second store. */
-static inline void copy_range(struct flow_range *to, const struct flow_range *from, uint64_t taken)
+static inline void copy_range(struct instruction_range *to, const struct instruction_range *from,
+			      uint64_t taken)
 {
 	static const union range_words {
-		struct flow_range range;
+		struct instruction_range range;
 		uint64_t words[3];
 	} only_taken = { .range.taken = 1 };
 	uint64_t tail;
@@ -137,7 +138,7 @@ static inline void walker_atoms(struct walker *walker, uint64_t atoms, unsigned 
 {
 	while (count) {
 		struct code_block *block = walker->block, *next;
-		struct flow_range *out = walker->batch->next;
+		struct instruction_range *out = walker->batch->next;
 		uint64_t instructions = 0;
 
 		if (likely(block)) {

@@ -26,7 +26,7 @@ struct worker {
 	uint64_t job_number;
 	struct job *job;
 	enum stage stage;
-	struct packet_follower follower;
+	struct flow_decoder follower;
 	struct follow_state assumed;
 };
 
@@ -103,7 +103,7 @@ static void follow(struct worker *worker, enum stage stage, size_t start, size_t
 	worker->stage = stage;
 	batch_empty(&worker->batch);
 	worker->follower.walker.stats = (struct source_stats){ 0 };
-	packet_follower_run(&worker->follower, &worker->job->piece, start, end);
+	flow_decoder_run(&worker->follower, &worker->job->piece, start, end);
 }
 
 static void follow_ahead(struct worker *worker)
@@ -122,7 +122,7 @@ static void do_job(struct worker *worker)
 {
 	struct followed_source *source = worker->job->source;
 	const struct piece *piece = &worker->job->piece;
-	struct packet_follower *follower = &worker->follower;
+	struct flow_decoder *follower = &worker->follower;
 
 	follower->source = source->source;
 	worker->stage = MISTAKEN;
@@ -134,7 +134,7 @@ static void do_job(struct worker *worker)
 		follow(worker, DELIVERING, piece->start, piece->end);
 	}
 	if (piece->is_last)
-		packet_follower_finish(follower, piece);
+		flow_decoder_finish(follower, piece);
 	deliver(worker);
 	follow_state_copy(&source->state, &follower->state);
 	stats_add(source->stats, &follower->walker.stats);

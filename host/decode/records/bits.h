@@ -58,7 +58,7 @@ static inline bool bits_more(const struct bits *bits)
 	return !bits->bad && bits->size - bits->at >= 8;
 }
 
-static inline void bits_open(struct bits *bits, const struct console_frame *frame)
+static inline void bits_open(struct bits *bits, const struct wire_line *frame)
 {
 	*bits = (struct bits){ 0 };
 

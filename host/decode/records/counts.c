@@ -38,7 +38,7 @@ static int report_losses(struct counts *counts, const struct console_item *item,
 		 missed = line->missed - counts->missed;
 	int err = 0;
 
-	if (lost || item->frame.number != sequence->next)
+	if (lost || item->wire_line.number != sequence->next)
 		err = report_loss(counts->events, NULL,
 				  sequence->started ? CAUSE_MISSING_LINES : CAUSE_JOINED_LATE,
 				  item->line, lost);
@@ -57,9 +57,9 @@ int counts_feed(struct counts *counts, const struct console_item *item, struct b
 
 	if (!parse_line(bits, &line))
 		return 1;
-	if (sequence_repeats(sequence, item->frame.number))
+	if (sequence_repeats(sequence, item->wire_line.number))
 		return 0;
-	if (sequence_restarts(sequence, item->frame.number, line.calls_before))
+	if (sequence_restarts(sequence, item->wire_line.number, line.calls_before))
 		err = counts_finish(counts);
 	if (!err)
 		err = report_losses(counts, item, &line);

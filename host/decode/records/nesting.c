@@ -68,7 +68,7 @@ static int limit_recursion(struct core *core, const struct call *call)
 	if (!is_open(track, call->callee))
 		return 0;
 	for (size_t depth = 1; depth < track->frames.count; depth++) {
-		const struct frame *frame = &track->frames.items[depth];
+		const struct stack_frame *frame = &track->frames.items[depth];
 
 		if (frame->function == call->callee && frame[-1].function == call->caller &&
 		    !--turns_left)
@@ -119,8 +119,8 @@ static int on_text(void *ctx, const struct console_item *item)
 		return SINK_CALL(((struct nesting *)ctx)->next, callback, what); \
 	}
 
-PASS_ON(enter, struct frame *)
-PASS_ON(leave, struct frame *)
+PASS_ON(enter, struct stack_frame *)
+PASS_ON(leave, struct stack_frame *)
 PASS_ON(switched, const struct core *)
 PASS_ON(executed, const struct execution *)
 PASS_ON(mark, const struct mark *)

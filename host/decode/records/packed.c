@@ -106,9 +106,9 @@ int packed_feed(struct packed *packed, const struct console_item *item)
 	struct program *program;
 	struct bits bits;
 
-	if (item->kind != CONSOLE_FRAME)
+	if (item->kind != CONSOLE_WIRE_LINE)
 		return 0;
-	bits_open(&bits, &item->frame);
+	bits_open(&bits, &item->wire_line);
 	if (bits.version > PACKED_VERSION)
 		return report_loss(events, NULL, "records of a newer version, ignored", item->line,
 				   0);
@@ -119,7 +119,7 @@ int packed_feed(struct packed *packed, const struct console_item *item)
 		return result;
 	if (bits.version != PACKED_VERSION)
 		result = 1;
-	else if (item->frame.stream == 'R')
+	else if (item->wire_line.stream == 'R')
 		result = feed_ring(packed, item, &bits);
 	else
 		result = counts_feed(&packed->counts, item, &bits);

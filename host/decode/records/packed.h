@@ -6,7 +6,7 @@
 
 struct packed;
 
-static inline bool packed_owns(const struct console_frame *frame)
+static inline bool packed_owns(const struct wire_line *frame)
 {
 	return frame->stream == 'R' || frame->stream == 'C';
 }

@@ -18,7 +18,7 @@ void record_decoders_close(struct record_decoders *decoders);
 
 static inline bool is_frame(const struct console_item *item)
 {
-	return item->kind == CONSOLE_FRAME || item->kind == CONSOLE_BAD_FRAME;
+	return item->kind == CONSOLE_WIRE_LINE || item->kind == CONSOLE_BAD_WIRE_LINE;
 }
 
 /* Takes every item of a log, and passes over the frames of other streams. */
@@ -27,7 +27,7 @@ static inline int record_decoders_feed(struct record_decoders *decoders,
 {
 	if (likely(!is_frame(item)))
 		return records_feed(&decoders->records, item);
-	if (!packed_owns(&item->frame))
+	if (!packed_owns(&item->wire_line))
 		return 0;
 	decoders->frames++;
 	return packed_feed(decoders->packed, item);

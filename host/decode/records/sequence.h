@@ -35,7 +35,7 @@ static inline void sequence_advance(struct sequence *sequence, const struct cons
 {
 	sequence->started = true;
 	sequence->open = !last;
-	sequence->next = item->frame.number + 1;
+	sequence->next = item->wire_line.number + 1;
 	sequence->line = item->line;
 }
 

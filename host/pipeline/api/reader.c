@@ -28,7 +28,7 @@ static struct fwtrace_function describe(const struct function *function)
 					  function->declared.line };
 }
 
-static struct fwtrace_activation describe_frame(const struct frame *frame)
+static struct fwtrace_activation describe_frame(const struct stack_frame *frame)
 {
 	return (struct fwtrace_activation){ .function = describe(frame->function),
 					    .core = frame->track->core->number,
@@ -54,7 +54,7 @@ static int on_counted(void *ctx, const struct call *call, uint64_t count,
 	return err ? err : tell_call(reading, call, count);
 }
 
-static int on_enter(void *ctx, struct frame *frame)
+static int on_enter(void *ctx, struct stack_frame *frame)
 {
 	struct reading *reading = ctx;
 	const struct fwtrace_activation activation = describe_frame(frame);
@@ -65,7 +65,7 @@ static int on_enter(void *ctx, struct frame *frame)
 	return err ? err : TELL(reading, enter, &activation);
 }
 
-static int on_leave(void *ctx, struct frame *frame)
+static int on_leave(void *ctx, struct stack_frame *frame)
 {
 	struct reading *reading = ctx;
 	struct fwtrace_activation activation = describe_frame(frame);
@@ -84,7 +84,7 @@ static int on_executed(void *ctx, const struct execution *execution)
 	int err = 0;
 
 	for (size_t i = 0; !err && i < execution->count; i++) {
-		const struct flow_range *range = &execution->ranges[i];
+		const struct instruction_range *range = &execution->ranges[i];
 
 		err = TELL(reading, executed, execution->core->number, range->start, range->end,
 			   range->count);
@@ -141,7 +141,7 @@ static int apply_options(struct reading *reading, const struct fwtrace_options *
 
 	capture->images = &reading->images;
 	capture->threads = options->threads;
-	if (options->core && !(capture->core = core_model_find(options->core)))
+	if (options->core && !(capture->core = cpu_model_find(options->core)))
 		return diag_fail(&reading->diag, ERR_USAGE, "no core is called '%s'",
 				 options->core);
 	for (size_t i = 0; i < options->register_count; i++) {
@@ -167,9 +167,9 @@ static int run(struct reading *reading, const char *path, const struct fwtrace_o
 		.gap = on_gap,
 	};
 	struct pipeline_options settings = {
-		.evidence = options->use == FWTRACE_USE_RECORDS ? EVIDENCE_RECORDS :
-			    options->use == FWTRACE_USE_TRACE   ? EVIDENCE_TRACE :
-								  EVIDENCE_FIRST,
+		.evidence = options->use == FWTRACE_USE_RECORDS ? SOURCE_RECORDS :
+			    options->use == FWTRACE_USE_TRACE   ? SOURCE_TRACE :
+								  SOURCE_FIRST,
 	};
 	int err = apply_options(reading, options, &settings.capture);
 

@@ -30,7 +30,7 @@ struct recorder {
 	struct diag diag; /* its notes go through the watcher */
 	struct link link;
 	struct log_file log;
-	struct typist typist;
+	struct paced_writer paced_writer;
 	struct watcher *watcher;
 	struct watcher_flags flags;
 
@@ -55,7 +55,7 @@ static int try_to_connect(struct recorder *recorder)
 			diag_note(&recorder->diag, "%s: connected", recorder->link.name);
 		recorder->was_connected = recorder->at_seam = true;
 		recorder->last_failure[0] = '\0';
-		typist_restart(&recorder->typist, now_ms());
+		paced_writer_restart(&recorder->paced_writer, now_ms());
 		return 0;
 	}
 	if (!recorder->was_connected && (err != ERR_IO || !recorder->options->wait))
@@ -111,23 +111,23 @@ static int receive(struct recorder *recorder)
 
 static void type(struct recorder *recorder)
 {
-	struct typist *typist = &recorder->typist;
+	struct paced_writer *paced_writer = &recorder->paced_writer;
 	int64_t now = now_ms();
 
-	if (!recorder->flags.prompted ||
-	    (recorder->flags.in_dump && !typist->typed && now - recorder->heard_at < LINGER_MS)) {
-		typist_restart(typist, now);
+	if (!recorder->flags.prompted || (recorder->flags.in_dump && !paced_writer->typed &&
+					  now - recorder->heard_at < LINGER_MS)) {
+		paced_writer_restart(paced_writer, now);
 		return;
 	}
 
-	int key = typist_next(typist, now, recorder->heard_at);
+	int key = paced_writer_next(paced_writer, now, recorder->heard_at);
 
 	if (key < 0)
 		return;
-	if (typist_at_last_key(typist))
+	if (paced_writer_at_last_key(paced_writer))
 		recorder->flags.armed = true;
 	if (link_write(&recorder->link, (char)key))
-		typist_advance(typist, now);
+		paced_writer_advance(paced_writer, now);
 }
 
 static bool has_passed(double seconds, int64_t since)
@@ -145,9 +145,9 @@ static enum ending ending_now(const struct recorder *recorder, bool user_stops)
 		return ENDED_SATISFIED;
 	if (has_passed(options->seconds, recorder->started_at))
 		return ENDED_BY_TIME;
-	if (recorder->log.written && !recorder->typist.count &&
+	if (recorder->log.written && !recorder->paced_writer.count &&
 	    has_passed(options->idle_seconds,
-		       MAX(recorder->heard_at, recorder->typist.last_key_at)))
+		       MAX(recorder->heard_at, recorder->paced_writer.last_key_at)))
 		return ENDED_BY_SILENCE;
 	return NOT_ENDED;
 }
@@ -164,7 +164,7 @@ static int step(struct recorder *recorder)
 	struct pollfd waits[] = { { recorder->link.fd, POLLIN, 0 },
 				  { recorder->options->stop_fd, POLLIN, 0 } };
 
-	poll(waits, ARRAY_SIZE(waits), recorder->typist.typed ? TYPIST_KEY_MS : TICK_MS);
+	poll(waits, ARRAY_SIZE(waits), recorder->paced_writer.typed ? TYPIST_KEY_MS : TICK_MS);
 	if (waits[0].revents)
 		err = receive(recorder);
 	else
@@ -218,13 +218,13 @@ static int judge(struct recorder *recorder)
 				 options->port ? "wiring" : "server");
 	if (recorder->ending == ENDED_BY_USER || recorder->flags.satisfied)
 		return 0;
-	if (!recorder->typist.count && !options->until && !options->until_dump)
+	if (!recorder->paced_writer.count && !options->until && !options->until_dump)
 		return 0;
 	return diag_fail(&recorder->diag, ERR_EMPTY, "%s: %s before %s; %s has what was received",
 			 name, how,
-			 recorder->typist.count ? "every command was sent" :
-			 options->until_dump    ? "a whole dump came" :
-						  "the pattern came",
+			 recorder->paced_writer.count ? "every command was sent" :
+			 options->until_dump          ? "a whole dump came" :
+							"the pattern came",
 			 recorder->log.name);
 }
 
@@ -237,7 +237,7 @@ int recorder_run(const struct recorder_options *options, struct diag *diag)
 			  .is_tcp = !options->port,
 			  .baud = options->baud,
 			  .fd = -1 },
-		.typist = { .commands = options->commands, .count = options->command_count },
+		.paced_writer = { .commands = options->commands, .count = options->command_count },
 		.flags = { .prompted = !options->send_after, .armed = !options->command_count },
 	};
 	int err = log_file_open(&recorder.log, options->log_path, options->append, &recorder.diag);

@@ -94,7 +94,7 @@ static inline struct stack_node **cache_slot(struct stack_tree *tree, struct sta
 	return &tree->cache[mixed >> (64 - STACK_CACHE_BITS)];
 }
 
-static inline int settle(struct frame *frame, struct stack_node *node)
+static inline int settle(struct stack_frame *frame, struct stack_node *node)
 {
 	frame->view = (uintptr_t)node;
 	node->calls += frame->calls;
@@ -110,7 +110,8 @@ static inline struct stack_node *cached(struct stack_tree *tree, struct stack_ke
 }
 
 /* Apart from on_enter(), so that the usual case there saves no registers. */
-__attribute__((noinline)) static int enter_slowly(struct stack_tree *tree, struct frame *frame)
+__attribute__((noinline)) static int enter_slowly(struct stack_tree *tree,
+						  struct stack_frame *frame)
 {
 	const struct stack_key key = { frame->depth ? (struct stack_node *)frame[-1].view :
 						      node_of_track(tree, frame->track),
@@ -123,7 +124,7 @@ __attribute__((noinline)) static int enter_slowly(struct stack_tree *tree, struc
 	return settle(frame, node);
 }
 
-static int on_enter(void *ctx, struct frame *frame)
+static int on_enter(void *ctx, struct stack_frame *frame)
 {
 	struct stack_node *node =
 		frame->depth ? cached(ctx, (struct stack_key){ (struct stack_node *)frame[-1].view,
@@ -155,7 +156,7 @@ static int move_costs(struct stack_tree *tree, struct stack_node *from, struct s
 }
 
 __attribute__((noinline)) static int leave_slowly(struct stack_tree *tree,
-						  const struct frame *frame)
+						  const struct stack_frame *frame)
 {
 	struct stack_node *node = (struct stack_node *)frame->view;
 	struct stack_key key = { node->key.parent, frame->function };
@@ -170,7 +171,7 @@ __attribute__((noinline)) static int leave_slowly(struct stack_tree *tree,
 	return move_costs(tree, node, key);
 }
 
-static int on_leave(void *ctx, struct frame *frame)
+static int on_leave(void *ctx, struct stack_frame *frame)
 {
 	struct stack_node *node = (struct stack_node *)frame->view;
 
@@ -182,7 +183,7 @@ static int on_leave(void *ctx, struct frame *frame)
 
 static int on_crash(void *ctx, const struct crash *crash)
 {
-	const struct frame *frame = crash_unknown_frame(crash);
+	const struct stack_frame *frame = crash_unknown_frame(crash);
 
 	(void)ctx;
 	if (frame)

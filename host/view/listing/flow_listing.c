@@ -8,12 +8,13 @@
 #define GAP_NOTES_MAX 5
 
 static int list_plain_ranges(void *ctx, const struct trace_source *source,
-			     const struct flow_range *ranges, size_t count)
+			     const struct instruction_range *ranges, size_t count)
 {
 	struct line_writer *writer = ((struct flow_listing *)ctx)->writer;
 	int err = 0;
 
-	for (const struct flow_range *range = ranges; !err && range < ranges + count; range++) {
+	for (const struct instruction_range *range = ranges; !err && range < ranges + count;
+	     range++) {
 		char *out = put_id(writer->next, source->id);
 
 		out = put_hex(put(out, " "), range->start, 1);
@@ -59,7 +60,7 @@ static char *put_flow_start(char *out, const struct listed_source *state, uint64
 }
 
 static int list_range(struct flow_listing *listing, const struct trace_source *source,
-		      const struct flow_range *range, bool counts_cycles)
+		      const struct instruction_range *range, bool counts_cycles)
 {
 	struct listed_source *state = &listing->sources[source->id];
 	const struct address_map *images =
@@ -110,7 +111,7 @@ static int list_range(struct flow_listing *listing, const struct trace_source *s
 }
 
 static int list_instructions(void *ctx, const struct trace_source *source,
-			     const struct flow_range *ranges, size_t count)
+			     const struct instruction_range *ranges, size_t count)
 {
 	bool counts_cycles = trace_source_counts_cycles(source);
 	int err = announce_source(ctx, source);

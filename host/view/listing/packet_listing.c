@@ -28,10 +28,10 @@ static int list_heading(void *ctx, const struct capture_buffer *buffer)
 				 buffer->size);
 }
 
-static int list_frame(void *ctx, const struct frame_piece *piece)
+static int list_frame(void *ctx, const struct formatter_piece *piece)
 {
 	const struct packet_listing *listing = ctx;
-	struct frame_piece moved = *piece;
+	struct formatter_piece moved = *piece;
 
 	moved.offset += listing->origin;
 	if (piece->kind == FRAME_PACKED && listing->frames != FRAMES_PACKED)

@@ -26,7 +26,7 @@ char *packet_format(const struct trace_source *source, const struct packet *pack
 	return out;
 }
 
-char *frame_piece_format(const struct frame_piece *piece, char line[FRAME_LINE_MAX])
+char *frame_piece_format(const struct formatter_piece *piece, char line[FRAME_LINE_MAX])
 {
 	char *out = put(line, "Frame Data; Index");
 

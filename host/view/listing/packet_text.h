@@ -10,4 +10,4 @@
 /* Each writes a line such as "Idx:12; ID:14; ...", with a newline and no NUL; returns its end. */
 char *packet_format(const struct trace_source *source, const struct packet *packet, bool with_bytes,
 		    char line[PACKET_LINE_MAX]);
-char *frame_piece_format(const struct frame_piece *piece, char line[FRAME_LINE_MAX]);
+char *frame_piece_format(const struct formatter_piece *piece, char line[FRAME_LINE_MAX]);

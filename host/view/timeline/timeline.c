@@ -130,14 +130,14 @@ static int on_switched(void *ctx, const struct core *core)
 	return note_running(ctx, core, true);
 }
 
-static int open_frame_event(struct timeline *timeline, char phase, const struct frame *frame)
+static int open_frame_event(struct timeline *timeline, char phase, const struct stack_frame *frame)
 {
 	return open_track_event(timeline,
 				(struct trace_event){ phase, "call", frame->function->name },
 				frame->track, phase == 'B' ? frame->start : frame->end);
 }
 
-static int on_enter(void *ctx, struct frame *frame)
+static int on_enter(void *ctx, struct stack_frame *frame)
 {
 	struct timeline *timeline = ctx;
 	bool comes_back = !frame->depth && frame->track->kind == TRACK_TASK;
@@ -155,7 +155,7 @@ static int on_enter(void *ctx, struct frame *frame)
 						  ",\"args\":{\"already running\":true}");
 }
 
-static int on_leave(void *ctx, struct frame *frame)
+static int on_leave(void *ctx, struct stack_frame *frame)
 {
 	struct timeline *timeline = ctx;
 	int err = note_running(timeline, frame->track->core, true);
@@ -278,7 +278,7 @@ static int on_gap(void *ctx, const struct gap *gap)
 static int on_crash(void *ctx, const struct crash *crash)
 {
 	struct timeline *timeline = ctx;
-	struct frame *unknown = crash_unknown_frame(crash);
+	struct stack_frame *unknown = crash_unknown_frame(crash);
 	int err = open_instant(timeline, crash->core, "crash", "crash");
 
 	if (unknown)

@@ -12,7 +12,7 @@ static void close_open_rows(struct tree *tree, const struct stacks *stacks)
 		const struct track *track = stacks->tracks.items[i];
 
 		for (size_t depth = 0; depth < track->frames.count; depth++) {
-			struct frame *frame = &track->frames.items[depth];
+			struct stack_frame *frame = &track->frames.items[depth];
 			struct tree_row *row = tree_row_of(tree, frame);
 
 			if (row) {
@@ -27,7 +27,7 @@ static void close_open_rows(struct tree *tree, const struct stacks *stacks)
 
 void tree_close_crashed_rows(struct tree *tree, const struct crash *crash)
 {
-	const struct frame *unknown = crash_unknown_frame(crash);
+	const struct stack_frame *unknown = crash_unknown_frame(crash);
 	struct tree_row *row = unknown ? tree_row_of(tree, unknown) : NULL;
 
 	if (row)

@@ -23,7 +23,7 @@ __attribute__((format(printf, 2, 3))) static inline void words_add(struct words 
 }
 
 /* NULL if the row has been written. An open frame's `view` is its row's number plus 1. */
-static inline struct tree_row *tree_row_of(struct tree *tree, const struct frame *frame)
+static inline struct tree_row *tree_row_of(struct tree *tree, const struct stack_frame *frame)
 {
 	return frame->view ? rows_find(&tree->rows, frame->view - 1) : NULL;
 }

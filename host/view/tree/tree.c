@@ -138,7 +138,7 @@ static int move_to(struct tree *tree, const struct track *track, size_t depth)
 	return err;
 }
 
-static int on_enter(void *ctx, struct frame *frame)
+static int on_enter(void *ctx, struct stack_frame *frame)
 {
 	struct tree *tree = ctx;
 	const struct track *track = frame->track;
@@ -168,7 +168,7 @@ void tree_close_row(const struct tree *tree, struct tree_row *row, uint64_t tota
 	row->unfinished = tree->events->unit && !returned;
 }
 
-static int add_return(struct tree *tree, const struct frame *frame)
+static int add_return(struct tree *tree, const struct stack_frame *frame)
 {
 	struct tree_row row = { .kind = ROW_RETURN,
 				.depth = base_depth(frame->track) + frame->depth,
@@ -180,7 +180,7 @@ static int add_return(struct tree *tree, const struct frame *frame)
 	return err ? err : add_leaf(tree, row);
 }
 
-static int on_leave(void *ctx, struct frame *frame)
+static int on_leave(void *ctx, struct stack_frame *frame)
 {
 	struct tree *tree = ctx;
 

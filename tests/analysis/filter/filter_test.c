@@ -30,7 +30,7 @@
 	}
 
 /* What comes out is written much as a script is, with "SELF/TOTAL)" for a return. */
-static int write_entry(void *file, struct frame *frame)
+static int write_entry(void *file, struct stack_frame *frame)
 {
 	fprintf(file, "%s%s%s( ", frame->depth || frame->track->name[0] ? "" : "^",
 		frame->function->name,
@@ -40,7 +40,7 @@ static int write_entry(void *file, struct frame *frame)
 	return 0;
 }
 
-static int write_return(void *file, struct frame *frame)
+static int write_return(void *file, struct stack_frame *frame)
 {
 	if (frame->total)
 		fprintf(file, "%" PRIu64 "/%" PRIu64 "%s", frame->self, frame->total,

@@ -20,8 +20,8 @@ struct run {
 	uint64_t code_bytes;
 };
 
-static int add_ranges(void *ctx, const struct trace_source *source, const struct flow_range *ranges,
-		      size_t count)
+static int add_ranges(void *ctx, const struct trace_source *source,
+		      const struct instruction_range *ranges, size_t count)
 {
 	struct run *run = ctx;
 	uint64_t instructions = 0, code_bytes = 0;

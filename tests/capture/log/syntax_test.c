@@ -20,7 +20,7 @@ static void unfinished_items_wait_for_more(void **state)
 		{ "~0xffffffc000104e9c(0xffffffc000100081)", CONSOLE_CALL },
 		{ "~0x00104e9c(0x0010\n", CONSOLE_CUT_CALL },
 		{ "~FWTRACE 1 dropped count=2\r", CONSOLE_NOTICE },
-		{ "~R0001{ABC}0000", CONSOLE_BAD_FRAME },
+		{ "~R0001{ABC}0000", CONSOLE_BAD_WIRE_LINE },
 	};
 	char scratch[ITEM_SIZE_MAX + 1];
 	struct console_item item;

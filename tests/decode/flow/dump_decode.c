@@ -26,7 +26,7 @@ struct dump {
 	bool has_framing, digests, is_live;
 };
 
-static int print_frame(void *ctx, const struct frame_piece *piece)
+static int print_frame(void *ctx, const struct formatter_piece *piece)
 {
 	char line[FRAME_LINE_MAX];
 
@@ -44,7 +44,7 @@ static int print_packet(void *ctx, const struct trace_source *source, const stru
 	return 0;
 }
 
-static void print_range(const struct trace_source *source, const struct flow_range *range)
+static void print_range(const struct trace_source *source, const struct instruction_range *range)
 {
 	static const char *const flags[] = { "direct", "indirect", "link",    "return",
 					     "eret",   "cond",     "barrier", "unknown" };
@@ -60,7 +60,7 @@ static void print_range(const struct trace_source *source, const struct flow_ran
 }
 
 static int print_ranges(void *ctx, const struct trace_source *source,
-			const struct flow_range *ranges, size_t count)
+			const struct instruction_range *ranges, size_t count)
 {
 	struct dump *dump = ctx;
 

@@ -24,17 +24,18 @@ struct tally_slot {
 struct tally_core {
 	const struct address_map *images;
 	uint64_t layout;
-	struct flow_range last; /* all zero if the next range does not follow it */
+	struct instruction_range last; /* all zero if the next range does not follow it */
 };
 
 /* The count and the flags of a range. */
-static inline uint32_t shape_of(const struct flow_range *range)
+static inline uint32_t shape_of(const struct instruction_range *range)
 {
 	uint32_t shape;
 
-	_Static_assert(offsetof(struct flow_range, count) + sizeof(shape) == sizeof(*range),
+	_Static_assert(offsetof(struct instruction_range, count) + sizeof(shape) == sizeof(*range),
 		       "the count and the flags end the struct");
-	memcpy(&shape, (const char *)range + offsetof(struct flow_range, count), sizeof(shape));
+	memcpy(&shape, (const char *)range + offsetof(struct instruction_range, count),
+	       sizeof(shape));
 	return shape;
 }
 
@@ -60,7 +61,7 @@ static struct code_address locate(const struct address_map *images, uint64_t add
 }
 
 static int find_entry(struct tally *tally, const struct address_map *images,
-		      const struct flow_range *last, const struct flow_range *range,
+		      const struct instruction_range *last, const struct instruction_range *range,
 		      struct tally_entry **found)
 {
 	bool branched = last->taken && (last->last & INSN_BRANCH);
@@ -107,8 +108,8 @@ static void empty_slot(struct tally_slot *slot)
 
 __attribute__((noinline)) static int reuse_slot(struct tally *tally, const struct tally_core *core,
 						struct tally_slot *slot,
-						const struct flow_range *last,
-						const struct flow_range *range)
+						const struct instruction_range *last,
+						const struct instruction_range *range)
 {
 	struct tally_entry *entry;
 	int err = find_entry(tally, core->images, last, range, &entry);
@@ -128,13 +129,13 @@ __attribute__((noinline)) static int reuse_slot(struct tally *tally, const struc
 }
 
 static int count_ranges(struct tally *tally, struct tally_core *core,
-			const struct flow_range *ranges, size_t count)
+			const struct instruction_range *ranges, size_t count)
 {
 	struct tally_slot *recent = tally->recent;
 	uint64_t layout = core->layout, before = core->last.end ^ layout;
 	uint64_t shapes = shape_of(&core->last);
 
-	for (const struct flow_range *range = ranges; range < ranges + count; range++) {
+	for (const struct instruction_range *range = ranges; range < ranges + count; range++) {
 		shapes = shapes << 32 | shape_of(range);
 
 		struct tally_slot *slot =

@@ -31,7 +31,7 @@ struct tally_entry {
 	uint64_t taken; /* how often its last instruction passed its condition */
 	uint64_t cycles;
 	struct tally_key key;
-	uint8_t last; /* as in struct flow_range */
+	uint8_t last; /* as in struct instruction_range */
 	UT_hash_handle hh;
 };
 

@@ -10,12 +10,12 @@
 
 /* What changes with each atom. Most of it stands in for struct etm3_state. */
 struct stride {
-	struct code_block *next; /* the instruction that runs next */
-	struct flow_range *run;  /* in the batch, which keeps it once it is complete */
+	struct code_block *next;       /* the instruction that runs next */
+	struct instruction_range *run; /* in the batch, which keeps it once it is complete */
 	uint64_t run_start;
 	unsigned int run_count;
 
-	const struct flow_range *last; /* its code; the rest is in the three members below */
+	const struct instruction_range *last; /* its code; the rest is in the three members below */
 	bool taken, conditional;
 	uint32_t last_cycles;
 
@@ -23,7 +23,7 @@ struct stride {
 	unsigned int in_it_block;
 };
 
-static inline void copy_last(struct flow_range *to, const struct stride *stride,
+static inline void copy_last(struct instruction_range *to, const struct stride *stride,
 			     bool cycle_accurate)
 {
 	copy_range(to, stride->last, stride->taken);
@@ -37,7 +37,7 @@ static inline void copy_last(struct flow_range *to, const struct stride *stride,
 /* No branch depends on where a run ends, since the processor could not predict that. */
 static inline void retire_last(struct stride *stride, bool cycle_accurate)
 {
-	const struct flow_range *last = stride->last;
+	const struct instruction_range *last = stride->last;
 	bool ends_run = cycle_accurate | !stride->taken | !!(last->last & INSN_WAYPOINT);
 	unsigned int count = stride->run_count + last->count, complete = count * ends_run;
 
@@ -74,7 +74,7 @@ static inline void take_linked_atoms(struct stride *stride, struct p_header *fie
 	}
 }
 
-static inline struct stride start_stride(const struct packet_follower *follower)
+static inline struct stride start_stride(const struct flow_decoder *follower)
 {
 	const struct etm3_state *state = &follower->state.etm3;
 
@@ -90,13 +90,13 @@ static inline struct stride start_stride(const struct packet_follower *follower)
 				.in_it_block = state->in_it_block };
 }
 
-static inline void end_stride(struct packet_follower *follower, const struct stride *stride,
+static inline void end_stride(struct flow_decoder *follower, const struct stride *stride,
 			      bool cycle_accurate)
 {
 	struct etm3_state *state = &follower->state.etm3;
 	struct walker *walker = &follower->walker;
 
-	state->run = stride->run_count ? *stride->run : (struct flow_range){ 0 };
+	state->run = stride->run_count ? *stride->run : (struct instruction_range){ 0 };
 	if (stride->last != &state->last)
 		copy_last(&state->last, stride, cycle_accurate);
 	state->cycles = stride->cycles;
@@ -108,10 +108,10 @@ static inline void end_stride(struct packet_follower *follower, const struct str
 }
 
 static inline __attribute__((always_inline)) const uint8_t *
-take_p_headers(struct packet_follower *follower, const uint8_t *bytes, const uint8_t *end,
+take_p_headers(struct flow_decoder *follower, const uint8_t *bytes, const uint8_t *end,
 	       bool cycle_accurate)
 {
-	const struct flow_range *limit = follower->walker.batch->limit;
+	const struct instruction_range *limit = follower->walker.batch->limit;
 	struct stride stride = start_stride(follower);
 	struct p_header fields = { 0 };
 	const uint8_t *first = bytes;
@@ -131,7 +131,7 @@ take_p_headers(struct packet_follower *follower, const uint8_t *bytes, const uin
 	return bytes;
 }
 
-static bool can_hurry(const struct packet_follower *follower)
+static bool can_hurry(const struct flow_decoder *follower)
 {
 	const struct etm3_state *state = &follower->state.etm3;
 
@@ -141,7 +141,7 @@ static bool can_hurry(const struct packet_follower *follower)
 	       (follower->source->registers[REG_ETMIDR] & ETMIDR_THUMB32_AS_ONE);
 }
 
-const uint8_t *etm3_follow_quickly(struct packet_follower *follower, const uint8_t *bytes,
+const uint8_t *etm3_follow_quickly(struct flow_decoder *follower, const uint8_t *bytes,
 				   const uint8_t *end)
 {
 	if (!etm3_is_p_header(*bytes) || !can_hurry(follower))

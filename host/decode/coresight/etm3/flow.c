@@ -2,19 +2,19 @@
 #include "decode/coresight/registers.h"
 #include "decode/flow/flow_decoder.h"
 
-static bool has_option(const struct packet_follower *follower, uint32_t option)
+static bool has_option(const struct flow_decoder *follower, uint32_t option)
 {
 	return follower->source->registers[REG_ETMCR] & option;
 }
 
-static void emit(struct walker *walker, struct flow_range *range)
+static void emit(struct walker *walker, struct instruction_range *range)
 {
 	if (range->count)
 		walker_emit(walker, range);
-	*range = (struct flow_range){ 0 };
+	*range = (struct instruction_range){ 0 };
 }
 
-static void emit_deferred(struct packet_follower *follower)
+static void emit_deferred(struct flow_decoder *follower)
 {
 	struct etm3_state *state = &follower->state.etm3;
 
@@ -25,16 +25,16 @@ static void emit_deferred(struct packet_follower *follower)
 }
 
 /* The last instruction is now certain. It joins the run, which ends if it cannot go on. */
-static void retire_last(struct packet_follower *follower, bool end_run)
+static void retire_last(struct flow_decoder *follower, bool end_run)
 {
 	struct etm3_state *state = &follower->state.etm3;
-	struct flow_range *run = &state->run, *last = &state->last;
+	struct instruction_range *run = &state->run, *last = &state->last;
 
 	if (last->count) {
 		last->start = run->count ? run->start : last->start;
 		last->count += run->count;
 		*run = *last;
-		*last = (struct flow_range){ 0 };
+		*last = (struct instruction_range){ 0 };
 	}
 	if (end_run || state->deferred_count || !run->taken || (run->last & INSN_WAYPOINT) ||
 	    run->has_cycles || run->count == UINT16_MAX)
@@ -44,7 +44,7 @@ static void retire_last(struct packet_follower *follower, bool end_run)
 }
 
 /* For the cycles that no instruction will carry. */
-static void report_cycles(struct packet_follower *follower)
+static void report_cycles(struct flow_decoder *follower)
 {
 	struct etm3_state *state = &follower->state.etm3;
 
@@ -54,7 +54,7 @@ static void report_cycles(struct packet_follower *follower)
 	state->cycles = 0;
 }
 
-void etm3_flush(struct packet_follower *follower)
+void etm3_flush(struct flow_decoder *follower)
 {
 	struct etm3_state *state = &follower->state.etm3;
 
@@ -65,7 +65,7 @@ void etm3_flush(struct packet_follower *follower)
 }
 
 /* An event that comes after the last instruction, but does not make that certain. */
-static void defer(struct packet_follower *follower, struct flow_event event)
+static void defer(struct flow_decoder *follower, struct flow_event event)
 {
 	struct etm3_state *state = &follower->state.etm3;
 
@@ -75,14 +75,14 @@ static void defer(struct packet_follower *follower, struct flow_event event)
 		retire_last(follower, true);
 }
 
-static void report_gap(struct packet_follower *follower, enum gap_cause cause)
+static void report_gap(struct flow_decoder *follower, enum gap_cause cause)
 {
 	retire_last(follower, true);
 	walker_gap(&follower->walker, cause);
 }
 
 /* The instruction that runs next; or NULL, with the reason reported. */
-static struct code_block *current_instruction(struct packet_follower *follower)
+static struct code_block *current_instruction(struct flow_decoder *follower)
 {
 	struct walker *walker = &follower->walker;
 	const struct walk_state *state = walker->state;
@@ -99,7 +99,7 @@ static struct code_block *current_instruction(struct packet_follower *follower)
 }
 
 /* With branch broadcast the trace gives every address but those that follow in A32 code. */
-static bool step_without_code(struct packet_follower *follower, struct flow_range *range)
+static bool step_without_code(struct flow_decoder *follower, struct instruction_range *range)
 {
 	if (range->isa != ISA_A32 || !has_option(follower, ETMCR_BRANCH_BROADCAST)) {
 		report_gap(follower, range->isa == ISA_JAZELLE ? GAP_UNSUPPORTED : GAP_NO_IMAGE);
@@ -113,8 +113,8 @@ static bool step_without_code(struct packet_follower *follower, struct flow_rang
 	return true;
 }
 
-static void step(struct packet_follower *follower, struct code_block *block,
-		 struct flow_range *range)
+static void step(struct flow_decoder *follower, struct code_block *block,
+		 struct instruction_range *range)
 {
 	struct etm3_state *state = &follower->state.etm3;
 	struct walker *walker = &follower->walker;
@@ -134,7 +134,7 @@ static void step(struct packet_follower *follower, struct code_block *block,
 }
 
 /* Older cores trace each half of a 32-bit Thumb instruction. */
-static bool is_first_half(struct packet_follower *follower, const struct flow_range *range)
+static bool is_first_half(struct flow_decoder *follower, const struct instruction_range *range)
 {
 	struct etm3_state *state = &follower->state.etm3;
 
@@ -145,11 +145,11 @@ static bool is_first_half(struct packet_follower *follower, const struct flow_ra
 	return state->half_done;
 }
 
-static void take_atom(struct packet_follower *follower, bool executed)
+static void take_atom(struct flow_decoder *follower, bool executed)
 {
 	struct etm3_state *state = &follower->state.etm3;
 	struct code_block *block = current_instruction(follower);
-	struct flow_range range;
+	struct instruction_range range;
 
 	if (!block || is_first_half(follower, &block->range))
 		return;
@@ -169,7 +169,7 @@ static void take_atom(struct packet_follower *follower, bool executed)
 	state->last = range;
 }
 
-void etm3_follow_atoms(struct packet_follower *follower, struct p_header fields)
+void etm3_follow_atoms(struct flow_decoder *follower, struct p_header fields)
 {
 	struct etm3_state *state = &follower->state.etm3;
 
@@ -181,7 +181,7 @@ void etm3_follow_atoms(struct packet_follower *follower, struct p_header fields)
 	}
 }
 
-static void take_exception(struct packet_follower *follower, const struct packet *packet)
+static void take_exception(struct flow_decoder *follower, const struct packet *packet)
 {
 	struct etm3_state *state = &follower->state.etm3;
 	bool known = walker_resolve(&follower->walker);
@@ -193,7 +193,7 @@ static void take_exception(struct packet_follower *follower, const struct packet
 		if (state->last.count && !state->half_done) {
 			address = state->last.start;
 			state->cycles += state->last.cycles;
-			state->last = (struct flow_range){ 0 };
+			state->last = (struct instruction_range){ 0 };
 		}
 	}
 	retire_last(follower, true);
@@ -203,9 +203,9 @@ static void take_exception(struct packet_follower *follower, const struct packet
 }
 
 /* A branch that the code does not have is worth counting, but the trace is right. */
-static void check_branch(struct packet_follower *follower, const struct packet *packet)
+static void check_branch(struct flow_decoder *follower, const struct packet *packet)
 {
-	const struct flow_range *last = &follower->state.etm3.last;
+	const struct instruction_range *last = &follower->state.etm3.last;
 	struct walker *walker = &follower->walker;
 
 	if (last->count && !(last->last & INSN_UNKNOWN) && walker_resolve(walker) &&
@@ -213,7 +213,7 @@ static void check_branch(struct packet_follower *follower, const struct packet *
 		stats_count_mismatch(&walker->stats, last->start);
 }
 
-static void take_branch(struct packet_follower *follower, const struct packet *packet)
+static void take_branch(struct flow_decoder *follower, const struct packet *packet)
 {
 	struct etm3_state *state = &follower->state.etm3;
 	struct walker *walker = &follower->walker;
@@ -233,7 +233,7 @@ static void take_branch(struct packet_follower *follower, const struct packet *p
 	state->half_done = state->unstacking = false;
 }
 
-void etm3_follow_isync(struct packet_follower *follower, const struct packet *packet)
+void etm3_follow_isync(struct flow_decoder *follower, const struct packet *packet)
 {
 	struct walker *walker = &follower->walker;
 	bool continues = follower->state.started && packet->detail == ISYNC_PERIODIC;
@@ -259,7 +259,7 @@ void etm3_follow_isync(struct packet_follower *follower, const struct packet *pa
 }
 
 /* A periodic I-sync that only confirms what is known leaves the last instruction open. */
-static bool is_news(struct packet_follower *follower, const struct packet *packet)
+static bool is_news(struct flow_decoder *follower, const struct packet *packet)
 {
 	struct walker *walker = &follower->walker;
 
@@ -268,7 +268,7 @@ static bool is_news(struct packet_follower *follower, const struct packet *packe
 	       memcmp(&walker->state->context, &packet->context, sizeof(packet->context)) != 0;
 }
 
-static void take_isync(struct packet_follower *follower, const struct packet *packet)
+static void take_isync(struct flow_decoder *follower, const struct packet *packet)
 {
 	if (!(packet->flags & HAS_ADDRESS))
 		return;
@@ -290,7 +290,7 @@ struct flow_event etm3_timestamp_event(const struct trace_source *source,
 	return (struct flow_event){ .kind = FLOW_TIMESTAMP, .value = value };
 }
 
-void etm3_follow(struct packet_follower *follower, const struct packet *packet)
+void etm3_follow(struct flow_decoder *follower, const struct packet *packet)
 {
 	struct walker *walker = &follower->walker;
 

@@ -3,7 +3,7 @@
 #include "decode/flow/flow_decoder.h"
 
 /* Nothing but a certain atom or address can be next, and neither needs more than a look-up. */
-static bool can_hurry(const struct packet_follower *follower)
+static bool can_hurry(const struct flow_decoder *follower)
 {
 	const struct follow_state *state = &follower->state;
 
@@ -31,7 +31,7 @@ static inline const uint8_t *read_plain_address(struct packet_parser *parser, co
 	return NULL;
 }
 
-const uint8_t *etm4_follow_quickly(struct packet_follower *follower, const uint8_t *bytes,
+const uint8_t *etm4_follow_quickly(struct flow_decoder *follower, const uint8_t *bytes,
 				   const uint8_t *end)
 {
 	struct packet_parser *parser = &follower->state.parser;

@@ -27,7 +27,7 @@ static void report(struct walker *walker, enum flow_event_kind kind, uint64_t va
 	walker_event(walker, (struct flow_event){ .kind = kind, .value = value });
 }
 
-static void take_exception(struct packet_follower *follower, const struct packet *packet)
+static void take_exception(struct flow_decoder *follower, const struct packet *packet)
 {
 	struct walker *walker = &follower->walker;
 
@@ -75,7 +75,7 @@ static void take_source_address(struct walker *walker, const struct packet *pack
 }
 
 /* Until a context comes, A32 cannot be told from A64. */
-bool etm4_can_walk(const struct packet_follower *follower)
+bool etm4_can_walk(const struct flow_decoder *follower)
 {
 	const struct trace_source *source = follower->source;
 
@@ -84,7 +84,7 @@ bool etm4_can_walk(const struct packet_follower *follower)
 }
 
 /* The elements that stand for instructions. */
-static void execute_instructions(struct packet_follower *follower, const struct packet *packet)
+static void execute_instructions(struct flow_decoder *follower, const struct packet *packet)
 {
 	struct walker *walker = &follower->walker;
 
@@ -104,7 +104,7 @@ static void execute_instructions(struct packet_follower *follower, const struct 
 		take_source_address(walker, packet);
 }
 
-void etm4_execute(struct packet_follower *follower, const struct packet *packet)
+void etm4_execute(struct flow_decoder *follower, const struct packet *packet)
 {
 	struct walker *walker = &follower->walker;
 

@@ -42,7 +42,7 @@ void etm4_compact(struct etm4_state *state)
 }
 
 /* Commits the oldest `count` P0 elements of a packet that has more. */
-static void commit_part(struct packet_follower *follower, struct packet *packet, uint32_t count)
+static void commit_part(struct flow_decoder *follower, struct packet *packet, uint32_t count)
 {
 	struct packet part = *packet;
 
@@ -56,7 +56,7 @@ static void commit_part(struct packet_follower *follower, struct packet *packet,
 	etm4_execute(follower, &part);
 }
 
-static void commit(struct packet_follower *follower, uint32_t count)
+static void commit(struct flow_decoder *follower, uint32_t count)
 {
 	struct etm4_state *state = &follower->state.etm4;
 
@@ -84,7 +84,7 @@ static void remove_element(struct etm4_state *state, uint32_t index)
 		(state->tail - index) * sizeof(*state->queue));
 }
 
-static void cancel(struct packet_follower *follower, uint32_t count)
+static void cancel(struct flow_decoder *follower, uint32_t count)
 {
 	struct etm4_state *state = &follower->state.etm4;
 
@@ -125,7 +125,7 @@ static void mispredict(struct etm4_state *state)
 	}
 }
 
-static void enqueue(struct packet_follower *follower, const struct packet *packet)
+static void enqueue(struct flow_decoder *follower, const struct packet *packet)
 {
 	struct etm4_state *state = &follower->state.etm4;
 
@@ -140,14 +140,14 @@ static void enqueue(struct packet_follower *follower, const struct packet *packe
 }
 
 /* The trace unit leaves out the commits that its greatest depth implies. */
-static void commit_excess(struct packet_follower *follower)
+static void commit_excess(struct flow_decoder *follower)
 {
 	uint32_t depth = follower->state.etm4.depth;
 
 	commit(follower, depth - MIN(depth, follower->source->registers[REG_TRCIDR8]));
 }
 
-static void add_element(struct packet_follower *follower, const struct packet *packet)
+static void add_element(struct flow_decoder *follower, const struct packet *packet)
 {
 	if (!follower->state.etm4.tail &&
 	    (!follower->source->registers[REG_TRCIDR8] || !p0_count(follower->source, packet))) {
@@ -158,7 +158,7 @@ static void add_element(struct packet_follower *follower, const struct packet *p
 	commit_excess(follower);
 }
 
-static void resolve(struct packet_follower *follower, const struct packet *packet)
+static void resolve(struct flow_decoder *follower, const struct packet *packet)
 {
 	if (packet->atom_count)
 		enqueue(follower, &(struct packet){ .offset = packet->offset,
@@ -171,14 +171,14 @@ static void resolve(struct packet_follower *follower, const struct packet *packe
 	commit_excess(follower);
 }
 
-void etm4_flush(struct packet_follower *follower)
+void etm4_flush(struct flow_decoder *follower)
 {
 	cancel(follower, UINT32_MAX);
 	commit(follower, 0);
 	memset(&follower->state.etm4.exception, 0, sizeof(struct packet));
 }
 
-static void take_trace_info(struct packet_follower *follower, struct packet packet)
+static void take_trace_info(struct flow_decoder *follower, struct packet packet)
 {
 	/* Later ones only repeat the depth of what is in the queue. */
 	packet.commit = follower->state.started ? 0 : MIN(packet.commit, UINT16_MAX);
@@ -188,7 +188,7 @@ static void take_trace_info(struct packet_follower *follower, struct packet pack
 }
 
 /* An exception and its address are one element. */
-static void complete_exception(struct packet_follower *follower, struct packet address)
+static void complete_exception(struct flow_decoder *follower, struct packet address)
 {
 	struct packet *exception = &follower->state.etm4.exception;
 
@@ -200,7 +200,7 @@ static void complete_exception(struct packet_follower *follower, struct packet a
 	add_element(follower, &address);
 }
 
-static void take_exception(struct packet_follower *follower, const struct packet *packet)
+static void take_exception(struct flow_decoder *follower, const struct packet *packet)
 {
 	if (!packet->detail) {
 		add_element(follower, packet);
@@ -210,7 +210,7 @@ static void take_exception(struct packet_follower *follower, const struct packet
 	follower->state.etm4.exception.bytes = NULL;
 }
 
-void etm4_follow(struct packet_follower *follower, const struct packet *packet)
+void etm4_follow(struct flow_decoder *follower, const struct packet *packet)
 {
 	if (!follower->state.started && packet->kind != PACKET_TRACE_INFO &&
 	    packet->kind != PACKET_OVERFLOW)

@@ -43,7 +43,7 @@ static void take_branch(struct walker *walker, const struct packet *packet)
 	walker_jump(walker, packet->address, packet->isa, TO_WAYPOINT);
 }
 
-void ptm_follow(struct packet_follower *follower, const struct packet *packet)
+void ptm_follow(struct flow_decoder *follower, const struct packet *packet)
 {
 	struct walker *walker = &follower->walker;
 
@@ -81,7 +81,7 @@ void ptm_follow(struct packet_follower *follower, const struct packet *packet)
 	}
 }
 
-const uint8_t *ptm_follow_quickly(struct packet_follower *follower, const uint8_t *bytes,
+const uint8_t *ptm_follow_quickly(struct flow_decoder *follower, const uint8_t *bytes,
 				  const uint8_t *end)
 {
 	struct walker *walker = &follower->walker;

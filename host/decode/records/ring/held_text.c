@@ -139,8 +139,8 @@ int held_text_feed(struct held_text *text, const struct console_item *item)
 		text->passing = true;
 	else if (item->kind == CONSOLE_NOTICE)
 		text->passing &= !strstr(item->notice, " sum="); /* the text mode's have none */
-	else if (item->kind == CONSOLE_FRAME && strchr("RC", item->frame.stream))
-		text->passing = item->frame.stream == 'C';
+	else if (item->kind == CONSOLE_WIRE_LINE && strchr("RC", item->wire_line.stream))
+		text->passing = item->wire_line.stream == 'C';
 	return text->passing ? held_text_release(text) : 0;
 }
 

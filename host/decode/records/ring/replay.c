@@ -29,7 +29,7 @@ static inline int current_depth(struct replay *replay, uint32_t **depth)
 
 static inline void set_role(struct replay *replay, uint64_t tag, int role)
 {
-	struct frame *top = stacks_top(replay->core);
+	struct stack_frame *top = stacks_top(replay->core);
 
 	if (top && top->tag == tag)
 		top->role = role;
@@ -121,7 +121,7 @@ static int unwind_to_caller(struct replay *replay, const struct function *caller
 	    !image->has_lines || track->too_deep)
 		return 0;
 	for (size_t count = track->frames.count; count; count--) {
-		const struct frame *frame = &track->frames.items[count - 1];
+		const struct stack_frame *frame = &track->frames.items[count - 1];
 
 		if (frame->function == caller)
 			return stacks_unwind(replay->core, count);
@@ -133,7 +133,7 @@ static int unwind_to_caller(struct replay *replay, const struct function *caller
 
 int replay_enter(struct replay *replay, uint64_t callee, uint64_t caller, bool is_interrupt)
 {
-	const struct frame *top = stacks_top(replay->core);
+	const struct stack_frame *top = stacks_top(replay->core);
 	const struct call *call;
 	uint32_t *depth;
 	int err = resolver_call(replay->resolver, callee, caller, &call);
@@ -164,7 +164,7 @@ static int leave_one_unknown(struct replay *replay, uint32_t place)
 static int end_call(struct replay *replay, bool returned)
 {
 	struct core *core = replay->core;
-	const struct frame *top = stacks_top(core);
+	const struct stack_frame *top = stacks_top(core);
 	uint32_t *depth;
 	int err = current_depth(replay, &depth);
 

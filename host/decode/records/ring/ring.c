@@ -261,7 +261,7 @@ static const char *cause_of_gap(const struct ring *ring, uint16_t missing_lines,
 static int cross_gap(struct ring *ring, const struct console_item *item, const uint32_t *fields)
 {
 	struct sequence *sequence = &ring->sequence;
-	uint16_t missing_lines = item->frame.number - sequence->next;
+	uint16_t missing_lines = item->wire_line.number - sequence->next;
 	bool kept_holds = sequence->started && fields[RING_KEPT] &&
 			  missing_lines + !!fields[RING_LOSS] == 1 &&
 			  fields[RING_TASK] == ring->fields[RING_TASK];
@@ -320,12 +320,12 @@ int ring_feed(struct ring *ring, const struct console_item *item, const struct r
 	const uint32_t *fields = line->fields;
 	int err = 0;
 
-	if (sequence_repeats(sequence, item->frame.number))
+	if (sequence_repeats(sequence, item->wire_line.number))
 		return 0;
-	if (sequence_restarts(sequence, item->frame.number, fields[RING_CALLS]))
+	if (sequence_restarts(sequence, item->wire_line.number, fields[RING_CALLS]))
 		err = ring_finish(ring);
 
-	bool gap = item->frame.number != sequence->next || fields[RING_LOSS] ||
+	bool gap = item->wire_line.number != sequence->next || fields[RING_LOSS] ||
 		   fields[RING_CALLS] != sequence->calls;
 
 	if (!err)
