@@ -1,4 +1,4 @@
-# The firmware's targets. They settle the configuration, then hand over to firmware/build.mk.
+# The firmware's targets. They generate the configuration, then hand over to firmware/build.mk.
 
 BOARD ?= mps2-an385
 APP ?= demo
@@ -13,17 +13,17 @@ config-overrides = $(foreach name,$(sort $(filter CONFIG_%,$(.VARIABLES))),\
 	$(if $(filter command,$(origin $(name))),$(call shell-quote,$(name)=$($(name)))))
 
 # Not empty if a path holds a space, or something else that make or the shell would act on.
-is-awkward = $(shell printf %s $(call shell-quote,$(1)) | LC_ALL=C tr -d '[:alnum:]_./+@\200-\377-' \
-	| od -An)
+needs-link = $(shell printf %s $(call shell-quote,$(1)) \
+	| LC_ALL=C tr -d '[:alnum:]_./+@\200-\377-' | od -An)
 
-# The build reaches an output directory or an app with such a path through a link.
+# The build reaches an output directory or an app with such a path through a symbolic link.
 link-name = $(firstword $(shell printf %s $(1) | cksum))
 out-path = $(call shell-quote,$(O))
-out-link = $(if $(call is-awkward,$(O)),$(BUILD)/firmware/out-$(call link-name,$(out-path)))
+out-link = $(if $(call needs-link,$(O)),$(BUILD)/firmware/out-$(call link-name,$(out-path)))
 out-dir = $(or $(out-link),$(O))
 app-is-bundled = $(and $(filter 1,$(words $(APP))),$(filter $(BUNDLED_APPS),$(APP)))
 app-path = $(call shell-quote,$(if $(app-is-bundled),firmware/apps/$(APP),$(APP)))
-app-link = $(if $(call is-awkward,$(APP)),$(out-dir)/app-$(call link-name,$(app-path)))
+app-link = $(if $(call needs-link,$(APP)),$(out-dir)/app-$(call link-name,$(app-path)))
 # $(call make-link,LINK,QUOTED_PATH) does nothing if LINK is empty.
 make-link = $(if $(1),mkdir -p $(dir $(1)) && ln -sfn "$$(realpath -- $(2))" $(1))
 

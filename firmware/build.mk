@@ -23,7 +23,7 @@ include $(wildcard boards/$(BOARD)/Makefile.mk)
 include $(sort $(wildcard firmware/*/Makefile.mk))
 include $(wildcard $(APP_DIR)/app.mk)
 
-# Make has split such a name into words, of which only the last has a suffix.
+# Make splits a file name with a space into words, of which only the last has a suffix.
 $(foreach word,$(app-srcs),$(if $(suffix $(word)),,\
 	$(error the app's file '$(notdir $(word)) ...' has a space in its name: rename it)))
 
@@ -51,8 +51,8 @@ ifneq ($(and $(traced),$(shell grep -lE '__attribute__.*naked' $(app-srcs) \
 app-cflags += $(foreach spelling,naked __naked__,-D$(spelling)=$(spelling),no_instrument_function)
 endif
 
-# Only the app takes part in LTO. The C library and the compiler call into the rest behind the
-# optimiser's back, and a trace hook that was inlined would see the wrong return address.
+# Only the app takes part in LTO. The C library and the compiler make calls into the rest that LTO
+# cannot see, and a trace hook that was inlined would get the wrong return address.
 source-flags = $(strip $(FW_FLAGS) \
 	$(if $(filter $(1),$(app-srcs)),-Wall -I$(APP_DIR) $(app-cflags),$(FW_WARNINGS) -fno-lto) \
 	$(if $(filter $(1),$(traced)),$(fw-instrument-flags)) \
@@ -87,7 +87,7 @@ $(O)/firmware.elf: $(objects) $(O)/firmware.ld $(O)/obj/link.flags
 $(O)/firmware.bin: $(O)/firmware.elf
 	$(Q)$(CROSS_COMPILE)objcopy -O binary $< $@
 
-# log2dress falls back on this link. The rename keeps it whole when builds run side by side.
+# log2dress falls back on this link. It is replaced atomically, since builds may run in parallel.
 image: $(O)/firmware.bin
 	$(Q)mkdir -p $(BUILD) && link=$(BUILD)/last-firmware.elf && \
 		ln -sf "$$(realpath $(O)/firmware.elf)" $$link.$$$$ && mv -f $$link.$$$$ $$link

@@ -72,7 +72,7 @@ SECTIONS
 		__exidx_end = .;
 	} >ROM :code
 
-	/* First in RAM, so that an overflow runs away from the variables and not into them. */
+	/* First in RAM: stacks grow down, so an overflow cannot overwrite the variables. */
 	.stacks (NOLOAD) : {
 		. += CONFIG_CORES * CONFIG_STACK_SIZE;
 		__stacks_end = .;
@@ -97,7 +97,7 @@ SECTIONS
 	__data_load_start = LOADADDR(.data);
 
 #ifdef CONFIG_ARCH_ARMV8A
-	/* picolibc keeps errno in thread-local storage. There is one block, used where it lies. */
+	/* picolibc keeps errno in thread-local storage. There is one block, used in place. */
 	.tdata : {
 		__tls_start = .;
 		KEEP(*(.tdata.anchor))

@@ -7,7 +7,7 @@
 
 static const struct coresight_clock clocks[] = {
 	{ "DEMCR", 0xe000edfc, DEMCR_TRCENA, DEMCR_TRCENA, CORESIGHT_CLOCK_SET },
-	/* Zero once a probe has shut the core out of this bus. Only a power cycle helps. */
+	/* Reads 0 once a debug probe has locked the core out of this bus, until a power cycle. */
 	{ "DBGMCU_IDCODE", 0x5c001000, 0xfff, 0x450, CORESIGHT_CLOCK_EXPECT },
 	{ "DBGMCU_CR", 0x5c001004, DBGMCU_CLOCKS, DBGMCU_CLOCKS, CORESIGHT_CLOCK_SET },
 };

@@ -4,7 +4,7 @@
 
 #define CLKACT (1u << 24)
 
-/* Which input carries what is not known for sure, so all of them are opened. */
+/* The funnels' port numbers are unverified, so all of their inputs are enabled. */
 #define ALL_INPUTS 0xff
 
 static const struct coresight_clock clocks[] = {

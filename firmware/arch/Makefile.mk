@@ -12,7 +12,7 @@ instruction-set := $(if $(CONFIG_THUMB),-mthumb,-marm)
 # With the MMU off, all memory is strongly ordered and an unaligned access faults.
 fw-arch-flags := -mcpu=$(CONFIG_CPU) $(instruction-set) -mfloat-abi=soft -mno-unaligned-access
 fw-srcs-y += firmware/arch/armv7a/start.S firmware/arch/armv7a/system.c
-# -mcpu would choose libraries that are Thumb even under -marm, and that make such accesses.
+# -mcpu would choose libraries that are Thumb even under -marm, and that make unaligned accesses.
 fw-ldflags-y += $(foreach library,libc.a libgcc.a,\
 	-L$(dir $(shell $(CROSS_COMPILE)gcc $(instruction-set) -print-file-name=$(library))))
 endif
@@ -22,6 +22,6 @@ CROSS_COMPILE ?= aarch64-linux-gnu-
 fw-arch-flags := -mcpu=$(CONFIG_CPU) --specs=picolibc.specs -mstrict-align -mno-outline-atomics \
 	-fno-pie -fno-stack-protector -fno-asynchronous-unwind-tables -fno-unwind-tables
 fw-srcs-y += firmware/arch/armv8a/start.S firmware/arch/armv8a/system.c
-# The specs turn the build ID off, but ahead of our own linker flags.
+# picolibc.specs turns the build ID off, but our linker flags come later and turn it on again.
 fw-ldflags-y += -static -no-pie -Wl,-z,max-page-size=4096
 endif

@@ -4,7 +4,8 @@ fw-srcs-$(CONFIG_TRACE_ETM) += $(CORESIGHT_SOURCES)
 fw-cflags-y += $(CORESIGHT_INCLUDES)
 fw-untraced-y += firmware/coresight/
 
-# Nothing here is hot, so size wins whatever the application is built for. The legacy dump is read
-# with no image, which cannot follow Thumb code, and every trace begins and ends in the drivers.
+# Speed does not matter here, so the drivers are built for size, and as Thumb code on Armv7-A. The
+# exception is the legacy dump: it is decoded without the image, which does not work for Thumb code,
+# and every trace begins and ends in the drivers.
 fw-cflags-firmware/coresight/ += -Os -ffreestanding \
 	$(if $(CONFIG_ARCH_ARMV7A),$(if $(CONFIG_TRACE_ETM_LEGACY_DUMP),,-mthumb))

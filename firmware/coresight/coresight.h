@@ -11,7 +11,7 @@
 
 FWTRACE_BEGIN_C
 
-/* Functions return zero or one of these, and leave the particulars in the session's `failure`. */
+/* Functions return zero or one of these, and leave the details in the session's `failure`. */
 enum coresight_error {
 	CORESIGHT_ERR_ABSENT = -1,       /* no unit at that address */
 	CORESIGHT_ERR_WRONG_KIND = -2,   /* a unit, but not the one that the path names */
@@ -52,8 +52,8 @@ enum coresight_flag {
 	CORESIGHT_BRANCH_BROADCAST = 1 << 2,
 	CORESIGHT_RETURN_STACK = 1 << 3,
 	CORESIGHT_STOP_WHEN_FULL = 1 << 4, /* keep the oldest trace instead of the newest */
-	CORESIGHT_UNFORMATTED = 1 << 5,    /* the bytes of one source, without frames */
-	CORESIGHT_SET_PORT_SIZE = 1 << 6,  /* else the unit keeps its own */
+	CORESIGHT_UNFORMATTED = 1 << 5,    /* one source's bytes, without formatter frames */
+	CORESIGHT_SET_PORT_SIZE = 1 << 6,  /* apply port_size; else keep the unit's setting */
 };
 
 #define CORESIGHT_RANGES_MAX 4
@@ -64,7 +64,7 @@ struct coresight_range {
 	bool exclude;
 };
 
-/* All zero traces everything into a circular buffer. Changes apply at the next start. */
+/* If all zero, everything is traced into a circular buffer. Changes apply at the next start. */
 struct coresight_options {
 	uint32_t flags;           /* of enum coresight_flag */
 	uint32_t cycle_threshold; /* ETMv4, ETE: least cycles between counts; 0 for the finest */
@@ -87,14 +87,14 @@ struct coresight_source {
 	uint32_t protocol;  /* one of enum coresight_protocol */
 	uint32_t abilities; /* the first four of enum coresight_flag */
 	uint32_t address_pairs, selector_pairs, sequencer_states;
-	uint32_t counters;     /* full ones: a reduced counter is not counted */
+	uint32_t counters;     /* full counters only, not a reduced-function one */
 	uint32_t sync_period;  /* in bytes */
 	uint32_t control;      /* ETMCR or TRCCONFIGR while tracing */
 	uint32_t architecture; /* ETMIDR or TRCDEVARCH */
 	uint32_t id[14];       /* ETMCCR and ETMCCER, or TRCIDR0 to 13 */
 };
 
-/* In bytes. */
+/* The state of the trace buffer. Sizes and positions are in bytes. */
 struct coresight_capture {
 	size_t capacity, size;
 	size_t position; /* in the buffer, of the next byte to read */
@@ -111,7 +111,10 @@ struct coresight_image {
 	uintptr_t load_offset; /* run-time addresses minus link-time addresses */
 };
 
-/* A session. It starts zeroed, in static storage; set `path` and what else you need. */
+/*
+ * A session. Set `path`, `write` and any hooks and options that you need. All the other fields must
+ * be zero at first, as they are in static storage.
+ */
 struct coresight {
 	const struct coresight_path *path;
 	fwtrace_write_fn *write; /* the console; messages may come in parts of a line */
@@ -126,7 +129,7 @@ struct coresight {
 	/* The drivers write these; anybody may read them. */
 	enum coresight_state state;
 	const struct coresight_unit *unit; /* the one last accessed */
-	struct coresight_failure failure;  /* the first of the last call */
+	struct coresight_failure failure;  /* the latest call's first failure */
 	struct coresight_capture capture;
 	uint32_t starts, dumps;
 	struct coresight_source source;
@@ -144,7 +147,7 @@ struct coresight {
 int coresight_start(struct coresight *cs);
 /* Does nothing unless running. After a failure, whatever reached the buffer can still be dumped. */
 int coresight_stop(struct coresight *cs);
-/* Drops a stopped capture and gives the buffer back. */
+/* Drops a stopped capture and releases the sink. */
 void coresight_discard(struct coresight *cs);
 
 /* How many bytes the buffer holds now, of capture.capacity. Cheap enough to call while running. */
@@ -185,7 +188,7 @@ int coresight_dump_retained(struct coresight *cs, enum coresight_cause cause, vo
 /* Prints and forgets the dump that an earlier boot retained. False if there is none. */
 bool coresight_print_retained(struct coresight *cs, void *memory, size_t size);
 
-/* A sentence for an error, and a whole line on the console for `failure`. */
+/* The first describes an error code. The second prints the session's `failure` as one line. */
 const char *coresight_strerror(int error);
 void coresight_print_failure(struct coresight *cs);
 /* An `announce` hook that prints on the console. */
@@ -194,7 +197,7 @@ void coresight_announce(struct coresight *cs, const char *what, uintptr_t addres
 struct coresight_component {
 	uintptr_t address;
 	unsigned int depth; /* 0 for the table that the walk began with */
-	const char *kind;   /* such as "ETF"; "nothing" where a table lists what does not answer */
+	const char *kind;   /* such as "ETF"; "nothing" if a listed address does not answer */
 	const struct coresight_driver *driver; /* NULL if none here drives it */
 	uint32_t part;                         /* its 12-bit number */
 	uint32_t devtype, devarch;
@@ -202,7 +205,7 @@ struct coresight_component {
 
 typedef void coresight_found_fn(void *ctx, const struct coresight_component *component);
 
-/* Turns the clocks on and walks the path's ROM tables. They list units, but not their wiring. */
+/* Turns the clocks on and walks the path's ROM tables, which list units but not their wiring. */
 int coresight_discover(struct coresight *cs, coresight_found_fn *found, void *ctx);
 
 /* Traces a known loop, printing each step. On success that trace is left to be dumped. */

@@ -1,8 +1,8 @@
 /* Writes the selected configuration to the source, and reads its saved state back. */
 #include "coresight_driver.h"
 
-/* Saved state belongs to one selection. */
-static void adopt_selection(struct coresight *cs)
+/* Makes the chosen selection the active one. If it differs, the saved registers no longer apply. */
+static void activate_selection(struct coresight *cs)
 {
 	const struct coresight_selection *wanted = &cs->options.selection;
 
@@ -70,7 +70,7 @@ static void visit_settings(struct coresight *cs, coresight_has_fn *has, bool app
 
 void coresight_config_apply(struct coresight *cs, coresight_has_fn *has)
 {
-	adopt_selection(cs);
+	activate_selection(cs);
 	visit_settings(cs, has, true);
 }
 

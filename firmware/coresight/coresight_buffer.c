@@ -1,12 +1,12 @@
 /* The steps that ETB10 and the TMC have in common. */
 #include "coresight_buffer.h"
 
-/* Room for what the formatter still writes after the count has run out. */
+/* Room for what the formatter still writes after the trigger count has reached zero. */
 #define TRIGGER_MARGIN_WORDS 32
 
 /*
- * Neither kind has a mode that stops when full. Both can stop a number of words after a trigger,
- * so the trigger is sent at once and the number is the buffer's size.
+ * Neither ETB10 nor the TMC has a mode that stops when full. Both can stop a set number of words
+ * after a trigger, so the trigger is sent at the start and that number is the buffer's size.
  */
 void coresight_buffer_capture(struct coresight *cs)
 {
@@ -17,7 +17,7 @@ void coresight_buffer_capture(struct coresight *cs)
 	coresight_put(cs, BUF_TRG, stop ? cs->capture.capacity / 4 - TRIGGER_MARGIN_WORDS : 0);
 	coresight_put(cs, BUF_CTL, BUF_CTL_CAPTURE);
 	coresight_wait_set(cs, BUF_CTL, BUF_CTL_CAPTURE, CORESIGHT_ERR_UNCLOCKED);
-	/* Only now: with this bit set, enabling an ETB10 does not clear Full. */
+	/* Set this bit last: while it is set, enabling an ETB10 does not clear the Full flag. */
 	if (stop)
 		coresight_change(cs, BUF_FFCR, 0, BUF_FFCR_STOP_TRIGGER);
 }
@@ -31,7 +31,7 @@ int coresight_buffer_flush(struct coresight *cs)
 {
 	if (coresight_get(cs, BUF_FFSR) & BUF_FFSR_STOPPED)
 		return 0;
-	/* The two bits do not work in one write. */
+	/* These two bits must be set in separate writes. */
 	coresight_change(cs, BUF_FFCR, 0, BUF_FFCR_STOP_FLUSH);
 	coresight_change(cs, BUF_FFCR, 0, BUF_FFCR_FLUSH);
 	return coresight_wait_clear(cs, BUF_FFCR, BUF_FFCR_FLUSH, CORESIGHT_ERR_FLUSH);
@@ -40,8 +40,11 @@ int coresight_buffer_flush(struct coresight *cs)
 void coresight_buffer_measure(struct coresight *cs, size_t written)
 {
 	struct coresight_capture *capture = &cs->capture;
-	/* A frame that was cut short lacks the flags that give its bytes their meaning. */
-	size_t partial = capture->flags & CORESIGHT_UNFORMATTED ? 0 : written % BUF_FRAME_SIZE;
+	/*
+	 * A partial formatter frame cannot be decoded: its flag bits are in the missing last byte.
+	 */
+	size_t partial =
+		capture->flags & CORESIGHT_UNFORMATTED ? 0 : written % FORMATTER_FRAME_SIZE;
 
 	capture->wrapped = coresight_get(cs, BUF_STS) & BUF_STS_FULL;
 	capture->filled = capture->flags & CORESIGHT_STOP_WHEN_FULL &&
@@ -49,7 +52,7 @@ void coresight_buffer_measure(struct coresight *cs, size_t written)
 	capture->position = 0;
 	capture->size = written - partial;
 	if (capture->wrapped) {
-		size_t skipped = partial ? BUF_FRAME_SIZE : 0;
+		size_t skipped = partial ? FORMATTER_FRAME_SIZE : 0;
 
 		if (capture->size + skipped < capture->capacity)
 			capture->position = capture->size + skipped;

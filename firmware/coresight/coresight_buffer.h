@@ -21,12 +21,12 @@
 #define BUF_FFCR_STOP_FLUSH   (1u << 12)
 #define BUF_FFCR_STOP_TRIGGER (1u << 13)
 
-#define BUF_FRAME_SIZE 16u
+#define FORMATTER_FRAME_SIZE 16u
 
-/* The last steps of a start: the formatter, the trigger count and the capture bit. */
+/* The last steps of a start: sets up the formatter and the trigger count, and enables capture. */
 void coresight_buffer_capture(struct coresight *cs);
 int coresight_buffer_armed(struct coresight *cs);
-/* Has the formatter stop once everything upstream has drained. */
+/* Flushes everything upstream into the buffer, and then stops the formatter. */
 int coresight_buffer_flush(struct coresight *cs);
 /* Fills in cs->capture from the Full flag and the write position, in bytes. */
 void coresight_buffer_measure(struct coresight *cs, size_t written);

@@ -3,7 +3,7 @@
 #include "coresight_driver.h"
 #include "coresight_text.h"
 
-/* Ends the line, and returns how many values it took. */
+/* Prints NAME=VALUE for each parameter, then a newline. Returns the number of parameters. */
 static size_t print_values(struct coresight *cs, const struct coresight_config *config,
 			   const uint32_t *values)
 {

@@ -1,9 +1,9 @@
-/* The monitor's commands that only look. */
+/* The monitor's commands that only show state. */
 #include "coresight_commands.h"
 #include "coresight_driver.h"
 #include "coresight_text.h"
 
-/* The eight lines of the OMAP3 kernel driver, whose names are kept for every kind of unit. */
+/* Prints the eight lines of the OMAP3 kernel driver, with its labels for every kind of unit. */
 int coresight_command_info(struct coresight_monitor *monitor, int count, char *const *words)
 {
 	struct coresight *cs = monitor->session;
@@ -24,7 +24,7 @@ int coresight_command_info(struct coresight_monitor *monitor, int count, char *c
 	return 0;
 }
 
-static const char *if_able(const struct coresight *cs, uint32_t flag, const char *text)
+static const char *if_supported(const struct coresight *cs, uint32_t flag, const char *text)
 {
 	return cs->source.abilities & flag ? text : "";
 }
@@ -34,7 +34,7 @@ int coresight_command_status(struct coresight_monitor *monitor, int count, char 
 	static const char *const states[] = { "idle", "running", "stopped", "busy" };
 	struct coresight *cs = monitor->session;
 	const struct coresight_source *source = &cs->source;
-	bool holding = cs->state != CORESIGHT_IDLE;
+	bool has_capture = cs->state != CORESIGHT_IDLE;
 	struct coresight_info info;
 
 	(void)count;
@@ -46,15 +46,15 @@ int coresight_command_status(struct coresight_monitor *monitor, int count, char 
 			coresight_protocol_name(source->protocol), source->address_pairs,
 			source->counters, source->selector_pairs);
 	coresight_print(cs, "supports:%s%s%s%s\n",
-			if_able(cs, CORESIGHT_CYCLE_ACCURATE, " cycle_accurate"),
-			if_able(cs, CORESIGHT_TIMESTAMPS, " timestamps"),
-			if_able(cs, CORESIGHT_BRANCH_BROADCAST, " branch_broadcast"),
-			if_able(cs, CORESIGHT_RETURN_STACK, " return_stack"));
+			if_supported(cs, CORESIGHT_CYCLE_ACCURATE, " cycle_accurate"),
+			if_supported(cs, CORESIGHT_TIMESTAMPS, " timestamps"),
+			if_supported(cs, CORESIGHT_BRANCH_BROADCAST, " branch_broadcast"),
+			if_supported(cs, CORESIGHT_RETURN_STACK, " return_stack"));
 	coresight_print(cs, "sink: %s, %u of %u bytes%s%s\n", cs->path->sink.driver->name,
 			(uint32_t)info.level, (uint32_t)cs->capture.capacity,
-			holding && cs->capture.wrapped ? ", wrapped" : "",
-			holding && cs->capture.filled ? ", full" : "");
-	if (holding)
+			has_capture && cs->capture.wrapped ? ", wrapped" : "",
+			has_capture && cs->capture.filled ? ", full" : "");
+	if (has_capture)
 		coresight_print(cs, "sync: every %u bytes\n", source->sync_period);
 	return 0;
 }
@@ -69,7 +69,7 @@ static void print_component(void *ctx, const struct coresight_component *compone
 	coresight_print(ctx, "%s, part 0x%s\n", component->kind, part);
 }
 
-/* The address goes out before it is touched, so that the last one shown is the one that hung. */
+/* Prints an address before it is accessed. If the bus hangs, the last one shown is the cause. */
 static void print_address(struct coresight *cs, const char *what, uintptr_t address)
 {
 	if (coresight_same_text(what, "component"))

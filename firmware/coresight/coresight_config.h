@@ -12,7 +12,7 @@
 
 FWTRACE_BEGIN_C
 
-/* Over all the features of a configuration. */
+/* Limits on the totals over all the features of a configuration. */
 #define CORESIGHT_PARAMETERS_MAX 4
 #define CORESIGHT_SAVED_MAX      6
 
@@ -29,7 +29,7 @@ enum coresight_setting_flag {
 	CORESIGHT_IF_PRESENT = 1 << 2,     /* skipped on a unit without the register */
 };
 
-/* Applied after the options. */
+/* A register write. Settings are applied after the session's options. */
 struct coresight_setting {
 	uint16_t offset;
 	uint16_t flags; /* of enum coresight_setting_flag */
@@ -56,12 +56,12 @@ struct coresight_config {
 	const char *name, *description;
 	const struct coresight_feature *const *features;
 	size_t feature_count;
-	/* A row for each preset, from 1, of every feature's parameters in order. */
+	/* A row of values for each preset, from preset 1: every feature's parameters, in order. */
 	const uint32_t *presets;
 	size_t preset_count;
 };
 
-/* When a start finds it changed, saved registers begin again from their first values. */
+/* A configuration and its parameters. A start after any change discards the saved registers. */
 struct coresight_selection {
 	const struct coresight_config *config; /* or NULL */
 	uint32_t values[CORESIGHT_PARAMETERS_MAX];
@@ -78,7 +78,7 @@ int coresight_select(struct coresight *cs, const struct coresight_config *config
 /* Changes a parameter of the selected configuration. */
 int coresight_set_parameter(struct coresight *cs, const char *name, uint32_t value);
 
-/* A configuration's parameters across its features; NULL after the last. */
+/* Returns a parameter by its index over all the configuration's features, or NULL past the last. */
 const struct coresight_parameter *coresight_parameter_at(const struct coresight_config *config,
 							 size_t index);
 

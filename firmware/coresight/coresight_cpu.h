@@ -1,6 +1,6 @@
 /*
- * The drivers' one seam to the hardware. A test, or a port with other needs, names its own header
- * in CORESIGHT_CPU_HEADER.
+ * All of the drivers' access to the hardware. To replace it, as the tests do, define
+ * CORESIGHT_CPU_HEADER as the name of another header.
  */
 #pragma once
 
@@ -39,7 +39,7 @@ FWTRACE_INLINE unsigned int coresight_exception_level(void)
 	return CORESIGHT_MRS("CurrentEL") >> 2 & 3;
 }
 
-/* TSB CSYNC, which older cores take for a NOP. */
+/* TSB CSYNC, which older CPUs execute as a NOP. */
 FWTRACE_INLINE void coresight_trace_barrier(void)
 {
 	__asm__ volatile("hint #18" : : : "memory");

@@ -12,7 +12,7 @@
 #define CS_LSR             0xfb4
 #define CS_LSR_LOCKED      (1u << 1)
 #define CS_AUTHSTATUS      0xfb8
-#define CS_AUTH_INVASIVE   0 /* where the Non-secure fields start; the Secure ones are 4 higher */
+#define CS_AUTH_INVASIVE   0 /* bit offsets of Non-secure fields; add 4 for Secure */
 #define CS_AUTH_TRACE      2
 #define CS_AUTH_DENIED     2u
 #define CS_DEVARCH         0xfbc
@@ -36,29 +36,29 @@
 
 #define CS_FIELD(value, shift, width) ((uint32_t)(value) >> (shift) & ((1u << (width)) - 1))
 
-/* At 50 ns a read, 5 ms: a flush takes microseconds. */
+/* The most reads in one wait. At 50 ns each that is 5 ms, and a flush takes microseconds. */
 #ifndef CORESIGHT_POLL_LIMIT
 #define CORESIGHT_POLL_LIMIT 100000
 #endif
 
 /*
- * Every operation acts on cs->unit, which is unlocked for it. A failure is recorded in the session,
- * where the first one stays, so a driver returns early only if going on would do harm.
+ * Every operation acts on cs->unit, which the caller has unlocked. The session keeps the first
+ * failure and ignores later ones, so a driver returns early only if going on would do harm.
  */
 struct coresight_driver {
 	const char *name;
 	uint8_t types[2]; /* the values of DEVTYPE that it drives */
 	bool in_memory;   /* a sink that writes to the path's buffer */
-	/* Powers the unit, claims it and reads its ID registers. NULL only claims it. */
+	/* Powers the unit, claims it and reads its ID registers. If NULL, it is only claimed. */
 	void (*open)(struct coresight *cs);
 	void (*start)(struct coresight *cs);
 	/* The rest may be NULL. */
 	void (*stop)(struct coresight *cs);
 	/* Undoes any open that succeeded. */
 	void (*close)(struct coresight *cs);
-	/* A sink's: updates cs->capture from the hardware. */
+	/* Sinks only: updates cs->capture from the hardware. */
 	void (*measure)(struct coresight *cs);
-	/* A sink's: fails unless it will stop when full. Comes last, once the source runs. */
+	/* Sinks only: fails unless it will stop when full. Called once the source is running. */
 	int (*armed)(struct coresight *cs);
 	/* For system registers, in place of memory accesses. */
 	uintptr_t (*read)(unsigned int offset);
@@ -78,7 +78,7 @@ int coresight_check_allowed(struct coresight *cs, unsigned int field);
 int coresight_claim(struct coresight *cs);
 int coresight_enable_clocks(struct coresight *cs);
 
-/* Makes a unit the current one and unlocks it; and locks it again. */
+/* The first makes a unit the current one, cs->unit, and unlocks it. The second locks it again. */
 void coresight_enter(struct coresight *cs, const struct coresight_unit *unit);
 void coresight_leave(struct coresight *cs);
 /* Identifies, unlocks and claims a unit, and leaves it current. A failure leaves nothing open. */
@@ -93,10 +93,13 @@ void coresight_flush_cache(struct coresight *cs, const void *memory, size_t size
 
 /* For sources: refuses options that cs->source cannot meet. */
 int coresight_check_options(struct coresight *cs);
-/* The base-2 logarithm of the sync period that suits the buffer, from 8 to `most`. */
-unsigned int coresight_sync_order(const struct coresight *cs, unsigned int most);
+/* The base-2 logarithm of the sync period that suits the buffer, from 8 to `maximum`. */
+unsigned int coresight_sync_order(const struct coresight *cs, unsigned int maximum);
 
-/* For sources, around the selected configuration. A NULL `has` accepts every register. */
+/*
+ * For sources: write the selected configuration at a start, and read its saved registers at a stop.
+ * `has` says whether the unit has a register; NULL means that it has them all.
+ */
 typedef bool coresight_has_fn(const struct coresight *cs, unsigned int offset);
 void coresight_config_apply(struct coresight *cs, coresight_has_fn *has);
 void coresight_config_save(struct coresight *cs, coresight_has_fn *has);
@@ -106,7 +109,7 @@ FWTRACE_INLINE uint32_t coresight_trace_id(const struct coresight *cs)
 	return cs->path->trace_id ? cs->path->trace_id : 0x10;
 }
 
-/* Begins a public call: forgets the last one's failure. */
+/* Begins a public call: clears the previous call's failure. */
 FWTRACE_INLINE void coresight_begin(struct coresight *cs)
 {
 	cs->failure.error = 0;

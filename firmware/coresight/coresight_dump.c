@@ -13,7 +13,7 @@ struct description {
 	bool retained;
 	size_t size;
 
-	struct fwtrace_frames frames;
+	struct fwtrace_frames writer;
 	char line[FWTRACE_FRAME_TEXT_MAX];
 	size_t length;
 };
@@ -31,11 +31,14 @@ static size_t format(char *text, size_t size, const char *pattern, ...)
 static void end_line(struct description *d)
 {
 	coresight_feed_watchdog(d->cs);
-	fwtrace_frame_text(&d->frames, d->line, d->length);
+	fwtrace_frame_text(&d->writer, d->line, d->length);
 	d->length = 0;
 }
 
-/* Each line starts by naming the format and the dump, so that it can be used on its own. */
+/*
+ * Adds a word to the description. Each line starts with the format's version and the dump's number,
+ * so that it can be used on its own.
+ */
 static void add(struct description *d, const char *pattern, ...)
 {
 	char word[WORD_MAX];
@@ -121,8 +124,8 @@ static void describe_selection(struct description *d)
 
 static void describe(struct description *d, uint16_t copy)
 {
-	d->frames.stream = CORESIGHT_DUMP_STREAM_DESCRIPTION;
-	d->frames.number = copy;
+	d->writer.stream = CORESIGHT_DUMP_STREAM_DESCRIPTION;
+	d->writer.number = copy;
 	d->length = 0;
 	describe_capture(d);
 	describe_source(d);
@@ -132,21 +135,21 @@ static void describe(struct description *d, uint16_t copy)
 	end_line(d);
 }
 
-static void write_data(struct coresight *cs, struct fwtrace_frames *frames)
+static void write_data(struct coresight *cs, struct fwtrace_frames *writer)
 {
 	uint8_t bytes[CORESIGHT_DUMP_LINE_BYTES];
 
-	frames->stream = CORESIGHT_DUMP_STREAM_DATA;
-	frames->number = 0;
+	writer->stream = CORESIGHT_DUMP_STREAM_DATA;
+	writer->number = 0;
 	while (cs->state == CORESIGHT_STOPPED && cs->capture.size) {
 		size_t size = cs->capture.size < sizeof(bytes) ? cs->capture.size : sizeof(bytes);
 
 		coresight_feed_watchdog(cs);
-		/* The host counts a line that is left out as lost, which it is. */
+		/* Skip the number of a line that cannot be read, so the host counts it as lost. */
 		if (coresight_read(cs, bytes, size))
-			frames->number++;
+			writer->number++;
 		else
-			fwtrace_frame_binary(frames, bytes, size);
+			fwtrace_frame_binary(writer, bytes, size);
 	}
 }
 
@@ -171,12 +174,12 @@ int coresight_dump_write(struct coresight *cs, enum coresight_cause cause, bool 
 	d.cause = cause;
 	d.retained = retained;
 	d.size = cs->capture.size;
-	d.frames.write = write;
-	d.frames.ctx = ctx;
+	d.writer.write = write;
+	d.writer.ctx = ctx;
 
 	cs->dumps++;
 	describe(&d, CORESIGHT_DUMP_OPENING_COPY);
-	write_data(cs, &d.frames);
+	write_data(cs, &d.writer);
 	describe(&d, CORESIGHT_DUMP_CLOSING_COPY);
 	coresight_discard(cs);
 	return cs->failure.error;

@@ -1,4 +1,4 @@
-/* What the kinds of dump share. */
+/* Shared by the console, retained and legacy dumps. */
 #pragma once
 
 #include "coresight.h"
@@ -15,7 +15,7 @@
 #define CORESIGHT_DUMP_LINE_SIZE        121u
 #define CORESIGHT_DUMP_DESCRIPTION_SIZE (10 * CORESIGHT_DUMP_LINE_SIZE)
 
-/* Stops the trace, and fails if there is no capture. A failure to stop stays in the session. */
+/* Stops the trace, and fails if there is no capture. A failure to stop is left in cs->failure. */
 int coresight_dump_begin(struct coresight *cs);
 /* Writes a stopped capture and discards it. */
 int coresight_dump_write(struct coresight *cs, enum coresight_cause cause, bool retained,

@@ -15,7 +15,7 @@
 	X(TRCTRACEIDR) X(TRCQCTLR) FOUR(X, TRCVICTLR, 4) X(TRCSEQSTR)                      \
 	FOUR(X, TRCCNTVR(0), 4) EIGHT(X, TRCSSCSR(0), 4) X(CS_CLAIMSET) X(CS_CLAIMCLR)
 
-/* The unit never changes these, so to save code they read as the zero that a start gives them. */
+/* The hardware never changes these. To save code they read as 0, the value that a start writes. */
 #define WRITE_ONLY_REGISTERS(X)                                                            \
 	TWO(X, TRCSEQEVR(0), 4) X(TRCSEQEVR(2)) X(TRCSEQRSTEVR)                            \
 	FOUR(X, TRCEXTINSELR(0), 4) FOUR(X, TRCCNTRLDVR(0), 4) FOUR(X, TRCCNTCTLR(0), 4)   \
@@ -49,14 +49,14 @@ static uintptr_t ete_read(unsigned int offset)
 	switch (offset / 4) {
 		READ_WRITE_REGISTERS(READ_CASE)
 		READ_ONLY_REGISTERS(READ_CASE)
-	case TRCPDSR / 4: /* The unit is powered with the core that is asking. */
+	case TRCPDSR / 4: /* The unit is powered whenever its core runs. */
 		return TRCPDSR_POWER;
 	default:
 		return 0;
 	}
 }
 
-/* The lock, the power control and the upper halves of registers have no such form. */
+/* Ignores the lock, the power control and the upper halves of registers: they have no encoding. */
 static void ete_write(unsigned int offset, uintptr_t value)
 {
 	switch (offset / 4) {

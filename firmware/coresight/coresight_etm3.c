@@ -6,7 +6,9 @@
 static const uint32_t option_bits[] = { ETMCR_CYCLE_ACCURATE, ETMCR_TIMESTAMPS, ETMCR_BROADCAST,
 					ETMCR_RETURN_STACK };
 
-/* Only ETMSR tells when the change has taken effect; on the way in, that drains the FIFO. */
+/*
+ * Sets the programming bit, and waits for ETMSR to show it, which means that the FIFO has drained.
+ */
 static int enter_programming(struct coresight *cs)
 {
 	coresight_change(cs, ETMCR, 0, ETMCR_PROGRAMMING);
@@ -110,12 +112,14 @@ static void fill(struct coresight *cs, unsigned int offset, unsigned int count, 
 		coresight_put(cs, offset, value);
 }
 
-/* None of these has a reset value. */
+/*
+ * Gives the comparators, counters, sequencer and events idle values, since none has a reset value.
+ */
 static void clear_resources(struct coresight *cs)
 {
 	const struct coresight_source *source = &cs->source;
 	uint32_t ccr = source->id[ETM_ID_CCR];
-	unsigned int counters = CS_FIELD(ccr, 13, 3), contexts = CS_FIELD(ccr, 24, 2);
+	unsigned int counters = CS_FIELD(ccr, 13, 3), context_ids = CS_FIELD(ccr, 24, 2);
 	unsigned int first_full = counters - source->counters;
 
 	fill(cs, ETMTSSCR, source->protocol == CORESIGHT_ETM3 ? 2 : 1, 0); /* and ETMTECR2 */
@@ -128,8 +132,8 @@ static void clear_resources(struct coresight *cs)
 	fill(cs, ETMSQEVR(0), 2 * source->sequencer_states, ETM_EVENT_NEVER);
 	fill(cs, ETMSQR, !!source->sequencer_states, 0);
 	fill(cs, ETMEXTOUTEVR(0), CS_FIELD(ccr, 20, 3), ETM_EVENT_NEVER);
-	fill(cs, ETMCIDCVR(0), contexts, 0);
-	fill(cs, ETMCIDCMR, !!contexts, 0);
+	fill(cs, ETMCIDCVR(0), context_ids, 0);
+	fill(cs, ETMCIDCMR, !!context_ids, 0);
 	fill(cs, ETMTSEVR, !!(source->abilities & CORESIGHT_TIMESTAMPS), ETM_EVENT_NEVER);
 }
 
@@ -137,7 +141,7 @@ static void set_filter(struct coresight *cs)
 {
 	const struct coresight_range *range = cs->options.ranges;
 	unsigned int count = cs->options.range_count;
-	/* To trace everything is to exclude nothing. */
+	/* With no ranges, exclude mode excludes nothing and so traces everything. */
 	bool exclude = !count || range->exclude;
 
 	for (unsigned int n = 0; n < count; n++, range++) {
@@ -158,7 +162,9 @@ static void etm3_start(struct coresight *cs)
 	set_control(cs);
 	clear_resources(cs);
 	set_filter(cs);
-	/* For a buffer whose trigger input is wired straight to this unit. It fires once. */
+	/*
+	 * To stop when full, trigger a buffer that is wired straight to this unit. It fires once.
+	 */
 	coresight_put(cs, ETMTRIGGER,
 		      cs->capture.flags & CORESIGHT_STOP_WHEN_FULL ? ETM_EVENT_ALWAYS :
 								     ETM_EVENT_NEVER);

@@ -54,7 +54,7 @@
 #define ETMPDCR_POWER_UP      (1u << 3)
 #define ETMPDSR               0x314
 
-/* Zero is no idle event: it means that comparator 1 matches. */
+/* An unused event must be set to NEVER: a value of zero means "comparator 1 matches". */
 #define ETM_EVENT_ALWAYS 0x006fu
 #define ETM_EVENT_NEVER  0x406fu
 

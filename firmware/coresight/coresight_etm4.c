@@ -2,7 +2,7 @@
 #include "coresight_driver.h"
 #include "coresight_etm4.h"
 
-/* For the first four of enum coresight_flag. */
+/* For each of the first four of enum coresight_flag: the bits that report it and that enable it. */
 static const struct {
 	uint32_t idr0, configr;
 } option_bits[] = {
@@ -23,7 +23,7 @@ static bool has_trace_filter(void)
 	return CORESIGHT_MRS("id_aa64dfr0_el1") >> 40 & 0xf;
 }
 
-/* From Armv8.4 the core has a gate of its own in front of the trace unit. */
+/* From Armv8.4, the core's TRFCR registers must allow trace too. */
 static void allow_trace(bool allow)
 {
 	uint64_t value = allow ? TRFCR_TRACE | TRFCR_TIME : TRFCR_TIME;
@@ -48,7 +48,7 @@ static void allow_trace(bool allow)
 	coresight_barrier();
 }
 
-/* The wait that follows reports a lock that stays shut. */
+/* AArch64 only. Elsewhere, open_os_lock() times out and reports that the OS lock is still set. */
 static void unlock_core(void)
 {
 }
@@ -107,7 +107,7 @@ void coresight_etm4_close(struct coresight *cs)
 	coresight_put(cs, TRCPDCR, 0);
 }
 
-static bool among(unsigned int offset, unsigned int first, unsigned int words)
+static bool in_register_array(unsigned int offset, unsigned int first, unsigned int words)
 {
 	return offset - first < 4 * words;
 }
@@ -156,34 +156,35 @@ static bool has_counting_resource(const struct coresight_source *source, unsigne
 	uint32_t idr5 = source->id[5];
 	unsigned int inputs = CS_FIELD(idr5, 9, 3), first_full = CS_FIELD(idr5, 31, 1);
 
-	if (source->sequencer_states &&
-	    (among(offset, TRCSEQEVR(0), 3) || among(offset, TRCSEQRSTEVR, 2)))
+	if (source->sequencer_states && (in_register_array(offset, TRCSEQEVR(0), 3) ||
+					 in_register_array(offset, TRCSEQRSTEVR, 2)))
 		return true;
-	return among(offset, TRCEXTINSELR(0),
-		     source->protocol == CORESIGHT_ETE ? inputs : !!inputs) ||
-	       among(offset, TRCCNTRLDVR(0), first_full + source->counters) ||
-	       among(offset, TRCCNTCTLR(first_full), source->counters) ||
-	       among(offset, TRCCNTVR(first_full), source->counters);
+	return in_register_array(offset, TRCEXTINSELR(0),
+				 source->protocol == CORESIGHT_ETE ? inputs : !!inputs) ||
+	       in_register_array(offset, TRCCNTRLDVR(0), first_full + source->counters) ||
+	       in_register_array(offset, TRCCNTCTLR(first_full), source->counters) ||
+	       in_register_array(offset, TRCCNTVR(first_full), source->counters);
 }
 
 static bool has_comparator(const struct coresight_source *source, unsigned int offset)
 {
 	uint32_t idr4 = source->id[4];
-	unsigned int shots = CS_FIELD(idr4, 20, 4);
-	unsigned int contexts = CS_FIELD(idr4, 24, 4), machines = CS_FIELD(idr4, 28, 4);
+	unsigned int single_shots = CS_FIELD(idr4, 20, 4);
+	unsigned int context_ids = CS_FIELD(idr4, 24, 4), vmids = CS_FIELD(idr4, 28, 4);
 
-	return among(offset, TRCRSCTLR(2), 2 * CS_FIELD(idr4, 16, 4)) ||
-	       among(offset, TRCSSCCR(0), shots) || among(offset, TRCSSCSR(0), shots) ||
-	       among(offset, TRCSSPCICR(0), CS_FIELD(idr4, 12, 4) ? shots : 0) ||
-	       among(offset, TRCACVR(0), 4 * source->address_pairs) ||
-	       among(offset, TRCACATR(0), 4 * source->address_pairs) ||
-	       among(offset, TRCCIDCVR(0), 2 * contexts) ||
-	       among(offset, TRCVMIDCVR(0), 2 * machines) ||
-	       among(offset, TRCCIDCCTLR(0), (contexts + 3) / 4) ||
-	       among(offset, TRCVMIDCCTLR(0), (machines + 3) / 4);
+	return in_register_array(offset, TRCRSCTLR(2), 2 * CS_FIELD(idr4, 16, 4)) ||
+	       in_register_array(offset, TRCSSCCR(0), single_shots) ||
+	       in_register_array(offset, TRCSSCSR(0), single_shots) ||
+	       in_register_array(offset, TRCSSPCICR(0), CS_FIELD(idr4, 12, 4) ? single_shots : 0) ||
+	       in_register_array(offset, TRCACVR(0), 4 * source->address_pairs) ||
+	       in_register_array(offset, TRCACATR(0), 4 * source->address_pairs) ||
+	       in_register_array(offset, TRCCIDCVR(0), 2 * context_ids) ||
+	       in_register_array(offset, TRCVMIDCVR(0), 2 * vmids) ||
+	       in_register_array(offset, TRCCIDCCTLR(0), (context_ids + 3) / 4) ||
+	       in_register_array(offset, TRCVMIDCCTLR(0), (vmids + 3) / 4);
 }
 
-/* Whether there is a word to program at an offset. With ETE, touching any other one traps. */
+/* Whether the unit has a programmable register at an offset. On ETE, accessing any other traps. */
 static bool has_register(const struct coresight *cs, unsigned int offset)
 {
 	if (offset < TRCSEQEVR(0))
@@ -218,7 +219,7 @@ static void set_control(struct coresight *cs)
 	put_if_present(cs, TRCCCCTLR, threshold);
 }
 
-/* A system register takes all 64 bits at once, and the second write goes nowhere. */
+/* On ETE the first write sets all 64 bits, and the second is ignored. */
 static void set_comparator(struct coresight *cs, unsigned int n, uintptr_t address)
 {
 	coresight_put(cs, TRCACVR(n), address);
@@ -251,7 +252,7 @@ void coresight_etm4_start(struct coresight *cs)
 {
 	if (disable(cs))
 		return;
-	/* Few registers have a reset value. */
+	/* Clear every register, since few have a reset value. */
 	for (unsigned int offset = 0; offset <= TRCVMIDCCTLR(1); offset += 4)
 		put_if_present(cs, offset, 0);
 	set_control(cs);

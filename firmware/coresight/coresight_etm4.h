@@ -69,7 +69,7 @@
 
 struct coresight;
 
-/* The same steps serve both ways of reaching the registers. */
+/* Shared by the ETMv4 driver, which is memory-mapped, and the ETE driver. */
 void coresight_etm4_open(struct coresight *cs);
 void coresight_etm4_start(struct coresight *cs);
 void coresight_etm4_stop(struct coresight *cs);

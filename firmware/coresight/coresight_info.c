@@ -1,15 +1,15 @@
-/* Looks at the hardware without tracing, or without disturbing a trace. */
+/* Reads the units' registers. It neither starts a trace nor disturbs one that is running. */
 #include "coresight_buffer.h"
 #include "coresight_etm3.h"
 #include "coresight_etm4.h"
 
 static void read_source(struct coresight *cs, struct coresight_info *info)
 {
-	bool old = cs->source.protocol & (CORESIGHT_ETM3 | CORESIGHT_PTM);
+	bool etm3_registers = cs->source.protocol & (CORESIGHT_ETM3 | CORESIGHT_PTM);
 
 	cs->unit = &cs->path->source;
-	info->source_control = coresight_get(cs, old ? ETMCR : TRCCONFIGR);
-	info->source_status = coresight_get(cs, old ? ETMSR : TRCSTATR);
+	info->source_control = coresight_get(cs, etm3_registers ? ETMCR : TRCCONFIGR);
+	info->source_status = coresight_get(cs, etm3_registers ? ETMSR : TRCSTATR);
 }
 
 static void read_sink(struct coresight *cs, struct coresight_info *info)

@@ -2,7 +2,7 @@
 #include "coresight_dump.h"
 #include "coresight_text.h"
 
-#define WORDS_PER_FEEDING 16
+#define WORDS_PER_WATCHDOG_FEED 16
 
 int coresight_dump_legacy(struct coresight *cs)
 {
@@ -18,7 +18,7 @@ int coresight_dump_legacy(struct coresight *cs)
 		uint8_t bytes[4] = { 0 };
 		uint32_t word = 0;
 
-		if (n % WORDS_PER_FEEDING == 0)
+		if (n % WORDS_PER_WATCHDOG_FEED == 0)
 			coresight_feed_watchdog(cs);
 		coresight_read(cs, bytes, cs->capture.size < 4 ? cs->capture.size : 4);
 		for (unsigned int at = 0; at < 4; at++)

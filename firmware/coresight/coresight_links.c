@@ -13,7 +13,7 @@
 #define CTIAPPPULSE 0x01c
 #define CTIOUTEN(n) (0x0a0 + 4 * (n))
 #define CTIGATE     0x140
-#define CTI_CHANNEL (1u << 3) /* debuggers halt and restart cores on the low ones */
+#define CTI_CHANNEL (1u << 3) /* debuggers use the lower channels to halt and restart cores */
 
 static void funnel_start(struct coresight *cs)
 {
@@ -48,7 +48,7 @@ const struct coresight_driver coresight_replicator = {
 	.start = replicator_start,
 };
 
-/* Once stopped it swallows what it is sent, and no longer holds up the buffer beside it. */
+/* Stops the TPIU. It then discards its input, and cannot stall a buffer on the same replicator. */
 static void tpiu_start(struct coresight *cs)
 {
 	if (!coresight_buffer_flush(cs))
@@ -68,7 +68,7 @@ static void route_channel(struct coresight *cs, uint32_t channel)
 	coresight_put(cs, CTIOUTEN(output), channel);
 }
 
-/* The gate keeps the pulse away from every other CTI. */
+/* Sends the trigger. The channel is gated, so that the pulse reaches no other CTI. */
 static void cti_start(struct coresight *cs)
 {
 	coresight_change(cs, CTIGATE, CTI_CHANNEL, 0);

@@ -1,4 +1,4 @@
-/* Failures in words. */
+/* Error messages. */
 #include "coresight_driver.h"
 #include "coresight_text.h"
 

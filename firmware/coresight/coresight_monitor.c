@@ -1,4 +1,4 @@
-/* Line editing, and the commands that act. */
+/* Line editing, the table of commands, and the commands that start, stop, dump and self-test. */
 #include "coresight_commands.h"
 #include "coresight_driver.h"
 #include "coresight_text.h"
@@ -6,7 +6,7 @@
 #define WORDS_MAX 6
 #define DELETE    0x7f
 
-bool coresight_parse_number(const char *word, uintptr_t most, uintptr_t *value)
+bool coresight_parse_number(const char *word, uintptr_t maximum, uintptr_t *value)
 {
 	bool hex = word[0] == '0' && (word[1] | 0x20) == 'x';
 	uintptr_t base = hex ? 16 : 10;
@@ -22,7 +22,7 @@ bool coresight_parse_number(const char *word, uintptr_t most, uintptr_t *value)
 		    __builtin_add_overflow(*value * base, digit, value))
 			return false;
 	} while (*++word);
-	return *value <= most;
+	return *value <= maximum;
 }
 
 static int running(struct coresight_monitor *monitor, int count, char *const *words)
@@ -57,7 +57,7 @@ static int selftest(struct coresight_monitor *monitor, int count, char *const *w
 
 static const struct command {
 	const char *name, *arguments;
-	int most_arguments;
+	int max_arguments;
 	coresight_command_fn *run;
 } commands[] = {
 	{ "trace_running", " [N]", 1, running },
@@ -86,7 +86,7 @@ static int run_command(struct coresight_monitor *monitor, const struct command *
 		return CORESIGHT_ERR_BUSY;
 	}
 	coresight_begin(cs);
-	if (count <= command->most_arguments)
+	if (count <= command->max_arguments)
 		result = command->run(monitor, count, words);
 	if (result == CORESIGHT_USAGE) {
 		coresight_print(cs, "usage: %s%s\n", command->name, command->arguments);

@@ -7,13 +7,16 @@ FWTRACE_BEGIN_C
 
 #define CORESIGHT_MONITOR_LINE_MAX 80
 
-/* It starts zeroed; set `session` and what else you need. It prints with the session's `write`. */
+/*
+ * Set `session`, and any other public field that you need; all the rest must be zero at first. The
+ * monitor prints with the session's `write`.
+ */
 struct coresight_monitor {
 	struct coresight *session;
 	/* What trace_config offers. */
 	const struct coresight_config *const *configs;
 	size_t config_count;
-	bool echo;   /* of what is typed */
+	bool echo;   /* print each character that is typed */
 	bool legacy; /* trace_dump prints the SysRq-v form */
 
 	/* Private. */

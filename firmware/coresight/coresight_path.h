@@ -21,8 +21,8 @@ extern const struct coresight_driver coresight_ete;
 extern const struct coresight_driver coresight_funnel;     /* ports: the inputs to enable */
 extern const struct coresight_driver coresight_replicator; /* ports: the outputs to keep open */
 extern const struct coresight_driver coresight_etf_link;   /* an ETF in front of another sink */
-extern const struct coresight_driver coresight_tpiu;       /* stopped, so that it cannot block */
-/* Triggers the sink, for stop-when-full alone. ports: the output wired to the sink's TRIGIN. */
+extern const struct coresight_driver coresight_tpiu;       /* stopped, so it cannot stall trace */
+/* Triggers the sink; used only to stop when full. ports: the output wired to the sink's TRIGIN. */
 extern const struct coresight_driver coresight_cti;
 
 /* Sinks. ETR and TRBE write to the path's buffer; TRBE needs no base. */
@@ -34,12 +34,12 @@ extern const struct coresight_driver coresight_trbe;
 struct coresight_unit {
 	const struct coresight_driver *driver;
 	uintptr_t base;
-	uint32_t ports; /* a bit for each */
+	uint32_t ports; /* a bit for each port; its meaning depends on the driver */
 };
 
 enum coresight_clock_action {
 	CORESIGHT_CLOCK_SET,    /* change the bits of `mask`, and check that they stay */
-	CORESIGHT_CLOCK_WRITE,  /* write `value` blindly: an unlock key */
+	CORESIGHT_CLOCK_WRITE,  /* write `value` with no check, as for an unlock key */
 	CORESIGHT_CLOCK_EXPECT, /* wait for the bits of `mask` to read as `value` */
 };
 
@@ -57,8 +57,8 @@ struct coresight_clock {
 #define CORESIGHT_COUNT(array)      (sizeof(array) / sizeof((array)[0]))
 
 struct coresight_path {
-	const char *core; /* as `fwtrace --core` spells it; only passed on to the host */
-	/* The firmware runs in Secure state, or on a core that has only one. EL3 is detected. */
+	const char *core; /* the CPU model, as `fwtrace --core` spells it; only for the dump */
+	/* The firmware runs in Secure state, or the CPU has no security states. EL3 is detected. */
 	bool secure;
 	uint8_t trace_id; /* 0x01 to 0x6f; 0 stands for 0x10 */
 

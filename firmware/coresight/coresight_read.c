@@ -23,7 +23,7 @@ static int read_port(struct coresight *cs, uint8_t *bytes, size_t size)
 	for (size_t at = 0; at < size; at += 4) {
 		uint32_t word = coresight_get(cs, BUF_RRD);
 
-		/* No frame can hold this word: it is how the hardware says that it has none. */
+		/* All ones means "no data". A formatter frame cannot contain that word. */
 		if (word == UINT32_MAX && !(cs->capture.flags & CORESIGHT_UNFORMATTED))
 			error = coresight_fail(cs, CORESIGHT_ERR_BAD_READ, NULL);
 		for (unsigned int n = 0; n < 4; n++)

@@ -1,6 +1,7 @@
 /*
- * A dump kept in RAM across a reset. It is kept as text, which brings its own checksums and build
- * ID: it survives some decay and an update of the firmware, and a debugger can save it as a log.
+ * A dump kept in RAM across a reset. It is stored as the usual text, with its checksums and build
+ * ID. So it survives some corrupted bits and an update of the firmware, and a debugger can save it
+ * as a log.
  */
 #include "coresight_buffer.h"
 #include "coresight_dump.h"
@@ -17,7 +18,7 @@ struct writer {
 	size_t capacity, length;
 };
 
-/* The header is valid after every line, in case the watchdog bites before the last. */
+/* Updates the header after every line, in case a watchdog resets the chip in mid-dump. */
 static void append(void *ctx, const char *bytes, size_t size)
 {
 	struct writer *writer = ctx;
@@ -39,18 +40,18 @@ static size_t trace_that_fits(size_t capacity)
 	return bytes;
 }
 
-/* To the host, this is a smaller buffer that has wrapped. */
+/* Keeps the newest `keep` bytes. The host sees a smaller buffer that has wrapped. */
 static void drop_oldest(struct coresight *cs, size_t keep)
 {
 	struct coresight_capture *capture = &cs->capture;
-	uint8_t frame[BUF_FRAME_SIZE];
+	uint8_t formatter_frame[FORMATTER_FRAME_SIZE];
 
 	if (capture->size <= keep)
 		return;
 	capture->wrapped = true;
 	if (cs->path->sink.driver->in_memory) {
-		size_t excess =
-			(capture->size - keep + BUF_FRAME_SIZE - 1) & -(size_t)BUF_FRAME_SIZE;
+		size_t excess = (capture->size - keep + FORMATTER_FRAME_SIZE - 1) &
+				-(size_t)FORMATTER_FRAME_SIZE;
 
 		capture->size -= excess;
 		capture->position += excess;
@@ -58,7 +59,7 @@ static void drop_oldest(struct coresight *cs, size_t keep)
 			capture->position -= capture->capacity;
 	}
 	while (capture->size > keep)
-		coresight_read(cs, frame, sizeof(frame));
+		coresight_read(cs, formatter_frame, sizeof(formatter_frame));
 }
 
 int coresight_dump_retained(struct coresight *cs, enum coresight_cause cause, void *memory,

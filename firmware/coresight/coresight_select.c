@@ -15,7 +15,7 @@ const struct coresight_parameter *coresight_parameter_at(const struct coresight_
 	return NULL;
 }
 
-/* Tables come from users, and a start indexes the session's arrays by them. */
+/* Users write these tables, and a start indexes the session's arrays with their values. */
 static int check_tables(struct coresight *cs, const struct coresight_config *config)
 {
 	size_t saved = 0;

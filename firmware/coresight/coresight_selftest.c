@@ -4,7 +4,7 @@
 
 /* Each call and each return needs an address packet, of a byte at least. */
 #define CALLS           32u
-#define LEAST_BYTES     (2 * CALLS)
+#define LOOP_BYTES_MIN  (2 * CALLS)
 #define ASYNC_ZEROS_MIN 5
 
 struct scan {
@@ -38,18 +38,19 @@ static void scan_byte(struct scan *scan, uint8_t byte)
 	scan->zeros = byte ? 0 : scan->zeros + 1;
 }
 
-static void scan_frame(struct scan *scan, const uint8_t *frame)
+static void scan_formatter_frame(struct scan *scan, const uint8_t *formatter_frame)
 {
-	for (unsigned int n = 0; n < BUF_FRAME_SIZE / 2; n++) {
-		uint8_t first = frame[2 * n], flag = frame[BUF_FRAME_SIZE - 1] >> n & 1;
+	for (unsigned int n = 0; n < FORMATTER_FRAME_SIZE / 2; n++) {
+		uint8_t first = formatter_frame[2 * n],
+			flag = formatter_frame[FORMATTER_FRAME_SIZE - 1] >> n & 1;
 		bool is_id = first & 1;
 
 		if (!is_id)
 			scan_byte(scan, first | flag);
 		else if (!flag)
 			scan->id = first >> 1;
-		if (2 * n + 1 < BUF_FRAME_SIZE - 1)
-			scan_byte(scan, frame[2 * n + 1]);
+		if (2 * n + 1 < FORMATTER_FRAME_SIZE - 1)
+			scan_byte(scan, formatter_frame[2 * n + 1]);
 		if (is_id)
 			scan->id = first >> 1;
 	}
@@ -58,20 +59,20 @@ static void scan_frame(struct scan *scan, const uint8_t *frame)
 static int scan_capture(struct coresight *cs, struct scan *scan)
 {
 	bool formatted = !(cs->capture.flags & CORESIGHT_UNFORMATTED);
-	uint8_t frame[BUF_FRAME_SIZE];
+	uint8_t formatter_frame[FORMATTER_FRAME_SIZE];
 
 	scan->wanted_id = coresight_trace_id(cs);
 	scan->id = formatted ? 0 : scan->wanted_id;
 	scan->bytes = scan->bytes_after_sync = scan->zeros = 0;
 	scan->synced = false;
-	while (cs->capture.size >= sizeof(frame)) {
-		if (coresight_read(cs, frame, sizeof(frame)))
+	while (cs->capture.size >= sizeof(formatter_frame)) {
+		if (coresight_read(cs, formatter_frame, sizeof(formatter_frame)))
 			return cs->failure.error;
 		if (formatted)
-			scan_frame(scan, frame);
+			scan_formatter_frame(scan, formatter_frame);
 		else
-			for (unsigned int n = 0; n < sizeof(frame); n++)
-				scan_byte(scan, frame[n]);
+			for (unsigned int n = 0; n < sizeof(formatter_frame); n++)
+				scan_byte(scan, formatter_frame[n]);
 	}
 	return 0;
 }
@@ -104,7 +105,7 @@ static bool check_path(struct coresight *cs)
 	return true;
 }
 
-/* check_path() has announced the rest. */
+/* Announces links only: check_path() has announced the clocks, the source and the sink. */
 static void announce_link(struct coresight *cs, const char *what, uintptr_t address)
 {
 	if (cs->unit && cs->unit != &cs->path->source && cs->unit != &cs->path->sink)
@@ -136,7 +137,7 @@ static bool check_trace(struct coresight *cs)
 	       step(cs, "trace ID", expect(cs, scan.bytes, "no byte has this source's ID")) &&
 	       step(cs, "sync", expect(cs, scan.synced, "it has no synchronisation point")) &&
 	       step(cs, "loop",
-		    expect(cs, scan.bytes_after_sync >= LEAST_BYTES,
+		    expect(cs, scan.bytes_after_sync >= LOOP_BYTES_MIN,
 			   "it is too short for the loop"));
 }
 
@@ -172,7 +173,7 @@ int coresight_selftest(struct coresight *cs)
 	cs->announce = announce_link;
 	passed = passed && check_trace(cs);
 	cs->announce = announce;
-	/* Checking used the first capture up. */
+	/* The check consumed the first capture, so take another for the user to dump. */
 	passed = passed && !trace_loop(cs, &started);
 	swap_options(cs, &options);
 

@@ -54,12 +54,12 @@ int coresight_check_options(struct coresight *cs)
 				 cs->source.address_pairs);
 }
 
-/* With four syncs to a buffer, a wrap costs at most a quarter of it. */
-unsigned int coresight_sync_order(const struct coresight *cs, unsigned int most)
+/* With four sync points in a buffer, a wrap loses at most a quarter of it. */
+unsigned int coresight_sync_order(const struct coresight *cs, unsigned int maximum)
 {
-	while (most > 8 && (size_t)4 << most > cs->capture.capacity)
-		most--;
-	return most;
+	while (maximum > 8 && (size_t)4 << maximum > cs->capture.capacity)
+		maximum--;
+	return maximum;
 }
 
 static int start_unit(struct coresight *cs, const struct coresight_unit *unit)
@@ -78,7 +78,7 @@ static void stop_unit(struct coresight *cs, const struct coresight_unit *unit)
 	coresight_leave(cs);
 }
 
-/* A CTI is left alone unless it has a job: a debugger is likely to be using it. */
+/* A CTI is programmed only to stop when full, since a debugger is likely to be using it. */
 static bool is_needed(const struct coresight *cs, const struct coresight_unit *link)
 {
 	return link->driver->types[0] != CS_TYPE_CTI ||
@@ -92,7 +92,9 @@ static void close_links(struct coresight *cs, size_t first)
 			coresight_close(cs, &cs->path->links[first]);
 }
 
-/* From the sink backwards. Returns the index of the first link that is open. */
+/*
+ * Starts the links, from the sink back to the source. Returns the index of the first that is open.
+ */
 static size_t start_links(struct coresight *cs)
 {
 	size_t first = cs->path->link_count;
@@ -109,7 +111,7 @@ static size_t start_links(struct coresight *cs)
 	return first;
 }
 
-/* The source is open. */
+/* Starts the sink, the links and then the source, which the caller has opened. */
 static void start_path(struct coresight *cs)
 {
 	const struct coresight_path *path = cs->path;

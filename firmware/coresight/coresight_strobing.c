@@ -1,4 +1,4 @@
-/* Strobing: a short window of trace now and then, to sample a long run. */
+/* Strobing: traces a short window once in each sampling period, to sample a long run. */
 #include "coresight_driver.h"
 #include "coresight_etm4.h"
 
@@ -13,8 +13,8 @@ static const struct coresight_parameter parameters[] = {
 };
 
 /*
- * Counter 0 ticks every window + 1 cycles. Each tick lowers counter 1, and trace is on while that
- * rests at zero: until the next tick, which reloads it.
+ * Counter 0 reaches zero every window + 1 cycles, and each time decrements counter 1. Trace is on
+ * while counter 1 is zero, which lasts until counter 0 next reaches zero and reloads it.
  */
 static const struct coresight_setting settings[] = {
 	{ TRCRSCTLR(2), 0, 0x20001, 0 }, /* counter 0 is zero */
@@ -23,7 +23,9 @@ static const struct coresight_setting settings[] = {
 	{ TRCCNTCTLR(0), 0, 0x10001, 0 }, /* counts every cycle and reloads itself */
 	{ TRCCNTRLDVR(1), CORESIGHT_FROM_PARAMETER, PERIOD, 0 },
 	{ TRCCNTCTLR(1), 0, 0x8102, 0 }, /* counts on selector 2, reloads on 2 and 3 together */
-	/* Starting here opens the first window at once; from zero it is a whole period away. */
+	/*
+	 * This start value opens the first window at once. Zero would delay it by a whole period.
+	 */
 	{ TRCCNTVR(0), CORESIGHT_FROM_PARAMETER | CORESIGHT_SAVED, WINDOW, 0 },
 	{ TRCCNTVR(1), CORESIGHT_SAVED, 0, 0 },
 	/* Nothing reads the sequencer. It is set as Linux sets it. */

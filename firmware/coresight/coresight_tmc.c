@@ -27,14 +27,14 @@ static void open_as(struct coresight *cs, bool etr)
 		coresight_claim(cs);
 }
 
-/* It can be configured only when disabled. */
+/* A TMC can be configured only while it is disabled. */
 static int disable(struct coresight *cs)
 {
 	coresight_buffer_close(cs);
 	return coresight_wait_set(cs, BUF_STS, TMC_STS_READY, CORESIGHT_ERR_STUCK);
 }
 
-/* False if it is still running. */
+/* Flushes and stops the TMC. Returns false if it is still running. */
 static bool drain(struct coresight *cs)
 {
 	coresight_buffer_flush(cs);
@@ -63,13 +63,13 @@ static void etf_measure(struct coresight *cs)
 	coresight_buffer_measure(cs, coresight_get(cs, BUF_RWP));
 }
 
-/* It is read while stopped and still enabled, with its read pointer at the oldest data. */
+/* An ETF is read while stopped but still enabled. Its read pointer is then at the oldest data. */
 static void etf_stop(struct coresight *cs)
 {
 	bool stopped = drain(cs);
 
 	etf_measure(cs);
-	/* What did arrive can be had from the disabled unit, as plain RAM. */
+	/* If it did not stop, disable it: what it has captured can then be read as plain RAM. */
 	if (!stopped) {
 		disable(cs);
 		coresight_put(cs, BUF_RRP, cs->capture.position);
@@ -131,7 +131,7 @@ static void etr_start(struct coresight *cs)
 {
 	if (disable(cs))
 		return;
-	/* A dirty line would be written back over the trace. Nothing dirties one later. */
+	/* A dirty cache line could overwrite the trace. Only the first start can find any. */
 	if (!cs->starts)
 		coresight_flush_cache(cs, cs->path->buffer, cs->capture.capacity);
 	coresight_put(cs, BUF_SIZE, cs->capture.capacity / 4);
@@ -158,7 +158,9 @@ static void etr_stop(struct coresight *cs)
 	drain(cs);
 	etr_measure(cs);
 	if (coresight_get(cs, BUF_STS) & TMC_STS_MEMERR) {
-		/* It is the cause of any time-out, and makes the pointers meaningless. */
+		/*
+		 * A memory error explains any earlier time-out, and makes the pointers meaningless.
+		 */
 		cs->failure.error = 0;
 		cs->capture.size = 0;
 		coresight_fail(cs, CORESIGHT_ERR_MEMORY,

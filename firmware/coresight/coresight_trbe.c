@@ -17,10 +17,12 @@
 #define TRBIDR_OWNED         (1u << 4)
 
 #define PAGE_SIZE 4096u
-/* In fill mode some cores write this far into the start of the buffer as they stop. */
+/* In fill mode, some CPU models overwrite this many bytes at the buffer's start as they stop. */
 #define OVERRUN_SIZE 256u
 
-/* Its registers under the names that coresight_info() knows. It has no lock and no tags. */
+/*
+ * Maps the offsets that coresight_info() reads to TRBE's registers. It has no lock or claim tags.
+ */
 static uintptr_t trbe_read(unsigned int offset)
 {
 	if (offset == BUF_RWP)
@@ -63,7 +65,7 @@ static void trbe_close(struct coresight *cs)
 	set_limit(CORESIGHT_MRS(TRBLIMITR_EL1) & ~(uint64_t)TRBLIMITR_ENABLE);
 }
 
-/* Where writing starts. */
+/* The offset in the buffer at which writing starts. */
 static size_t first_position(const struct coresight *cs)
 {
 	size_t alignment = (size_t)1 << CS_FIELD(CORESIGHT_MRS(TRBIDR_EL1), 0, 4);
@@ -95,7 +97,7 @@ static void trbe_measure(struct coresight *cs)
 	size_t written = CORESIGHT_MRS(TRBPTR_EL1) - (uintptr_t)cs->path->buffer;
 	bool at_limit = CORESIGHT_MRS(TRBSR_EL1) & TRBSR_WRAPPED;
 
-	/* In fill mode the pointer is back at the base, and the buffer is full, not empty. */
+	/* When the buffer has filled, the pointer is back at the base, as if it were empty. */
 	capture->filled = at_limit && capture->flags & CORESIGHT_STOP_WHEN_FULL;
 	capture->wrapped = at_limit && !capture->filled;
 	capture->position = first_position(cs);

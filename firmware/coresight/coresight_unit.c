@@ -43,7 +43,7 @@ static int wait_for(struct coresight *cs, unsigned int offset, uint32_t bits, in
 		    uint32_t value)
 {
 	for (unsigned int n = 0; n < CORESIGHT_POLL_LIMIT; n++) {
-		/* A system register is not read afresh without it. */
+		/* Without the barrier, a system register may read as its old value. */
 		coresight_barrier();
 		if ((coresight_get(cs, offset) & bits) == value)
 			return cs->failure.error;
@@ -79,7 +79,7 @@ bool coresight_is_secure(const struct coresight *cs)
 	return cs->path->secure;
 }
 
-/* A field that reads as absent is no refusal: working chips have such. */
+/* Only "denied" fails. Some working chips report the field as not implemented. */
 int coresight_check_allowed(struct coresight *cs, unsigned int field)
 {
 	unsigned int shift = field + (coresight_is_secure(cs) ? 4 : 0);
@@ -110,7 +110,7 @@ int coresight_claim(struct coresight *cs)
 	return coresight_fail(cs, tags ? CORESIGHT_ERR_CLAIMED : CORESIGHT_ERR_UNCLOCKED, NULL);
 }
 
-/* The system-register drivers ignore the lock and the tags that their units lack. */
+/* ETE and TRBE have no software lock, so their drivers ignore this write. */
 void coresight_enter(struct coresight *cs, const struct coresight_unit *unit)
 {
 	cs->unit = unit;
@@ -177,7 +177,7 @@ int coresight_open_sink(struct coresight *cs)
 void coresight_close(struct coresight *cs, const struct coresight_unit *unit)
 {
 	coresight_enter(cs, unit);
-	/* The tags may lose power with the rest of the unit. */
+	/* Release the claim first: closing may power the unit down. */
 	coresight_put(cs, CS_CLAIMCLR, CS_CLAIM_SOFTWARE);
 	if (unit->driver->close)
 		unit->driver->close(cs);

@@ -1,4 +1,4 @@
-/* The session, and its place in the platform's life cycle. */
+/* The platform's CoreSight session, and the hooks that start, stop and dump it. */
 #include "coresight_port/etm.h"
 
 #include "coresight_monitor.h"
@@ -11,11 +11,11 @@
 #include "platform/power.h"
 #include "trace/fwtrace.h"
 
-#define NOTE_HEADER_SIZE 16
+#define ELF_NOTE_HEADER_SIZE 16
 
 struct coresight etm_session;
 
-/* A trace that had been stopped before the fault does not lead to it. */
+/* Becomes "fault" only if the trace was still running at the fault, and so leads up to it. */
 static enum coresight_cause fault_dump_cause = CORESIGHT_CAUSE_EXIT;
 
 #ifdef CONFIG_TRACE_ETM_RETAINED
@@ -115,8 +115,8 @@ static void set_up(void)
 	etm_session.write = write_console;
 	if (IS_ENABLED(CONFIG_TRACE_ETM_ANNOUNCE))
 		etm_session.announce = announce_until_started;
-	etm_session.image.build_id = __build_id_start + NOTE_HEADER_SIZE;
-	etm_session.image.build_id_size = __build_id_end - __build_id_start - NOTE_HEADER_SIZE;
+	etm_session.image.build_id = __build_id_start + ELF_NOTE_HEADER_SIZE;
+	etm_session.image.build_id_size = __build_id_end - __build_id_start - ELF_NOTE_HEADER_SIZE;
 	report(etm_apply_options(&etm_session));
 #ifdef CONFIG_TRACE_ETM_RETAINED
 	coresight_print_retained(&etm_session, retained, sizeof(retained));
@@ -131,7 +131,7 @@ static void start_before_main(void)
 }
 HOOK_BEFORE_MAIN(90, start_before_main);
 
-/* The trace stops before any other hook runs, or they would push the interesting part out. */
+/* Stop the trace before any other hook runs, or their code would overwrite the end of the run. */
 static void stop_at_exit(int status)
 {
 	(void)status;

@@ -14,7 +14,7 @@
 
 const uint32_t tick_timer_max_period = UINT32_MAX;
 
-/* A write takes a few timer cycles to land, and a second one in that time would be lost. */
+/* A write takes a few timer cycles to complete, and a second one in that time would be lost. */
 static void write_posted(const struct board_timer *timer, uintptr_t offset, uint32_t value)
 {
 	while (reg_read32(timer->base + TWPS))

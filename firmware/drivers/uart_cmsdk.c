@@ -14,7 +14,7 @@ void console_uart_init(const struct board_uart *uart)
 {
 	reg_write32(uart->base + UART_BAUDDIV, uart_cycles_per_bit(uart));
 	reg_write32(uart->base + UART_CTRL, UART_CTRL_TX_EN | UART_CTRL_RX_EN);
-	/* Discards a stale byte. QEMU also takes this read as its cue to start delivering input. */
+	/* Discards a stale byte. QEMU also delivers no input until this register has been read. */
 	reg_read32(uart->base + UART_DATA);
 }
 

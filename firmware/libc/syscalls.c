@@ -1,5 +1,7 @@
-/* The C library's system calls. An application may replace any of them. The only file is the
- * console. */
+/*
+ * The C library's system calls. An application may replace any of them. The only file is the
+ * console.
+ */
 #define _COMPILING_NEWLIB /* makes newlib's headers declare them */
 #define _DEFAULT_SOURCE
 

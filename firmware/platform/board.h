@@ -35,7 +35,7 @@ struct board {
 	struct board_intc intc;
 	/* Armv7-A: what resets the chip. */
 	const struct reg_step *reset;
-	/* Armv7-A: where a parked core looks for its entry point when it gets an event. */
+	/* Armv7-A: the address from which a waiting core reads its entry point after an SEV. */
 	uintptr_t core_mailbox;
 	/* AArch64: how to reach the firmware that resets the chip and starts cores. */
 	enum psci_conduit psci;

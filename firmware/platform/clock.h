@@ -1,4 +1,4 @@
-/* A free-running clock. It counts up from before the first hook, and all cores share it. */
+/* A free-running clock that all cores share. It is already counting up when the first hook runs. */
 #ifndef PLATFORM_CLOCK_H
 #define PLATFORM_CLOCK_H
 

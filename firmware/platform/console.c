@@ -14,7 +14,10 @@ PLATFORM_INLINE bool pacing_allows_a_byte(void)
 	if (!IS_ENABLED(CONFIG_CONSOLE_PACED))
 		return true;
 
-	/* Read before the clock, or a byte sent by a handler in between would lie in the future. */
+	/*
+	 * Read this before the clock. Otherwise a handler that sends a byte in between makes it
+	 * later than the clock's reading.
+	 */
 	uint32_t since = last_sent_at;
 
 	return clock_now() - since >= clock_hz() / (CONFIG_CONSOLE_BAUD / BITS_PER_BYTE);

@@ -35,7 +35,7 @@ bool cpu_start(unsigned int number, void (*entry)(void))
 	while (!cores[number].running) {
 		if (clock_now_inline() - released_at > clock_hz() / START_TIMEOUT_DIVISOR)
 			return false;
-		/* An emulator that runs the cores in turn takes this as its cue. */
+		/* Lets an emulator that runs one core at a time switch to the new one. */
 		__asm__ volatile("yield");
 	}
 	return true;

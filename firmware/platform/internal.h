@@ -1,4 +1,4 @@
-/* What the platform and the architecture code ask of each other. Not for applications. */
+/* The interface between the platform and the architecture code. Not for applications. */
 #ifndef PLATFORM_INTERNAL_H
 #define PLATFORM_INTERNAL_H
 
@@ -12,7 +12,9 @@ extern irq_handler_fn *volatile platform_tick_handler;
 __attribute__((noreturn)) void platform_start(void);
 __attribute__((noreturn)) void platform_fault(const struct fault *fault);
 
-/* Comes first after a fault, so that the handler's time is not the faulting function's. */
+/*
+ * Called first after a fault, so that the handler's time is not charged to the faulting function.
+ */
 FWTRACE_INLINE void platform_fault_entered(void)
 {
 #ifdef CONFIG_TRACE_CRASH_DUMP

@@ -27,7 +27,7 @@ PLATFORM_INLINE void dispatch(unsigned int irq, bool is_tick)
 		intc_disable(&this_board.intc, irq);
 	if (handler)
 		handler();
-	/* Also keeps the call above from becoming a jump. */
+	/* Also keeps the call above from becoming a tail call. */
 	cpu_barrier();
 }
 

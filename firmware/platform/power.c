@@ -41,7 +41,7 @@ void platform_warm_reset(void)
 
 __attribute__((noinline)) void platform_halt(int status)
 {
-	/* Keeps the status in its register for whoever stops here. */
+	/* Keeps the status in its register, for a debugger that stops here. */
 	__asm__ volatile("" : : "r"(status));
 	irq_save();
 	for (;;)

@@ -10,7 +10,7 @@ __attribute__((noreturn)) void platform_exit(int status);
 /* Restarts the image, with NOINIT variables kept. No hook runs first. */
 __attribute__((noreturn)) void platform_warm_reset(void);
 
-/* Sleeps for good. Every run ends here, so it is the place for a debugger's breakpoint. */
+/* Sleeps for ever. Every run ends here, so it is the place for a debugger's breakpoint. */
 __attribute__((noreturn)) void platform_halt(int status);
 
 #endif

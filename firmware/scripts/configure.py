@@ -1,4 +1,4 @@
-"""Settles an image's Kconfig options, and writes them out for make and for the compiler.
+"""Resolves an image's Kconfig options, and writes them out for make and for the compiler.
 
 Later sources win: the board's defconfig, or the .config that menuconfig saved in its place; the
 app's app.config; the make line. A setting that cannot take effect is an error.
@@ -22,7 +22,7 @@ NUMBER_BASES = {kconfiglib.INT: 10, kconfiglib.HEX: 16}
 Requests = dict[str, tuple[str, str]]
 
 
-class Refusal(Exception):
+class SettingError(Exception):
     """A setting that cannot be honoured."""
 
 
@@ -34,7 +34,7 @@ def parse_setting(text: str, origin: str) -> Requests:
         return {}
     setting = re.fullmatch(rf"{PREFIX}([^=\s]+)=(.*)", text)
     if not setting:
-        raise Refusal(f"{origin}: expected {PREFIX}NAME=value, not '{text}'")
+        raise SettingError(f"{origin}: expected {PREFIX}NAME=value, not '{text}'")
     return {setting[1]: (setting[2].strip().strip('"'), origin)}
 
 
@@ -53,14 +53,14 @@ def find_option(kconfig: kconfiglib.Kconfig, name: str) -> kconfiglib.Symbol:
     names = [known.name for known in kconfig.unique_defined_syms]
     similar = difflib.get_close_matches(name.upper(), names, n=1)
     hint = f"; did you mean {PREFIX}{similar[0]}?" if similar else ""
-    raise Refusal(f"there is no such option{hint}")
+    raise SettingError(f"there is no such option{hint}")
 
 
 def normalise(option: kconfiglib.Symbol, value: str) -> str:
-    """Spells a value the one way that Kconfig and C both read as meant."""
+    """Returns the spelling of a value that Kconfig and C both read the same way."""
     if option.orig_type == kconfiglib.BOOL:
         if value not in ("y", "n", ""):
-            raise Refusal("the value must be y or n")
+            raise SettingError("the value must be y or n")
         return value or "n"
     if option.orig_type not in NUMBER_BASES:
         return value
@@ -68,12 +68,12 @@ def normalise(option: kconfiglib.Symbol, value: str) -> str:
     try:
         number = int(value, 16 if value.lower().startswith("0x") else base)
     except ValueError:
-        raise Refusal(f"the value must be a {'hex ' if base == 16 else ''}number") from None
+        raise SettingError(f"the value must be a {'hex ' if base == 16 else ''}number") from None
     return hex(number) if base == 16 else str(number)
 
 
 def spell(item: kconfiglib.Symbol) -> str:
-    """An option or a constant, in a condition."""
+    """Formats an option or a constant for a condition in a message."""
     return PREFIX + str(item.name) if item.nodes else str(kconfiglib.standard_sc_expr_str(item))
 
 
@@ -104,7 +104,7 @@ def assign(option: kconfiglib.Symbol, value: str) -> None:
 def verify(option: kconfiglib.Symbol, value: str) -> None:
     if not option.str_value or normalise(option, option.str_value) != normalise(option, value):
         if value or option.str_value:
-            raise Refusal(explain(option))
+            raise SettingError(explain(option))
 
 
 def apply(kconfig: kconfiglib.Kconfig, requests: Requests) -> None:
@@ -113,15 +113,15 @@ def apply(kconfig: kconfiglib.Kconfig, requests: Requests) -> None:
         for name, (value, origin) in requests.items():
             try:
                 step(find_option(kconfig, name), value)
-            except Refusal as refusal:
-                raise Refusal(f"{origin}: {PREFIX}{name}={value}: {refusal}") from None
+            except SettingError as error:
+                raise SettingError(f"{origin}: {PREFIX}{name}={value}: {error}") from None
 
 
 def load_saved(kconfig: kconfiglib.Kconfig, saved: Path, board: str) -> None:
     saved_board, _ = read_settings(saved).get("BOARD", (board, ""))
     if saved_board != board:
-        raise Refusal(f"{saved} is for BOARD={saved_board}: "
-                      f"choose another O=, or replace it with 'make defconfig'")
+        raise SettingError(f"{saved} is for BOARD={saved_board}: "
+                           f"choose another O=, or replace it with 'make defconfig'")
     kconfig.load_config(str(saved))
 
 
@@ -131,16 +131,16 @@ def check_board(kconfig: kconfiglib.Kconfig, board: str) -> None:
     for option in kconfig.unique_defined_syms:
         for selected, _ in option.selects:
             if not selected.nodes:
-                raise Refusal(f"{path}: select {selected.name}: there is no such option")
+                raise SettingError(f"{path}: select {selected.name}: there is no such option")
     if sum(kconfig.syms[name].str_value == "y" for name in ARCHITECTURES) != 1:
-        raise Refusal(f"{path}: select one of {', '.join(ARCHITECTURES)}")
+        raise SettingError(f"{path}: select one of {', '.join(ARCHITECTURES)}")
     is_aarch64 = kconfig.syms["ARCH_ARMV8A"].str_value == "y"
     needed = ["CPU", "IRQ_COUNT"] + ([] if is_aarch64 else ["CLOCK_COUNTER_ADDRESS", "TIMER_HZ"])
-    # The value would not show it: with no default, Kconfig takes the low end of the range.
+    # Test the defaults, not the value: with no default, Kconfig takes the low end of the range.
     missing = [name for name in needed
                if not kconfig.syms[name].defaults and kconfig.syms[name].user_value is None]
     if missing:
-        raise Refusal(f"{path}: give a default for {', '.join(missing)}")
+        raise SettingError(f"{path}: give a default for {', '.join(missing)}")
 
 
 def warn_of_environment(kconfig: kconfiglib.Kconfig, overrides: Requests) -> None:
@@ -156,7 +156,7 @@ def check_replaceable(path: Path) -> None:
     """O may be a folder of the user's, and config.h is a common name."""
     text = path.read_text(errors="replace") if path.exists() else ""
     if text and not re.search(rf"^(#define|override) {PREFIX}BOARD ", text, re.MULTILINE):
-        raise Refusal(f"{path} is not one that this build wrote: choose another O=")
+        raise SettingError(f"{path} is not one that this build wrote: choose another O=")
 
 
 def make_fragment(kconfig: kconfiglib.Kconfig) -> str:
@@ -230,5 +230,5 @@ if __name__ == "__main__":
         main()
     except FileExistsError as error:
         sys.exit(f"configure: O={error.filename} is not a directory")
-    except (Refusal, kconfiglib.KconfigError, OSError) as error:
+    except (SettingError, kconfiglib.KconfigError, OSError) as error:
         sys.exit(f"configure: {error}")

@@ -51,7 +51,7 @@ emulator=$!
 trap 'kill "$emulator" ${feeder:+"$feeder"} 2>/dev/null' EXIT
 follow_log &
 
-# The virtual board stops by itself when the image halts. QEMU has to be told.
+# The virtual board stops by itself when the image halts. QEMU has to be killed.
 {
 	if $on_qemu && grep -qaE "$end_line" < <(follow_log); then
 		kill "$emulator"

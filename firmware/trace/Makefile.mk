@@ -1,6 +1,6 @@
 include firmware/trace/fwtrace.mk
 
-# The CoreSight dump needs the frame writer too. The linker drops it if nothing does.
+# The CoreSight dump needs the writer of wire lines too. The linker drops it if nothing does.
 fw-srcs-y += firmware/trace/fwtrace_frame.c
 fw-srcs-$(CONFIG_TRACE) += $(FWTRACE_SOURCES)
 fw-cflags-y += $(FWTRACE_INCLUDES)

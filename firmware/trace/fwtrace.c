@@ -16,8 +16,8 @@ __attribute__((section(CONFIG_TRACE_RING_SECTION)))
 struct fwtrace_core fwtrace_cores[FWTRACE_TRACED_CORES];
 
 /*
- * The caller of every interrupt handler, as gprof drops an arc from outside any function.
- * Firmware may give the name to its own dispatcher instead.
+ * Is recorded as the caller of every interrupt handler, because gprof drops an arc whose caller is
+ * in no function. Firmware may give this name to its own dispatcher instead.
  */
 __attribute__((weak)) FWTRACE_KEEP void interrupt_root(void)
 {
@@ -29,7 +29,7 @@ FWTRACE_SKIP struct fwtrace_core *fwtrace_lock(void)
 	struct fwtrace_core *core = fwtrace_this_core();
 
 	if (core) {
-		core->interrupts = fwtrace_mask();
+		core->saved_mask = fwtrace_mask();
 #if FWTRACE_RING
 		core->recorder.now = fwtrace_clock(core);
 #endif
@@ -40,7 +40,7 @@ FWTRACE_SKIP struct fwtrace_core *fwtrace_lock(void)
 FWTRACE_SKIP void fwtrace_reset_core(struct fwtrace_core *core)
 {
 	struct fwtrace_call *sentinel = core->calls_outside_tasks;
-	uintptr_t interrupts = fwtrace_mask();
+	uintptr_t saved_mask = fwtrace_mask();
 
 	fwtrace_clear(&core->filter, sentinel + 1);
 	sentinel->sp = UINTPTR_MAX;
@@ -52,21 +52,21 @@ FWTRACE_SKIP void fwtrace_reset_core(struct fwtrace_core *core)
 #endif
 	core->self = core;
 	fwtrace_lock();
-	core->interrupts = interrupts;
+	core->saved_mask = saved_mask;
 }
 
-/* GCC would copy its first half into both callers. */
+/* Not inlined, to save space: GCC would copy its first half into both callers. */
 __attribute__((noinline)) FWTRACE_SKIP static struct fwtrace_core *lock_for_hook(void)
 {
 	struct fwtrace_core *core = fwtrace_this_core();
 
-	/* The ring's hooks in C have done all this already. */
+	/* In ring mode, the hooks written in C have checked and locked the core already. */
 	if (FWTRACE_RING && !FWTRACE_ASSEMBLY_HOOKS)
 		return core;
 	return core && !fwtrace_is_ignored(core) ? fwtrace_lock() : NULL;
 }
 
-FWTRACE_INLINE bool made_here(const struct fwtrace_call *call)
+FWTRACE_INLINE bool in_current_context(const struct fwtrace_call *call)
 {
 	return (uint32_t)(call->context ^ fwtrace_context()) << 1 == 0;
 }
@@ -74,17 +74,17 @@ FWTRACE_INLINE bool made_here(const struct fwtrace_call *call)
 /* Ends the innermost call. */
 FWTRACE_SKIP static void pop(struct fwtrace_core *core)
 {
-	struct fwtrace_unusual *unusual = &core->unusual;
+	struct fwtrace_stack_state *stack = &core->stack;
 
-	if (unusual->excess_hidden) {
-		unusual->excess_hidden--;
-	} else if (!unusual->excess && core->top->context & FWTRACE_HIDDEN) {
-		unusual->hidden--;
+	if (stack->overflow_hidden) {
+		stack->overflow_hidden--;
+	} else if (!stack->overflow && core->top->context & FWTRACE_HIDDEN) {
+		stack->hidden--;
 		core->top--;
 	} else {
 		fwtrace_record_leave(core);
-		if (unusual->excess)
-			unusual->excess--;
+		if (stack->overflow)
+			stack->overflow--;
 		else
 			core->top--;
 	}
@@ -100,17 +100,17 @@ FWTRACE_INLINE void push(struct fwtrace_core *core, uintptr_t callee, uintptr_t 
 		call->site = site;
 		call->sp = sp;
 		call->context = fwtrace_context() + hidden * FWTRACE_HIDDEN;
-		core->unusual.hidden += hidden;
+		core->stack.hidden += hidden;
 	} else {
-		core->unusual.excess += !hidden;
-		core->unusual.excess_hidden += hidden;
+		core->stack.overflow += !hidden;
+		core->stack.overflow_hidden += hidden;
 	}
 }
 
 /*
- * For a function inlined into another, the compiler passes the outer one's call site. A real
- * call from that same site has a lower SP, and so has an inlined one after an alloca(); there,
- * the hook returns to somewhere other than the start of the callee.
+ * For a function inlined into another, the compiler passes the outer function's call site. A real
+ * call from that same site differs in having a lower SP. An inlined call after an alloca() has a
+ * lower SP too, but its hook returns to an address outside the callee's prologue.
  */
 FWTRACE_INLINE bool is_inlined(const struct fwtrace_call *top, uintptr_t callee, uintptr_t site,
 			       uintptr_t sp, uintptr_t hook_return)
@@ -128,8 +128,8 @@ FWTRACE_SKIP void fwtrace_enter(uintptr_t callee, uintptr_t site, uintptr_t sp,
 
 	if (!core)
 		return;
-	/* Calls that are no deeper in memory than this one were left by longjmp(). */
-	while (!(interrupt = !made_here(core->top))) {
+	/* An open call whose SP is not above this call's was abandoned by longjmp(): end it. */
+	while (!(interrupt = !in_current_context(core->top))) {
 		if (is_inlined(core->top, callee, site, sp, hook_return)) {
 			caller = hook_return;
 			break;
@@ -138,10 +138,13 @@ FWTRACE_SKIP void fwtrace_enter(uintptr_t callee, uintptr_t site, uintptr_t sp,
 			break;
 		pop(core);
 	}
-	/* Above a full stack, the top says nothing of what came just before. */
-	if (core->unusual.excess | core->unusual.excess_hidden)
+	/* After the shadow stack has overflowed, its top is not the interrupted call. */
+	if (core->stack.overflow | core->stack.overflow_hidden)
 		interrupt = false;
-	/* On Cortex-M a handler that is not instrumented itself remains the true caller. */
+	/*
+	 * Make interrupt_root() the caller of a handler's first call. On Cortex-M that is only a
+	 * call from EXC_RETURN: a handler that is not instrumented itself remains the true caller.
+	 */
 	if (FWTRACE_CORTEX_M ? caller >= FWTRACE_EXC_RETURN_MIN :
 			       interrupt && caller - root > PROLOGUE_MAX) {
 		caller = root + 4;
@@ -149,7 +152,7 @@ FWTRACE_SKIP void fwtrace_enter(uintptr_t callee, uintptr_t site, uintptr_t sp,
 	}
 
 	bool recorded = (!core->filter || core->filter(core, callee, true)) &&
-			!(core->paused | core->unusual.excess_hidden);
+			!(core->paused | core->stack.overflow_hidden);
 
 	if (recorded)
 		fwtrace_record_enter(core, callee, caller, interrupt);
@@ -168,11 +171,14 @@ FWTRACE_SKIP void fwtrace_leave(uintptr_t callee, uintptr_t sp)
 
 	const struct fwtrace_call *call = core->top;
 
-	if ((core->unusual.excess | core->unusual.excess_hidden) &&
-	    (sp <= call->sp || !made_here(call))) {
+	if ((core->stack.overflow | core->stack.overflow_hidden) &&
+	    (sp <= call->sp || !in_current_context(call))) {
 		pop(core);
 	} else {
-		/* It is not the top after a longjmp(), and absent if it began before tracing. */
+		/*
+		 * Find the call that returns. After a longjmp() it is below the top, and if it
+		 * began before tracing did, it is not on the stack.
+		 */
 		while (call->callee && call->callee != callee)
 			call--;
 		while (call->callee && core->top >= call)
@@ -205,8 +211,8 @@ FWTRACE_SKIP void fwtrace_resume(void)
 /* The ring has its own versions of the rest. */
 #if !FWTRACE_RING
 
-/* The hooks are inert meanwhile, so that no record comes before the notice or splits it. */
-FWTRACE_SKIP static void announce(const char *kind, bool afresh)
+/* Sends a notice with the hooks disabled, so that no record comes before it or splits it. */
+FWTRACE_SKIP static void announce(const char *kind, bool reset)
 {
 	struct fwtrace_core *volatile *self = &fwtrace_cores[0].self;
 
@@ -214,7 +220,7 @@ FWTRACE_SKIP static void announce(const char *kind, bool afresh)
 		return;
 	*self = NULL;
 	fwtrace_announce(kind);
-	if (afresh) {
+	if (reset) {
 		fwtrace_reset_mode();
 		fwtrace_reset_core(fwtrace_cores);
 		fwtrace_unlock(fwtrace_cores);
@@ -236,8 +242,8 @@ FWTRACE_SKIP void fwtrace_flush(void)
 	if (!core)
 		return;
 
-	/* A handler's lock will overwrite the core's copy while the mode sends. */
-	uintptr_t state = core->interrupts;
+	/* Keep a copy: a handler that locks the core during the send overwrites the original. */
+	uintptr_t state = core->saved_mask;
 
 	if (fwtrace_claim_console(core)) {
 		fwtrace_send_pending(state);
@@ -250,7 +256,8 @@ FWTRACE_SKIP void fwtrace_relocated(void)
 {
 	fwtrace_flush();
 	announce(FWTRACE_WIRE_NOTICE_MOVED,
-		 !fwtrace_this_core()); /* the data may have moved too, or been cleared */
+		 /* Reset the tracer's state if it has moved too, or been cleared. */
+		 !fwtrace_this_core());
 }
 
 FWTRACE_SKIP void fwtrace_crash(const char *reason, const struct fwtrace_register *registers,
@@ -263,7 +270,7 @@ FWTRACE_SKIP void fwtrace_crash(const char *reason, const struct fwtrace_registe
 	(void)count;
 	if (core) {
 		core->paused++;
-		fwtrace_release_console(core); /* whoever held it will not go on */
+		fwtrace_release_console(core); /* an interrupted send never resumes */
 	}
 }
 

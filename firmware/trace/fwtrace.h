@@ -1,8 +1,8 @@
 /*
- * The function tracer, as firmware calls it. Whatever the configuration leaves out compiles to
- * nothing, so callers need no #if. Each call acts on the calling core, and is safe in an
- * interrupt handler that the tracer can mask. One that it cannot, such as an NMI, may only end the
- * run: with fwtrace_fault_entered(), fwtrace_crash() and fwtrace_flush().
+ * The function tracer's interface. Functions that the configuration leaves out compile to nothing,
+ * so callers need no #if. Each acts on the calling core, and is safe in any interrupt handler that
+ * the tracer can mask. A handler that it cannot mask, such as an NMI's, may call only the functions
+ * that end a run: fwtrace_fault_entered(), fwtrace_crash() and fwtrace_flush().
  */
 #pragma once
 
@@ -19,7 +19,7 @@ FWTRACE_BEGIN_C
 /* Turns a function's name into the address that the filters take. */
 #define FWTRACE_ADDRESS(function) ((uintptr_t)(function))
 
-/* A name is copied at once, and cut to this many bytes: 40. */
+/* Names are copied when they are passed, and cut to this length (40 bytes). */
 #define FWTRACE_NAME_MAX FWTRACE_WIRE_NAME_MAX
 
 struct fwtrace_register {
@@ -27,7 +27,7 @@ struct fwtrace_register {
 	uintptr_t value;
 };
 
-/* Each declares a function, or defines it as doing nothing. */
+/* FWTRACE_DECLARE declares a function. FWTRACE_OMIT defines an inline stub in its place. */
 #define FWTRACE_DECLARE(signature, body) signature;
 #define FWTRACE_OMIT(signature, body) \
 	FWTRACE_INLINE signature      \
@@ -76,12 +76,12 @@ FWTRACE_API(void fwtrace_relocated(void), )
 /* Sends all that has not been sent, waiting for the console. Call it at the end of a run. */
 FWTRACE_API(void fwtrace_flush(void), )
 
-/* Calls are not recorded until each pause has had its resume. */
+/* Stop and restart the recording of calls. Pauses nest: each needs its own resume. */
 FWTRACE_API(void fwtrace_pause(void), )
 FWTRACE_API(void fwtrace_resume(void), )
 
 /*
- * For a fault handler: ends tracing and, in the ring, records the registers and the call stack.
+ * For a fault handler: ends tracing and, in ring mode, records the registers and a backtrace.
  * Follow it with fwtrace_flush(), or with a reset if the ring is retained.
  */
 FWTRACE_API(void fwtrace_crash(const char *reason, const struct fwtrace_register *registers,
@@ -100,7 +100,7 @@ FWTRACE_API(bool fwtrace_include_range(uintptr_t start, uintptr_t end),
 	    (void)start; (void)end; return true)
 FWTRACE_API(bool fwtrace_exclude_range(uintptr_t start, uintptr_t end),
 	    (void)start; (void)end; return true)
-/* Recording waits for a call to one function, and stops whenever the other returns. */
+/* Recording starts when one function is called, and stops whenever the other returns. */
 FWTRACE_API(void fwtrace_start_at(uintptr_t function), (void)function)
 FWTRACE_API(void fwtrace_stop_at(uintptr_t function), (void)function)
 FWTRACE_API(void fwtrace_clear_filters(void), )
@@ -111,15 +111,15 @@ FWTRACE_API(void fwtrace_clear_filters(void), )
 FWTRACE_RING_API(void fwtrace_drain(void), )
 /* Call this right after the rate of the tracer's clock, or of the CPU's, has changed. */
 FWTRACE_RING_API(void fwtrace_set_clock_rate(uint32_t clock_hz), (void)clock_hz)
-/* If the clock can wrap with no call in between, call this at least twice in each wrap. */
+/* If the clock can wrap between two traced calls, call this at least twice per wrap period. */
 FWTRACE_RING_API(void fwtrace_poll_clock(void), )
-/* A named moment, and a named stretch of time. Spans nest. */
+/* Record a named point in time, or the two ends of a named span. Spans nest. */
 FWTRACE_RING_API(void fwtrace_mark(const char *name), (void)name)
 FWTRACE_RING_API(void fwtrace_span_begin(const char *name), (void)name)
 FWTRACE_RING_API(void fwtrace_span_end(const char *name), (void)name)
 /*
- * With CONFIG_TRACE_RING_CONSOLE_LINES: call this after each byte that the console sends. The
- * tracer's own bytes may be among them.
+ * With CONFIG_TRACE_RING_CONSOLE_LINES: call this after each byte that the console sends. There is
+ * no need to leave out the tracer's own output.
  */
 FWTRACE_CONSOLE_API(void fwtrace_console_byte(char byte), (void)byte)
 /*
@@ -127,7 +127,7 @@ FWTRACE_CONSOLE_API(void fwtrace_console_byte(char byte), (void)byte)
  * is then not charged to the function that faulted.
  */
 FWTRACE_RING_API(void fwtrace_fault_entered(void), )
-/* Ends tracing before a jump to the next boot stage, whose fwtrace_start() takes the ring. */
+/* Ends tracing before a jump to the next boot stage, whose fwtrace_start() takes over the ring. */
 FWTRACE_RETAINED_API(void fwtrace_hand_over(void), )
 
 /* Tasks, with CONFIG_TRACE_TASKS. `task` is any pointer that identifies one, but not NULL. */
@@ -135,7 +135,7 @@ FWTRACE_RETAINED_API(void fwtrace_hand_over(void), )
 /* The scheduler has picked this task. Call it before the task runs. `name` may be NULL. */
 FWTRACE_TASK_API(void fwtrace_task_switch(const void *task, const char *name),
 		 (void)task; (void)name)
-/* Frees the task's call stack for another. */
+/* Frees the task's shadow stack, so that a new task can use it. */
 FWTRACE_TASK_API(void fwtrace_task_deleted(const void *task), (void)task)
 
 /* clang-format on */

@@ -1,4 +1,4 @@
-/* Packs numbers into the payload of a frame, as docs/formats/packed.md describes. */
+/* Packs numbers into the payload of a wire line, as docs/formats/packed.md describes. */
 #pragma once
 
 #include "fwtrace_frame.h"
@@ -8,8 +8,8 @@
 #define FWTRACE_PAYLOAD_BITS (8 * FWTRACE_WIRE_BINARY_MAX)
 
 struct fwtrace_bits {
-	struct fwtrace_frames frames;
-	unsigned int count; /* may pass FWTRACE_PAYLOAD_BITS; the bits beyond are not kept */
+	struct fwtrace_frames writer;
+	unsigned int count; /* bits put so far; any past FWTRACE_PAYLOAD_BITS are not stored */
 	uint8_t bytes[FWTRACE_WIRE_BINARY_MAX];
 };
 
@@ -21,8 +21,8 @@ FWTRACE_SKIP static void fwtrace_write_line(void *ctx, const char *bytes, size_t
 
 FWTRACE_INLINE void fwtrace_bits_init(struct fwtrace_bits *bits, char stream)
 {
-	bits->frames.write = fwtrace_write_line;
-	bits->frames.stream = stream;
+	bits->writer.write = fwtrace_write_line;
+	bits->writer.stream = stream;
 	bits->count = 0;
 }
 
@@ -37,7 +37,7 @@ FWTRACE_SKIP static void fwtrace_put_bit(struct fwtrace_bits *bits, uintptr_t va
 	}
 }
 
-/* The low `width` bits, then two more at a time, each group followed by whether more follow. */
+/* Puts the low `width` bits, then two at a time. A bit after each group says if more follow. */
 FWTRACE_SKIP static void fwtrace_put_number(struct fwtrace_bits *bits, uintptr_t value,
 					    unsigned int width)
 {
@@ -49,7 +49,7 @@ FWTRACE_SKIP static void fwtrace_put_number(struct fwtrace_bits *bits, uintptr_t
 	} while (value);
 }
 
-/* The number that starts every line. `last` closes a flush. */
+/* Puts the number that starts every line. `last` marks the line that ends a flush. */
 FWTRACE_INLINE void fwtrace_put_version(struct fwtrace_bits *bits, bool last)
 {
 	unsigned int flags =
@@ -59,16 +59,18 @@ FWTRACE_INLINE void fwtrace_put_version(struct fwtrace_bits *bits, bool last)
 			   FWTRACE_WIRE_FLAGS_WIDTH);
 }
 
-/* The sign goes in bit 0, so that a short step either way is a small number. */
-FWTRACE_SKIP static void fwtrace_put_difference(struct fwtrace_bits *bits, uintptr_t step)
+/*
+ * Zigzag encoding: the sign goes in bit 0, so a small difference of either sign is a small number.
+ */
+FWTRACE_SKIP static void fwtrace_put_difference(struct fwtrace_bits *bits, uintptr_t difference)
 {
-	uintptr_t sign = (uintptr_t)((intptr_t)step >> (8 * sizeof(step) - 1));
+	uintptr_t sign = (uintptr_t)((intptr_t)difference >> (8 * sizeof(difference) - 1));
 
-	fwtrace_put_number(bits, step << 1 ^ sign, FWTRACE_WIRE_ADDRESS_WIDTH);
+	fwtrace_put_number(bits, difference << 1 ^ sign, FWTRACE_WIRE_ADDRESS_WIDTH);
 }
 
 FWTRACE_INLINE void fwtrace_send_bits(struct fwtrace_bits *bits)
 {
-	fwtrace_frame_binary(&bits->frames, bits->bytes, (bits->count + 7) / 8);
+	fwtrace_frame_binary(&bits->writer, bits->bytes, (bits->count + 7) / 8);
 	bits->count = 0;
 }

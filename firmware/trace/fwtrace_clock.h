@@ -43,7 +43,7 @@ FWTRACE_INLINE void fwtrace_start_clock(struct fwtrace_core *core)
 	FWTRACE_REGISTER(FWTRACE_DWT_LAR) = FWTRACE_DWT_LAR_KEY; /* a Cortex-M7 starts locked */
 	FWTRACE_REGISTER(FWTRACE_DWT_CTRL) |= FWTRACE_DWT_CTRL_CYCCNTENA;
 #elif CONFIG_TRACE_CLOCK_SYSTICK
-	/* If the firmware has its own use for SysTick, now or later, its period serves. */
+	/* If the firmware uses SysTick itself, now or later, the tracer works with its period. */
 	if (!(FWTRACE_REGISTER(FWTRACE_SYST_CSR) & FWTRACE_SYST_CSR_ENABLE)) {
 		FWTRACE_REGISTER(FWTRACE_SYST_RVR) = FWTRACE_SYST_RVR_MAX;
 		FWTRACE_REGISTER(FWTRACE_SYST_CVR) = 0;
@@ -80,7 +80,7 @@ FWTRACE_INLINE uint32_t fwtrace_read_counter(struct fwtrace_core *core)
 
 	__asm__ volatile("isb\n\tmrrc p15, 1, %0, %1, c14" : "=r"(count), "=r"(high));
 #else
-	/* The port's clock may be instrumented, so the hooks are inert while it runs. */
+	/* The port's clock may be instrumented, so the hooks are disabled while it runs. */
 	struct fwtrace_core *volatile *self = &core->self;
 	struct fwtrace_core *saved = *self;
 
@@ -91,7 +91,7 @@ FWTRACE_INLINE uint32_t fwtrace_read_counter(struct fwtrace_core *core)
 	return CONFIG_TRACE_CLOCK_COUNTS_DOWN ? ~count : count;
 }
 
-/* Interrupts are masked. */
+/* Reads the clock, widened to 32 bits. Interrupts must be masked. */
 FWTRACE_INLINE uint32_t fwtrace_clock(struct fwtrace_core *core)
 {
 	uint32_t count = fwtrace_read_counter(core);

@@ -1,4 +1,4 @@
-/* What the runtime asks of the compiler. GCC and Clang both have it, in C and C++. */
+/* The compiler extensions that the runtime needs. GCC and Clang have them, in C and C++. */
 #pragma once
 
 /* Keeps a function out of the trace. Naked functions need it: the hooks would destroy LR. */

@@ -1,4 +1,6 @@
-/* Ring mode: notes where each line of console text ended, so that the host can put it there. */
+/*
+ * Ring mode: records when each line of console text ended, so the host can show it among the calls.
+ */
 #include "fwtrace_internal.h"
 
 #if FWTRACE_RING && CONFIG_TRACE_RING_CONSOLE_LINES
@@ -7,10 +9,10 @@
 
 FWTRACE_INLINE void end_line(struct fwtrace_core *core)
 {
-	struct fwtrace_line *line = &core->line;
+	struct fwtrace_console_line *line = &core->line;
 
 	fwtrace_lock();
-	if (line->length && !line->is_frame) {
+	if (line->length && !line->has_wire_prefix) {
 		fwtrace_append(core, line->length, line->hash % FWTRACE_WIRE_HASH_MODULUS,
 			       FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_LINE));
 		core->recorder.lines++;
@@ -19,7 +21,7 @@ FWTRACE_INLINE void end_line(struct fwtrace_core *core)
 	fwtrace_unlock(core);
 }
 
-/* There is no lock around the hash: a handler that prints in mid-line spoils that line anyway. */
+/* The hash needs no lock: a handler that prints in mid-line garbles that line anyway. */
 FWTRACE_SKIP void fwtrace_console_byte(char byte)
 {
 	struct fwtrace_core *core = fwtrace_core_number() == 0 ? fwtrace_this_core() : NULL;
@@ -28,7 +30,7 @@ FWTRACE_SKIP void fwtrace_console_byte(char byte)
 	if (!core || fwtrace_is_ignored(core))
 		return;
 
-	struct fwtrace_line *line = &core->line;
+	struct fwtrace_console_line *line = &core->line;
 
 	if (c == '\n' || c == '\r') {
 		end_line(core);
@@ -36,7 +38,7 @@ FWTRACE_SKIP void fwtrace_console_byte(char byte)
 		line->in_escape = c < '@' || c == '[';
 	} else if (c > ' ' && c <= '~') {
 		if (!line->length)
-			line->is_frame = c == FWTRACE_WIRE_PREFIX;
+			line->has_wire_prefix = c == FWTRACE_WIRE_PREFIX;
 		if (line->length < FWTRACE_WIRE_HASH_LENGTH)
 			line->length++;
 		line->hash = line->hash * FWTRACE_WIRE_HASH_MULTIPLIER + (c | 0x20);

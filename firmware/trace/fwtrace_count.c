@@ -27,7 +27,7 @@ FWTRACE_SKIP void fwtrace_reset_mode(void)
 FWTRACE_INLINE struct arc *find_arc(uintptr_t callee, uintptr_t caller)
 {
 	uint32_t hash = ((uint32_t)callee * 31 + (uint32_t)caller) * 0x9e3779b1u;
-	/* Scaling needs no division, which a Cortex-M0 lacks. */
+	/* Scales the hash instead of taking a remainder: a Cortex-M0 cannot divide. */
 	unsigned int index = (hash >> 16) * CONFIG_TRACE_COUNT_ARCS >> 16;
 	bool full = table.used == CONFIG_TRACE_COUNT_ARCS;
 
@@ -65,7 +65,7 @@ FWTRACE_SKIP void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t call
 
 FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
 {
-	fwtrace_unmask(core->interrupts);
+	fwtrace_unmask(core->saved_mask);
 }
 
 FWTRACE_SKIP static void begin_line(struct fwtrace_bits *bits, bool last)
@@ -94,12 +94,12 @@ FWTRACE_SKIP static void put_arc(struct fwtrace_bits *bits, const struct arc *ar
 	table.sent += count;
 }
 
-/* Counts start again from 0, so the host adds up all that it gets. */
+/* Sends the counts and resets them to 0. The host adds up all that it receives. */
 FWTRACE_SKIP static void send_table(void)
 {
 	struct fwtrace_bits bits;
 
-	bits.frames.number = table.line_number;
+	bits.writer.number = table.line_number;
 	fwtrace_bits_init(&bits, FWTRACE_WIRE_STREAM_COUNT);
 	fwtrace_announce(FWTRACE_WIRE_NOTICE_RUNNING);
 	for (unsigned int i = 0; i < CONFIG_TRACE_COUNT_ARCS; i++) {
@@ -116,7 +116,7 @@ FWTRACE_SKIP static void send_table(void)
 		fwtrace_send_bits(&bits);
 	begin_line(&bits, true);
 	fwtrace_send_bits(&bits);
-	table.line_number = bits.frames.number;
+	table.line_number = bits.writer.number;
 }
 
 FWTRACE_SKIP void fwtrace_send_pending(uintptr_t state)

@@ -1,4 +1,4 @@
-/* All that the runtime knows about processors, apart from their clocks. */
+/* The runtime's CPU-specific code, except for the clocks in fwtrace_clock.h. */
 #pragma once
 
 #include "fwtrace_config.h"
@@ -49,7 +49,7 @@ FWTRACE_INLINE void fwtrace_unmask(uintptr_t state)
 #endif
 }
 
-/* Identifies the running handler among those that are active, and is 0 outside any. */
+/* The "context": 0 outside interrupt handlers, else a number that no other active handler has. */
 FWTRACE_INLINE uint32_t fwtrace_context(void)
 {
 #if FWTRACE_CORTEX_M

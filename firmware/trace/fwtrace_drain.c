@@ -5,7 +5,7 @@
 
 #include "fwtrace_bits.h"
 
-/* For a host that joins late, the image is named again after this many lines. */
+/* The "running" notice is repeated after this many lines, for a host that joins late. */
 #define LINES_PER_NOTICE 64
 
 struct arc {
@@ -13,11 +13,11 @@ struct arc {
 };
 
 struct encoder {
-	uint32_t fields[FWTRACE_WIRE_FIELDS]; /* as they are after the last event */
+	uint32_t fields[FWTRACE_WIRE_FIELDS]; /* the state after the last event */
 	struct fwtrace_core *core;
-	struct arc *arcs_end; /* of those that this line has introduced */
+	struct arc *arcs_end; /* the end of the arcs that have a number in this line */
 	uintptr_t last_callee;
-	uint32_t lines; /* of console text, up to the last event */
+	uint32_t lines; /* lines of console text whose notes have been packed */
 	struct fwtrace_bits bits;
 	struct arc arcs[FWTRACE_WIRE_ARCS_MAX];
 };
@@ -38,7 +38,7 @@ FWTRACE_INLINE void announce(struct fwtrace_core *core, const char *kind)
 #endif
 }
 
-/* Tells the host how much of the text that it has is yet to be placed. */
+/* Tells the host how many of the console lines that it has received still await their notes. */
 FWTRACE_INLINE void put_lines_due(struct encoder *encoder)
 {
 #if CONFIG_TRACE_RING_CONSOLE_LINES
@@ -63,7 +63,7 @@ FWTRACE_SKIP static void begin_line(struct encoder *encoder, bool last)
 	struct fwtrace_bits *bits = &encoder->bits;
 	uint32_t *fields = encoder->fields;
 
-	if (last || bits->frames.number % LINES_PER_NOTICE == 0) {
+	if (last || bits->writer.number % LINES_PER_NOTICE == 0) {
 		announce(encoder->core, FWTRACE_WIRE_NOTICE_RUNNING);
 #if CONFIG_TRACE_TASKS
 		encoder->core->recorder.names_due = true;
@@ -74,7 +74,10 @@ FWTRACE_SKIP static void begin_line(struct encoder *encoder, bool last)
 	for (unsigned int i = 0; i < FWTRACE_WIRE_FIELDS; i++)
 		fwtrace_put_number(bits, fields[i], widths[i]);
 	put_lines_due(encoder);
-	/* If this line goes missing, the next has to answer for the loss before it too. */
+	/*
+	 * Start KEPT for the next line. If this line reports a loss, KEPT carries over: should this
+	 * line go missing, the next one's KEPT must cover that loss too.
+	 */
 	if (!fields[FWTRACE_WIRE_FIELD_LOSS])
 		fields[FWTRACE_WIRE_FIELD_KEPT] = fields[FWTRACE_WIRE_FIELD_DEPTH] + 1;
 	fields[FWTRACE_WIRE_FIELD_LOSS] = FWTRACE_WIRE_LOSS_NONE;
@@ -82,7 +85,7 @@ FWTRACE_SKIP static void begin_line(struct encoder *encoder, bool last)
 	encoder->last_callee = 0;
 }
 
-/* A header alone, which shows whether the line before it arrived. */
+/* Ends a flush with a line that has no events. Its number shows if the line before it was lost. */
 FWTRACE_INLINE void send_last_line(struct encoder *encoder)
 {
 	if (CONFIG_TRACE_RING_RETAINED)
@@ -119,30 +122,30 @@ FWTRACE_INLINE void put_event(struct encoder *encoder, const struct fwtrace_even
 	struct fwtrace_bits *bits = &encoder->bits;
 	unsigned int type = event->head & ~FWTRACE_TICKS_MAX;
 
-	fwtrace_put_bit(bits, type != FWTRACE_EXIT);
-	if (type > FWTRACE_ENTER)
+	fwtrace_put_bit(bits, type != FWTRACE_EVENT_EXIT);
+	if (type > FWTRACE_EVENT_ENTER)
 		fwtrace_put_number(bits,
-				   type == FWTRACE_NOTE ? FWTRACE_WIRE_CODE_NOTE :
-							  FWTRACE_WIRE_CODE_INTERRUPT,
+				   type == FWTRACE_EVENT_NOTE ? FWTRACE_WIRE_CODE_NOTE :
+								FWTRACE_WIRE_CODE_INTERRUPT,
 				   FWTRACE_WIRE_CODE_WIDTH);
-	if (type == FWTRACE_NOTE) {
+	if (type == FWTRACE_EVENT_NOTE) {
 		fwtrace_put_number(bits, event->a, FWTRACE_WIRE_VALUE_WIDTH);
 		fwtrace_put_number(bits, event->b, FWTRACE_WIRE_VALUE_WIDTH);
-	} else if (type != FWTRACE_EXIT) {
+	} else if (type != FWTRACE_EVENT_EXIT) {
 		put_arc(encoder, event->a, event->b);
 	}
 	fwtrace_put_number(bits, event->head & FWTRACE_TICKS_MAX, FWTRACE_WIRE_TICKS_WIDTH);
 }
 
-/* Keeps the fields true for the header of the next line. Returns the event's size. */
-FWTRACE_INLINE size_t follow_event(struct encoder *encoder, const struct fwtrace_event *event)
+/* Updates the fields with an event, for the next line's header. Returns the event's size in RAM. */
+FWTRACE_INLINE size_t apply_event(struct encoder *encoder, const struct fwtrace_event *event)
 {
 	uint32_t *fields = encoder->fields;
 	unsigned int head = event->head;
 
-	if (head < FWTRACE_NOTE) {
+	if (head < FWTRACE_EVENT_NOTE) {
 		fields[FWTRACE_WIRE_FIELD_TIME] += head & FWTRACE_TICKS_MAX;
-		if (head < FWTRACE_ENTER) {
+		if (head < FWTRACE_EVENT_ENTER) {
 			if (fields[FWTRACE_WIRE_FIELD_KEPT] > fields[FWTRACE_WIRE_FIELD_DEPTH]--)
 				fields[FWTRACE_WIRE_FIELD_KEPT]--;
 			return FWTRACE_EXIT_SIZE;
@@ -176,7 +179,7 @@ FWTRACE_INLINE void put_block(struct encoder *encoder, const struct fwtrace_bloc
 			send_last_line(encoder);
 		encoder->fields[FWTRACE_WIRE_FIELD_KEPT] = 0;
 		encoder->core->ring.announced_boot = block->boot;
-		bits->frames.number = 0;
+		bits->writer.number = 0;
 		if (fwtrace_core_number() == 0)
 			announce(encoder->core, FWTRACE_WIRE_NOTICE_START);
 	}
@@ -207,18 +210,18 @@ FWTRACE_INLINE void put_block(struct encoder *encoder, const struct fwtrace_bloc
 
 		put_event(encoder, event);
 		if (bits->count <= FWTRACE_PAYLOAD_BITS) {
-			at += follow_event(encoder, event);
+			at += apply_event(encoder, event);
 		} else {
 			bits->count = before;
 			end_line(encoder);
-			/* Only a header of faded RAM leaves no room for one event. */
+			/* One event always fits, unless the header in retained RAM is corrupt. */
 			if (CONFIG_TRACE_RING_RETAINED && first_in_line)
 				break;
 		}
 	}
 }
 
-/* Interrupts go on meanwhile, and add to the ring. Only the closed blocks are read. */
+/* Runs with interrupts unmasked, so handlers may add to the ring. It reads only closed blocks. */
 FWTRACE_INLINE void send_blocks(struct fwtrace_core *core, uint32_t end, bool last)
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
@@ -226,7 +229,7 @@ FWTRACE_INLINE void send_blocks(struct fwtrace_core *core, uint32_t end, bool la
 
 	encoder.core = core;
 	encoder.fields[FWTRACE_WIRE_FIELD_KEPT] = recorder->kept;
-	encoder.bits.frames.number = (uint16_t)recorder->line_number;
+	encoder.bits.writer.number = (uint16_t)recorder->line_number;
 	fwtrace_bits_init(&encoder.bits, FWTRACE_WIRE_STREAM_RING);
 	for (; recorder->tail != end; recorder->tail++)
 		put_block(&encoder, fwtrace_block_at(core, recorder->tail));
@@ -234,7 +237,7 @@ FWTRACE_INLINE void send_blocks(struct fwtrace_core *core, uint32_t end, bool la
 	if (last)
 		send_last_line(&encoder);
 	recorder->kept = encoder.fields[FWTRACE_WIRE_FIELD_KEPT];
-	recorder->line_number = encoder.bits.frames.number;
+	recorder->line_number = encoder.bits.writer.number;
 }
 
 FWTRACE_SKIP void fwtrace_send_ring(struct fwtrace_core *core, bool last)
@@ -244,7 +247,7 @@ FWTRACE_SKIP void fwtrace_send_ring(struct fwtrace_core *core, bool last)
 
 	if (!fwtrace_claim_console(core))
 		return;
-	/* The notes that first named the tasks may be gone. */
+	/* The notes that first named the tasks may have been overwritten. */
 	if (CONFIG_TRACE_RING_FLIGHT_RECORDER)
 		fwtrace_name_tasks(core);
 	fwtrace_set_sender(core);
@@ -259,7 +262,7 @@ FWTRACE_SKIP void fwtrace_send_ring(struct fwtrace_core *core, bool last)
 
 	if (CONFIG_TRACE_RING_FLIGHT_RECORDER)
 		recorder->overwrite = true;
-	fwtrace_set(core, FWTRACE_WIRE_FIELD_SENDER, 0);
+	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_SENDER, 0);
 #if CONFIG_TRACE_TASKS && !CONFIG_TRACE_RING_FLIGHT_RECORDER
 	if (recorder->names_due)
 		fwtrace_name_tasks(core);
@@ -274,7 +277,7 @@ FWTRACE_SKIP void fwtrace_drain(void)
 	struct fwtrace_core *core = fwtrace_lock();
 
 	if (core) {
-		if (fwtrace_has_news(core))
+		if (fwtrace_has_unsent(core))
 			fwtrace_send_ring(core, false);
 		fwtrace_unlock(core);
 	}

@@ -15,7 +15,7 @@ static struct filters {
 	struct range ranges[RANGES_MAX];
 	unsigned int range_count;
 	uintptr_t start_at, stop_at;
-	unsigned int stop_nesting; /* stop_at may be recursive */
+	unsigned int stop_nesting; /* open calls of stop_at, which may be recursive */
 	bool stopped;
 } filters_of[FWTRACE_TRACED_CORES];
 

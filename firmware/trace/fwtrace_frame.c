@@ -35,28 +35,28 @@ FWTRACE_SKIP uint16_t fwtrace_checksum(const char *at, const char *end)
 	return (uint16_t)crc;
 }
 
-/* The payload is in place, from line + HEAD_SIZE to `end`. */
-FWTRACE_SKIP static void send_line(struct fwtrace_frames *frames, char *line, char *end)
+/* Adds the head and the tail to the payload, which runs from line + HEAD_SIZE to `end`. */
+FWTRACE_SKIP static void send_line(struct fwtrace_frames *writer, char *line, char *end)
 {
 	line[0] = '~';
-	line[1] = frames->stream;
-	*fwtrace_put_hex(line + 2, frames->number++, 4) = '{';
+	line[1] = writer->stream;
+	*fwtrace_put_hex(line + 2, writer->number++, 4) = '{';
 	*end = '}';
 	*fwtrace_put_hex(end + 1, fwtrace_checksum(line + 1, end), 4) = '\n';
-	frames->write(frames->ctx, line, (size_t)(end - line) + TAIL_SIZE);
+	writer->write(writer->ctx, line, (size_t)(end - line) + TAIL_SIZE);
 }
 
-FWTRACE_SKIP void fwtrace_frame_text(struct fwtrace_frames *frames, const char *text, size_t size)
+FWTRACE_SKIP void fwtrace_frame_text(struct fwtrace_frames *writer, const char *text, size_t size)
 {
 	char line[LINE_SIZE];
 	char *at = line + HEAD_SIZE;
 
 	for (size_t i = 0; i < size && i < FWTRACE_FRAME_TEXT_MAX; i++)
 		*at++ = text[i] >= ' ' && text[i] <= 'z' ? text[i] : '?';
-	send_line(frames, line, at);
+	send_line(writer, line, at);
 }
 
-FWTRACE_SKIP void fwtrace_frame_binary(struct fwtrace_frames *frames, const void *bytes,
+FWTRACE_SKIP void fwtrace_frame_binary(struct fwtrace_frames *writer, const void *bytes,
 				       size_t size)
 {
 	char line[LINE_SIZE];
@@ -70,5 +70,5 @@ FWTRACE_SKIP void fwtrace_frame_binary(struct fwtrace_frames *frames, const void
 	}
 	if (count)
 		*at++ = (char)(FWTRACE_FRAME_FIRST_DIGIT + (bits << (6 - count) & 0x3f));
-	send_line(frames, line, at);
+	send_line(writer, line, at);
 }

@@ -1,6 +1,9 @@
 /*
- * Writes the numbered, checksummed lines of docs/formats/console.md. It has no state of its own
- * and needs no port, so it serves the function tracer and the CoreSight dump alike.
+ * Writes wire lines: the numbered, checksummed lines of docs/formats/console.md. It has no global
+ * state and needs no port, so both the function tracer and the CoreSight drivers use it.
+ *
+ * "Frame" in this file's names means a wire line. The names stay because other firmware copies the
+ * file by name, and coresight.h includes it.
  */
 #pragma once
 
@@ -19,9 +22,10 @@ FWTRACE_BEGIN_C
 #define FWTRACE_FRAME_TEXT_MAX       108
 #define FWTRACE_FRAME_BINARY_MAX     81
 
-/* Gets each line whole, with its "\n". */
+/* Is called with one whole line, including its "\n". */
 typedef void fwtrace_write_fn(void *ctx, const char *bytes, size_t size);
 
+/* The writer of one stream of wire lines. */
 struct fwtrace_frames {
 	fwtrace_write_fn *write;
 	void *ctx;
@@ -30,11 +34,11 @@ struct fwtrace_frames {
 };
 
 /*
- * Each writes one line and advances the number. A payload is cut at its maximum.
- * Text is printable ASCII without ~ { } |; any other character is sent as '?'.
+ * Each writes one line and advances the line number. A payload that is too long is cut short. Text
+ * must be printable ASCII without ~ { } |; any other character is sent as '?'.
  */
-void fwtrace_frame_text(struct fwtrace_frames *frames, const char *text, size_t size);
-void fwtrace_frame_binary(struct fwtrace_frames *frames, const void *bytes, size_t size);
+void fwtrace_frame_text(struct fwtrace_frames *writer, const char *text, size_t size);
+void fwtrace_frame_binary(struct fwtrace_frames *writer, const void *bytes, size_t size);
 
 /* The checksum of the characters from `at` up to `end`. */
 uint16_t fwtrace_checksum(const char *at, const char *end);

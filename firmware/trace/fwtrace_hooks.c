@@ -1,6 +1,6 @@
 /*
- * What the compiler calls at each entry and return. In ring mode they record a plain call or
- * return themselves; all else goes to fwtrace.c.
+ * The hooks that the compiler calls at each entry and return. In ring mode they record an ordinary
+ * call or return themselves: the fast path. All else goes to fwtrace.c: the slow path.
  */
 #include "fwtrace_internal.h"
 
@@ -11,14 +11,14 @@
 #if FWTRACE_ASSEMBLY_HOOKS
 
 /*
- * The C below, for Cortex-M3 and up. No compiler loads the state with one instruction, and that
- * is a third of the cost.
+ * The C hooks below, in assembly for Cortex-M3 and up. They load the core's state with one LDM,
+ * which no compiler does, and which saves a third of the cost.
  */
 
 #define NAKED  __attribute__((naked)) FWTRACE_KEEP
 #define UNUSED __attribute__((unused))
 
-typedef char layout_is_as_loaded[offsetof(struct fwtrace_core, end) == 28 ? 1 : -1];
+typedef char assert_layout_matches_assembly[offsetof(struct fwtrace_core, end) == 28 ? 1 : -1];
 
 /* clang-format off */
 NAKED void __cyg_profile_func_enter(UNUSED void *function, UNUSED void *call_site)
@@ -65,7 +65,8 @@ NAKED void __cyg_profile_func_enter(UNUSED void *function, UNUSED void *call_sit
 		"b	%c[slow]\n"
 		".balign 4\n"
 	"4:	.word	%c[core]\n"
-		: : [enter] "i"(FWTRACE_ENTER), [slow] "i"(fwtrace_enter), [core] "i"(fwtrace_cores));
+		: : [enter] "i"(FWTRACE_EVENT_ENTER), [slow] "i"(fwtrace_enter),
+		    [core] "i"(fwtrace_cores));
 }
 
 NAKED void __cyg_profile_func_exit(UNUSED void *function, UNUSED void *call_site)
@@ -97,23 +98,26 @@ NAKED void __cyg_profile_func_exit(UNUSED void *function, UNUSED void *call_site
 		"b	%c[slow]\n"
 		".balign 4\n"
 	"2:	.word	%c[core]\n"
-		: : [enter] "i"(FWTRACE_ENTER), [slow] "i"(fwtrace_leave), [core] "i"(fwtrace_cores));
+		: : [enter] "i"(FWTRACE_EVENT_ENTER), [slow] "i"(fwtrace_leave),
+		    [core] "i"(fwtrace_cores));
 }
 /* clang-format on */
 
 #elif FWTRACE_RING
 
 /*
- * Locks the core as fwtrace_lock() would have a moment ago. All the time from that reading of the
- * clock is then known to be the tracer's.
+ * Locks the core for the slow path, with the interrupt mask and the clock that the hook has already
+ * read, so that all the time since then counts as the tracer's. If the call is to be ignored,
+ * unmasks interrupts and returns false.
  */
-FWTRACE_INLINE bool stay_locked(struct fwtrace_core *core, uintptr_t interrupts, uint32_t now)
+FWTRACE_INLINE bool lock_for_slow_path(struct fwtrace_core *core, uintptr_t saved_mask,
+				       uint32_t now)
 {
 	if (fwtrace_is_ignored(core)) {
-		fwtrace_unmask(interrupts);
+		fwtrace_unmask(saved_mask);
 		return false;
 	}
-	core->interrupts = interrupts;
+	core->saved_mask = saved_mask;
 	core->recorder.now = now;
 	return true;
 }
@@ -126,26 +130,26 @@ FWTRACE_KEEP void __cyg_profile_func_enter(void *function, void *call_site)
 		return;
 
 	uintptr_t callee = (uintptr_t)function, site = (uintptr_t)call_site, sp = FWTRACE_SP();
-	uintptr_t context = fwtrace_context(), interrupts = fwtrace_mask();
+	uintptr_t context = fwtrace_context(), saved_mask = fwtrace_mask();
 	struct fwtrace_call *top = core->top;
-	uint32_t now = fwtrace_clock(core), ticks = now - core->last;
+	uint32_t now = fwtrace_clock(core), ticks = now - core->last_clock;
 
 	if ((uintptr_t)core->at >= (uintptr_t)core->fast_limit || top == core->end ||
 	    ticks > FWTRACE_TICKS_MAX || (site == top->site && callee != top->callee) ||
 	    sp >= top->sp || context != top->context) {
-		if (stay_locked(core, interrupts, now))
+		if (lock_for_slow_path(core, saved_mask, now))
 			fwtrace_enter(callee, site, sp, FWTRACE_HOOK_RETURN());
 		return;
 	}
-	core->at = fwtrace_store_event(core->at, FWTRACE_ENTER | ticks, callee, site);
-	core->last = now;
+	core->at = fwtrace_store_event(core->at, FWTRACE_EVENT_ENTER | ticks, callee, site);
+	core->last_clock = now;
 	core->calls++;
 	core->top = ++top;
 	top->callee = callee;
 	top->site = site;
 	top->sp = sp;
 	top->context = context;
-	fwtrace_unmask(interrupts);
+	fwtrace_unmask(saved_mask);
 }
 
 FWTRACE_KEEP void __cyg_profile_func_exit(void *function, void *call_site)
@@ -156,20 +160,20 @@ FWTRACE_KEEP void __cyg_profile_func_exit(void *function, void *call_site)
 	if (!core)
 		return;
 
-	uintptr_t interrupts = fwtrace_mask();
-	uint32_t now = fwtrace_clock(core), ticks = now - core->last;
+	uintptr_t saved_mask = fwtrace_mask();
+	uint32_t now = fwtrace_clock(core), ticks = now - core->last_clock;
 
 	if ((uintptr_t)core->at >= (uintptr_t)core->fast_limit || ticks > FWTRACE_TICKS_MAX ||
 	    (uintptr_t)function != core->top->callee) {
-		if (stay_locked(core, interrupts, now))
+		if (lock_for_slow_path(core, saved_mask, now))
 			fwtrace_leave((uintptr_t)function, FWTRACE_SP());
 		return;
 	}
-	((struct fwtrace_event *)(void *)core->at)->head = (uint16_t)(FWTRACE_EXIT | ticks);
+	((struct fwtrace_event *)(void *)core->at)->head = (uint16_t)(FWTRACE_EVENT_EXIT | ticks);
 	core->at += FWTRACE_EXIT_SIZE;
-	core->last = now;
+	core->last_clock = now;
 	core->top--;
-	fwtrace_unmask(interrupts);
+	fwtrace_unmask(saved_mask);
 }
 
 #elif CONFIG_TRACE

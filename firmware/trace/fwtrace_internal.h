@@ -1,6 +1,6 @@
 /*
- * Shared by the runtime's files. fwtrace.c follows the calls on a shadow stack and decides who
- * made each; the configured mode stores or sends them.
+ * Shared by the runtime's files. fwtrace.c tracks the open calls on a shadow stack, and works out
+ * the caller of each. The configured mode (text, ring or count) stores or sends them.
  */
 #pragma once
 
@@ -37,39 +37,39 @@ FWTRACE_BEGIN_C
 #define FWTRACE_KEEP __attribute__((no_instrument_function, used, noinline, externally_visible))
 #endif
 
-/* In a hook: the traced function's stack pointer, give or take a constant. */
+/* In a hook: the traced function's stack pointer, plus a constant offset. */
 #define FWTRACE_SP()          ((uintptr_t)__builtin_dwarf_cfa())
 #define FWTRACE_HOOK_RETURN() ((uintptr_t)__builtin_return_address(0))
 
-/* A call that has not returned. */
+/* An entry of the shadow stack: a call that has not returned. */
 struct fwtrace_call {
 	uintptr_t callee;
-	uintptr_t site; /* as the compiler gave it */
+	uintptr_t site; /* the call site, as the compiler passed it to the hook */
 	uintptr_t sp;
 	uintptr_t context; /* fwtrace_context(), and FWTRACE_HIDDEN if it was not recorded */
 };
 
 #define FWTRACE_HIDDEN 0x80000000u
 
-/* The first call is a sentinel. */
-typedef struct fwtrace_call fwtrace_calls[1 + CONFIG_TRACE_STACK_DEPTH];
+/* A shadow stack. Entry 0 is a sentinel, with no callee and the highest possible sp. */
+typedef struct fwtrace_call fwtrace_shadow_stack[1 + CONFIG_TRACE_STACK_DEPTH];
 
-/* What a shadow stack holds besides plain, recorded calls. Most of the time, all are 0. */
-struct fwtrace_unusual {
-	uint32_t hidden;        /* how many of its calls are FWTRACE_HIDDEN */
-	uint32_t excess;        /* recorded calls above its top, for which there was no room */
-	uint32_t excess_hidden; /* and unrecorded ones above those */
-	uint32_t muted;         /* 1 + the context that is inside the console, or 0 */
+/* A shadow stack's special cases. The hooks' fast path runs only while all of these are 0. */
+struct fwtrace_stack_state {
+	uint32_t hidden;          /* entries that are FWTRACE_HIDDEN */
+	uint32_t overflow;        /* recorded calls that did not fit on the stack */
+	uint32_t overflow_hidden; /* unrecorded calls that did not fit, nested inside those */
+	uint32_t muted;           /* 1 + the context that is sending the tracer's output, or 0 */
 };
 
 struct fwtrace_task {
 	const void *handle; /* NULL in a free entry */
-	uint32_t number;    /* never reused, unlike the entry */
-	/* The core has these two while the task runs. */
+	uint32_t number;    /* unlike the entry, not reused until it wraps */
+	/* Saved at a task switch. While the task runs, struct fwtrace_core has the live values. */
 	struct fwtrace_call *top;
-	struct fwtrace_unusual unusual;
+	struct fwtrace_stack_state stack;
 	char name[FWTRACE_NAME_MAX + 1];
-	fwtrace_calls calls;
+	fwtrace_shadow_stack calls;
 };
 
 struct fwtrace_core;
@@ -77,35 +77,38 @@ struct fwtrace_core;
 /* Sees each entry and each return. For an entry, returns whether to record it. */
 typedef bool fwtrace_filter_fn(struct fwtrace_core *core, uintptr_t callee, bool entering);
 
-/* The order up to `end` is that in which fwtrace_hooks.c loads them. */
+/* One core's state. The assembly hooks rely on the order of the fields up to `end`. */
 struct fwtrace_core {
 	struct fwtrace_call *top;
 #if FWTRACE_RING
-	uint8_t *at;    /* where the next event goes */
-	uint32_t last;  /* the clock at the last event */
-	uint32_t calls; /* recorded since the start, dropped ones included */
+	uint8_t *at;         /* where the next event goes */
+	uint32_t last_clock; /* the clock at the last event */
+	uint32_t calls;      /* recorded since the start, dropped ones included */
 #endif
-	/* Points here once started. Unlike a flag, it is not fooled by RAM yet to be cleared. */
+	/* Points to this struct while tracing. A flag could be set by chance in uncleared RAM. */
 	struct fwtrace_core *self;
 #if FWTRACE_RING
-	uint8_t *fast_limit; /* the block's limit, or NULL while each event needs a closer look */
+	uint8_t *fast_limit; /* recorder.limit, or NULL to force the hooks' slow path */
 	uintptr_t clock_address;
 #endif
-	struct fwtrace_call *end; /* the last place on the running task's shadow stack */
+	struct fwtrace_call *end; /* the last entry of the running task's shadow stack */
 
-	uintptr_t interrupts; /* as they were at fwtrace_lock() */
+	uintptr_t saved_mask; /* the interrupt mask that fwtrace_lock() saved */
 #if FWTRACE_RING
 	struct fwtrace_recorder recorder;
 #endif
-	/* A start clears everything from here to the sentinel, whatever becomes of the ring. */
+	/*
+	 * Every start clears the fields from here up to and including the sentinel of
+	 * calls_outside_tasks. A retained ring keeps the fields above.
+	 */
 	fwtrace_filter_fn *filter;
 	uint32_t paused;
-	uint32_t sending; /* the console is ours, in whichever task or handler */
-	struct fwtrace_unusual unusual;
+	uint32_t sending; /* nonzero while any task or handler is sending the tracer's output */
+	struct fwtrace_stack_state stack;
 #if FWTRACE_RING
 	uint32_t header[FWTRACE_WIRE_FIELDS]; /* of the next block */
 #if CONFIG_TRACE_RING_CONSOLE_LINES
-	struct fwtrace_line line;
+	struct fwtrace_console_line line;
 #endif
 #endif
 #if CONFIG_TRACE_TASKS
@@ -113,7 +116,7 @@ struct fwtrace_core {
 	struct fwtrace_task *task; /* NULL at start-up, and for a task that found no entry free */
 	uint32_t last_task_number;
 #endif
-	fwtrace_calls calls_outside_tasks;
+	fwtrace_shadow_stack calls_outside_tasks;
 
 #if CONFIG_TRACE_TASKS
 	struct fwtrace_task tasks[CONFIG_TRACE_TASKS];
@@ -152,31 +155,34 @@ FWTRACE_INLINE struct fwtrace_call *fwtrace_sentinel(const struct fwtrace_core *
 /* How many recorded calls have not returned. */
 FWTRACE_INLINE uint32_t fwtrace_depth(const struct fwtrace_core *core)
 {
-	return (uint32_t)(core->top - fwtrace_sentinel(core)) - core->unusual.hidden +
-	       core->unusual.excess;
+	return (uint32_t)(core->top - fwtrace_sentinel(core)) - core->stack.hidden +
+	       core->stack.overflow;
 }
 
-/* The hooks ignore our own use of the console, and an NMI, which no lock keeps out. */
+/* The hooks ignore the calls that sending makes, and those in an NMI, which cannot be masked. */
 FWTRACE_INLINE bool fwtrace_is_ignored(const struct fwtrace_core *core)
 {
 	uint32_t context = fwtrace_context();
 
-	return core->unusual.muted == context + 1 ||
+	return core->stack.muted == context + 1 ||
 	       (FWTRACE_CORTEX_M && context == FWTRACE_EXCEPTION_NMI);
 }
 
-/* Takes the console if it is free, and keeps its calls out of the trace. The core is locked. */
+/*
+ * Claims the console for the tracer's output, and mutes the calls that sending makes. Returns false
+ * if it is claimed already. The core must be locked.
+ */
 FWTRACE_INLINE bool fwtrace_claim_console(struct fwtrace_core *core)
 {
 	if (core->sending)
 		return false;
-	core->sending = core->unusual.muted = fwtrace_context() + 1;
+	core->sending = core->stack.muted = fwtrace_context() + 1;
 	return true;
 }
 
 FWTRACE_INLINE void fwtrace_release_console(struct fwtrace_core *core)
 {
-	core->sending = core->unusual.muted = 0;
+	core->sending = core->stack.muted = 0;
 }
 
 /* The stores are volatile, or the compiler would call memset(). */
@@ -193,16 +199,19 @@ FWTRACE_INLINE struct fwtrace_block *fwtrace_block_at(struct fwtrace_core *core,
 	return &core->ring.blocks[number % FWTRACE_BLOCKS];
 }
 
-/* From here until the sender is set to 0, the time at this depth of this task is the tracer's. */
+/*
+ * Tells the host that the time spent at this task and depth is the tracer's, until the sender field
+ * is set back to 0.
+ */
 FWTRACE_INLINE void fwtrace_set_sender(struct fwtrace_core *core)
 {
 	uint32_t task = CONFIG_TRACE_TASKS ? core->header[FWTRACE_WIRE_FIELD_TASK] : 0;
 
-	fwtrace_set(core, FWTRACE_WIRE_FIELD_SENDER,
-		    FWTRACE_WIRE_SENDER(task, fwtrace_depth(core)));
+	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_SENDER,
+			  FWTRACE_WIRE_SENDER(task, fwtrace_depth(core)));
 }
 
-FWTRACE_INLINE bool fwtrace_has_news(const struct fwtrace_core *core)
+FWTRACE_INLINE bool fwtrace_has_unsent(const struct fwtrace_core *core)
 {
 	return core->at != core->recorder.idle_at || core->recorder.tail != core->recorder.head;
 }
@@ -223,40 +232,43 @@ void fwtrace_leave(uintptr_t callee, uintptr_t sp);
 void fwtrace_reset_core(struct fwtrace_core *core);
 
 /*
- * The state changes only between lock and unlock, with interrupts masked. Locking returns the
- * calling core, or NULL, and then nothing is locked, if it is not tracing.
+ * A core's state changes only between lock and unlock, with interrupts masked. Returns the calling
+ * core. If that is not tracing, returns NULL and locks nothing.
  */
 struct fwtrace_core *fwtrace_lock(void);
 
 /* fwtrace_notice.c */
 
-/* Writes the words that identify the running image, as a string. Returns its end. */
+/*
+ * Writes the KEY=VALUE words that identify the running image, with a terminator. Returns the end.
+ */
 char *fwtrace_identify(char *identity);
-/* The caller holds the console, or tracing has not started. */
+/* Sends a notice. The caller must have claimed the console, unless tracing has not started. */
 void fwtrace_send_notice(const char *kind, const char *words);
 
-/* The same, with the identity of the running image for its words. */
+/* Sends a notice whose words identify the running image. */
 FWTRACE_INLINE void fwtrace_announce(const char *kind)
 {
 	fwtrace_send_notice(kind, NULL);
 }
 
-/* The mode: fwtrace_text.c, fwtrace_ring.c or fwtrace_count.c. */
+/* Each mode defines the following: fwtrace_text.c, fwtrace_ring.c or fwtrace_count.c. */
 
-/* This is when a mode may go to the console. */
+/* Undoes fwtrace_lock(). The mode may first send to the console. */
 void fwtrace_unlock(struct fwtrace_core *core);
-/* Each is called before the shadow stack changes. */
+/* Record an entry or an exit. Each is called before the shadow stack is updated. */
 #if FWTRACE_RING
 FWTRACE_INLINE void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t callee,
 					 uintptr_t caller, bool interrupt)
 {
-	fwtrace_append(core, callee, caller, interrupt ? FWTRACE_INTERRUPT : FWTRACE_ENTER);
+	fwtrace_append(core, callee, caller,
+		       interrupt ? FWTRACE_EVENT_INTERRUPT : FWTRACE_EVENT_ENTER);
 	core->calls++;
 }
 
 FWTRACE_INLINE void fwtrace_record_leave(struct fwtrace_core *core)
 {
-	fwtrace_append(core, 0, 0, FWTRACE_EXIT);
+	fwtrace_append(core, 0, 0, FWTRACE_EVENT_EXIT);
 }
 #else
 void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t callee, uintptr_t caller,
@@ -264,7 +276,10 @@ void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t callee, uintptr_t
 #define fwtrace_record_leave(core) ((void)(core))
 /* Empties the mode's tables. */
 void fwtrace_reset_mode(void);
-/* Sends them. The console is claimed, and interrupts are masked as `state` undoes. */
+/*
+ * Sends what the mode's tables hold. The caller has claimed the console and masked interrupts;
+ * fwtrace_unmask(state) unmasks them.
+ */
 void fwtrace_send_pending(uintptr_t state);
 #endif
 

@@ -1,9 +1,12 @@
-/* Ring mode: marks, spans and crash dumps. They travel through the ring, in their place. */
+/* Ring mode: marks, spans and crash dumps. They are stored as notes, in order with the calls. */
 #include "fwtrace_internal.h"
 
 #if FWTRACE_RING
 
-/* The name goes ahead, four bytes a note, so that it outlives the image that held it. */
+/*
+ * Copies the name into TEXT notes of four bytes each, then adds the note itself. A pointer would
+ * not do: a later boot stage may send the ring, when this image is gone.
+ */
 FWTRACE_SKIP void fwtrace_named_note(struct fwtrace_core *core, const char *name, uintptr_t value,
 				     uint32_t head)
 {
@@ -52,13 +55,13 @@ FWTRACE_SKIP void fwtrace_record_crash(struct fwtrace_core *core, const char *re
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
 
-	/* Whoever was sending will not go on, and part of that block has gone out. */
+	/* A send that the crash interrupted never resumes. Drop its block, which is partly sent. */
 	if (core->sending && recorder->tail != recorder->head)
 		fwtrace_discard_oldest(recorder);
 	fwtrace_release_console(core);
 	core->paused++;
 	recorder->overwrite = true;
-	fwtrace_named_note(core, reason, core->unusual.excess + core->unusual.excess_hidden,
+	fwtrace_named_note(core, reason, core->stack.overflow + core->stack.overflow_hidden,
 			   FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_CRASH));
 	for (; count; count--, registers++)
 		fwtrace_named_note(core, registers->name, registers->value,
@@ -73,15 +76,16 @@ FWTRACE_SKIP void fwtrace_fault_entered(void)
 	struct fwtrace_core *core = fwtrace_lock();
 
 	if (core) {
-		uint32_t ticks = core->recorder.now - core->last;
+		uint32_t ticks = core->recorder.now - core->last_clock;
 		uint32_t cost =
 			core->header[FWTRACE_WIRE_FIELD_EXIT_COST] / FWTRACE_WIRE_COST_SCALE;
 
-		/* This call stands in for an exit hook, whose share the host would take out. */
+		/* No exit hook runs here, so subtract a hook's cost as the host does at an exit. */
 		core->recorder.now -= cost < ticks ? cost : ticks;
 		fwtrace_set_sender(core);
 		core->fast_limit = NULL;
-		fwtrace_unmask(core->interrupts); /* fwtrace_unlock() might start to send */
+		/* Not fwtrace_unlock(), which might start to send. */
+		fwtrace_unmask(core->saved_mask);
 	}
 }
 

@@ -9,9 +9,9 @@
 
 #define NOTICE_HEAD "~" FWTRACE_WIRE_NOTICE_TAG " " QUOTE_VALUE(FWTRACE_WIRE_NOTICE_VERSION) " "
 
-#define NOTE_HEADER_SIZE 16 /* three words and "GNU" */
-/* Any other ring only ever names the running image. */
-#define HAS_OTHER_WORDS (!FWTRACE_RING || CONFIG_TRACE_RING_RETAINED)
+#define ELF_NOTE_HEADER_SIZE 16 /* three words and "GNU", before the build ID */
+/* Whether `words` can be other than NULL. A ring passes them only if it is retained. */
+#define MAY_HAVE_WORDS (!FWTRACE_RING || CONFIG_TRACE_RING_RETAINED)
 
 FWTRACE_BEGIN_C
 /* A linker script may put these around .note.gnu.build-id. */
@@ -28,13 +28,14 @@ FWTRACE_SKIP static char *put_text(char *at, const char *text)
 
 FWTRACE_SKIP char *fwtrace_identify(char *identity)
 {
-	uintptr_t size = (uintptr_t)__build_id_end - (uintptr_t)__build_id_start - NOTE_HEADER_SIZE;
+	uintptr_t size =
+		(uintptr_t)__build_id_end - (uintptr_t)__build_id_start - ELF_NOTE_HEADER_SIZE;
 	char *at = identity;
 
 	if (size - 1 < FWTRACE_BUILD_ID_MAX) {
 		at = put_text(at, KEY(FWTRACE_WIRE_KEY_ID));
 		for (uintptr_t i = 0; i < size; i++)
-			at = fwtrace_put_hex(at, __build_id_start[NOTE_HEADER_SIZE + i], 2);
+			at = fwtrace_put_hex(at, __build_id_start[ELF_NOTE_HEADER_SIZE + i], 2);
 	}
 	at = put_text(at, KEY(FWTRACE_WIRE_KEY_HOOK) "0x");
 	at = fwtrace_put_hex(at, (uintptr_t)__cyg_profile_func_enter, 2 * sizeof(void *));
@@ -50,9 +51,12 @@ FWTRACE_SKIP void fwtrace_send_notice(const char *kind, const char *words)
 	char line[sizeof("~fwtrace 1 running sum=1234\n") + FWTRACE_IDENTITY_MAX];
 	char *at = put_text(put_text(line, NOTICE_HEAD), kind);
 
-	at = HAS_OTHER_WORDS && words ? put_text(at, words) : fwtrace_identify(at);
+	at = MAY_HAVE_WORDS && words ? put_text(at, words) : fwtrace_identify(at);
 
-	/* Where all else has a checksum, one damaged address here must not shift every call. */
+	/*
+	 * A damaged hook address would shift every call, so the modes whose records have checksums
+	 * give notices one too.
+	 */
 	if (!FWTRACE_TEXT)
 		at = fwtrace_put_hex(put_text(at, KEY(FWTRACE_WIRE_KEY_SUM)),
 				     fwtrace_checksum(line + 1, at), 4);

@@ -32,8 +32,8 @@ uint32_t fwtrace_port_clock(void);
 unsigned int fwtrace_port_interrupt(void);
 
 /*
- * Not needed on Arm. The first masks interrupts, and returns what the second needs to undo that.
- * The calls do not always pair up, so a count of nesting will not do.
+ * Not needed on Arm. The first masks interrupts and returns the previous state, which the second
+ * restores. The calls do not always pair up, so a nesting count cannot implement them.
  */
 uintptr_t fwtrace_port_mask_interrupts(void);
 void fwtrace_port_restore_interrupts(uintptr_t state);

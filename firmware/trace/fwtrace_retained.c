@@ -1,9 +1,11 @@
-/* Ring mode: takes over the ring of an earlier boot or stage, from RAM that nobody clears. */
+/*
+ * Ring mode: takes over the ring of an earlier boot or stage, from RAM that start-up leaves alone.
+ */
 #include "fwtrace_internal.h"
 
 #if FWTRACE_RING && CONFIG_TRACE_RING_RETAINED
 
-/* An image whose state has another shape, or place, takes it for garbage. */
+/* Depends on the state's size and address, so an image in which they differ rejects the ring. */
 FWTRACE_INLINE uint32_t magic_of(const struct fwtrace_core *core)
 {
 	return 0x31775446u ^ (uint32_t)sizeof(*core) << 12 ^ (uint32_t)(uintptr_t)core;
@@ -21,7 +23,7 @@ FWTRACE_INLINE bool is_in_block(const uint8_t *at, const struct fwtrace_block *b
 	return is_element(at, block->events, sizeof(block->events) / 2 + 1, 2);
 }
 
-FWTRACE_INLINE bool has_sound_stack(struct fwtrace_core *core)
+FWTRACE_INLINE bool has_valid_stack(struct fwtrace_core *core)
 {
 	const struct fwtrace_call *calls = core->calls_outside_tasks;
 
@@ -33,13 +35,13 @@ FWTRACE_INLINE bool has_sound_stack(struct fwtrace_core *core)
 	       is_element(core->top, calls, 1 + CONFIG_TRACE_STACK_DEPTH, sizeof(*calls));
 }
 
-/* RAM fades bit by bit, so the magic alone does not make the rest safe to follow. */
-FWTRACE_SKIP static bool is_sound(struct fwtrace_core *core)
+/* Single bits of RAM can decay over a reset, so check every pointer as well as the magic number. */
+FWTRACE_SKIP static bool is_valid(struct fwtrace_core *core)
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
 	const struct fwtrace_block *open = fwtrace_block_at(core, recorder->head);
 
-	if (core->ring.magic != magic_of(core) || !has_sound_stack(core) ||
+	if (core->ring.magic != magic_of(core) || !has_valid_stack(core) ||
 	    recorder->head - recorder->tail > (uint32_t)FWTRACE_BLOCKS - !!recorder->limit)
 		return false;
 	if (recorder->limit &&
@@ -53,17 +55,17 @@ FWTRACE_SKIP static bool is_sound(struct fwtrace_core *core)
 	return true;
 }
 
-/* Ends the earlier boot's part of the ring. Returns whether any of it is worth sending. */
+/* Ends the earlier boot's part of the ring. Returns whether it holds any unsent events. */
 FWTRACE_SKIP static bool finish_earlier_boot(struct fwtrace_core *core, bool was_running)
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
 
 	if (was_running && !core->paused) {
-		recorder->now = core->last;
+		recorder->now = core->last_clock;
 		fwtrace_name_tasks(core);
 		fwtrace_record_crash(core, "reset", NULL, 0);
 	}
-	if (!fwtrace_has_news(core))
+	if (!fwtrace_has_unsent(core))
 		return false;
 	fwtrace_close_block(core);
 	recorder->boot++;
@@ -81,7 +83,7 @@ FWTRACE_SKIP bool fwtrace_adopt_ring(struct fwtrace_core *core)
 
 	core->self = NULL;
 
-	bool adopted = is_sound(core) && finish_earlier_boot(core, was_running);
+	bool adopted = is_valid(core) && finish_earlier_boot(core, was_running);
 
 	if (adopted) {
 		core->calls = 0;
@@ -103,7 +105,7 @@ FWTRACE_SKIP void fwtrace_hand_over(void)
 	if (core) {
 		fwtrace_name_tasks(core);
 		core->self = NULL;
-		fwtrace_unmask(core->interrupts);
+		fwtrace_unmask(core->saved_mask);
 	}
 }
 

@@ -5,9 +5,12 @@
 
 #include "fwtrace_clock.h"
 
-/* Handlers leave these to ordinary code, so that it gets on even when they flood the console. */
+/*
+ * Interrupt handlers may not use the last free blocks, so that other code still makes progress when
+ * handlers record faster than the console can send.
+ */
 #define RESERVED_BLOCKS 2
-/* A streaming ring is sent when it is this full. The rest is for handlers in the meantime. */
+/* A streaming ring is sent when it is this full. Handlers use the rest during the send. */
 #define SEND_AT_BLOCKS (FWTRACE_BLOCKS - RESERVED_BLOCKS - FWTRACE_BLOCKS / 4)
 
 FWTRACE_SKIP void fwtrace_close_block(struct fwtrace_core *core)
@@ -44,7 +47,7 @@ FWTRACE_INLINE bool open_block(struct fwtrace_core *core)
 	struct fwtrace_block *block = fwtrace_block_at(core, recorder->head);
 
 	header[FWTRACE_WIRE_FIELD_CALLS] = core->calls;
-	header[FWTRACE_WIRE_FIELD_TIME] = core->last - recorder->spent;
+	header[FWTRACE_WIRE_FIELD_TIME] = core->last_clock - recorder->tracer_ticks;
 	fwtrace_copy_fields(block->header, header, FWTRACE_WIRE_FIELDS);
 	header[FWTRACE_WIRE_FIELD_LOSS] = FWTRACE_WIRE_LOSS_NONE;
 #if CONFIG_TRACE_RING_RETAINED
@@ -65,28 +68,28 @@ FWTRACE_SKIP void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr
 	if ((uintptr_t)core->at >= (uintptr_t)recorder->limit)
 		fwtrace_close_block(core);
 	if (recorder->limit || open_block(core)) {
-		uint32_t ticks = recorder->now - core->last;
+		uint32_t ticks = recorder->now - core->last_clock;
 		uint8_t *at = core->at;
 
-		/* Reprogramming SysTick can turn it back. */
+		/* Reprogramming SysTick can make the clock go backwards. */
 		if (CONFIG_TRACE_CLOCK_SYSTICK && (int32_t)ticks < 0) {
-			recorder->spent += ticks;
+			recorder->tracer_ticks += ticks;
 			ticks = 0;
 		}
-		if (ticks > (head >= FWTRACE_NOTE ? 0 : FWTRACE_TICKS_MAX)) {
+		if (ticks > (head >= FWTRACE_EVENT_NOTE ? 0 : FWTRACE_TICKS_MAX)) {
 			at = fwtrace_store_event(at, FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_TIME), 0,
 						 ticks);
 			ticks = 0;
 		}
 		core->at = fwtrace_store_event(at, head | ticks, a, b);
-		if (head == FWTRACE_EXIT)
+		if (head == FWTRACE_EVENT_EXIT)
 			core->at = at + FWTRACE_EXIT_SIZE;
 	}
-	core->last = recorder->now;
+	core->last_clock = recorder->now;
 }
 
-FWTRACE_SKIP void fwtrace_set(struct fwtrace_core *core, enum fwtrace_wire_field field,
-			      uint32_t value)
+FWTRACE_SKIP void fwtrace_set_field(struct fwtrace_core *core, enum fwtrace_wire_field field,
+				    uint32_t value)
 {
 	fwtrace_append(core, field, value, FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_SET));
 	core->header[field] = value;
@@ -95,36 +98,39 @@ FWTRACE_SKIP void fwtrace_set(struct fwtrace_core *core, enum fwtrace_wire_field
 FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
-	const struct fwtrace_unusual *unusual = &core->unusual;
+	const struct fwtrace_stack_state *stack = &core->stack;
 
 	if (!CONFIG_TRACE_RING_FLIGHT_RECORDER && recorder->nearly_full &&
 	    !(fwtrace_context() | core->paused))
 		fwtrace_send_ring(core, false);
 	core->fast_limit = NULL;
-	if (!((uintptr_t)core->filter | core->paused | recorder->nearly_full | unusual->hidden |
-	      unusual->excess | unusual->excess_hidden | unusual->muted))
+	if (!((uintptr_t)core->filter | core->paused | recorder->nearly_full | stack->hidden |
+	      stack->overflow | stack->overflow_hidden | stack->muted))
 		core->fast_limit = recorder->limit;
 
-	uint32_t spent = fwtrace_clock(core) - recorder->now;
+	uint32_t tracer_ticks = fwtrace_clock(core) - recorder->now;
 
-	recorder->spent += spent;
-	core->last += spent;
-	fwtrace_unmask(core->interrupts);
+	recorder->tracer_ticks += tracer_ticks;
+	core->last_clock += tracer_ticks;
+	fwtrace_unmask(core->saved_mask);
 }
 
-/* What the compiler makes of an empty function. */
+/* An empty function as the compiler would instrument it, for measuring the hooks' cost. */
 __attribute__((noinline)) FWTRACE_SKIP static void empty_function(void)
 {
 	__cyg_profile_func_enter((void *)(uintptr_t)empty_function, __builtin_return_address(0));
 	__cyg_profile_func_exit((void *)(uintptr_t)empty_function, __builtin_return_address(0));
 }
 
-/* Times the real hooks, on a block and a shadow stack of their own, and unlocks the core. */
+/*
+ * Records the clock's rate and the hooks' cost, and unlocks the core. The cost is measured by
+ * running the real hooks on a scratch buffer and a scratch shadow stack.
+ */
 FWTRACE_SKIP static void set_rate(struct fwtrace_core *core, uint32_t clock_hz)
 {
 	struct fwtrace_call *top = core->top, stack[2];
 	uint8_t *at = core->at;
-	uint32_t last = core->last, calls = core->calls, muted = core->unusual.muted;
+	uint32_t last = core->last_clock, calls = core->calls, muted = core->stack.muted;
 	uint32_t enter_cost = 0, exit_cost = 0;
 	struct {
 		struct fwtrace_event enter;
@@ -134,16 +140,16 @@ FWTRACE_SKIP static void set_rate(struct fwtrace_core *core, uint32_t clock_hz)
 	stack->site = 0;
 	stack->sp = UINTPTR_MAX;
 	stack->context = fwtrace_context();
-	core->unusual.muted = (uint32_t)stack->context + 1; /* keeps fwtrace.c out of this */
+	core->stack.muted = (uint32_t)stack->context + 1; /* disables the slow path */
 	core->fast_limit = (uint8_t *)(events + 2);
 	for (unsigned int trial = 0; trial <= FWTRACE_WIRE_COST_SCALE; trial++) {
 		events[1].enter.head = events[1].exit = 0;
 		core->top = stack;
 		core->at = (uint8_t *)events;
-		core->last = fwtrace_clock(core);
+		core->last_clock = fwtrace_clock(core);
 		empty_function();
 		empty_function();
-		/* The first only warms the caches. */
+		/* The first trial only warms the caches. The sum of the rest is the scaled cost. */
 		if (trial) {
 			enter_cost += events[1].enter.head & FWTRACE_TICKS_MAX;
 			exit_cost += events[1].exit;
@@ -151,12 +157,12 @@ FWTRACE_SKIP static void set_rate(struct fwtrace_core *core, uint32_t clock_hz)
 	}
 	core->top = top;
 	core->at = at;
-	core->last = last;
+	core->last_clock = last;
 	core->calls = calls;
-	core->unusual.muted = muted;
-	fwtrace_set(core, FWTRACE_WIRE_FIELD_RATE, clock_hz);
-	fwtrace_set(core, FWTRACE_WIRE_FIELD_ENTER_COST, enter_cost);
-	fwtrace_set(core, FWTRACE_WIRE_FIELD_EXIT_COST, exit_cost);
+	core->stack.muted = muted;
+	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_RATE, clock_hz);
+	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_ENTER_COST, enter_cost);
+	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_EXIT_COST, exit_cost);
 	fwtrace_unlock(core);
 }
 
@@ -173,13 +179,13 @@ FWTRACE_SKIP void fwtrace_poll_clock(void)
 	struct fwtrace_core *core = fwtrace_lock();
 
 	if (core) {
-		if ((core->recorder.now - core->last) >> 29)
+		if ((core->recorder.now - core->last_clock) >> 29)
 			fwtrace_append(core, 0, 0, FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_TIME));
 		fwtrace_unlock(core);
 	}
 }
 
-/* `kind` is that of the notice. */
+/* Starts tracing on the calling core. `kind` is the notice to send: "start" or "moved". */
 FWTRACE_INLINE bool start(const char *kind, uint32_t clock_hz)
 {
 	unsigned int number = fwtrace_core_number();
@@ -201,7 +207,7 @@ FWTRACE_INLINE bool start(const char *kind, uint32_t clock_hz)
 #endif
 	fwtrace_start_clock(core);
 	fwtrace_reset_core(core);
-	core->last = core->recorder.now;
+	core->last_clock = core->recorder.now;
 	if (CONFIG_TRACE_RING_FLIGHT_RECORDER || CONFIG_TRACE_RING_RETAINED)
 		core->recorder.overwrite = CONFIG_TRACE_RING_FLIGHT_RECORDER;
 	set_rate(core, clock_hz);
@@ -220,7 +226,7 @@ FWTRACE_SKIP void fwtrace_relocated(void)
 	fwtrace_flush();
 	core = fwtrace_lock();
 	if (!core) {
-		/* The data has moved too, or been cleared. */
+		/* The tracer's state has moved too, or been cleared: start again. */
 		start(FWTRACE_WIRE_NOTICE_MOVED, fwtrace_cores[0].header[FWTRACE_WIRE_FIELD_RATE]);
 		return;
 	}
@@ -232,7 +238,7 @@ FWTRACE_SKIP void fwtrace_relocated(void)
 		fwtrace_unlock(core);
 		fwtrace_announce(FWTRACE_WIRE_NOTICE_MOVED);
 		fwtrace_lock();
-		fwtrace_set(core, FWTRACE_WIRE_FIELD_SENDER, 0);
+		fwtrace_set_field(core, FWTRACE_WIRE_FIELD_SENDER, 0);
 		fwtrace_release_console(core);
 	}
 	fwtrace_unlock(core);

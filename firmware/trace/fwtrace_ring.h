@@ -1,6 +1,6 @@
 /*
- * The ring in RAM. It is a queue of blocks, each with a header that says where the program was,
- * so that the oldest can be dropped whole. docs/internals/ring.md gives the reasons.
+ * The ring in RAM. It is a queue of blocks. Each starts with a header that holds the program's
+ * state, so the oldest block can be dropped whole. docs/internals/ring.md gives the reasons.
  */
 #pragma once
 
@@ -13,17 +13,19 @@
 #error "CONFIG_TRACE_RING_SIZE must be at least 2048"
 #endif
 
-/* An event in RAM starts with 16 bits: its type, plus the ticks since the last event. */
-#define FWTRACE_EXIT      0x0000u
-#define FWTRACE_ENTER     0x4000u
-#define FWTRACE_INTERRUPT 0x8000u
-#define FWTRACE_NOTE      0xc000u
-#define FWTRACE_TICKS_MAX 0x3fffu
+/* An event in RAM starts with a 16-bit head: its type, plus the ticks since the previous event. */
+#define FWTRACE_EVENT_EXIT      0x0000u
+#define FWTRACE_EVENT_ENTER     0x4000u
+#define FWTRACE_EVENT_INTERRUPT 0x8000u
+#define FWTRACE_EVENT_NOTE      0xc000u
+#define FWTRACE_TICKS_MAX       0x3fffu
 
 /* In a note, an enum fwtrace_wire_note takes the place of the ticks. */
-#define FWTRACE_NOTE_HEAD(kind) (FWTRACE_NOTE + (kind))
+#define FWTRACE_NOTE_HEAD(kind) (FWTRACE_EVENT_NOTE + (kind))
 
-/* An exit is the head alone. */
+/*
+ * An entry has its callee and caller in a and b, and a note its values. An exit is only the head.
+ */
 struct __attribute__((packed, aligned(2), may_alias)) fwtrace_event {
 	uint16_t head;
 	uintptr_t a, b;
@@ -35,20 +37,23 @@ struct fwtrace_block {
 	uint32_t header[FWTRACE_WIRE_FIELDS];
 	uint8_t *end; /* of its events, once it is closed */
 	uint32_t boot;
-	uint32_t lines; /* of console text, before its events */
+	uint32_t lines; /* lines of console text that were printed before its events */
 	uint8_t events[FWTRACE_BLOCK_SIZE - 4 * (FWTRACE_WIRE_FIELDS + 2) - sizeof(uint8_t *)];
 };
 
 struct fwtrace_recorder {
-	uint32_t now;        /* the clock at fwtrace_lock() */
-	uint32_t spent;      /* ticks under the lock, which the trace's time leaves out */
-	uint8_t *limit;      /* from here on the open block is full; NULL if none is open */
-	uint32_t head, tail; /* the blocks from tail up to head are closed */
-	uint8_t *idle_at;    /* where the next event goes while there is nothing new to send */
-	uint32_t overwrite;  /* the oldest block may make way */
-	uint32_t tail_loss;  /* FWTRACE_WIRE_LOSS_OVERWRITTEN if one has, since the last was sent */
+	uint32_t now;          /* the clock at fwtrace_lock() */
+	uint32_t tracer_ticks; /* ticks spent with the core locked; event times leave them out */
+	/* The open block is full once `at` gets here; NULL if no block is open. */
+	uint8_t *limit;
+	uint32_t head, tail; /* blocks from tail up to head are closed; head is the open one */
+	uint8_t *idle_at;    /* while `at` still equals this, there is nothing new to send */
+	uint32_t overwrite;  /* when the ring is full, discard the oldest block, not new events */
+	/* FWTRACE_WIRE_LOSS_OVERWRITTEN if a block was discarded since the last was sent. */
+	uint32_t tail_loss;
 	uint32_t nearly_full;
-	uint32_t line_number, kept; /* for the next line */
+	/* The number and the KEPT field of the next wire line. */
+	uint32_t line_number, kept;
 #if CONFIG_TRACE_CLOCK_SYSTICK || CONFIG_TRACE_CLOCK_BITS < 32
 	uint32_t extended; /* the clock, widened to 32 bits */
 #endif
@@ -59,16 +64,18 @@ struct fwtrace_recorder {
 	uint32_t names_due;
 #endif
 #if CONFIG_TRACE_RING_CONSOLE_LINES
-	uint32_t lines; /* of console text, those whose notes were dropped included */
+	/* Lines of console text printed so far, including those whose notes were dropped. */
+	uint32_t lines;
 #endif
 };
 
 /* The line of console text that is being printed. */
-struct fwtrace_line {
+struct fwtrace_console_line {
 	uint32_t hash;
 	uint8_t length;
 	bool in_escape;
-	bool is_frame; /* a CoreSight dump's, say, which the host does not take for text */
+	/* It starts with '~', as a CoreSight dump's lines do, so it is not text to the host. */
+	bool has_wire_prefix;
 };
 
 /* How many boots' events a retained ring can hold. */
@@ -83,7 +90,10 @@ struct fwtrace_ring {
 	struct fwtrace_block blocks[FWTRACE_BLOCKS];
 };
 
-/* Leaves room for an event, and for the note of the time that it may need before it. */
+/*
+ * Where a block counts as full. Below this there is room for one event, and for the TIME note that
+ * it may need before it.
+ */
 FWTRACE_INLINE uint8_t *fwtrace_block_limit(const struct fwtrace_block *block)
 {
 	return (uint8_t *)((uintptr_t)(block + 1) - 2 * sizeof(struct fwtrace_event));
@@ -96,7 +106,7 @@ FWTRACE_INLINE void fwtrace_copy_fields(volatile uint32_t *to, const uint32_t *f
 		to[count] = from[count];
 }
 
-/* Returns its end. */
+/* Stores an event at `at`, and returns the address after it. */
 FWTRACE_INLINE uint8_t *fwtrace_store_event(uint8_t *at, uint32_t head, uintptr_t a, uintptr_t b)
 {
 	struct fwtrace_event *event = (struct fwtrace_event *)(void *)at;
@@ -121,10 +131,10 @@ struct fwtrace_core;
 
 /* fwtrace_ring.c */
 void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr_t b, uint32_t head);
-void fwtrace_set(struct fwtrace_core *core, enum fwtrace_wire_field field, uint32_t value);
+void fwtrace_set_field(struct fwtrace_core *core, enum fwtrace_wire_field field, uint32_t value);
 void fwtrace_close_block(struct fwtrace_core *core);
 
-/* fwtrace_drain.c. It unlocks the core while it sends. */
+/* fwtrace_drain.c. Unlocks the core while it sends. `last` adds the line that ends a flush. */
 void fwtrace_send_ring(struct fwtrace_core *core, bool last);
 
 /* fwtrace_notes.c */
@@ -133,7 +143,9 @@ void fwtrace_named_note(struct fwtrace_core *core, const char *name, uintptr_t v
 void fwtrace_record_crash(struct fwtrace_core *core, const char *reason,
 			  const struct fwtrace_register *registers, size_t count);
 
-/* fwtrace_retained.c. Keeps what an earlier boot left, or else empties the ring. */
+/*
+ * fwtrace_retained.c. Keeps an earlier boot's unsent events and returns true, or empties the ring.
+ */
 bool fwtrace_adopt_ring(struct fwtrace_core *core);
 
 /* fwtrace_tasks.c */

@@ -20,23 +20,23 @@ FWTRACE_SKIP void fwtrace_name_tasks(struct fwtrace_core *core)
 }
 
 FWTRACE_INLINE void record_switch(struct fwtrace_core *core, const struct fwtrace_task *to,
-				  uint32_t carried)
+				  uint32_t handler_calls)
 {
-	uint32_t number = 0, depth = carried;
+	uint32_t number = 0, depth = handler_calls;
 
 	if (to) {
 		number = to->number;
-		depth += (uint32_t)(to->top - to->calls) - to->unusual.hidden + to->unusual.excess;
+		depth += (uint32_t)(to->top - to->calls) - to->stack.hidden + to->stack.overflow;
 	}
 	fwtrace_append(core, number, depth, FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_SWITCH));
 	core->header[FWTRACE_WIRE_FIELD_TASK] = number;
-	core->header[FWTRACE_WIRE_FIELD_KEPT] = 0; /* matters if the note was dropped */
+	core->header[FWTRACE_WIRE_FIELD_KEPT] = 0; /* in case the note was dropped */
 }
 
 #else
 
-#define name_task(core, task)            ((void)0)
-#define record_switch(core, to, carried) ((void)0)
+#define name_task(core, task)                  ((void)0)
+#define record_switch(core, to, handler_calls) ((void)0)
 
 #endif
 
@@ -54,7 +54,7 @@ FWTRACE_SKIP static struct fwtrace_task *new_task(struct fwtrace_core *core, con
 	for (unsigned int i = 0; i < CONFIG_TRACE_TASKS; i++) {
 		struct fwtrace_task *task = &core->tasks[i];
 
-		/* A task that has deleted itself is on its stack until the switch. */
+		/* A task that has deleted itself still uses its entry until the next switch. */
 		if (task->handle || task == core->task)
 			continue;
 		fwtrace_clear(task, task->calls + 1);
@@ -72,11 +72,12 @@ FWTRACE_SKIP static struct fwtrace_task *new_task(struct fwtrace_core *core, con
 	return NULL;
 }
 
-FWTRACE_INLINE void copy_unusual(struct fwtrace_unusual *to, const struct fwtrace_unusual *from)
+FWTRACE_INLINE void copy_stack_state(struct fwtrace_stack_state *to,
+				     const struct fwtrace_stack_state *from)
 {
 	to->hidden = from->hidden;
-	to->excess = from->excess;
-	to->excess_hidden = from->excess_hidden;
+	to->overflow = from->overflow;
+	to->overflow_hidden = from->overflow_hidden;
 	to->muted = from->muted;
 }
 
@@ -85,41 +86,41 @@ FWTRACE_INLINE void load_stack(struct fwtrace_core *core, struct fwtrace_task *t
 {
 	if (core->task) {
 		core->task->top = core->top;
-		copy_unusual(&core->task->unusual, &core->unusual);
+		copy_stack_state(&core->task->stack, &core->stack);
 	}
 	core->task = task;
 	if (task) {
 		core->top = task->top;
-		copy_unusual(&core->unusual, &task->unusual);
+		copy_stack_state(&core->stack, &task->stack);
 	} else {
 		core->top = core->calls_outside_tasks;
-		fwtrace_clear(&core->unusual, &core->unusual + 1);
+		fwtrace_clear(&core->stack, &core->stack + 1);
 	}
 	core->end = (task ? task->calls : core->calls_outside_tasks) + CONFIG_TRACE_STACK_DEPTH;
 }
 
-/* A switch is made inside a handler, whose own calls will return in the new task. */
+/* A switch happens inside a handler, whose open calls return in the new task: move them there. */
 FWTRACE_INLINE void switch_stacks(struct fwtrace_core *core, struct fwtrace_task *to)
 {
 	struct fwtrace_call *call = core->top, *top = core->top;
-	uint32_t carried = 0, hidden = 0;
+	uint32_t handler_calls = 0, hidden = 0;
 
 	for (; call->context & ~(uintptr_t)FWTRACE_HIDDEN; call--) {
 		if (call->context & FWTRACE_HIDDEN)
 			hidden++;
 		else
-			carried++;
+			handler_calls++;
 	}
-	record_switch(core, to, carried);
+	record_switch(core, to, handler_calls);
 	core->top = call;
-	core->unusual.hidden -= hidden;
+	core->stack.hidden -= hidden;
 	load_stack(core, to);
-	if ((uintptr_t)(core->end - core->top) < carried + hidden) {
-		core->unusual.excess += carried;
-		core->unusual.excess_hidden += hidden;
+	if ((uintptr_t)(core->end - core->top) < handler_calls + hidden) {
+		core->stack.overflow += handler_calls;
+		core->stack.overflow_hidden += hidden;
 		return;
 	}
-	core->unusual.hidden += hidden;
+	core->stack.hidden += hidden;
 	while (call++ != top) {
 		struct fwtrace_call *copy = ++core->top;
 
@@ -156,8 +157,8 @@ FWTRACE_SKIP void fwtrace_task_deleted(const void *task)
 
 	if (known) {
 		known->handle = NULL;
-		/* It may have died with the console in its hands. */
-		if (known != core->task && known->unusual.muted)
+		/* If it was deleted while it was sending, release the console. */
+		if (known != core->task && known->stack.muted)
 			core->sending = 0;
 	}
 	fwtrace_unlock(core);

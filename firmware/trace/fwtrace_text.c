@@ -1,8 +1,9 @@
 /*
  * The default mode: a line of text for each call.
  *
- * A UART takes longer over a record than a timer may take to tick, so a handler never waits for
- * it. Its records go to a backlog, which ordinary code sends before its own next record.
+ * Sending a record can take longer than a timer's period, so an interrupt handler never waits for
+ * the UART. Its records go to a backlog, which code outside handlers sends before its own next
+ * record.
  */
 #include "fwtrace_internal.h"
 
@@ -10,7 +11,7 @@
 
 #define ADDRESS_DIGITS (2 * sizeof(void *))
 #define RECORD_SIZE    (sizeof("~0x(0x)\n") - 1 + 2 * ADDRESS_DIGITS)
-/* While the backlog never empties, the count of dropped records goes out this often. */
+/* If the backlog never empties, the "dropped" notice is still sent after this many records. */
 #define RECORDS_PER_NOTICE 32
 
 struct record {
@@ -18,10 +19,11 @@ struct record {
 };
 
 static struct {
-	struct record current; /* between lock and unlock; no callee if there is none */
+	/* The call that fwtrace_unlock() is to send; its callee is 0 if there is none. */
+	struct record current;
 	struct record backlog[CONFIG_TRACE_BACKLOG];
 	unsigned int first, count;
-	unsigned int arrivals; /* at the backlog, whether or not they found room */
+	unsigned int arrivals; /* records offered to the backlog, dropped ones included */
 	unsigned int since_notice;
 	uint32_t dropped;
 } text;
@@ -33,8 +35,8 @@ FWTRACE_SKIP void fwtrace_reset_mode(void)
 }
 
 /*
- * Interrupts are masked, as `state` undoes. They stay so for a console that will not wait, and
- * then not even a handler that prints can split the record.
+ * Called with interrupts masked; fwtrace_unmask(state) unmasks them. If the console can take the
+ * record without waiting they stay masked, so that a handler that prints cannot split it.
  */
 FWTRACE_SKIP static void send_record(uintptr_t callee, uintptr_t caller, uintptr_t state)
 {
@@ -70,7 +72,7 @@ FWTRACE_SKIP static void send_oldest(uintptr_t state)
 	send_record(record->callee, record->caller, state);
 }
 
-/* Subtracts, since a Cortex-M0 would need a library to divide. */
+/* Uses repeated subtraction, since a Cortex-M0 would need a library to divide. */
 FWTRACE_SKIP static char *put_decimal(char *at, uint32_t value)
 {
 	uint32_t powers[10];
@@ -115,7 +117,7 @@ FWTRACE_SKIP static void send_from_thread(uintptr_t callee, uintptr_t caller, ui
 {
 	unsigned int arrivals = text.arrivals;
 
-	/* Once handlers add records as fast as they go out, this would never end. */
+	/* Stop when a handler adds a record: handlers may add them as fast as they are sent. */
 	while (text.count && text.arrivals == arrivals)
 		send_oldest(state);
 	if (text.dropped && (!text.count || text.since_notice >= RECORDS_PER_NOTICE))
@@ -144,7 +146,7 @@ FWTRACE_SKIP void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t call
 
 FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
 {
-	uintptr_t state = core->interrupts;
+	uintptr_t state = core->saved_mask;
 	uintptr_t callee = text.current.callee, caller = text.current.caller;
 
 	text.current.callee = 0;
@@ -164,7 +166,7 @@ FWTRACE_SKIP void fwtrace_send_pending(uintptr_t state)
 {
 	for (unsigned int count = text.count; count; count--)
 		send_oldest(state);
-	/* What came in meanwhile is given up, or a run could end with it uncounted. */
+	/* Count the records that arrived meanwhile as dropped, since the run may end here. */
 	text.dropped += text.count;
 	text.count = 0;
 	if (text.dropped)

@@ -6,8 +6,8 @@
 #include "trace/fwtrace_port.h"
 
 /*
- * No driver here can say how much room its UART has. But the tracer's first line is longer than
- * any of their FIFOs, so a UART that took it without a wait is an emulator's.
+ * No UART driver here reports the free space in its FIFO. But the tracer's first line is longer
+ * than any of those FIFOs, so a UART that has never made the tracer wait is an emulated one.
  */
 static bool console_has_waited;
 
@@ -33,9 +33,9 @@ static bool any_wants_console(unsigned int first, unsigned int end)
 }
 
 /*
- * Burns's algorithm: give way to the lower cores, then wait for the higher ones. It needs no
- * exclusive access, which may abort or never succeed while the MMU is off. The wait ends after a
- * second, in case a core died with the console.
+ * Burns's mutual exclusion: give way to lower-numbered cores, then wait for higher-numbered ones.
+ * It needs no exclusive loads and stores, which may abort or never succeed while the MMU is off.
+ * The wait ends after a second, in case a core crashed while holding the lock.
  */
 static void lock_console(void)
 {
@@ -81,7 +81,7 @@ unsigned int fwtrace_port_core(void)
 
 static void start_tracing(void)
 {
-	/* After a warm reset, what led to it is sent at once. */
+	/* After a warm reset, send the events that led up to it at once. */
 	if (fwtrace_start(clock_hz()))
 		fwtrace_flush();
 }

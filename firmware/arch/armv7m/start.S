@@ -41,7 +41,7 @@ END(reset_entry)
 /* Moves to the fault stack, because an overflow of the main one may be the cause. */
 FUNCTION(fault_entry)
 	cpsid	i
-	tst	lr, #4			/* EXC_RETURN says which stack holds the frame */
+	tst	lr, #4			/* EXC_RETURN says which stack has the exception frame */
 	ite	eq
 	mrseq	r0, msp
 	mrsne	r0, psp

@@ -5,8 +5,8 @@
 #include "platform/internal.h"
 #include "platform/reg.h"
 
-#define XPSR_FRAME_PADDED (1u << 9)
-#define CFSR_NO_FRAME     (SCB_CFSR_STKERR | SCB_CFSR_MSTKERR)
+#define XPSR_STACK_REALIGNED (1u << 9)
+#define CFSR_STACKING_FAILED (SCB_CFSR_STKERR | SCB_CFSR_MSTKERR)
 
 /* What the core pushes when it takes an exception. */
 struct exception_frame {
@@ -18,7 +18,7 @@ static const struct {
 	uint32_t cfsr_bits;
 	const char *name;
 } causes[] = {
-	{ CFSR_NO_FRAME, "stack overflow or bad stack pointer" },
+	{ CFSR_STACKING_FAILED, "stack overflow or bad stack pointer" },
 	{ SCB_CFSR_UNDEFINSTR, "undefined instruction" },
 	{ SCB_CFSR_INVSTATE, "branch out of Thumb state" },
 	{ SCB_CFSR_IACCVIOL | SCB_CFSR_IBUSERR, "bad instruction fetch" },
@@ -35,7 +35,7 @@ static const char *name_cause(uint32_t cfsr)
 	return irq_current() == EXCEPTION_FAULT ? "hard fault" : "unhandled exception";
 }
 
-static void read_frame(struct fault *fault, const struct exception_frame *frame)
+static void read_exception_frame(struct fault *fault, const struct exception_frame *frame)
 {
 	for (int i = 0; i < 4; i++)
 		fault->registers[i] = frame->r0_to_r3[i];
@@ -43,7 +43,7 @@ static void read_frame(struct fault *fault, const struct exception_frame *frame)
 	fault->lr = frame->lr;
 	fault->pc = frame->pc;
 	fault->psr = frame->xpsr;
-	if (frame->xpsr & XPSR_FRAME_PADDED)
+	if (frame->xpsr & XPSR_STACK_REALIGNED)
 		fault->sp += sizeof(uint32_t);
 }
 
@@ -61,9 +61,9 @@ void arch_fault(const struct exception_frame *frame, const uint32_t *r4_to_r11)
 		.status = cfsr,
 	};
 
-	/* Reading a frame that the core could not write would fault again, and lock it up. */
-	if (!(cfsr & CFSR_NO_FRAME))
-		read_frame(&fault, frame);
+	/* Reading an exception frame that could not be pushed would fault again: a lockup. */
+	if (!(cfsr & CFSR_STACKING_FAILED))
+		read_exception_frame(&fault, frame);
 	for (int i = 0; i < 8; i++)
 		fault.registers[4 + i] = r4_to_r11[i];
 	if (cfsr & SCB_CFSR_BFARVALID)

@@ -103,7 +103,7 @@ FUNCTION(vectors)
 	.endr
 END(vectors)
 
-/* Gives the thread-local block contents: if it were all .tbss, the linker would leave it no room. */
+/* Keeps .tdata non-empty: the linker reserves no room for a thread-local block of only .tbss. */
 	.section .tdata.anchor, "awT"
 	.balign	TLS_HEADER_SIZE
 	.quad	0
@@ -185,7 +185,7 @@ FUNCTION(fault_entry)
 	msr	sp_el0, x0
 	msr	tpidrro_el0, x1
 	mov	x0, sp
-	msr	tpidr_el1, x0			/* arch_fault() gives it its meaning back */
+	msr	tpidr_el1, x0			/* scratch, until arch_fault() sets it */
 	use_stack __fault_stacks_end, FAULT_STACK_SIZE
 	sub	sp, sp, #32 * 8
 	mrs	x0, sp_el0

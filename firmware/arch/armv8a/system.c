@@ -51,7 +51,7 @@ static void describe_cause(struct fault *fault)
 
 void arch_fault(const struct exception_frame *frame)
 {
-	/* No memset() or memcpy(): picolibc's go byte by byte, and would fill a crash's trace. */
+	/* No memset() or memcpy(): picolibc's work bytewise, and would flood the trace. */
 	const volatile uint64_t *saved = frame->registers;
 	struct fault fault;
 

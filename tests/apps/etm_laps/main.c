@@ -1,4 +1,4 @@
-/* Every shape of call, often enough to be counted in laps, with interrupts among them. */
+/* Every shape of call, repeated enough for the host's counting fast path, with interrupts. */
 #include <setjmp.h>
 
 #include "coresight_port/etm.h"

@@ -11,14 +11,14 @@
 #define ICSR_PENDSVSET (1u << 28)
 #define XPSR_THUMB     (1u << 24)
 #define STACK_WORDS    256
-#define SAVED_WORDS    16 /* r4 to r11, then the core's own frame */
+#define SAVED_WORDS    16 /* r4 to r11, then the exception frame */
 #define ROUNDS         6
 
 static uint32_t second_stack[STACK_WORDS] __attribute__((aligned(8)));
 static uint32_t *waiting_sp __attribute__((used));
 static volatile int sink, second_done;
 
-/* Both tasks spend their time here, so the address that they go on from says little. */
+/* Both tasks spend their time here, so the address at which one resumes does not identify it. */
 KEPT static void shared_work(int rounds)
 {
 	while (rounds--)

@@ -1,4 +1,4 @@
-/* One image for many tests: it obeys lines from the console, and the monitor gets the others. */
+/* One image for many tests: it runs its own commands, and passes other lines to the monitor. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* Makes text mode print every notice: a handler calls faster than the console can tell. */
+/* Makes text mode print every notice: a handler calls faster than the console can send. */
 #include "platform/tick.h"
 #include "trace/fwtrace.h"
 

@@ -101,7 +101,7 @@ int main(void)
 	fwtrace_mark("a name that is too long is cut after forty bytes");
 	for (int i = 0; i < 2; i++) {
 		fwtrace_drain();
-		console_print("drained;"); /* the end of a line would be news */
+		console_print("drained;"); /* no newline, which would add an event */
 	}
 	console_finish_line();
 	catcher_10000();

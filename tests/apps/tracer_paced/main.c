@@ -33,7 +33,7 @@ int main(void)
 	tick_start(1000, on_tick);
 	for (int i = 0; i < STEPS; i++)
 		step();
-	/* No call keeps the console busy here: a handler that waited would never let go. */
+	/* No call keeps the console busy here: a handler that waited would starve this loop. */
 	for (unsigned int last = ticks + 50; ticks < last;)
 		;
 	tick_stop();

@@ -203,7 +203,7 @@ static void a_misaligned_buffer_is_refused(void **state)
 	assert_int_equal(coresight_start(cs), CORESIGHT_ERR_BAD_BUFFER);
 }
 
-static void an_incomplete_frame_is_dropped(void **state)
+static void an_incomplete_formatter_frame_is_dropped(void **state)
 {
 	(void)state;
 	fake_use_etb10();
@@ -280,7 +280,7 @@ int main(void)
 		TEST(an_etr_buffer_gets_cache_maintenance),
 		TEST(memory_may_end_at_the_top_of_the_address_space),
 		TEST(a_misaligned_buffer_is_refused),
-		TEST(an_incomplete_frame_is_dropped),
+		TEST(an_incomplete_formatter_frame_is_dropped),
 		TEST(a_line_with_a_bad_word_is_left_out),
 		TEST(retained_memory_is_checked_and_printed_once),
 		TEST(a_fault_inside_a_start_touches_nothing),

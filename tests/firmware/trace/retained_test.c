@@ -1,4 +1,4 @@
-/* A retained ring whose RAM has partly faded must neither hang nor crash the next boot. */
+/* A retained ring whose RAM is partly corrupt must neither hang nor crash the next boot. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* Arguments and results travel in the FPU's registers, across the hooks. */
+/* Arguments and results are passed in FPU registers, which must survive the trace hooks. */
 #include "main.h"
 
 static float Filter_Step(float average, float sample)

@@ -10,7 +10,7 @@ void fwtrace_port_write(const char *bytes, size_t size)
 	USART3_Transmit(bytes, size);
 }
 
-/* The way from the STM32H743's trace unit to its buffer. */
+/* The path from the STM32H743's trace unit to its buffer. */
 static const struct coresight_clock clocks[] = {
 	{ "DEMCR", 0xe000edfc, 1u << 24, 1u << 24, CORESIGHT_CLOCK_SET },
 	{ "DBGMCU_CR", 0x5c001004, 0x700007, 0x700007, CORESIGHT_CLOCK_SET },
