@@ -1,6 +1,7 @@
-# The virtual board. The other tools do not need Unicorn, so `tools` includes it only if it can.
+# The virtual board. The other tools do not need Unicorn, so `tools` builds it only where
+# Unicorn's headers are installed.
 
-# The trace hardware, which the unit tests drive without a core.
+# The model of the trace hardware. Unit tests link it without Unicorn.
 vboard-model-srcs := util/vboard/executed.c util/vboard/memory.c \
 	$(wildcard util/vboard/coresight/*.c util/vboard/encode/*.c)
 vboard-srcs := $(wildcard util/vboard/*.c util/vboard/*/*.c)

@@ -1,4 +1,4 @@
-/* A board is data. */
+/* The description of a board: its core, memory map, peripherals and CoreSight components. */
 #pragma once
 
 #include "vboard/coresight/component.h"
@@ -8,26 +8,29 @@
 #define KIB UINT64_C(1024)
 #define MIB (1024 * KIB)
 
-#define BOARD_WINDOWS_MAX 4
+#define MMIO_REGIONS_MAX 4
 
-/* A clock, pin or reset register that is more than storage which starts at zero. */
+/*
+ * A clock, pin or reset register with a reset value or a side effect. A register that is not
+ * listed is plain storage, and resets to 0.
+ */
 struct board_register {
 	uint64_t address;
 	uint32_t initial;
 	uint32_t reset_bits; /* writing one of them resets the board */
-	/* If not NULL, the register is read-only, and reads `initial` while this gate is open. */
-	const struct clock_gate *reports;
+	/* For a clock status register: it reads `initial` while this clock is on, and else 0. */
+	const struct clock_gate *status_of;
 };
 
 struct board {
 	const char *name;
 	const struct cpu_type *cpu;
-	int unicorn_model;
+	int cpu_model; /* Unicorn's UC_CPU_* */
 	bool secure;
 	uint32_t counter_hz; /* CNTFRQ_EL0 */
 	struct memory_range memory[MEMORY_REGIONS_MAX];
-	/* Where peripherals are. An access anywhere else aborts. */
-	struct memory_range windows[BOARD_WINDOWS_MAX];
+	/* An access outside these and `memory` aborts. */
+	struct memory_range mmio_regions[MMIO_REGIONS_MAX];
 	/* Each list ends with an empty entry. */
 	const struct device_spec *devices;
 	const struct board_register *registers;

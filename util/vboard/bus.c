@@ -1,7 +1,7 @@
 /* Sends each access to a peripheral, a CoreSight component or plain storage. */
 #include "vboard/machine.h"
 
-/* Storage is searched in order, so firmware that sweeps a window must not grow it for ever. */
+/* Stored registers are searched linearly, so writes to any more addresses are dropped. */
 #define REGISTERS_MAX 1024
 
 static struct component *component_at(const struct machine *machine, uint64_t address)
@@ -35,31 +35,32 @@ static struct register_value *find_value(struct register_value *values, size_t c
 	return NULL;
 }
 
-static const struct board_register *find_special(const struct machine *machine, uint64_t address)
+static const struct board_register *find_board_register(const struct machine *machine,
+							uint64_t address)
 {
-	const struct board_register *special = machine->board->registers;
+	const struct board_register *spec = machine->board->registers;
 
-	while (special->address && special->address != address)
-		special++;
-	return special;
+	while (spec->address && spec->address != address)
+		spec++;
+	return spec;
 }
 
 uint32_t bus_read_board(void *ctx, uint64_t address)
 {
 	struct machine *machine = ctx;
-	const struct board_register *special = find_special(machine, address);
-	const struct clock_gate *gate = special->reports;
+	const struct board_register *spec = find_board_register(machine, address);
+	const struct clock_gate *gate = spec->status_of;
 	const struct register_value *stored =
 		find_value(machine->registers.items, machine->registers.count, address);
 
 	if (gate)
 		return (bus_read_board(ctx, gate->address) & gate->mask) == gate->value ?
-			       special->initial :
+			       spec->initial :
 			       0;
-	return stored ? stored->value : special->initial;
+	return stored ? stored->value : spec->initial;
 }
 
-static bool is_stuck(const struct machine *machine, uint64_t address)
+static bool is_stuck_clock_gate(const struct machine *machine, uint64_t address)
 {
 	for (unsigned int n = 0; n < machine->coresight.count; n++) {
 		const struct component *component = machine->coresight.components[n];
@@ -76,9 +77,9 @@ static void write_board(struct machine *machine, uint64_t address, uint32_t valu
 	struct register_value *stored =
 		find_value(machine->registers.items, machine->registers.count, address);
 
-	if (value & find_special(machine, address)->reset_bits)
+	if (value & find_board_register(machine, address)->reset_bits)
 		machine->state = MACHINE_RESETTING;
-	else if (is_stuck(machine, address))
+	else if (is_stuck_clock_gate(machine, address))
 		return;
 	else if (stored)
 		stored->value = value;
@@ -128,19 +129,20 @@ void bus_write(struct machine *machine, uint64_t address, unsigned int size, uin
 {
 	struct device *device = device_at(machine, address);
 	struct component *component = device ? NULL : component_at(machine, address);
-	uint32_t lanes = field(UINT32_MAX, 8 * size - 1, 0) << 8 * (address % 4);
+	uint32_t byte_lanes = field(UINT32_MAX, 8 * size - 1, 0) << 8 * (address % 4);
 
 	if (!is_whole_word(machine, address, size) && component)
 		return;
-	value = value << 8 * (address % 4) & lanes;
+	value = value << 8 * (address % 4) & byte_lanes;
 	address &= ~3ull;
 	if (device)
 		device->spec->type->write(device, (uint32_t)(address - device->spec->base), value,
-					  lanes);
+					  byte_lanes);
 	else if (component)
 		component_bus_write(component, address % COMPONENT_SIZE, value);
 	else
-		write_board(machine, address, value | (bus_read_board(machine, address) & ~lanes));
+		write_board(machine, address,
+			    value | (bus_read_board(machine, address) & ~byte_lanes));
 	if (!device || device->spec->type->update)
 		machine->update_at = 0;
 }

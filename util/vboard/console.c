@@ -6,7 +6,7 @@
 
 #include "base/util.h"
 
-/* Firmware reads the status register for every byte that it sends, too. */
+/* Firmware also reads the UART's status for each byte it sends, so most reads skip poll(). */
 #define POLLS_PER_SYSTEM_CALL 1000
 #define CTRL_D                4
 
@@ -28,7 +28,7 @@ static const char *unescape(const char *text, char *byte)
 	return text + 1;
 }
 
-void serial_console_type(struct serial_console *console, char *text)
+void serial_console_set_input(struct serial_console *console, char *text)
 {
 	size_t size = 0;
 

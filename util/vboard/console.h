@@ -1,4 +1,4 @@
-/* The far end of the board's serial cable: standard input and output. */
+/* Connects the board's UART to standard input and output. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,9 +14,9 @@ struct serial_console {
 };
 
 /* Takes input from `text`, whose escapes are replaced in place, and not from standard input. */
-void serial_console_type(struct serial_console *console, char *text);
+void serial_console_set_input(struct serial_console *console, char *text);
 
 bool serial_console_has_input(struct serial_console *console);
-/* 0 if there is none. */
+/* The next byte of input, or 0 if none is waiting. */
 uint8_t serial_console_get(struct serial_console *console);
 void serial_console_put(uint8_t byte);

@@ -4,15 +4,15 @@
 
 #define LINE_MAX_SIZE 64
 
-void executed_open(struct executed *list, FILE *file, bool traced_only)
+void executed_open(struct executed_list *list, FILE *file, bool traced_only)
 {
-	*list = (struct executed){ .file = file, .traced_only = traced_only };
+	*list = (struct executed_list){ .file = file, .traced_only = traced_only };
 	executed_event(list, "fwtrace-vboard executed 1");
 }
 
-void executed_close(struct executed *list)
+void executed_close(struct executed_list *list)
 {
-	executed_decide(list, false);
+	executed_mark_pending(list, false);
 	free(list->lines.items);
 }
 
@@ -30,10 +30,10 @@ static inline char *put_number(char *out, uint64_t value, unsigned int base)
 	return out;
 }
 
-void executed_hold_line(struct executed *list, const struct retired *instruction)
+void executed_buffer_line(struct executed_list *list, const struct retired_instruction *instruction)
 {
-	static const char sets[][5] = {
-		[SET_A32] = "a32 ", [SET_T32] = "t32 ", [SET_A64] = "a64 "
+	static const char isa_names[][5] = {
+		[ISA_A32] = "a32 ", [ISA_T32] = "t32 ", [ISA_A64] = "a64 "
 	};
 	char *out;
 
@@ -41,13 +41,13 @@ void executed_hold_line(struct executed *list, const struct retired *instruction
 		abort();
 	out = put_number(list->lines.items + list->lines.count, instruction->at.address, 16);
 	out = put_number(out, instruction->size, 10);
-	out = mempcpy(out, sets[instruction->at.set], 4);
+	out = mempcpy(out, isa_names[instruction->at.isa], 4);
 	out = put_number(out, instruction->cycle, 10);
 	out = mempcpy(out, instruction->passed ? "E -\n" : "N -\n", 4);
 	list->lines.count = out - list->lines.items;
 }
 
-void executed_write_lines(struct executed *list, bool traced)
+void executed_write_lines(struct executed_list *list, bool traced)
 {
 	char *lines = list->lines.items;
 	size_t size = list->lines.count;
@@ -60,7 +60,7 @@ void executed_write_lines(struct executed *list, bool traced)
 	fwrite_unlocked(lines, 1, size, list->file);
 }
 
-void executed_event(struct executed *list, const char *format, ...)
+void executed_event(struct executed_list *list, const char *format, ...)
 {
 	va_list arguments;
 

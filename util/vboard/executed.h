@@ -12,38 +12,40 @@ struct totals {
 	uint64_t enabled_cycles; /* of those, the ones that its filters let through */
 };
 
-struct executed {
-	FILE *file; /* NULL for totals alone */
+struct executed_list {
+	FILE *file; /* NULL: keep only the totals */
 	bool traced_only;
 	struct totals totals;
-	/* Whether an instruction is traced is known only when its block ends. */
-	uint64_t undecided;
+	/* The pending instructions. Whether they are traced is known only when their block ends. */
+	uint64_t pending_count;
 	ARRAY(char) lines;
 };
 
-void executed_open(struct executed *list, FILE *file, bool traced_only);
-void executed_close(struct executed *list);
+void executed_open(struct executed_list *list, FILE *file, bool traced_only);
+void executed_close(struct executed_list *list);
 
-void executed_hold_line(struct executed *list, const struct retired *instruction);
-void executed_write_lines(struct executed *list, bool traced);
-__attribute__((format(printf, 2, 3))) void executed_event(struct executed *list, const char *format,
-							  ...);
+void executed_buffer_line(struct executed_list *list,
+			  const struct retired_instruction *instruction);
+void executed_write_lines(struct executed_list *list, bool traced);
+__attribute__((format(printf, 2, 3))) void executed_event(struct executed_list *list,
+							  const char *format, ...);
 
-static inline void executed_add(struct executed *list, const struct retired *instruction)
+static inline void executed_add(struct executed_list *list,
+				const struct retired_instruction *instruction)
 {
 	list->totals.instructions++;
 	list->totals.taken_branches += is_taken_branch(instruction);
-	list->undecided++;
+	list->pending_count++;
 	if (list->file)
-		executed_hold_line(list, instruction);
+		executed_buffer_line(list, instruction);
 }
 
-/* Gives the verdict on every instruction added since the last one. */
-static inline void executed_decide(struct executed *list, bool traced)
+/* Marks all pending instructions as traced or not, and writes their lines. */
+static inline void executed_mark_pending(struct executed_list *list, bool traced)
 {
 	if (traced)
-		list->totals.traced_instructions += list->undecided;
-	list->undecided = 0;
+		list->totals.traced_instructions += list->pending_count;
+	list->pending_count = 0;
 	if (list->file)
 		executed_write_lines(list, traced);
 }

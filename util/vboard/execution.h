@@ -4,15 +4,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum instruction_set {
-	SET_A32,
-	SET_T32,
-	SET_A64,
+enum isa {
+	ISA_A32,
+	ISA_T32,
+	ISA_A64,
 };
 
-struct place {
+/* A program counter, and the instruction set that runs there. */
+struct pc_state {
 	uint64_t address;
-	enum instruction_set set;
+	enum isa isa;
 };
 
 enum instruction_kind {
@@ -25,14 +26,14 @@ enum instruction_kind {
 };
 
 /* An instruction that has completed, whether or not it passed its condition. */
-struct retired {
-	struct place at, next;
-	uint64_t cycle; /* its first */
+struct retired_instruction {
+	struct pc_state at, next;
+	uint64_t cycle; /* in which it started */
 	unsigned int cycles, size;
 	enum instruction_kind kind;
-	bool passed; /* for a branch: taken */
-	bool links, returns_from_exception;
-	bool chains; /* an M-profile return that goes straight to another handler */
+	bool passed; /* it passed its condition; for a branch, it was taken */
+	bool is_call, returns_from_exception;
+	bool tail_chains; /* an M-profile exception return that enters another handler at once */
 };
 
 enum exception_kind {
@@ -47,27 +48,27 @@ enum exception_kind {
 
 struct exception {
 	enum exception_kind kind;
-	unsigned int number; /* M profile only: the vector */
-	struct place resume; /* the first instruction that has not completed */
-	struct place handler;
-	bool chained;
+	unsigned int number;    /* M profile only: the vector */
+	struct pc_state resume; /* the first instruction that has not completed */
+	struct pc_state handler;
+	bool tail_chained;
 };
 
 struct core_state {
-	uint64_t cycle; /* stands still while the core sleeps */
-	uint64_t slept;
+	uint64_t cycle; /* does not advance while the core sleeps in WFI */
+	uint64_t sleep_cycles;
 	uint32_t context_id;
-	unsigned int level;
+	unsigned int level; /* the exception level; 0 on AArch32 */
 	bool secure;
 };
 
-/* What timers and timestamps count. */
+/* The clock of timers and timestamps: all cycles, including those spent asleep. */
 static inline uint64_t core_time(const struct core_state *core)
 {
-	return core->cycle + core->slept;
+	return core->cycle + core->sleep_cycles;
 }
 
-static inline bool is_taken_branch(const struct retired *instruction)
+static inline bool is_taken_branch(const struct retired_instruction *instruction)
 {
 	return instruction->passed &&
 	       (instruction->kind == KIND_DIRECT || instruction->kind == KIND_INDIRECT);

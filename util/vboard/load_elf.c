@@ -1,4 +1,4 @@
-/* The image library knows run addresses only; flashing needs load addresses. */
+/* Loads an ELF file at its load addresses. host/image/ cannot: it has only run-time addresses. */
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>

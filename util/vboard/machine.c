@@ -101,9 +101,9 @@ void machine_update(struct machine *machine)
 
 		machine->next_event = MIN(machine->next_event, next);
 	}
-	/* The console shows a prompt, or the last words before a hang, without a write for each. */
-	if (cycle / FLUSH_CYCLES != machine->flushes) {
-		machine->flushes = cycle / FLUSH_CYCLES;
+	/* Output is buffered. Flush it now and then, so that text before a wait or a hang shows. */
+	if (cycle / FLUSH_CYCLES != machine->last_flush_interval) {
+		machine->last_flush_interval = cycle / FLUSH_CYCLES;
 		fflush(stdout);
 	}
 	check_limit(machine);
@@ -115,9 +115,9 @@ void machine_update(struct machine *machine)
 bool machine_sleep(struct machine *machine)
 {
 	machine_update(machine);
-	/* A timer whose interrupt is not enabled gives no further event once it has fired. */
+	/* The loop ends even if a timer's interrupt is masked: once fired, it has no next event. */
 	while (!machine->interrupts.asserted && machine->next_event != NEVER) {
-		machine->core.slept += machine->next_event - core_time(&machine->core);
+		machine->core.sleep_cycles += machine->next_event - core_time(&machine->core);
 		machine_update(machine);
 	}
 	return machine->interrupts.asserted;

@@ -24,7 +24,7 @@ static const struct board *const boards[] = {
 	&armv9_generic_board, &beagleboard_board, &stm32h743_board, &zynq7000_board, &zynqmp_board,
 };
 
-static const char *board_name, *typed_input, *result_paths[RESULTS];
+static const char *board_name, *input_text, *result_paths[RESULTS];
 static uint64_t limit = 2000000000, resets = 1, trace_ram_size, branch_cycles;
 static struct cli_strings faults, id_values, forced_reads;
 static bool strict, traced_only;
@@ -34,7 +34,7 @@ static const struct cli_option options[] = {
 	  cli_set_string, &board_name },
 	{ "input", 0, "TEXT",
 	  "console input, with \\n, \\r, \\t and \\xHH (default: standard input)", cli_set_string,
-	  &typed_input },
+	  &input_text },
 	{ "limit", 0, "N", "stop after N instructions (default: 2000000000)", cli_set_number,
 	  &limit },
 	{ "resets", 0, "N", "warm resets to allow; one more ends the run (default: 1)",
@@ -208,13 +208,13 @@ static int run_with_results(struct machine *machine)
 static int run(int count, char **operands)
 {
 	struct machine machine = { .diag = &cli_diag };
-	char *input = typed_input ? strdup(typed_input) : NULL;
+	char *input = input_text ? strdup(input_text) : NULL;
 	int status =
-		typed_input && !input ? diag_no_memory(&cli_diag) : prepare(&machine, operands[0]);
+		input_text && !input ? diag_no_memory(&cli_diag) : prepare(&machine, operands[0]);
 
 	(void)count;
 	if (input)
-		serial_console_type(&machine.console, input);
+		serial_console_set_input(&machine.console, input);
 	status = status ? status : run_with_results(&machine);
 	if (!status && machine.state == MACHINE_STUCK)
 		status = EXIT_STUCK;

@@ -2,12 +2,12 @@
 
 #include <sys/mman.h>
 
-/* So that a whole word can be read at the last Thumb instruction. */
-#define SLACK 2
+/* The classifier reads 4 bytes, even for a 2-byte Thumb instruction at the end of a region. */
+#define READ_PADDING 2
 
 int memory_add(struct memory *memory, const struct memory_range *range, struct diag *diag)
 {
-	void *bytes = mmap(NULL, range->size + SLACK, PROT_READ | PROT_WRITE,
+	void *bytes = mmap(NULL, range->size + READ_PADDING, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	if (bytes == MAP_FAILED)
@@ -19,7 +19,7 @@ int memory_add(struct memory *memory, const struct memory_range *range, struct d
 void memory_free(struct memory *memory)
 {
 	for (unsigned int n = 0; n < memory->count; n++)
-		munmap(memory->regions[n].bytes, memory->regions[n].range.size + SLACK);
+		munmap(memory->regions[n].bytes, memory->regions[n].range.size + READ_PADDING);
 	memory->count = 0;
 }
 

@@ -24,7 +24,7 @@ struct memory {
 int memory_add(struct memory *memory, const struct memory_range *range, struct diag *diag);
 void memory_free(struct memory *memory);
 
-/* NULL unless one region holds all of the bytes. */
+/* The bytes at a board address, or NULL unless one region holds all of them. */
 uint8_t *memory_at(const struct memory *memory, uint64_t address, uint64_t size);
 
 /* Puts an ELF file's segments at their load addresses, as flashing would. */

@@ -1,4 +1,4 @@
-/* Register behaviour that needs exact timing or exact bytes, with no core. */
+/* Register behaviour that needs exact timing or exact bytes, tested without Unicorn. */
 #include "support/unit.h"
 #include "vboard/coresight/etm4_registers.h"
 #include "vboard/coresight/sink.h"
@@ -16,7 +16,7 @@ static const struct component_spec specs[] = {
 
 static char message[DIAG_MESSAGE_SIZE];
 static struct core_state core;
-static struct executed executed;
+static struct executed_list executed;
 static struct coresight coresight;
 static struct component *unit;
 
@@ -68,20 +68,21 @@ static void flush_and_stop(void)
 	put(SINK_FFCR, get(SINK_FFCR) | FFCR_STOP_ON_FLUSH);
 	put(SINK_FFCR, get(SINK_FFCR) | FFCR_FLUSH);
 	assert_true(get(SINK_FFCR) & FFCR_FLUSH);
-	core.cycle += SETTLE_CYCLES;
+	core.cycle += STATUS_DELAY_CYCLES;
 	assert_false(get(SINK_FFCR) & FFCR_FLUSH);
 }
 
-static void keep_frame(void *ctx, const uint8_t frame[FRAME_SIZE])
+static void keep_frame(void *ctx, const uint8_t frame[FORMATTER_FRAME_SIZE])
 {
-	memcpy(ctx, frame, FRAME_SIZE);
+	memcpy(ctx, frame, FORMATTER_FRAME_SIZE);
 }
 
 static void the_formatter_delays_an_id_that_falls_on_an_odd_byte(void **state)
 {
-	static const uint8_t expected[FRAME_SIZE] = { 0x21, 0xaa, 0x54, 0x66, 0x23,
-						      0x77, 0x10, 0x20, 0x01, [15] = 0x06 };
-	uint8_t frame[FRAME_SIZE] = { 0 };
+	static const uint8_t expected[FORMATTER_FRAME_SIZE] = {
+		0x21, 0xaa, 0x54, 0x66, 0x23, 0x77, 0x10, 0x20, 0x01, [15] = 0x06
+	};
+	uint8_t frame[FORMATTER_FRAME_SIZE] = { 0 };
 	struct formatter formatter = { .emit = keep_frame, .ctx = frame };
 
 	(void)state;
@@ -90,7 +91,7 @@ static void the_formatter_delays_an_id_that_falls_on_an_odd_byte(void **state)
 	formatter_put(&formatter, 0x11, 0x10);
 	formatter_put(&formatter, 0x11, 0x20);
 	formatter_pad(&formatter);
-	assert_memory_equal(frame, expected, FRAME_SIZE);
+	assert_memory_equal(frame, expected, FORMATTER_FRAME_SIZE);
 }
 
 static void locks_and_claims(void **state)
@@ -111,13 +112,13 @@ static void an_etm4_is_configured_only_once_idle(void **state)
 	(void)state;
 	put(4 * TRCVICTLR, 0x201);
 	put(4 * TRCPRGCTLR, 1);
-	core.cycle += SETTLE_CYCLES;
+	core.cycle += STATUS_DELAY_CYCLES;
 	put(4 * TRCPRGCTLR, 0);
 	put(4 * TRCTRACEIDR, 0x10);
 	assert_int_equal(get(4 * TRCSTATR), 0);
 	assert_int_equal(get(4 * TRCTRACEIDR), 0);
 	assert_non_null(strstr(message, "IDLE"));
-	core.cycle += SETTLE_CYCLES;
+	core.cycle += STATUS_DELAY_CYCLES;
 	put(4 * TRCTRACEIDR, 0x10);
 	assert_int_equal(get(4 * TRCSTATR), 3);
 	assert_int_equal(get(4 * TRCTRACEIDR), 0x10);
@@ -177,7 +178,7 @@ static void an_etf_loses_its_last_frame_without_a_flush(void **state)
 	assert_int_equal(get(TMC_MODE), 0);
 	send_count(20);
 	put(SINK_CTL, 0);
-	assert_int_equal(get(SINK_RWP), FRAME_SIZE);
+	assert_int_equal(get(SINK_RWP), FORMATTER_FRAME_SIZE);
 	assert_non_null(strstr(message, "the last frame is lost"));
 }
 

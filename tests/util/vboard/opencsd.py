@@ -1,4 +1,4 @@
-"""Has OpenCSD decode what the virtual board encoded. None of our decoding takes part."""
+"""Decodes the virtual board's trace with OpenCSD, without any of fwtrace's decoders."""
 import re
 
 from support.project import run
@@ -6,7 +6,7 @@ from util.vboard.scripts import TRACE_ID, control, is_etm3
 
 ETM4_IDS = {"TRCIDR0": 0x28000EA1, "TRCIDR1": 0x4100F403, "TRCIDR2": 0x488, "TRCIDR8": 0,
             **{f"TRCIDR{n}": 0 for n in range(9, 14)}}
-# The core, the trace unit, where the image starts, and the ID registers.
+# For each board: the CPU model, the trace unit, the image's base address and the ID registers.
 UNITS = {
     "beagleboard": ("Cortex-A8", "ETM3.3", 0x80000000, {"ETMIDR": 0x410CF236, "ETMCCER": 0x8A2}),
     "zynq7000": ("Cortex-A9", "PTM1.0", 0x100000, {"ETMIDR": 0x411CF301, "ETMCCER": 0x8EA}),
@@ -22,15 +22,15 @@ RANGE = re.compile(r"exec range=0x(\w+):\[0x(\w+)\] num_i\((\d+)\).*?ISA=(\w+)\)
 
 
 def decode(directory, image, board, options, file="stream.bin", framed=False, ids=None):
-    """Returns OpenCSD's elements, one a line."""
-    core, unit, base, registers = UNITS[board]
+    """Returns OpenCSD's trace elements, as a list of lines."""
+    cpu_model, unit, base, registers = UNITS[board]
     names = ("ETMCR", "ETMTRACEIDR") if is_etm3(board) else ("TRCCONFIGR", "TRCTRACEIDR")
     registers = {**registers, **(ids or {}), names[0]: control(board, options), names[1]: TRACE_ID}
     (directory / "code.bin").write_bytes((image(board) / "firmware.bin").read_bytes())
     files = {
         "snapshot": "[snapshot]\nversion=1.0\n[device_list]\ndevice0=core.ini\ndevice1=unit.ini\n"
                     "[trace]\nmetadata=trace.ini\n",
-        "core": f"[device]\nname=core\nclass=core\ntype={core}\n[regs]\nPC=0\n"
+        "core": f"[device]\nname=core\nclass=core\ntype={cpu_model}\n[regs]\nPC=0\n"
                 f"[dump]\nfile=code.bin\naddress={base:#x}\n",
         "unit": f"[device]\nname=unit\nclass=trace_source\ntype={unit}\n[regs]\n" +
                 "".join(f"{name}={value:#x}\n" for name, value in registers.items()),

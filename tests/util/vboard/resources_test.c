@@ -32,7 +32,7 @@ static void strobe(uint32_t window, uint32_t period, uint32_t first_count)
 	regs[TRCVICTLR] = 0x203;
 }
 
-/* Runs an instruction a cycle from address 0, and expects ViewInst where there is a '#'. */
+/* Runs one instruction per cycle from address 0. ViewInst must be true at each '#' only. */
 static void expect_view(const char *expected)
 {
 	char seen[CYCLES_MAX] = "";
@@ -40,11 +40,11 @@ static void expect_view(const char *expected)
 	etm4_resources_start(&resources, regs, &core);
 	for (size_t n = 0; expected[n]; n++)
 		seen[n] = etm4_resources_run(&resources, 4 * n, 1) ? '#' : '.';
-	etm4_resources_settle(&resources);
+	etm4_resources_update_counters(&resources);
 	assert_string_equal(seen, expected);
 }
 
-static void strobing_from_zero_opens_late(void **state)
+static void strobing_with_a_zero_counter_opens_late(void **state)
 {
 	(void)state;
 	strobe(3, 2, 0);
@@ -53,7 +53,7 @@ static void strobing_from_zero_opens_late(void **state)
 	assert_int_equal(regs[TRCSEQSTR], 1);
 }
 
-static void strobing_from_the_window_opens_at_once(void **state)
+static void strobing_with_a_preloaded_counter_opens_at_once(void **state)
 {
 	(void)state;
 	strobe(3, 2, 3);
@@ -77,7 +77,7 @@ static void a_period_of_zero_is_always_on(void **state)
 	expect_view("############");
 }
 
-static void each_preset_has_its_duty(void **state)
+static void each_preset_has_its_duty_cycle(void **state)
 {
 	static const uint32_t periods[] = { 2, 4, 8, 16, 64, 128, 512, 1024, 4096 };
 
@@ -192,11 +192,11 @@ static void a_ptm_keeps_blocks_that_overlap(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test_setup(strobing_from_zero_opens_late, reset),
-		cmocka_unit_test_setup(strobing_from_the_window_opens_at_once, reset),
+		cmocka_unit_test_setup(strobing_with_a_zero_counter_opens_late, reset),
+		cmocka_unit_test_setup(strobing_with_a_preloaded_counter_opens_at_once, reset),
 		cmocka_unit_test_setup(strobing_keeps_its_phase_over_a_stop, reset),
 		cmocka_unit_test_setup(a_period_of_zero_is_always_on, reset),
-		cmocka_unit_test_setup(each_preset_has_its_duty, reset),
+		cmocka_unit_test_setup(each_preset_has_its_duty_cycle, reset),
 		cmocka_unit_test_setup(counters_chain, reset),
 		cmocka_unit_test_setup(selectors_and_pairs_invert, reset),
 		cmocka_unit_test_setup(comparators_drive_the_sequencer, reset),

@@ -50,7 +50,7 @@ def source_access(board, offset, value=None):
 
 
 def start_path(board, size=0x1000):
-    """Clocks, the sink, and the links back to the source. `size` is for a buffer in memory."""
+    """Enables the clocks, then the sink, then the links. `size` is for an ETR or a TRBE."""
     etb = [(0x018, 0), (0x304, 1), (0x020, 1)]
     fifo = [(0x028, 2), (0x304, 3), (0x020, 1)]
     if board == "beagleboard":
@@ -72,6 +72,7 @@ def start_path(board, size=0x1000):
 
 
 def control(board, options):
+    """The value of ETMCR or TRCCONFIGR with these OPTIONS on."""
     bits = sum(OPTIONS[name][not is_etm3(board)] for name in options)
     return bits | {"beagleboard": 0x840, "zynq7000": 0}.get(board, 1)
 
@@ -85,13 +86,13 @@ def start_source(board, options=(), more=()):
                         (0x020, 0x6F), (0x024, 1 << 24), (0x1E0, 256), (0x1F8, 0x406F),
                         (0x200, TRACE_ID), *more, (0, bits))]
     if board in SOURCE:
-        opening = unlocked(SOURCE[board], (0x300, 0))
+        unlock = unlocked(SOURCE[board], (0x300, 0))
     else:
-        opening = [f"msr {sysreg(2, 0, 1, 0, 4):x} 0", f"msr {sysreg(3, 0, 1, 2, 1):x} 3",
-                   source_access(board, 0x028, 0x1000)]
+        unlock = [f"msr {sysreg(2, 0, 1, 0, 4):x} 0", f"msr {sysreg(3, 0, 1, 2, 1):x} 3",
+                  source_access(board, 0x028, 0x1000)]
     pairs = [(0x010, bits), (0x034, 8), (0x038, 4), (0x040, TRACE_ID), (0x080, 0x201), *more,
              (0x004, 1)]
-    return opening + [source_access(board, *pair) for pair in pairs]
+    return unlock + [source_access(board, *pair) for pair in pairs]
 
 
 def stop_source(board):
@@ -131,6 +132,7 @@ class Run:
 
 
 def run_script(directory, image, board, script, *flags, status=0):
+    """Runs tests/apps/vboard_poke on the virtual board, with `script` as its console input."""
     result = run("fwtrace-vboard", "--board", board, "--strict", "--limit", 5000000,
                  "--input", "\n".join([*script, "quit\n"]),
                  "--executed", directory / "executed.txt",

@@ -1,10 +1,10 @@
-"""OpenCSD must find, in each protocol, just the instructions that the board says it traced."""
+"""In each protocol, OpenCSD must decode exactly the instructions that the board lists as traced."""
 import pytest
 
 from support.project import run
 from util.vboard.opencsd import check_ranges, decode, numbers, ranges
-from util.vboard.scripts import (BOARDS, is_etm3, run_script, source_access, start_path, start_source,
-                                 stop_sink, stop_source, writes)
+from util.vboard.scripts import (BOARDS, is_etm3, run_script, source_access, start_path,
+                                 start_source, stop_sink, stop_source, writes)
 
 WORK = ["rare 2", "work c", "context 12345678", "tick 1a3", "rare 30", "sleep", "work 8"]
 
@@ -13,7 +13,7 @@ FULL_PTM = {"ETMCCER": 0x00C008EA}
 
 
 def trace(directory, image, board, options=(), more=(), work=WORK, flags=(), ids=None):
-    """Returns the run, the traced instructions, and OpenCSD's elements, once they agree."""
+    """Checks OpenCSD's decode, and returns the run, the traced instructions and the elements."""
     ids = ids or (FULL_PTM if board == "zynq7000" and options else None)
     flags = [*flags, *(f"--reg={name}={value}" for name, value in (ids or {}).items())]
     script = start_path(board) + start_source(board, options, more) + work
@@ -66,7 +66,7 @@ def test_cycle_counts_add_up(tmp_path, image, board):
     _, traced, elements = trace(tmp_path, image, board, ["cycles"], flags=["--branch-cycles=9"])
     span = traced[-1].cycle - traced[0].cycle
     assert span > 1.3 * len(traced)
-    # The last instruction's own cycles are in the trace, and those below the threshold are not.
+    # The sum includes the last instruction's cycles, but not a final count below the threshold.
     assert -4 < sum(numbers(elements, r"CC=(\d+)", 10)) - span <= 10
 
 
@@ -90,7 +90,7 @@ def test_an_early_ptm_has_gray_timestamps(tmp_path, image):
     _, traced, elements = trace(tmp_path, image, "zynq7000", ["time"], work=["work c"])
     ends = {each.cycle + 1 for each in traced}
     stamps = set(numbers(elements, r"TS=0x(\w+)"))
-    # OpenCSD 1.3 prints them unconverted.
+    # OpenCSD 1.3 prints them still in Gray code.
     assert len(stamps) > 1 and stamps <= {time ^ time >> 1 for time in ends}
     assert not stamps <= ends
 

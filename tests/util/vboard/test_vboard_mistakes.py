@@ -5,19 +5,20 @@ from util.vboard.scripts import (BOARDS, SINK, run_script, source_access, start_
                                  stop_sink, stop_source, sysreg)
 
 
-def whole_trip(board):
+def capture_script(board):
+    """Starts trace correctly, runs some code, and stops trace."""
     return start_path(board) + start_source(board) + ["work 1"] + stop_source(board) + \
         stop_sink(board)
 
 
-def captured(directory):
+def captured_bytes(directory):
     return (directory / "buffer.bin").stat().st_size
 
 
 @pytest.mark.parametrize("board", BOARDS)
 def test_the_right_order_is_not_diagnosed(tmp_path, image, board):
-    assert run_script(tmp_path, image, board, whole_trip(board)).stderr == ""
-    assert captured(tmp_path) > 100
+    assert run_script(tmp_path, image, board, capture_script(board)).stderr == ""
+    assert captured_bytes(tmp_path) > 100
 
 
 @pytest.mark.parametrize("board, step, instead, diagnosis", [
@@ -51,18 +52,18 @@ def test_the_right_order_is_not_diagnosed(tmp_path, image, board):
     ("armv9-generic", start_path("armv9-generic")[1], None, "TRBPTR_EL1"),
 ])
 def test_a_wrong_step_captures_nothing(tmp_path, image, board, step, instead, diagnosis):
-    script = whole_trip(board)
+    script = capture_script(board)
     assert step in script
     script = [instead or "" if line == step else line for line in script]
     result = run_script(tmp_path, image, board, script, status=3)
     assert diagnosis in result.stderr and result.totals["diagnoses"]
-    assert captured(tmp_path) == 0
+    assert captured_bytes(tmp_path) == 0
 
 
 def test_a_running_tpiu_is_only_advised_against(tmp_path, image):
-    script = [line for line in whole_trip("zynq7000") if not line.startswith("w f8803")]
+    script = [line for line in capture_script("zynq7000") if not line.startswith("w f8803")]
     assert "advice: tpiu:" in run_script(tmp_path, image, "zynq7000", script).stderr
-    assert captured(tmp_path) > 100
+    assert captured_bytes(tmp_path) > 100
 
 
 @pytest.mark.parametrize("board, fault, read, healthy, faulty", [
@@ -87,7 +88,7 @@ def test_a_running_tpiu_is_only_advised_against(tmp_path, image):
     ("armv9-generic", "memory-error", f"mrs {sysreg(3, 0, 9, 11, 3):x}", 0, 0x90460000),
 ])
 def test_injected_faults(tmp_path, image, board, fault, read, healthy, faulty):
-    script = whole_trip(board) + [read]
+    script = capture_script(board) + [read]
     assert run_script(tmp_path, image, board, script).values[-1] == healthy
     result = run_script(tmp_path, image, board, script, "--fault", fault, status=None)
     assert result.values[-1] == faulty

@@ -1,4 +1,4 @@
-"""The program: how runs end, what it writes, and what it says about wrong calls."""
+"""The fwtrace-vboard command: how runs end, the files it writes, and its usage errors."""
 import os
 import pty
 
@@ -8,7 +8,7 @@ from support.project import run
 from util.vboard.scripts import BOARDS, run_script
 
 
-def test_every_core_computes_the_same_under_interrupts(tmp_path, image):
+def test_every_board_computes_the_same_under_interrupts(tmp_path, image):
     answers = {run_script(tmp_path, image, board, [*tick, "work 40"]).values[0]
                for board in BOARDS for tick in ([], ["tick 101"])}
     assert len(answers) == 1
@@ -65,7 +65,7 @@ def test_console_input_and_forced_reads(image):
 
 def test_ctrl_d_on_a_terminal_reaches_the_firmware(image):
     keyboard, terminal = pty.openpty()
-    # The app takes the first line for a command that it does not know.
+    # If Ctrl-D arrives, the first line is "\x04quit", an unknown command, and the app runs on.
     os.write(keyboard, b"\x04quit\nkeep 5\nkept\nquit\n")
     try:
         console = run("fwtrace-vboard", "--board", "zynq7000", "--limit", 20_000_000,
@@ -85,7 +85,7 @@ def test_ctrl_d_on_a_terminal_reaches_the_firmware(image):
     (["--read", "3=1"], "not the address of a word"),
     (["--buffer-size", "1000"], "power of two"),
 ])
-def test_wrong_calls(image, flags, message):
+def test_usage_errors(image, flags, message):
     result = run("fwtrace-vboard", "--board", "zynqmp", *flags, image("zynqmp") / "firmware.elf",
                  status=2)
     assert message in result.stderr

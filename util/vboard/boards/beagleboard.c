@@ -26,17 +26,17 @@ static const struct device_spec devices[] = {
 };
 
 static const struct board_register registers[] = {
-	{ 0x4800514c, .initial = 1, .reports = &emu_clock }, /* CM_CLKSTST_EMU */
-	{ 0x48307250, .reset_bits = BIT(1) | BIT(2) },       /* PRM_RSTCTRL */
+	{ 0x4800514c, .initial = 1, .status_of = &emu_clock }, /* CM_CLKSTST_EMU */
+	{ 0x48307250, .reset_bits = BIT(1) | BIT(2) },         /* PRM_RSTCTRL */
 	{ 0 },
 };
 
 const struct board beagleboard_board = {
 	.name = "beagleboard",
 	.cpu = &armv7a_cpu,
-	.unicorn_model = UC_CPU_ARM_CORTEX_A8,
+	.cpu_model = UC_CPU_ARM_CORTEX_A8,
 	.memory = { { 0x80000000, 128 * MIB }, { 0x40200000, 64 * KIB } },
-	.windows = { { 0x48000000, 32 * MIB }, { 0x54000000, 8 * MIB } },
+	.mmio_regions = { { 0x48000000, 32 * MIB }, { 0x54000000, 8 * MIB } },
 	.devices = devices,
 	.registers = registers,
 	.coresight = coresight,

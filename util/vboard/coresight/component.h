@@ -7,8 +7,8 @@
 #include "vboard/execution.h"
 
 #define COMPONENT_SIZE 0x1000
-/* How long a status bit takes to follow its control bit, so that a missing poll shows. */
-#define SETTLE_CYCLES 12
+/* How long a status bit takes to follow its control bit, so that a missing poll fails. */
+#define STATUS_DELAY_CYCLES 12
 
 #define CS_ITCTRL     0xf00
 #define CS_CLAIMSET   0xfa0
@@ -71,14 +71,14 @@ struct component_type {
 	void (*receive)(struct component *component, unsigned int port,
 			const struct transfer *data);
 	void (*trigger)(struct component *component);
-	/* The run is over. */
+	/* Called when the run ends or the board resets. */
 	void (*finish)(struct component *component);
 };
 
 extern const struct component_type etm3_type, etm4_type, funnel_type, replicator_type, tpiu_type,
 	etb_type, tmc_type, trbe_type, cti_type, rom_table_type;
 
-/* A field of a board register that must hold a value for a component to have its clock. */
+/* A component's clock is on while (the register at `address` & mask) == value. */
 struct clock_gate {
 	const char *name;
 	uint64_t address;
@@ -96,17 +96,17 @@ struct component_spec {
 	const char *name;
 	const struct component_type *type;
 	uint64_t base; /* 0 if it is not on the memory bus */
-	uint16_t part;
+	uint16_t part; /* the part number in PIDR */
 	uint32_t devarch, devid;
 	uint32_t ram_size;
 	const struct clock_gate *clock;
-	const struct named_value *ids; /* a source's ID registers, up to an empty one */
+	const struct named_value *ids; /* a source's ID registers; ends with an empty entry */
 	/* Where its trace goes; for a CTI, which trigger output (`port`) reaches which sink. */
 	struct {
 		const char *name;
 		unsigned int port;
 	} outputs[OUTPUTS_MAX];
-	const char *listed_in; /* a ROM table */
+	const char *listed_in; /* the name of the ROM table that lists it */
 	const char *trigger;   /* the sink that a source's trigger is wired to */
 };
 
@@ -126,15 +126,15 @@ void component_reset(struct component *component);
 /* Accesses from the memory bus, which the lock and the clock can block. */
 uint32_t component_bus_read(struct component *component, uint32_t offset);
 void component_bus_write(struct component *component, uint32_t offset, uint32_t value);
-/* Accesses as system registers. */
+/* Accesses through system registers, which bypass the lock and the clock. */
 uint32_t component_read(struct component *component, uint32_t offset);
 void component_write(struct component *component, uint32_t offset, uint32_t value);
 
 void component_send(struct component *component, unsigned int output, const struct transfer *data);
 
-/* A mistake of the firmware's. Each is reported once, and none on a part with an injected fault. */
+/* Reports a firmware mistake, once for each format. Silent on a part with an injected fault. */
 __attribute__((format(printf, 2, 3))) void diagnose(struct component *component, const char *format,
 						    ...);
-/* The same for what only may be wrong on silicon. It does not count as a diagnosis. */
+/* Like diagnose(), for a rule that is unverified on silicon. It does not count as a diagnosis. */
 __attribute__((format(printf, 2, 3))) void advise(struct component *component, const char *format,
 						  ...);

@@ -1,4 +1,4 @@
-/* A cross trigger interface, as far as software pulses to the sinks go. */
+/* A cross trigger interface. Only software pulses that trigger the sinks are modelled. */
 #include "vboard/coresight/component.h"
 
 #define CTICONTROL   0x000

@@ -57,7 +57,7 @@ static void write_control(struct etb *etb, bool enable)
 	struct sink *sink = &etb->sink;
 
 	if (enable && !sink->enabled) {
-		if (sink->ffcr & FFCR_FORMAT && sink->write_at % FRAME_SIZE)
+		if (sink->ffcr & FFCR_FORMAT && sink->write_at % FORMATTER_FRAME_SIZE)
 			diagnose(&sink->component,
 				 "capture starts with RWP inside a frame; zero it first");
 		sink_start(sink);

@@ -14,7 +14,7 @@ struct etm3 {
 	struct source source;
 	struct etm3_resources resources;
 	bool os_locked, power_was_lost, has_traced;
-	uint64_t settled_at; /* the cycle from which ETMSR follows the programming bit */
+	uint64_t status_valid_at; /* the cycle from which ETMSR follows the programming bit */
 };
 
 static uint64_t now(const struct etm3 *etm)
@@ -31,10 +31,10 @@ static bool is_programmable(const struct etm3 *etm)
 		return false;
 	if (control & ETMCR_POWER_DOWN || etm->os_locked)
 		return true;
-	return !!(control & ETMCR_PROGRAMMING) == (now(etm) >= etm->settled_at);
+	return !!(control & ETMCR_PROGRAMMING) == (now(etm) >= etm->status_valid_at);
 }
 
-static bool selects(struct source *source, const struct retired *instruction)
+static bool selects(struct source *source, const struct retired_instruction *instruction)
 {
 	struct etm3 *etm = (struct etm3 *)source;
 	uint32_t address = (uint32_t)instruction->at.address;
@@ -53,7 +53,7 @@ static bool keeps_block(struct source *source, uint64_t first, uint64_t last)
 				   (uint32_t)last);
 }
 
-static bool broadcasts(struct source *source, const struct retired *branch)
+static bool broadcasts(struct source *source, const struct retired_instruction *branch)
 {
 	(void)branch;
 	return ((struct etm3 *)source)->resources.regs[ETMCR] & ETMCR_BROADCAST;
@@ -110,13 +110,13 @@ static void start(struct etm3 *etm)
 	if (!check_configuration(etm))
 		return;
 	etm->has_traced = true;
-	etm->resources.steady = false;
+	etm->resources.events_repeat = false;
 	source_start(&etm->source, ptm ? &ptm_encoder : &etm3_encoder, &config);
 }
 
 static uint32_t writable_control_bits(const struct etm3_resources *resources)
 {
-	/* A Cortex-A9 takes bits 28 and 29, although its ETMCCER announces neither. */
+	/* A Cortex-A9 accepts timestamps and the return stack; its ETMCCER announces neither. */
 	if (etm3_is_ptm(resources))
 		return ETMCR_WRITABLE_PTM;
 	return ETMCR_WRITABLE_ETM3 |
@@ -142,7 +142,7 @@ static void write_control(struct etm3 *etm, uint32_t value)
 	}
 	regs[ETMCR] = value;
 	if ((before ^ value) & ETMCR_PROGRAMMING)
-		etm->settled_at = now(etm) + SETTLE_CYCLES;
+		etm->status_valid_at = now(etm) + STATUS_DELAY_CYCLES;
 	if (value & halting)
 		source_stop(&etm->source);
 	else if (before & halting)

@@ -18,11 +18,11 @@ static bool comparator_applies(const struct etm3_resources *resources, unsigned 
 	       (!context || context_matches(resources, context - 1));
 }
 
-static bool any_single_matches(const struct etm3_resources *resources, unsigned int among,
+static bool any_single_matches(const struct etm3_resources *resources, unsigned int mask,
 			       uint32_t address)
 {
-	for (; among; among &= among - 1) {
-		unsigned int n = __builtin_ctz(among);
+	for (; mask; mask &= mask - 1) {
+		unsigned int n = __builtin_ctz(mask);
 
 		if (resources->regs[ETMACVR(n)] == address && comparator_applies(resources, n))
 			return true;
@@ -31,11 +31,11 @@ static bool any_single_matches(const struct etm3_resources *resources, unsigned 
 }
 
 /* Whether a range starts at or below `low` and ends above `high`. Its end is exclusive. */
-static bool any_range_spans(const struct etm3_resources *resources, unsigned int among,
-			    uint32_t low, uint32_t high)
+static bool any_range_spans(const struct etm3_resources *resources, unsigned int mask, uint32_t low,
+			    uint32_t high)
 {
-	for (; among; among &= among - 1) {
-		unsigned int n = 2 * __builtin_ctz(among);
+	for (; mask; mask &= mask - 1) {
+		unsigned int n = 2 * __builtin_ctz(mask);
 
 		if (resources->regs[ETMACVR(n)] <= low && high < resources->regs[ETMACVR(n + 1)] &&
 		    comparator_applies(resources, n))
@@ -61,7 +61,7 @@ static bool resource(struct etm3_resources *resources, unsigned int code)
 	unsigned int n = code & 0xf;
 
 	if (code < 0x20 || (code >= 0x58 && code <= 0x5a))
-		resources->steady = false;
+		resources->events_repeat = false;
 	switch (code) {
 	case 0x00 ... 0x0f:
 		return any_single_matches(resources, BIT(n), resources->address);
@@ -84,7 +84,7 @@ static bool resource(struct etm3_resources *resources, unsigned int code)
 
 static bool event(struct etm3_resources *resources, unsigned int index)
 {
-	/* Bit (2 * A + B) of each is the function's result. */
+	/* The eight Boolean functions of resources A and B: bit (2 * A + B) is the result. */
 	static const uint8_t truth_tables[8] = { 0xc, 0x3, 0x8, 0x2, 0x1, 0xe, 0xb, 0x7 };
 	uint32_t code = resources->regs[index];
 	unsigned int function = field(code, 16, 14), inputs;
@@ -106,7 +106,7 @@ static uint32_t next_count(struct etm3_resources *resources, unsigned int n)
 	return value - (value && event(resources, ETMCNTENR(n)));
 }
 
-/* If both ways out of a state are open, the sequencer stays. */
+/* If the events of both transitions out of a state are true, the sequencer stays in it. */
 static uint32_t next_state(struct etm3_resources *resources)
 {
 	static const struct {
@@ -136,7 +136,7 @@ static void run_cycle(struct etm3_resources *resources, struct etm3_events *even
 	for (unsigned int n = 0; n < counters; n++)
 		counts[n] = next_count(resources, n);
 	if (state != regs[ETMSQR] || memcmp(regs + ETMCNTVR(0), counts, 4 * counters))
-		resources->steady = false;
+		resources->events_repeat = false;
 	memcpy(regs + ETMCNTVR(0), counts, 4 * counters);
 	regs[ETMSQR] = state;
 }
@@ -147,9 +147,9 @@ struct etm3_events etm3_resources_run(struct etm3_resources *resources, uint32_t
 	uint32_t *regs = resources->regs;
 	struct etm3_events events = { 0 };
 
-	if (resources->steady)
+	if (resources->events_repeat)
 		return resources->events;
-	resources->steady = !regs[ETMTSSCR];
+	resources->events_repeat = !regs[ETMTSSCR];
 	resources->address = address;
 	if (any_single_matches(resources, field(regs[ETMTSSCR], 15, 0), address))
 		regs[ETMSR] |= ETMSR_STARTED;
@@ -159,7 +159,7 @@ struct etm3_events etm3_resources_run(struct etm3_resources *resources, uint32_t
 			 (!(regs[ETMTECR1] & TECR1_START_STOP) || regs[ETMSR] & ETMSR_STARTED);
 	while (cycles--)
 		run_cycle(resources, &events);
-	resources->steady &= !events.trigger;
+	resources->events_repeat &= !events.trigger;
 	resources->events = events;
 	return events;
 }

@@ -5,7 +5,7 @@
 #include "vboard/bits.h"
 #include "vboard/execution.h"
 
-/* Indexes into an array of words. */
+/* Each register is named by its index in an array of words. */
 #define ETM3_REGISTERS (0x320 / 4)
 
 #define ETMCR              (0x000 / 4)
@@ -57,11 +57,11 @@ struct etm3_events {
 };
 
 struct etm3_resources {
-	uint32_t regs[ETM3_REGISTERS]; /* hold the state too */
+	uint32_t regs[ETM3_REGISTERS]; /* also the counters' and the sequencer's state */
 	const struct core_state *core;
 	uint32_t address; /* of the instruction that is being compared */
-	/* The last cycle changed nothing and looked at no instruction, so `events` will repeat. */
-	bool steady;
+	/* The last run changed no state and used no comparator, so `events` can be reused. */
+	bool events_repeat;
 	struct etm3_events events;
 };
 
@@ -80,7 +80,7 @@ static inline unsigned int etm3_counters(const struct etm3_resources *resources)
 	return MIN(field(resources->regs[ETMCCR], 15, 13), 4);
 }
 
-/* Runs an instruction's cycles. */
+/* Advances the resources by the cycles of the instruction at `address`. */
 struct etm3_events etm3_resources_run(struct etm3_resources *resources, uint32_t address,
 				      unsigned int cycles);
 /* Whether include/exclude control keeps the instructions from `first` to `last`. */

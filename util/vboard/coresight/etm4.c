@@ -10,7 +10,7 @@ static bool is_ete(const struct etm4 *etm)
 	return field(etm->source.component.spec->devarch, 15, 0) == ETE_ARCHITECTURE;
 }
 
-/* Only an M-profile unit has 32-bit addresses here, and those have no OS lock. */
+/* Of the modelled units, only the M-profile one has 32-bit addresses. It has no OS lock. */
 static bool is_m_profile(const struct etm4 *etm)
 {
 	return field(etm->regs[TRCIDR(2)], 4, 0) == 4;
@@ -28,7 +28,7 @@ static bool is_idle(const struct etm4 *etm)
 
 	if (faults & FAULT_NEVER_IDLE || (faults & FAULT_NEVER_DRAINS && etm->has_traced))
 		return false;
-	return now(etm) >= etm->settled_at ? !enabled : enabled;
+	return now(etm) >= etm->status_valid_at ? !enabled : enabled;
 }
 
 static bool within(unsigned int index, unsigned int first, unsigned int count)
@@ -99,7 +99,7 @@ static uint32_t writable_bits(const struct etm4 *etm, unsigned int index)
 	}
 }
 
-static bool selects(struct source *source, const struct retired *instruction)
+static bool selects(struct source *source, const struct retired_instruction *instruction)
 {
 	struct etm4 *etm = (struct etm4 *)source;
 	struct etm4_resources *resources = &etm->resources;
@@ -115,7 +115,7 @@ static bool selects(struct source *source, const struct retired *instruction)
 	return view;
 }
 
-static bool broadcasts(struct source *source, const struct retired *branch)
+static bool broadcasts(struct source *source, const struct retired_instruction *branch)
 {
 	struct etm4 *etm = (struct etm4 *)source;
 	uint32_t control = etm->regs[TRCBBCTLR];
@@ -125,7 +125,7 @@ static bool broadcasts(struct source *source, const struct retired *branch)
 		       !(control & BBCTLR_INCLUDE);
 }
 
-static void check_view(struct etm4 *etm)
+static void check_viewinst(struct etm4 *etm)
 {
 	struct component *component = &etm->source.component;
 	const uint32_t *regs = etm->regs;
@@ -148,7 +148,7 @@ static bool check_configuration(struct etm4 *etm)
 	struct component *component = &etm->source.component;
 	const uint32_t *regs = etm->regs;
 
-	check_view(etm);
+	check_viewinst(etm);
 	if (is_ete(etm) && !etm->wrote_rsr) {
 		diagnose(component, "enabled before TRCRSR was written");
 		return false;
@@ -180,7 +180,7 @@ static void start(struct etm4 *etm)
 		.m_profile = is_m_profile(etm),
 		.ete = is_ete(etm),
 		.speculates = regs[TRCIDR8],
-		.counts_commit = !(regs[TRCIDR(0)] & BIT(29)),
+		.cycle_counts_commit = !(regs[TRCIDR(0)] & BIT(29)),
 	};
 
 	etm->source.filter = &filter;
@@ -197,7 +197,7 @@ static void stop(struct etm4 *etm)
 {
 	if (!etm->source.running)
 		return;
-	etm4_resources_settle(&etm->resources);
+	etm4_resources_update_counters(&etm->resources);
 	source_stop(&etm->source);
 	if (is_ete(etm) && !etm->has_traced && !(etm->trfcr & TRFCR_E1TRE))
 		diagnose(&etm->source.component,
@@ -218,7 +218,7 @@ static void set_enable(struct etm4 *etm, bool enable)
 	if (enable == etm->regs[TRCPRGCTLR])
 		return;
 	etm->regs[TRCPRGCTLR] = enable;
-	etm->settled_at = now(etm) + SETTLE_CYCLES;
+	etm->status_valid_at = now(etm) + STATUS_DELAY_CYCLES;
 	if (!enable)
 		stop(etm);
 	else if (etm->os_locked)
@@ -231,7 +231,7 @@ static bool is_reachable(struct etm4 *etm, unsigned int index)
 {
 	if (index >= ETM4_REGISTERS || etm->source.component.faults & FAULT_POWERED_DOWN)
 		return false;
-	/* The OS lock keeps only the memory bus out. */
+	/* The OS lock blocks the memory bus only, and an ETE is reached by system registers. */
 	if (!etm->os_locked || is_ete(etm))
 		return true;
 	diagnose(&etm->source.component, "offset 0x%03x is used before TRCOSLAR opens the OS lock",
@@ -269,7 +269,7 @@ static uint32_t etm4_read(struct component *component, uint32_t offset)
 		return is_idle(etm) ? 3 : 0;
 	if (within(index, TRCCNTVR(0), 4) && etm->source.running) {
 		diagnose(component, "TRCCNTVR is read while the unit runs; wait for PMSTABLE");
-		etm4_resources_settle(&etm->resources);
+		etm4_resources_update_counters(&etm->resources);
 	}
 	return etm->regs[index];
 }

@@ -1,4 +1,4 @@
-/* The parts of an ETE that its core's system registers reach. */
+/* The state of an ETMv4 or ETE. system_registers.c needs it to reach an ETE. */
 #pragma once
 
 #include "vboard/coresight/etm4_resources.h"
@@ -9,8 +9,8 @@ struct etm4 {
 	uint32_t regs[ETM4_REGISTERS];
 	struct etm4_resources resources;
 	bool os_locked, power_was_lost, wrote_rsr, has_traced;
-	uint64_t settled_at; /* the cycle from which TRCSTATR follows TRCPRGCTLR */
-	uint64_t trfcr;      /* the core's TRFCR_EL1 */
+	uint64_t status_valid_at; /* the cycle from which TRCSTATR follows TRCPRGCTLR */
+	uint64_t trfcr;           /* the core's TRFCR_EL1 */
 };
 
 void etm4_set_os_lock(struct etm4 *etm, bool locked);

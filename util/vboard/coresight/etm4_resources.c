@@ -1,7 +1,7 @@
 #include "vboard/coresight/etm4_resources.h"
 
 enum group {
-	GROUP_COUNTERS = 2, /* and sequencer states, from member 4 */
+	GROUP_COUNTERS = 2, /* members 0 to 3; members 4 to 7 are the sequencer's states */
 	GROUP_SINGLE_SHOT,
 	GROUP_ADDRESS,
 	GROUP_RANGE,
@@ -38,7 +38,7 @@ static bool comparator_applies(const struct etm4_resources *resources, unsigned 
 	       (!(access & BIT(2)) || context_matches(resources, field(access, 6, 4)));
 }
 
-static unsigned int singles_at(const struct etm4_resources *resources, uint64_t address)
+static unsigned int single_matches_at(const struct etm4_resources *resources, uint64_t address)
 {
 	unsigned int matches = 0;
 
@@ -49,12 +49,12 @@ static unsigned int singles_at(const struct etm4_resources *resources, uint64_t 
 }
 
 unsigned int etm4_ranges_at(const struct etm4_resources *resources, uint64_t address,
-			    unsigned int among)
+			    unsigned int mask)
 {
 	unsigned int matches = 0;
 
 	for (unsigned int n = 0; n < resources->sizes.address_pairs; n++)
-		if (among & BIT(n) && address >= comparator_value(resources, 2 * n) &&
+		if (mask & BIT(n) && address >= comparator_value(resources, 2 * n) &&
 		    address <= comparator_value(resources, 2 * n + 1) &&
 		    comparator_applies(resources, 2 * n))
 			matches |= BIT(n);
@@ -76,7 +76,7 @@ static void compare(struct etm4_resources *resources, uint64_t address, unsigned
 {
 	uint32_t *regs = resources->regs;
 
-	groups[GROUP_ADDRESS] = singles_at(resources, address);
+	groups[GROUP_ADDRESS] = single_matches_at(resources, address);
 	groups[GROUP_RANGE] = etm4_ranges_at(resources, address, 0xff);
 	for (unsigned int n = 0; n < resources->sizes.context_ids; n++)
 		groups[GROUP_CONTEXT_ID] |= context_matches(resources, n) << n;
@@ -92,7 +92,7 @@ static void compare(struct etm4_resources *resources, uint64_t address, unsigned
 	}
 }
 
-/* A bit for each selector. Selector 0 is never true and selector 1 always. */
+/* Returns a bit for each selector that is true. Selector 0 is never true, and 1 always is. */
 static uint32_t run_selectors(const struct etm4_resources *resources, const unsigned int *groups)
 {
 	uint32_t selectors = BIT(1);
@@ -133,7 +133,7 @@ static bool run_counters(struct etm4_resources *resources, uint32_t selectors)
 		carry = counts && control & CNTCTLR_SELF && !regs[TRCCNTVR(n)];
 		if (carry || event(resources, selectors, control >> 8)) {
 			regs[TRCCNTVR(n)] = field(regs[TRCCNTRLDVR(n)], 15, 0);
-			/* A lone counter that reloads with zero changes nothing. */
+			/* Reloading a unit's only counter with 0 changes nothing. */
 			reloaded |= regs[TRCCNTVR(n)] || resources->sizes.counters > 1;
 		} else if (counts && regs[TRCCNTVR(n)]) {
 			regs[TRCCNTVR(n)]--;
@@ -143,7 +143,7 @@ static bool run_counters(struct etm4_resources *resources, uint32_t selectors)
 	return reloaded;
 }
 
-/* Several steps in one direction can happen in one cycle; forwards wins. */
+/* One cycle can make several transitions in one direction. Forward ones have priority. */
 static void run_sequencer(struct etm4_resources *resources, uint32_t selectors)
 {
 	uint32_t *regs = resources->regs;
@@ -170,12 +170,12 @@ static uint64_t cycles_to_next_zero(const struct etm4_resources *resources)
 	return cycles;
 }
 
-void etm4_resources_settle(struct etm4_resources *resources)
+void etm4_resources_update_counters(struct etm4_resources *resources)
 {
 	for (unsigned int n = 0; n < resources->sizes.counters; n++)
 		if (resources->counting & BIT(n))
-			resources->regs[TRCCNTVR(n)] -= resources->skipped;
-	resources->skipped = 0;
+			resources->regs[TRCCNTVR(n)] -= resources->skipped_cycles;
+	resources->skipped_cycles = 0;
 }
 
 static void run_cycle(struct etm4_resources *resources, uint64_t address)
@@ -185,7 +185,7 @@ static void run_cycle(struct etm4_resources *resources, uint64_t address)
 	uint32_t selectors;
 	bool timestamp, traced, busy;
 
-	etm4_resources_settle(resources);
+	etm4_resources_update_counters(resources);
 	groups[GROUP_COUNTERS] = counter_group(resources);
 	if (resources->selects_comparators)
 		compare(resources, address, groups);
@@ -199,14 +199,14 @@ static void run_cycle(struct etm4_resources *resources, uint64_t address)
 	run_sequencer(resources, selectors);
 	busy = busy || timestamp || traced || resources->selects_comparators ||
 	       groups[GROUP_COUNTERS] != counter_group(resources);
-	resources->quiet = busy ? 0 : cycles_to_next_zero(resources);
+	resources->skippable_cycles = busy ? 0 : cycles_to_next_zero(resources);
 }
 
 static inline void advance(struct etm4_resources *resources, uint64_t address)
 {
-	if (likely(resources->quiet)) {
-		resources->quiet--;
-		resources->skipped++;
+	if (likely(resources->skippable_cycles)) {
+		resources->skippable_cycles--;
+		resources->skipped_cycles++;
 	} else {
 		run_cycle(resources, address);
 	}
@@ -216,7 +216,7 @@ static inline void advance(struct etm4_resources *resources, uint64_t address)
 static bool is_started(struct etm4_resources *resources, uint64_t address)
 {
 	uint32_t *regs = resources->regs;
-	unsigned int singles = regs[TRCVISSCTLR] ? singles_at(resources, address) : 0;
+	unsigned int singles = regs[TRCVISSCTLR] ? single_matches_at(resources, address) : 0;
 	bool started;
 
 	if (singles & field(regs[TRCVISSCTLR], 15, 0))
@@ -236,8 +236,8 @@ static bool is_included(const struct etm4_resources *resources, uint64_t address
 	       (!exclude || !etm4_ranges_at(resources, address, exclude));
 }
 
-static __attribute__((noinline)) bool run_in_full(struct etm4_resources *resources,
-						  uint64_t address, unsigned int cycles)
+static __attribute__((noinline)) bool run_slow_path(struct etm4_resources *resources,
+						    uint64_t address, unsigned int cycles)
 {
 	const uint32_t *regs = resources->regs;
 	bool view;
@@ -253,10 +253,10 @@ static __attribute__((noinline)) bool run_in_full(struct etm4_resources *resourc
 
 bool etm4_resources_run(struct etm4_resources *resources, uint64_t address, unsigned int cycles)
 {
-	if (!resources->event_alone || resources->quiet < cycles)
-		return run_in_full(resources, address, cycles);
-	resources->quiet -= cycles;
-	resources->skipped += cycles;
+	if (!resources->unfiltered || resources->skippable_cycles < cycles)
+		return run_slow_path(resources, address, cycles);
+	resources->skippable_cycles -= cycles;
+	resources->skipped_cycles += cycles;
 	return resources->view_event;
 }
 
@@ -268,9 +268,8 @@ void etm4_resources_start(struct etm4_resources *resources, uint32_t *regs,
 	for (unsigned int n = 2; n < resources->sizes.selectors; n++)
 		if (field(regs[TRCRSCTLR(n)], 19, 16) > GROUP_COUNTERS)
 			resources->selects_comparators = true;
-	resources->event_alone = !regs[TRCVISSCTLR] && !regs[TRCVIIECTLR] &&
-				 regs[TRCVICTLR] & VICTLR_STARTED &&
-				 !field(regs[TRCVICTLR], 22, 16);
+	resources->unfiltered = !regs[TRCVISSCTLR] && !regs[TRCVIIECTLR] &&
+				regs[TRCVICTLR] & VICTLR_STARTED && !field(regs[TRCVICTLR], 22, 16);
 	if (resources->sizes.reduced_counter)
 		regs[TRCCNTVR(0)] = field(regs[TRCCNTRLDVR(0)], 15, 0);
 }

@@ -5,27 +5,33 @@
 #include "vboard/execution.h"
 
 struct etm4_resources {
-	uint32_t *regs; /* hold the state too: counter values, sequencer, start/stop */
+	uint32_t *regs; /* also the state of the counters, sequencer and start/stop logic */
 	const struct core_state *core;
 	struct etm4_sizes sizes;
-	bool selects_comparators; /* then any instruction can change any event */
-	bool event_alone;         /* ViewInst is its event: no address or level filters it */
-	bool view_event;
+	/* A selector uses a comparator, so any instruction can change an event. */
+	bool selects_comparators;
+	/* No address, level or start/stop filter is set, so ViewInst equals `view_event`. */
+	bool unfiltered;
+	bool view_event;                   /* the value of TRCVICTLR's event */
 	bool timestamp_event, trace_event; /* they stay set until the caller clears them */
-	/* For `quiet` more cycles nothing will happen except that the `counting` counters fall. */
-	uint64_t quiet, skipped;
+	/*
+	 * The fast path. For the next `skippable_cycles`, nothing happens except that the counters
+	 * in the mask `counting` decrement. `skipped_cycles` have not been subtracted from them
+	 * yet.
+	 */
+	uint64_t skippable_cycles, skipped_cycles;
 	unsigned int counting;
 };
 
 void etm4_resources_start(struct etm4_resources *resources, uint32_t *regs,
 			  const struct core_state *core);
-/* Runs an instruction's cycles, and returns ViewInst as it was in the first. */
+/* Advances the resources by an instruction's cycles. Returns ViewInst in the first of them. */
 bool etm4_resources_run(struct etm4_resources *resources, uint64_t address, unsigned int cycles);
-/* Brings the counter value registers up to date. */
-void etm4_resources_settle(struct etm4_resources *resources);
+/* Subtracts the skipped cycles from the counter value registers. */
+void etm4_resources_update_counters(struct etm4_resources *resources);
 
-/* Which of the address ranges in `among` hold an address. */
+/* Returns the bits of `mask` whose address ranges contain the address. */
 unsigned int etm4_ranges_at(const struct etm4_resources *resources, uint64_t address,
-			    unsigned int among);
-/* The bit that excludes the core's present level, counted from Secure EL0's. */
+			    unsigned int mask);
+/* The bit of an EXLEVEL field for the core's current exception level. Bit 0 is Secure EL0. */
 unsigned int etm4_level_bit(const struct core_state *core);

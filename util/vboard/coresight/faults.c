@@ -1,4 +1,4 @@
-/* The names of the faults that can be injected, and where each goes unless told. */
+/* The names of the faults that can be injected, and the default component of each. */
 #include "vboard/coresight/system.h"
 
 static const struct fault_name {
@@ -26,14 +26,14 @@ static const struct fault_name {
 	{ "unclocked", FAULT_UNCLOCKED, "source" },
 };
 
-static bool answers_to(const struct component_spec *spec, const char *name)
+static bool matches_target(const struct component_spec *spec, const char *name)
 {
 	return !strcmp(name, spec->name) || !strcmp(name, "all") ||
 	       (spec->type->role == ROLE_SINK && !strcmp(name, "sink")) ||
 	       (spec->type->role == ROLE_FUNNEL && !strcmp(name, "funnel"));
 }
 
-static void list_name(char *list, size_t size, const char *name)
+static void append_name(char *list, size_t size, const char *name)
 {
 	size_t used = strlen(list);
 
@@ -48,8 +48,8 @@ static int inject_into(struct coresight *system, enum fault fault, const char *t
 	for (unsigned int n = 0; n < system->count; n++) {
 		struct component *component = system->components[n];
 
-		list_name(names, sizeof(names), component->spec->name);
-		if (answers_to(component->spec, target)) {
+		append_name(names, sizeof(names), component->spec->name);
+		if (matches_target(component->spec, target)) {
 			component->faults |= fault;
 			found = true;
 		}
@@ -72,7 +72,7 @@ int coresight_inject(struct coresight *system, const char *fault)
 		if (strlen(known->name) == length && !strncmp(known->name, fault, length))
 			return inject_into(system, known->fault,
 					   *colon ? colon + 1 : known->target);
-		list_name(names, sizeof(names), known->name);
+		append_name(names, sizeof(names), known->name);
 	}
 	return diag_fail(system->diag, ERR_USAGE, "unknown fault '%.*s'; the faults are %s",
 			 (int)length, fault, names);

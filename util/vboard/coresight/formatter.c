@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define FLAGS      (FRAME_SIZE - 1)
+#define FLAGS      (FORMATTER_FRAME_SIZE - 1)
 #define PADDING_ID 0
 /* An ID that does not change is repeated, so that a wrapped buffer can be read. */
 #define ID_REPEAT_FRAMES 7
@@ -12,7 +12,7 @@ static void advance(struct formatter *formatter)
 	if (++formatter->used < FLAGS)
 		return;
 	formatter->emit(formatter->ctx, formatter->frame);
-	memset(formatter->frame, 0, FRAME_SIZE);
+	memset(formatter->frame, 0, FORMATTER_FRAME_SIZE);
 	formatter->used = 0;
 	formatter->frames_since_id++;
 }
@@ -22,7 +22,10 @@ static void put_id(struct formatter *formatter, unsigned int id)
 	uint8_t *frame = formatter->frame;
 	unsigned int slot = formatter->used & ~1u, flag = 1u << slot / 2;
 
-	/* IDs go in even bytes only, so swap with the data there and flag it as the old ID's. */
+	/*
+	 * An ID can go only in an even byte. If the next free byte is odd, move the last data byte
+	 * into it, and set the flag that says that this byte still belongs to the previous ID.
+	 */
 	if (formatter->used & 1) {
 		frame[slot + 1] = frame[slot] | !!(frame[FLAGS] & flag);
 		frame[FLAGS] |= flag;

@@ -1,14 +1,14 @@
-/* Packs the bytes of several sources into 16-byte frames (Arm IHI 0029). */
+/* Packs the bytes of several sources into 16-byte formatter frames (Arm IHI 0029). */
 #pragma once
 
 #include <stdint.h>
 
-#define FRAME_SIZE 16
+#define FORMATTER_FRAME_SIZE 16
 
 struct formatter {
-	void (*emit)(void *ctx, const uint8_t frame[FRAME_SIZE]);
+	void (*emit)(void *ctx, const uint8_t frame[FORMATTER_FRAME_SIZE]);
 	void *ctx;
-	uint8_t frame[FRAME_SIZE];
+	uint8_t frame[FORMATTER_FRAME_SIZE];
 	unsigned int used, id, frames_since_id;
 };
 

@@ -1,4 +1,4 @@
-/* A class 1 ROM table. It lists the components that name it, in the board's order. */
+/* A class 1 ROM table. It lists the components whose `listed_in` names it, in the board's order. */
 #include "vboard/coresight/system.h"
 
 #define ENTRY_PRESENT BIT(0)

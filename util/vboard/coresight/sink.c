@@ -20,9 +20,9 @@ void sink_store_word(struct sink *sink, const uint8_t word[4])
 		sink->words_left--;
 }
 
-static void store_frame(void *ctx, const uint8_t frame[FRAME_SIZE])
+static void store_frame(void *ctx, const uint8_t frame[FORMATTER_FRAME_SIZE])
 {
-	for (unsigned int n = 0; n < FRAME_SIZE; n += 4)
+	for (unsigned int n = 0; n < FORMATTER_FRAME_SIZE; n += 4)
 		sink_store_word(ctx, frame + n);
 }
 
@@ -162,7 +162,7 @@ static void flush(struct sink *sink)
 	}
 	if (sink->stopped)
 		return;
-	sink->flushed_at = system->core->cycle + SETTLE_CYCLES;
+	sink->flushed_at = system->core->cycle + STATUS_DELAY_CYCLES;
 	source_drain(system->source);
 	if (sink->ffcr & FFCR_STOP_ON_FLUSH)
 		sink_stop(sink);

@@ -29,13 +29,13 @@ struct sink {
 	uint64_t size, write_at, read_at; /* in bytes */
 	uint64_t unread;
 	bool enabled, stopped, full;
-	bool keeps_oldest; /* a FIFO drops what does not fit */
-	bool is_link;      /* and stores nothing */
+	bool keeps_oldest; /* software FIFO mode: new data is dropped when it is full */
+	bool is_link;      /* hardware FIFO mode: it passes trace on, and stores none */
 	bool trigger_seen, triggered, stopped_by_trigger;
 	uint32_t ffcr, trigger_words, words_left;
 	uint64_t flushed_at;
 	struct formatter formatter;
-	uint8_t word[4]; /* with the formatter off */
+	uint8_t word[4]; /* collects bytes while the formatter is off */
 	unsigned int word_size;
 };
 
@@ -47,7 +47,7 @@ bool sink_is_flushing(const struct sink *sink);
 bool sink_is_stopped(const struct sink *sink);
 void sink_store_word(struct sink *sink, const uint8_t word[4]);
 
-/* TRG, FFSR and FFCR, and the Full and Triggered bits of STS. */
+/* The registers that both have: TRG, FFSR, FFCR, and the Full and Triggered bits of STS. */
 uint32_t sink_read(struct sink *sink, uint32_t offset);
 void sink_write(struct sink *sink, uint32_t offset, uint32_t value);
 

@@ -5,7 +5,7 @@
 #define OVERFLOW_EVERY_BYTES 700
 #define OVERFLOW_LOST_BLOCKS 25
 
-static struct executed *executed_list(const struct source *source)
+static struct executed_list *executed_list_of(const struct source *source)
 {
 	return source->component.system->executed;
 }
@@ -18,7 +18,7 @@ static void send_packets(struct source *source)
 	if (!data.size)
 		return;
 	source->encoder.size = 0;
-	executed_list(source)->totals.trace_bytes += data.size;
+	executed_list_of(source)->totals.trace_bytes += data.size;
 	if (stream)
 		fwrite_unlocked(data.bytes, 1, data.size, stream);
 	component_send(&source->component, 0, &data);
@@ -38,10 +38,10 @@ void source_start(struct source *source, const struct encoder_ops *ops,
 		.counted_cycle = core->cycle,
 	};
 	source->running = true;
-	source->continuous = source->aligned = source->overflowed = false;
+	source->continuous = source->sent_a_sync = source->overflowed = false;
 	source->wants_timestamp = source->wants_trigger = false;
-	source->next_overflow = executed_list(source)->totals.trace_bytes + OVERFLOW_EVERY_BYTES;
-	executed_event(executed_list(source), "source on");
+	source->next_overflow = executed_list_of(source)->totals.trace_bytes + OVERFLOW_EVERY_BYTES;
+	executed_event(executed_list_of(source), "source on");
 }
 
 void source_drain(struct source *source)
@@ -52,24 +52,24 @@ void source_drain(struct source *source)
 	send_packets(source);
 }
 
-/* What ran since the last waypoint leaves no packet, so no decoder can know of it. */
+/* The instructions since the last waypoint produce no packet, so they are listed as untraced. */
 void source_stop(struct source *source)
 {
 	if (!source->running)
 		return;
 	source_drain(source);
 	source->running = source->block.open = false;
-	executed_decide(executed_list(source), false);
-	executed_event(executed_list(source), "source off");
+	executed_mark_pending(executed_list_of(source), false);
+	executed_event(executed_list_of(source), "source off");
 }
 
-static bool loses_block(struct source *source)
+static bool overflow_drops_block(struct source *source)
 {
 	if (!(source->component.faults & FAULT_OVERFLOW))
 		return false;
-	if (executed_list(source)->totals.trace_bytes >= source->next_overflow) {
+	if (executed_list_of(source)->totals.trace_bytes >= source->next_overflow) {
 		source->next_overflow =
-			executed_list(source)->totals.trace_bytes + OVERFLOW_EVERY_BYTES;
+			executed_list_of(source)->totals.trace_bytes + OVERFLOW_EVERY_BYTES;
 		source->blocks_to_lose = OVERFLOW_LOST_BLOCKS;
 		source->overflowed = true;
 	}
@@ -80,20 +80,20 @@ static void synchronise(struct source *source)
 {
 	struct encoder *encoder = &source->encoder;
 	unsigned int period = encoder->config.sync_period;
-	bool align =
-		!source->aligned || source->overflowed || (period && encoder->since_sync >= period);
+	bool with_a_sync = !source->sent_a_sync || source->overflowed ||
+			   (period && encoder->since_sync >= period);
 	enum sync_reason reason = source->overflowed ? SYNC_OVERFLOW :
 				  source->continuous ? SYNC_PERIODIC :
 						       SYNC_TRACE_ON;
 
-	if (!align && source->continuous)
+	if (!with_a_sync && source->continuous)
 		return;
-	encoder->ops->sync(encoder, source->block.first, source->block.cycle, reason, align);
-	source->aligned = source->continuous = source->wants_timestamp = true;
+	encoder->ops->sync(encoder, source->block.first, source->block.cycle, reason, with_a_sync);
+	source->sent_a_sync = source->continuous = source->wants_timestamp = true;
 	source->overflowed = false;
 }
 
-/* Decides on the open block, and gets the encoder ready for whatever ends it. */
+/* Returns whether the open block is traced. If it is, first emits any sync that is due. */
 static bool close_block(struct source *source)
 {
 	const struct source_filter *filter = source->filter;
@@ -102,9 +102,9 @@ static bool close_block(struct source *source)
 	if (traced && filter->keeps_block)
 		traced = filter->keeps_block(source, source->block.first.address,
 					     source->block.last.address);
-	traced = traced && !loses_block(source);
+	traced = traced && !overflow_drops_block(source);
 	source->block.open = false;
-	executed_decide(executed_list(source), traced);
+	executed_mark_pending(executed_list_of(source), traced);
 	if (traced)
 		synchronise(source);
 	else
@@ -118,7 +118,7 @@ static void fire_trigger(struct source *source)
 		coresight_find(source->component.system, source->component.spec->trigger);
 
 	source->wants_trigger = false;
-	if (source->aligned)
+	if (source->sent_a_sync)
 		source->encoder.ops->trigger(&source->encoder);
 	send_packets(source);
 	if (sink)
@@ -137,10 +137,10 @@ static void finish_element(struct source *source)
 	send_packets(source);
 }
 
-void source_trace(struct source *source, const struct retired *instruction)
+void source_trace(struct source *source, const struct retired_instruction *instruction)
 {
 	const struct source_filter *filter = source->filter;
-	struct executed *executed = executed_list(source);
+	struct executed_list *executed = executed_list_of(source);
 	bool selected = filter->selects(source, instruction);
 
 	executed->totals.running_cycles += instruction->cycles;
@@ -148,10 +148,10 @@ void source_trace(struct source *source, const struct retired *instruction)
 	if (unlikely(source->wants_trigger))
 		fire_trigger(source);
 	if (!source->block.open) {
-		/* Only PTM reaches back from a waypoint to the start of its block. */
+		/* Only PTM can trace a block whose first instruction was not selected. */
 		if (!selected && !filter->keeps_block) {
 			source->continuous = false;
-			executed_decide(executed, false);
+			executed_mark_pending(executed, false);
 			return;
 		}
 		source->block.open = true;
@@ -168,7 +168,7 @@ void source_trace(struct source *source, const struct retired *instruction)
 					      filter->broadcasts(source, instruction));
 	source->wants_timestamp |=
 		instruction->kind == KIND_ISB || (instruction->returns_from_exception &&
-						  instruction->passed && !instruction->chains);
+						  instruction->passed && !instruction->tail_chains);
 	finish_element(source);
 }
 
@@ -183,7 +183,7 @@ void source_exception(struct source *source, const struct exception *exception)
 		[EXCEPTION_DATA_ABORT] = "data-abort",
 		[EXCEPTION_ALIGNMENT] = "alignment",
 	};
-	struct executed *executed = executed_list(source);
+	struct executed_list *executed = executed_list_of(source);
 	bool mid_block = source->block.open;
 
 	if (source->running && (mid_block ? close_block(source) : source->continuous)) {
@@ -194,5 +194,5 @@ void source_exception(struct source *source, const struct exception *exception)
 	}
 	executed->totals.exceptions++;
 	executed_event(executed, "exception %s %" PRIx64 "%s", names[exception->kind],
-		       exception->resume.address, exception->chained ? " tail-chained" : "");
+		       exception->resume.address, exception->tail_chained ? " tail-chained" : "");
 }

@@ -7,6 +7,7 @@
 
 #define COMPONENTS_MAX 16
 
+/* A diagnosis or advice that has been printed, and is not to be repeated. */
 struct report {
 	const struct component *component;
 	const char *format;
@@ -17,17 +18,17 @@ struct coresight {
 	struct diag *diag;
 	const struct core_state *core;
 	const struct memory *memory;
-	struct executed *executed;
+	struct executed_list *executed;
 	uint32_t (*read_board)(void *board, uint64_t address);
 	void *board;
-	FILE *stream;     /* for the source's bytes; may be NULL */
-	bool keep_buffer; /* fill `buffer` */
+	FILE *stream;     /* gets every byte that the source sends; may be NULL */
+	bool keep_buffer; /* whether to fill `buffer` */
 
 	struct component *components[COMPONENTS_MAX];
 	unsigned int count;
 	struct source *source;
 	ARRAY(struct named_value) id_overrides;
-	ARRAY(uint8_t) buffer; /* of the sink that stopped last, oldest byte first */
+	ARRAY(uint8_t) buffer; /* a copy of the sink that stopped last, oldest byte first */
 	ARRAY(struct report) reports;
 	unsigned int diagnoses;
 };
@@ -42,13 +43,13 @@ void coresight_free(struct coresight *system);
 
 struct component *coresight_find(const struct coresight *system, const char *name);
 
-/* "NAME[:COMPONENT]" and "NAME=VALUE"; both take effect at the next reset. */
+/* `fault` is "NAME[:COMPONENT]". Both of these take effect at the next reset. */
 int coresight_inject(struct coresight *system, const char *fault);
 int coresight_override_id(struct coresight *system, const char *name, uint32_t value);
 /* A source's ID register, or 0 if it has none of that name. */
 uint32_t coresight_id(const struct component *source, const char *name);
 
-/* A circular buffer whose oldest byte is at `start`. */
+/* Copies `size` bytes of a circular buffer, from its oldest at `start`, to system->buffer. */
 void coresight_keep_buffer(struct coresight *system, const uint8_t *ram, size_t ram_size,
 			   size_t start, size_t size);
 

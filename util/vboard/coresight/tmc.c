@@ -115,7 +115,7 @@ static uint8_t *find_memory(struct tmc *tmc)
 		return NULL;
 	if (tmc->axi_control & AXICTL_SCATTER_GATHER)
 		diagnose(component, "scatter-gather buffers are not modelled");
-	else if (!size || (tmc->address | size) % FRAME_SIZE)
+	else if (!size || (tmc->address | size) % FORMATTER_FRAME_SIZE)
 		diagnose(
 			component,
 			"DBA and the size in RSZ must be multiples of 16 bytes, and the size not 0");
@@ -140,7 +140,7 @@ static void start(struct tmc *tmc)
 	sink->read_at = sink->write_at;
 	sink->is_link = tmc->mode == MODE_HARDWARE_FIFO && !is_etr(tmc);
 	sink->keeps_oldest = tmc->mode == MODE_SOFTWARE_FIFO;
-	if (sink->write_at % FRAME_SIZE)
+	if (sink->write_at % FORMATTER_FRAME_SIZE)
 		diagnose(&sink->component, "capture starts with RWP inside a frame; zero it first");
 	sink_start(sink);
 }
@@ -215,7 +215,7 @@ static void tmc_write(struct component *component, uint32_t offset, uint32_t val
 	}
 }
 
-/* A bad buffer shows only when the first write to it fails. */
+/* An ETR reports an unusable buffer only when its first write to it fails. */
 static void tmc_receive(struct component *component, unsigned int port, const struct transfer *data)
 {
 	struct tmc *tmc = (struct tmc *)component;

@@ -1,4 +1,4 @@
-/* A trace port with nothing on its pins. All that matters is whether it has been stopped. */
+/* A TPIU with nothing connected. It discards trace, and models only flushing and stopping. */
 #include "vboard/coresight/sink.h"
 
 #define TPIU_SUPPORTED_SIZES 0x000

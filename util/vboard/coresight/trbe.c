@@ -30,7 +30,7 @@ struct trbe {
 	struct component component;
 	uint64_t regs[8];
 	uint8_t *buffer; /* NULL if it is not usable */
-	uint64_t size, first;
+	uint64_t size, start_offset;
 };
 
 static void trbe_finish(struct component *component)
@@ -41,11 +41,11 @@ static void trbe_finish(struct component *component)
 	if (!(trbe->regs[TRBLIMITR] & LIMITR_ENABLE) || !trbe->buffer)
 		return;
 	if (!(trbe->regs[TRBSR] & SR_WRAPPED))
-		coresight_keep_buffer(component->system, trbe->buffer, trbe->size, trbe->first,
-				      end - trbe->first);
+		coresight_keep_buffer(component->system, trbe->buffer, trbe->size,
+				      trbe->start_offset, end - trbe->start_offset);
 	else if (trbe->regs[TRBSR] & SR_STOPPED)
-		coresight_keep_buffer(component->system, trbe->buffer, trbe->size, trbe->first,
-				      trbe->size - trbe->first);
+		coresight_keep_buffer(component->system, trbe->buffer, trbe->size,
+				      trbe->start_offset, trbe->size - trbe->start_offset);
 	else
 		coresight_keep_buffer(component->system, trbe->buffer, trbe->size, end, trbe->size);
 }
@@ -58,7 +58,7 @@ static void start(struct trbe *trbe)
 
 	trbe->buffer = NULL;
 	trbe->size = limit - base;
-	trbe->first = pointer - base;
+	trbe->start_offset = pointer - base;
 	if (trbe->regs[TRBSR] & SR_STOPPED)
 		diagnose(component, "enabled while TRBSR_EL1 still says stopped; clear it first");
 	if (pointer < base || pointer >= limit || pointer % ALIGNMENT)

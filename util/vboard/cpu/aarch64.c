@@ -1,4 +1,4 @@
-/* AArch64 at Non-secure EL1, with PSCI standing in for the levels above. */
+/* AArch64 at Non-secure EL1. EL2 and EL3 run no code: their PSCI calls are emulated here. */
 #include <elf.h>
 
 #include "vboard/coresight/source.h"
@@ -49,7 +49,7 @@ static void reset(struct cpu *cpu)
 	write_system_register(cpu, HCR_EL2, HCR_RW);
 	cpu_write(cpu, UC_ARM64_REG_PSTATE, PSTATE_EL1H_DAIF);
 	cpu->machine->core.level = 1;
-	cpu->place = (struct place){ cpu->machine->entry, SET_A64 };
+	cpu->pc = (struct pc_state){ cpu->machine->entry, ISA_A64 };
 }
 
 static bool takes_interrupt(struct cpu *cpu)
@@ -96,7 +96,7 @@ static void enter_exception(struct cpu *cpu, struct exception *exception, const 
 	cpu_write(cpu, UC_ARM64_REG_ELR_EL1, exception->resume.address);
 	cpu_write(cpu, UC_ARM64_REG_PSTATE, (pstate & PSTATE_NZCV) | PSTATE_EL1H_DAIF);
 	exception->handler =
-		(struct place){ cpu_read(cpu, UC_ARM64_REG_VBAR_EL1) + vector, SET_A64 };
+		(struct pc_state){ cpu_read(cpu, UC_ARM64_REG_VBAR_EL1) + vector, ISA_A64 };
 }
 
 static void call_psci(struct cpu *cpu)

@@ -32,7 +32,7 @@ static void reset(struct cpu *cpu)
 	uint64_t entry = cpu->machine->entry;
 
 	cpu_write(cpu, UC_ARM_REG_CPSR, MODE_SVC | CPSR_A | CPSR_I | CPSR_F);
-	cpu->place = (struct place){ entry & ~1ull, entry & 1 ? SET_T32 : SET_A32 };
+	cpu->pc = (struct pc_state){ entry & ~1ull, entry & 1 ? ISA_T32 : ISA_A32 };
 }
 
 static bool takes_interrupt(struct cpu *cpu)
@@ -55,7 +55,7 @@ static void record_fault(struct cpu *cpu, const struct trap *trap)
 
 static void enter_exception(struct cpu *cpu, struct exception *exception, const struct trap *trap)
 {
-	/* The offsets are those of the link register from where execution would resume. */
+	/* LR is the preferred return address plus the offset for the instruction set. */
 	static const struct entry {
 		uint8_t vector, mode, a32_offset, t32_offset;
 	} entries[] = {
@@ -68,7 +68,7 @@ static void enter_exception(struct cpu *cpu, struct exception *exception, const 
 		[EXCEPTION_IRQ] = { 0x18, MODE_IRQ, 4, 4 },
 	};
 	const struct entry *entry = &entries[exception->kind];
-	bool from_thumb = exception->resume.set == SET_T32;
+	bool from_thumb = exception->resume.isa == ISA_T32;
 	uint32_t cpsr = (uint32_t)cpu_read(cpu, UC_ARM_REG_CPSR);
 
 	if (trap)
@@ -78,9 +78,9 @@ static void enter_exception(struct cpu *cpu, struct exception *exception, const 
 	cpu_write(cpu, UC_ARM_REG_SPSR, cpsr);
 	cpu_write(cpu, UC_ARM_REG_LR,
 		  exception->resume.address + (from_thumb ? entry->t32_offset : entry->a32_offset));
-	exception->handler = (struct place){
+	exception->handler = (struct pc_state){
 		(cpu->cp15.sctlr & SCTLR_V ? HIGH_VECTORS : cpu->cp15.vbar) + entry->vector,
-		cpu->cp15.sctlr & SCTLR_TE ? SET_T32 : SET_A32,
+		cpu->cp15.sctlr & SCTLR_TE ? ISA_T32 : ISA_A32,
 	};
 }
 

@@ -31,7 +31,7 @@
 static const int stacked_registers[] = { UC_ARM_REG_R0, UC_ARM_REG_R1,  UC_ARM_REG_R2,
 					 UC_ARM_REG_R3, UC_ARM_REG_R12, UC_ARM_REG_LR };
 
-struct frame {
+struct exception_frame {
 	uint32_t registers[ARRAY_SIZE(stacked_registers)];
 	uint32_t pc, xpsr;
 };
@@ -53,7 +53,7 @@ static void reset(struct cpu *cpu)
 {
 	nvic_of(cpu)->vtor = (uint32_t)cpu->machine->board->memory[0].base;
 	cpu_write(cpu, UC_ARM_REG_SP, read_vector(cpu, 0));
-	cpu->place = (struct place){ read_vector(cpu, 1) & ~1u, SET_T32 };
+	cpu->pc = (struct pc_state){ read_vector(cpu, 1) & ~1u, ISA_T32 };
 }
 
 static bool can_preempt(struct cpu *cpu, unsigned int vector)
@@ -70,7 +70,7 @@ static bool can_preempt(struct cpu *cpu, unsigned int vector)
 
 static bool takes_interrupt(struct cpu *cpu)
 {
-	int vector = nvic_best_pending(nvic_of(cpu));
+	int vector = nvic_highest_pending(nvic_of(cpu));
 
 	return vector != NO_INTERRUPT && can_preempt(cpu, vector);
 }
@@ -114,11 +114,12 @@ static unsigned int escalate(struct cpu *cpu, unsigned int vector)
 	return VECTOR_HARD_FAULT;
 }
 
-/* False if the stack is not in RAM. */
-static bool push_frame(struct cpu *cpu, uint32_t pc)
+/* Returns false if the stack is not in RAM. */
+static bool push_exception_frame(struct cpu *cpu, uint32_t pc)
 {
 	uint32_t sp = (uint32_t)cpu_read(cpu, UC_ARM_REG_SP), exc_return = EXC_RETURN;
-	struct frame frame = { .pc = pc, .xpsr = (uint32_t)cpu_read(cpu, UC_ARM_REG_XPSR) };
+	struct exception_frame frame = { .pc = pc,
+					 .xpsr = (uint32_t)cpu_read(cpu, UC_ARM_REG_XPSR) };
 	uint8_t *stack;
 
 	for (size_t n = 0; n < ARRAY_SIZE(stacked_registers); n++)
@@ -143,22 +144,24 @@ static void enter_exception(struct cpu *cpu, struct exception *exception, const 
 	struct nvic *nvic = nvic_of(cpu);
 	struct interrupts *interrupts = &cpu->machine->interrupts;
 	unsigned int vector = trap ? escalate(cpu, record_fault(nvic, trap)) :
-				     (unsigned int)nvic_best_pending(nvic);
+				     (unsigned int)nvic_highest_pending(nvic);
 
-	if (!exception->chained && !push_frame(cpu, (uint32_t)exception->resume.address)) {
+	if (!exception->tail_chained &&
+	    !push_exception_frame(cpu, (uint32_t)exception->resume.address)) {
 		nvic->cfsr |= CFSR_STKERR;
 		vector = escalate(cpu, VECTOR_BUS_FAULT);
 	}
 	set_interrupt_bit(interrupts->pending, vector, false);
 	set_interrupt_bit(interrupts->active, vector, true);
 	nvic->current = exception->number = vector;
-	/* A vector other than 0 also moves Unicorn to the main stack. */
+	/* Writing a non-zero exception number also switches Unicorn to the main stack. */
 	cpu_write(cpu, UC_ARM_REG_XPSR,
 		  (cpu_read(cpu, UC_ARM_REG_XPSR) & ~(XPSR_VECTOR | XPSR_IT)) | XPSR_T | vector);
-	exception->handler = (struct place){ read_vector(cpu, vector) & ~1u, SET_T32 };
+	exception->handler = (struct pc_state){ read_vector(cpu, vector) & ~1u, ISA_T32 };
 }
 
-static void restore_frame(struct cpu *cpu, const struct frame *frame, uint32_t sp, bool process)
+static void restore_exception_frame(struct cpu *cpu, const struct exception_frame *frame,
+				    uint32_t sp, bool process)
 {
 	uint64_t control = cpu_read(cpu, UC_ARM_REG_CONTROL) & ~CONTROL_SPSEL;
 
@@ -177,7 +180,7 @@ static bool return_from_exception(struct cpu *cpu, uint64_t pc)
 {
 	struct nvic *nvic = nvic_of(cpu);
 	bool process = pc & EXC_RETURN_PROCESS;
-	struct frame frame;
+	struct exception_frame frame;
 	const uint8_t *stack;
 	uint32_t sp;
 
@@ -191,14 +194,14 @@ static bool return_from_exception(struct cpu *cpu, uint64_t pc)
 	set_interrupt_bit(cpu->machine->interrupts.active, nvic->current, false);
 	machine_update(cpu->machine);
 	cpu->current.returns_from_exception = true;
-	cpu->current.chains = takes_interrupt(cpu);
-	cpu->place = (struct place){ frame.pc & ~1u, SET_T32 };
-	cpu_retire(cpu, cpu->place);
-	if (cpu->current.chains) {
+	cpu->current.tail_chains = takes_interrupt(cpu);
+	cpu->pc = (struct pc_state){ frame.pc & ~1u, ISA_T32 };
+	cpu_retire(cpu, cpu->pc);
+	if (cpu->current.tail_chains) {
 		cpu_write(cpu, UC_ARM_REG_LR, pc | 1);
 		cpu_take_exception(cpu, NULL, true);
 	} else {
-		restore_frame(cpu, &frame, sp, process);
+		restore_exception_frame(cpu, &frame, sp, process);
 	}
 	cpu->machine->update_at = 0;
 	return true;

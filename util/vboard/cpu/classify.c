@@ -9,54 +9,55 @@ struct classifier *classifier_new(const struct memory *memory)
 	if (!classifier)
 		return NULL;
 	classifier->memory = memory;
-	if (cs_open(CS_ARCH_ARM, CS_MODE_ARM, &classifier->capstone[SET_A32]) ||
-	    cs_open(CS_ARCH_ARM, CS_MODE_THUMB, &classifier->capstone[SET_T32]) ||
-	    cs_open(CS_ARCH_ARM64, CS_MODE_ARM, &classifier->capstone[SET_A64])) {
+	if (cs_open(CS_ARCH_ARM, CS_MODE_ARM, &classifier->capstone[ISA_A32]) ||
+	    cs_open(CS_ARCH_ARM, CS_MODE_THUMB, &classifier->capstone[ISA_T32]) ||
+	    cs_open(CS_ARCH_ARM64, CS_MODE_ARM, &classifier->capstone[ISA_A64])) {
 		classifier_free(classifier);
 		return NULL;
 	}
-	for (int set = SET_A32; set <= SET_A64; set++)
-		cs_option(classifier->capstone[set], CS_OPT_DETAIL, CS_OPT_ON);
+	for (int isa = ISA_A32; isa <= ISA_A64; isa++)
+		cs_option(classifier->capstone[isa], CS_OPT_DETAIL, CS_OPT_ON);
 	return classifier;
 }
 
 void classifier_free(struct classifier *classifier)
 {
-	for (int set = SET_A32; classifier && set <= SET_A64; set++)
-		if (classifier->capstone[set])
-			cs_close(&classifier->capstone[set]);
+	for (int isa = ISA_A32; classifier && isa <= ISA_A64; isa++)
+		if (classifier->capstone[isa])
+			cs_close(&classifier->capstone[isa]);
 	free(classifier);
 }
 
-static void classify_a64(const cs_insn *instruction, struct classified *result)
+static void classify_a64(const cs_insn *instruction, struct instruction_info *result)
 {
 	const cs_arm64 *detail = &instruction->detail->arm64;
 
 	switch (instruction->id) {
 	case ARM64_INS_B:
 		result->kind = KIND_DIRECT;
-		result->tests_register = detail->cc != ARM64_CC_INVALID && detail->cc < ARM64_CC_AL;
-		if (!result->tests_register &&
+		result->taken_shown_by_next_pc =
+			detail->cc != ARM64_CC_INVALID && detail->cc < ARM64_CC_AL;
+		if (!result->taken_shown_by_next_pc &&
 		    (uint64_t)detail->operands[0].imm == instruction->address)
-			result->special = SPECIAL_ENDLESS;
+			result->special = SPECIAL_SELF_BRANCH;
 		break;
 	case ARM64_INS_CBZ:
 	case ARM64_INS_CBNZ:
 	case ARM64_INS_TBZ:
 	case ARM64_INS_TBNZ:
 		result->kind = KIND_DIRECT;
-		result->tests_register = true;
+		result->taken_shown_by_next_pc = true;
 		break;
 	case ARM64_INS_BL:
 		result->kind = KIND_DIRECT;
-		result->links = true;
+		result->is_call = true;
 		break;
 	case ARM64_INS_BLR:
 	case ARM64_INS_BR:
 	case ARM64_INS_RET:
 	case ARM64_INS_ERET:
 		result->kind = KIND_INDIRECT;
-		result->links = instruction->id == ARM64_INS_BLR;
+		result->is_call = instruction->id == ARM64_INS_BLR;
 		result->returns_from_exception = instruction->id == ARM64_INS_ERET;
 		break;
 	case ARM64_INS_ISB:
@@ -124,7 +125,7 @@ static bool writes_pc(const cs_insn *instruction)
 	}
 }
 
-static void classify_aarch32_branch(const cs_insn *instruction, struct classified *result)
+static void classify_aarch32_branch(const cs_insn *instruction, struct instruction_info *result)
 {
 	const cs_arm *detail = &instruction->detail->arm;
 	const cs_arm_op *first = &detail->operands[0];
@@ -136,17 +137,17 @@ static void classify_aarch32_branch(const cs_insn *instruction, struct classifie
 			result->condition = detail->cc - ARM_CC_EQ;
 		if (result->condition == CONDITION_ALWAYS &&
 		    (uint32_t)first->imm == instruction->address)
-			result->special = SPECIAL_ENDLESS;
+			result->special = SPECIAL_SELF_BRANCH;
 		break;
 	case ARM_INS_CBZ:
 	case ARM_INS_CBNZ:
 		result->kind = KIND_DIRECT;
-		result->tests_register = true;
+		result->taken_shown_by_next_pc = true;
 		break;
 	case ARM_INS_BL:
 	case ARM_INS_BLX:
 		result->kind = first->type == ARM_OP_IMM ? KIND_DIRECT : KIND_INDIRECT;
-		result->links = true;
+		result->is_call = true;
 		break;
 	case ARM_INS_BX:
 	case ARM_INS_BXJ:
@@ -170,7 +171,7 @@ static void classify_aarch32_branch(const cs_insn *instruction, struct classifie
 	}
 }
 
-static void classify_aarch32(const cs_insn *instruction, struct classified *result)
+static void classify_aarch32(const cs_insn *instruction, struct instruction_info *result)
 {
 	switch (instruction->id) {
 	case ARM_INS_ISB:
@@ -197,7 +198,7 @@ static void classify_aarch32(const cs_insn *instruction, struct classified *resu
 	}
 }
 
-static void split_thumb(struct classified *slot)
+static void split_thumb(struct instruction_info *slot)
 {
 	uint32_t first = field(slot->word, 15, 0);
 
@@ -207,28 +208,29 @@ static void split_thumb(struct classified *slot)
 		slot->special = SPECIAL_IT;
 }
 
-void classify_afresh(struct classifier *classifier, struct place place, struct classified *slot)
+void classify_uncached(struct classifier *classifier, struct pc_state pc,
+		       struct instruction_info *slot)
 {
-	static const uint8_t nothing[4];
-	const uint8_t *bytes = memory_at(classifier->memory, place.address, 2);
+	static const uint8_t zeros[4];
+	const uint8_t *bytes = memory_at(classifier->memory, pc.address, 2);
 	cs_insn *instruction;
 
-	*slot = (struct classified){
-		.key = classifier_key(place),
-		.bytes = bytes ? bytes : nothing,
+	*slot = (struct instruction_info){
+		.key = classifier_key(pc),
+		.bytes = bytes ? bytes : zeros,
 		.size = 4,
 		.condition = CONDITION_ALWAYS,
 	};
 	slot->opcode = slot->word = read_le32(slot->bytes);
-	if (place.set == SET_T32)
+	if (pc.isa == ISA_T32)
 		split_thumb(slot);
-	else if (place.set == SET_A32)
+	else if (pc.isa == ISA_A32)
 		slot->condition = MIN(slot->opcode >> 28, CONDITION_ALWAYS);
 	/* Capstone would apply an IT's conditions to whatever it is given next. */
-	if (slot->special == SPECIAL_IT || !cs_disasm(classifier->capstone[place.set], slot->bytes,
-						      slot->size, place.address, 1, &instruction))
+	if (slot->special == SPECIAL_IT || !cs_disasm(classifier->capstone[pc.isa], slot->bytes,
+						      slot->size, pc.address, 1, &instruction))
 		return;
-	if (place.set == SET_A64)
+	if (pc.isa == ISA_A64)
 		classify_a64(instruction, slot);
 	else
 		classify_aarch32(instruction, slot);

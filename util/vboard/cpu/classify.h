@@ -1,4 +1,4 @@
-/* What kind of instruction is at an address. Capstone decides, and a cache remembers. */
+/* Classifies the instruction at an address with Capstone, and caches the result. */
 #pragma once
 
 #include <capstone/capstone.h>
@@ -10,51 +10,53 @@
 #define CONDITION_ALWAYS 14
 #define CLASSIFIER_SLOTS (1u << 16)
 
+/* Instructions that the code hook has to handle itself. */
 enum special {
 	SPECIAL_NONE,
 	SPECIAL_IT,
 	SPECIAL_WFI,
-	SPECIAL_SKIP,    /* WFE and YIELD, at which Unicorn would stop */
-	SPECIAL_SYSTEM,  /* the kind of core may want to step in */
-	SPECIAL_ENDLESS, /* a branch to itself */
+	SPECIAL_SKIP,        /* WFE and YIELD, at which Unicorn would stop */
+	SPECIAL_SYSTEM,      /* offered to cpu_type.emulate() */
+	SPECIAL_SELF_BRANCH, /* a branch to itself */
 };
 
-struct classified {
+struct instruction_info {
 	uint64_t key;
 	const uint8_t *bytes;
-	uint32_t word;   /* at `bytes` when this was filled in */
+	uint32_t word;   /* a copy of `bytes`, to notice code that has changed */
 	uint32_t opcode; /* for T32, the first halfword is the higher one */
 	uint8_t size, kind, special;
-	uint8_t condition;   /* of the flags; AArch32 only */
-	bool tests_register; /* whether it branches shows only in what runs next */
-	bool links, returns_from_exception;
+	uint8_t condition;           /* the condition code; AArch32 only */
+	bool taken_shown_by_next_pc; /* CBZ, TBZ, A64 B.cond: the next PC tells if it was taken */
+	bool is_call, returns_from_exception;
 };
 
 struct classifier {
 	const struct memory *memory;
-	csh capstone[SET_A64 + 1];
-	struct classified slots[CLASSIFIER_SLOTS];
+	csh capstone[ISA_A64 + 1];
+	struct instruction_info slots[CLASSIFIER_SLOTS];
 };
 
-/* NULL if Capstone or memory is lacking. */
+/* Returns NULL if memory runs out or Capstone cannot be opened. */
 struct classifier *classifier_new(const struct memory *memory);
 void classifier_free(struct classifier *classifier);
 
-void classify_afresh(struct classifier *classifier, struct place place, struct classified *slot);
+void classify_uncached(struct classifier *classifier, struct pc_state pc,
+		       struct instruction_info *slot);
 
-static inline uint64_t classifier_key(struct place place)
+static inline uint64_t classifier_key(struct pc_state pc)
 {
-	return place.address << 2 | (place.set + 1);
+	return pc.address << 2 | (pc.isa + 1);
 }
 
-/* The result is good until the next call. */
-static inline const struct classified *classify(struct classifier *classifier, struct place place)
+/* The result is valid until the next call. */
+static inline const struct instruction_info *classify(struct classifier *classifier,
+						      struct pc_state pc)
 {
-	struct classified *slot =
-		&classifier->slots[(place.address >> (place.set == SET_T32 ? 1 : 2)) %
-				   CLASSIFIER_SLOTS];
+	struct instruction_info *slot =
+		&classifier->slots[(pc.address >> (pc.isa == ISA_T32 ? 1 : 2)) % CLASSIFIER_SLOTS];
 
-	if (unlikely(slot->key != classifier_key(place) || slot->word != read_le32(slot->bytes)))
-		classify_afresh(classifier, place, slot);
+	if (unlikely(slot->key != classifier_key(pc) || slot->word != read_le32(slot->bytes)))
+		classify_uncached(classifier, pc, slot);
 	return slot;
 }

@@ -1,4 +1,4 @@
-/* Sets Unicorn up, and deals with whatever makes it stop. */
+/* Sets Unicorn up, runs it, and handles each reason for which it stops. */
 #include "vboard/cpu/cpu.h"
 
 #include <inttypes.h>
@@ -6,7 +6,7 @@
 
 #include "vboard/coresight/source.h"
 
-/* QEMU's numbers, which reach the interrupt hook. */
+/* QEMU's exception numbers, which Unicorn passes to the interrupt hook. */
 #define EXCP_SWI            2
 #define EXCP_PREFETCH_ABORT 3
 #define EXCP_DATA_ABORT     4
@@ -14,7 +14,7 @@
 #define EXCP_EXCEPTION_EXIT 8
 #define EXCP_INVSTATE       18
 
-/* A loop this short around a WFI does nothing but wait again. */
+/* Coming back to the same WFI within this many instructions counts as a halt. */
 #define HALT_LOOP_INSTRUCTIONS 3
 #define TRAPS_IN_A_ROW_MAX     16
 #define NO_END_ADDRESS         UINT64_MAX
@@ -27,24 +27,24 @@ void cpu_fail(struct cpu *cpu, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	diag_set_error(cpu->machine->diag, "at 0x%" PRIx64 ": %s", cpu->place.address, text);
+	diag_set_error(cpu->machine->diag, "at 0x%" PRIx64 ": %s", cpu->pc.address, text);
 	cpu->machine->state = MACHINE_FAILED;
 }
 
 static uint64_t on_read(uc_engine *uc, uint64_t offset, unsigned int size, void *ctx)
 {
-	struct window *window = ctx;
+	struct mmio_region *mmio = ctx;
 
 	(void)uc;
-	return bus_read(window->machine, window->base + offset, size);
+	return bus_read(mmio->machine, mmio->base + offset, size);
 }
 
 static void on_write(uc_engine *uc, uint64_t offset, unsigned int size, uint64_t value, void *ctx)
 {
-	struct window *window = ctx;
+	struct mmio_region *mmio = ctx;
 
 	(void)uc;
-	bus_write(window->machine, window->base + offset, size, (uint32_t)value);
+	bus_write(mmio->machine, mmio->base + offset, size, (uint32_t)value);
 }
 
 static void raise_trap(struct cpu *cpu, struct trap trap)
@@ -101,14 +101,14 @@ static uc_err map_board(struct cpu *cpu)
 							     UC_PROT_ALL,
 				       region->bytes);
 	}
-	for (unsigned int n = 0; n < BOARD_WINDOWS_MAX && !error; n++) {
-		const struct memory_range *range = &machine->board->windows[n];
-		struct window *window = &cpu->windows[n];
+	for (unsigned int n = 0; n < MMIO_REGIONS_MAX && !error; n++) {
+		const struct memory_range *range = &machine->board->mmio_regions[n];
+		struct mmio_region *mmio = &cpu->mmio_regions[n];
 
-		*window = (struct window){ machine, range->base };
+		*mmio = (struct mmio_region){ machine, range->base };
 		if (range->size)
-			error = uc_mmio_map(cpu->uc, range->base, range->size, on_read, window,
-					    on_write, window);
+			error = uc_mmio_map(cpu->uc, range->base, range->size, on_read, mmio,
+					    on_write, mmio);
 	}
 	return error;
 }
@@ -118,11 +118,11 @@ static uc_err open_unicorn(struct cpu *cpu)
 	uc_err error = uc_open(cpu->type->arch, cpu->type->mode, &cpu->uc);
 	uc_hook hook;
 
-	/* The header's own macro for this shifts into the sign bit. */
+	/* uc_ctl_set_cpu_model() shifts into the sign bit of an int, so it is spelled out. */
 	error = error ? error :
 			uc_ctl(cpu->uc,
 			       UC_CTL_CPU_MODEL | 1u << 26 | (unsigned int)UC_CTL_IO_WRITE << 30,
-			       cpu->machine->board->unicorn_model);
+			       cpu->machine->board->cpu_model);
 	error = error ? error : map_board(cpu);
 	error = error ? error : uc_hook_add(cpu->uc, &hook, UC_HOOK_CODE, cpu_step, cpu, 1, 0);
 	error = error ? error : uc_hook_add(cpu->uc, &hook, UC_HOOK_INTR, on_exception, cpu, 1, 0);
@@ -130,28 +130,28 @@ static uc_err open_unicorn(struct cpu *cpu)
 		       uc_hook_add(cpu->uc, &hook, UC_HOOK_MEM_INVALID, on_bad_access, cpu, 1, 0);
 }
 
-void cpu_take_exception(struct cpu *cpu, const struct trap *trap, bool chained)
+void cpu_take_exception(struct cpu *cpu, const struct trap *trap, bool tail_chained)
 {
 	struct exception exception = {
 		.kind = trap ? trap->kind : EXCEPTION_IRQ,
-		.resume = cpu->place,
-		.chained = chained,
+		.resume = cpu->pc,
+		.tail_chained = tail_chained,
 	};
 
 	cpu->type->enter_exception(cpu, &exception, trap);
 	if (cpu->machine->state != MACHINE_RUNNING)
 		return;
 	source_exception(cpu->machine->coresight.source, &exception);
-	cpu->place = exception.handler;
+	cpu->pc = exception.handler;
 	cpu->it_left = 0;
-	cpu->waited_at = 0;
+	cpu->wfi_instruction_count = 0;
 	cpu->machine->update_at = 0;
 }
 
 static void handle_trap(struct cpu *cpu)
 {
 	struct trap *trap = &cpu->trap;
-	struct place here = cpu_read_place(cpu);
+	struct pc_state here = cpu_read_pc(cpu);
 
 	if (cpu->type->return_from_exception && cpu->type->return_from_exception(cpu, here.address))
 		return;
@@ -164,10 +164,10 @@ static void handle_trap(struct cpu *cpu)
 	if (trap->kind == EXCEPTION_FETCH_ABORT || trap->kind == EXCEPTION_CALL ||
 	    trap->bad_state) {
 		cpu_retire(cpu, here);
-		cpu->place = here;
+		cpu->pc = here;
 	} else if (cpu->has_current) {
 		/* The instruction does not complete, but it has taken its cycle. */
-		cpu->place = cpu->current.at;
+		cpu->pc = cpu->current.at;
 		cpu->has_current = false;
 		cpu->machine->core.cycle++;
 	}
@@ -178,21 +178,22 @@ static void handle_wait(struct cpu *cpu)
 {
 	struct machine *machine = cpu->machine;
 	uint64_t count = machine->executed.totals.instructions + 1;
-	bool futile = cpu->waited_at && count - cpu->waited_at <= HALT_LOOP_INSTRUCTIONS &&
-		      cpu->place.address == cpu->waited_before;
+	bool is_halt_loop = cpu->wfi_instruction_count &&
+			    count - cpu->wfi_instruction_count <= HALT_LOOP_INSTRUCTIONS &&
+			    cpu->pc.address == cpu->wfi_next_address;
 
-	cpu_retire(cpu, cpu->place);
-	cpu->waited_at = count;
-	cpu->waited_before = cpu->place.address;
-	if ((futile || !machine_sleep(machine)) && machine->state == MACHINE_RUNNING)
+	cpu_retire(cpu, cpu->pc);
+	cpu->wfi_instruction_count = count;
+	cpu->wfi_next_address = cpu->pc.address;
+	if ((is_halt_loop || !machine_sleep(machine)) && machine->state == MACHINE_RUNNING)
 		machine->state = MACHINE_HALTED;
 }
 
 /* Unicorn also returns by itself, at an undefined instruction or a WFI in an IT block. */
-static void explain_stop(struct cpu *cpu, uc_err error)
+static void find_stop_reason(struct cpu *cpu, uc_err error)
 {
 	if (cpu->has_current && cpu->current.kind == KIND_WAIT) {
-		cpu->place = cpu_read_place(cpu);
+		cpu->pc = cpu_read_pc(cpu);
 		cpu->stop = STOP_WAIT;
 	} else if (error == UC_ERR_INSN_INVALID || error == UC_ERR_EXCEPTION) {
 		cpu->trap = (struct trap){
@@ -202,12 +203,12 @@ static void explain_stop(struct cpu *cpu, uc_err error)
 		};
 		cpu->stop = STOP_TRAP;
 	} else {
-		cpu->place = cpu_read_place(cpu);
+		cpu->pc = cpu_read_pc(cpu);
 		cpu_fail(cpu, "Unicorn stopped: %s", uc_strerror(error));
 	}
 }
 
-/* Faults that follow each other with no instruction between would never reach the limit. */
+/* A loop of faults that retires no instruction would never reach the instruction limit. */
 static void check_progress(struct cpu *cpu, uint64_t instructions_before)
 {
 	bool none = cpu->machine->executed.totals.instructions == instructions_before;
@@ -225,9 +226,9 @@ static void run(struct cpu *cpu)
 		uc_err error;
 
 		cpu->stop = STOP_NONE;
-		error = uc_emu_start(cpu->uc, place_to_pc(cpu->place), NO_END_ADDRESS, 0, 0);
+		error = uc_emu_start(cpu->uc, unicorn_pc(cpu->pc), NO_END_ADDRESS, 0, 0);
 		if (!cpu->stop)
-			explain_stop(cpu, error);
+			find_stop_reason(cpu, error);
 		if (cpu->stop == STOP_INTERRUPT)
 			cpu_take_exception(cpu, NULL, false);
 		else if (cpu->stop == STOP_TRAP)

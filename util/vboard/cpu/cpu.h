@@ -16,19 +16,20 @@ struct trap {
 	bool bad_state; /* an M-profile core left Thumb state */
 };
 
+/* What differs between the architectures: Armv7-M, Armv7-A and AArch64. */
 struct cpu_type {
 	uc_arch arch;
 	uc_mode mode;
 	unsigned int elf_machine;
-	/* Sets cpu->place. */
+	/* Sets cpu->pc. */
 	void (*reset)(struct cpu *cpu);
 	bool (*takes_interrupt)(struct cpu *cpu);
 	/* Fills in the handler, and sets every register but the PC. `trap` is NULL for an IRQ. */
 	void (*enter_exception)(struct cpu *cpu, struct exception *exception,
 				const struct trap *trap);
-	/* Sees a SPECIAL_SYSTEM instruction. True if it has done its work. May be NULL. */
+	/* For SPECIAL_SYSTEM. True if it was emulated, and Unicorn must skip it. May be NULL. */
 	bool (*emulate)(struct cpu *cpu, uint32_t opcode);
-	/* True if Unicorn stopped because `pc` is an exception return, now done. May be NULL. */
+	/* If `pc` is an EXC_RETURN value, performs the return and gives true. May be NULL. */
 	bool (*return_from_exception)(struct cpu *cpu, uint64_t pc);
 };
 
@@ -47,22 +48,22 @@ struct cpu {
 	const struct cpu_type *type;
 	uc_engine *uc;
 	struct classifier *classifier;
-	struct window {
+	struct mmio_region {
 		struct machine *machine;
 		uint64_t base;
-	} windows[BOARD_WINDOWS_MAX];
+	} mmio_regions[MMIO_REGIONS_MAX];
 
-	struct place place; /* where to go on, while Unicorn is stopped */
+	struct pc_state pc; /* where to resume, while Unicorn is stopped */
 	enum stop_reason stop;
 	struct trap trap;
 
-	/* The instruction that has started. Only the next one's address shows how it ended. */
-	struct retired current;
-	bool has_current, tests_register;
+	/* The instruction in progress. It retires when the next one's address is known. */
+	struct retired_instruction current;
+	bool has_current, taken_shown_by_next_pc;
 	uint32_t opcode;
 	unsigned int it_left; /* instructions of an IT block that have yet to start */
-	/* The instruction count and the next address at the last WFI since an exception. */
-	uint64_t waited_at, waited_before;
+	/* The last WFI: the instruction count, which an exception zeroes, and the next address. */
+	uint64_t wfi_instruction_count, wfi_next_address;
 	unsigned int traps_in_a_row;
 
 	struct {
@@ -74,16 +75,16 @@ struct cpu {
 int cpu_run(struct machine *machine);
 
 /* Retires the current instruction, if there is one. */
-void cpu_retire(struct cpu *cpu, struct place next);
-/* Takes an exception at cpu->place. */
-void cpu_take_exception(struct cpu *cpu, const struct trap *trap, bool chained);
+void cpu_retire(struct cpu *cpu, struct pc_state next);
+/* Takes an exception at cpu->pc. */
+void cpu_take_exception(struct cpu *cpu, const struct trap *trap, bool tail_chained);
 __attribute__((format(printf, 2, 3))) void cpu_fail(struct cpu *cpu, const char *format, ...);
 
 /* Unicorn's code hook. */
 void cpu_step(uc_engine *uc, uint64_t address, uint32_t size, void *ctx);
 void cpu_stop(struct cpu *cpu, enum stop_reason reason);
 /* The PC and the instruction set, as Unicorn has them. */
-struct place cpu_read_place(struct cpu *cpu);
+struct pc_state cpu_read_pc(struct cpu *cpu);
 
 /* For registers of either width, on a little-endian host. */
 static inline uint64_t cpu_read(struct cpu *cpu, int name)
@@ -99,8 +100,8 @@ static inline void cpu_write(struct cpu *cpu, int name, uint64_t value)
 	uc_reg_write(cpu->uc, name, &value);
 }
 
-/* What Unicorn takes as a PC. */
-static inline uint64_t place_to_pc(struct place place)
+/* The value for Unicorn's PC register, in which bit 0 selects Thumb. */
+static inline uint64_t unicorn_pc(struct pc_state pc)
 {
-	return place.address | (place.set == SET_T32);
+	return pc.address | (pc.isa == ISA_T32);
 }

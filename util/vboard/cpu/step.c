@@ -15,15 +15,15 @@ static bool condition_holds(unsigned int condition, uint32_t psr)
 	return tests[condition / 2] != (condition & 1);
 }
 
-struct place cpu_read_place(struct cpu *cpu)
+struct pc_state cpu_read_pc(struct cpu *cpu)
 {
 	if (cpu->type->arch == UC_ARCH_ARM64)
-		return (struct place){ cpu_read(cpu, UC_ARM64_REG_PC), SET_A64 };
-	return (struct place){ cpu_read(cpu, UC_ARM_REG_PC),
-			       cpu->type->mode == UC_MODE_THUMB ||
-					       cpu_read(cpu, UC_ARM_REG_CPSR) & CPSR_T ?
-				       SET_T32 :
-				       SET_A32 };
+		return (struct pc_state){ cpu_read(cpu, UC_ARM64_REG_PC), ISA_A64 };
+	return (struct pc_state){ cpu_read(cpu, UC_ARM_REG_PC),
+				  cpu->type->mode == UC_MODE_THUMB ||
+						  cpu_read(cpu, UC_ARM_REG_CPSR) & CPSR_T ?
+					  ISA_T32 :
+					  ISA_A32 };
 }
 
 void cpu_stop(struct cpu *cpu, enum stop_reason reason)
@@ -32,27 +32,27 @@ void cpu_stop(struct cpu *cpu, enum stop_reason reason)
 	uc_emu_stop(cpu->uc);
 }
 
-static inline void begin(struct cpu *cpu, struct place place, const struct classified *what)
+static inline void begin(struct cpu *cpu, struct pc_state pc, const struct instruction_info *info)
 {
-	struct retired *current = &cpu->current;
+	struct retired_instruction *current = &cpu->current;
 
-	current->at = place;
-	current->size = what->size;
-	current->kind = what->kind;
-	current->links = what->links;
-	current->returns_from_exception = what->returns_from_exception;
+	current->at = pc;
+	current->size = info->size;
+	current->kind = info->kind;
+	current->is_call = info->is_call;
+	current->returns_from_exception = info->returns_from_exception;
 	current->passed = true;
-	current->chains = false;
-	cpu->tests_register = what->tests_register;
-	cpu->opcode = what->opcode;
+	current->tail_chains = false;
+	cpu->taken_shown_by_next_pc = info->taken_shown_by_next_pc;
+	cpu->opcode = info->opcode;
 	cpu->has_current = true;
 	cpu->it_left -= cpu->it_left > 0;
 }
 
-static inline void complete(struct cpu *cpu, struct place next)
+static inline void complete(struct cpu *cpu, struct pc_state next)
 {
 	struct machine *machine = cpu->machine;
-	struct retired *current = &cpu->current;
+	struct retired_instruction *current = &cpu->current;
 
 	current->next = next;
 	current->cycle = machine->core.cycle;
@@ -63,10 +63,11 @@ static inline void complete(struct cpu *cpu, struct place next)
 }
 
 /* Unicorn does not call the hook for an instruction that fails its condition in an IT block. */
-static void complete_with_skipped(struct cpu *cpu, struct place next)
+static void complete_with_skipped(struct cpu *cpu, struct pc_state next)
 {
 	for (;;) {
-		struct place following = { cpu->current.at.address + cpu->current.size, SET_T32 };
+		struct pc_state following = { cpu->current.at.address + cpu->current.size,
+					      ISA_T32 };
 
 		complete(cpu, following);
 		if (following.address >= next.address)
@@ -76,35 +77,35 @@ static void complete_with_skipped(struct cpu *cpu, struct place next)
 	}
 }
 
-static inline __attribute__((always_inline)) void retire(struct cpu *cpu, struct place next)
+static inline __attribute__((always_inline)) void retire(struct cpu *cpu, struct pc_state next)
 {
-	struct retired *current = &cpu->current;
+	struct retired_instruction *current = &cpu->current;
 	uint64_t skipped = next.address - current->at.address - current->size;
 
 	if (!cpu->has_current)
 		return;
-	if (cpu->tests_register)
+	if (cpu->taken_shown_by_next_pc)
 		current->passed = skipped;
-	if (unlikely(current->at.set == SET_T32 && skipped && skipped <= IT_BLOCK_BYTES &&
+	if (unlikely(current->at.isa == ISA_T32 && skipped && skipped <= IT_BLOCK_BYTES &&
 		     !is_taken_branch(current)))
 		complete_with_skipped(cpu, next);
 	else
 		complete(cpu, next);
 }
 
-void cpu_retire(struct cpu *cpu, struct place next)
+void cpu_retire(struct cpu *cpu, struct pc_state next)
 {
 	retire(cpu, next);
 }
 
 /* Unicorn cannot stop inside an IT block. */
-static bool must_stop(struct cpu *cpu, struct place place)
+static bool must_stop(struct cpu *cpu, struct pc_state pc)
 {
 	struct machine *machine = cpu->machine;
 
 	if (machine->core.cycle >= machine->update_at)
 		machine_update(machine);
-	cpu->place = place;
+	cpu->pc = pc;
 	if (machine->state != MACHINE_RUNNING)
 		cpu_stop(cpu, STOP_MACHINE);
 	else if (machine->interrupts.asserted && !cpu->it_left && cpu->type->takes_interrupt(cpu))
@@ -112,7 +113,7 @@ static bool must_stop(struct cpu *cpu, struct place place)
 	return cpu->stop;
 }
 
-static void check_endless(struct cpu *cpu)
+static void check_self_branch(struct cpu *cpu)
 {
 	struct machine *machine = cpu->machine;
 
@@ -126,57 +127,57 @@ static void check_endless(struct cpu *cpu)
 
 static void run_special(struct cpu *cpu, enum special special, bool in_it_block)
 {
-	struct place following = { cpu->current.at.address + cpu->current.size,
-				   cpu->current.at.set };
+	struct pc_state following = { cpu->current.at.address + cpu->current.size,
+				      cpu->current.at.isa };
 
 	if (special == SPECIAL_IT) {
 		cpu->it_left = 4 - __builtin_ctz(cpu->opcode);
-	} else if (special == SPECIAL_ENDLESS) {
-		check_endless(cpu);
+	} else if (special == SPECIAL_SELF_BRANCH) {
+		check_self_branch(cpu);
 	} else if (in_it_block) {
 		return;
 	} else if (special == SPECIAL_WFI) {
-		cpu->place = following;
+		cpu->pc = following;
 		cpu_stop(cpu, STOP_WAIT);
 	} else if (special == SPECIAL_SKIP ||
 		   (cpu->type->emulate && cpu->type->emulate(cpu, cpu->opcode))) {
-		cpu_write(cpu, following.set == SET_A64 ? UC_ARM64_REG_PC : UC_ARM_REG_PC,
-			  place_to_pc(following));
+		cpu_write(cpu, following.isa == ISA_A64 ? UC_ARM64_REG_PC : UC_ARM_REG_PC,
+			  unicorn_pc(following));
 	}
 }
 
-/* Only a branch changes the instruction set, and asking Unicorn is slow. */
-static inline enum instruction_set present_set(struct cpu *cpu)
+/* Reading CPSR is slow, so it is read only after a branch, which can change the ISA. */
+static inline enum isa current_isa(struct cpu *cpu)
 {
 	if (!cpu->has_current)
-		return cpu->place.set;
+		return cpu->pc.isa;
 	if (cpu->type != &armv7a_cpu || !is_taken_branch(&cpu->current))
-		return cpu->current.at.set;
-	return cpu_read(cpu, UC_ARM_REG_CPSR) & CPSR_T ? SET_T32 : SET_A32;
+		return cpu->current.at.isa;
+	return cpu_read(cpu, UC_ARM_REG_CPSR) & CPSR_T ? ISA_T32 : ISA_A32;
 }
 
 void cpu_step(uc_engine *uc, uint64_t address, uint32_t size, void *ctx)
 {
 	struct cpu *cpu = ctx;
 	struct machine *machine = cpu->machine;
-	struct place place = { address, present_set(cpu) };
-	const struct classified *what;
+	struct pc_state pc = { address, current_isa(cpu) };
+	const struct instruction_info *info;
 	bool in_it_block;
 
 	(void)uc;
 	(void)size;
 	if (unlikely(cpu->stop))
 		return;
-	retire(cpu, place);
+	retire(cpu, pc);
 	if (unlikely(machine->core.cycle >= machine->update_at || machine->interrupts.asserted) &&
-	    must_stop(cpu, place))
+	    must_stop(cpu, pc))
 		return;
-	what = classify(cpu->classifier, place);
+	info = classify(cpu->classifier, pc);
 	in_it_block = cpu->it_left;
-	begin(cpu, place, what);
-	if (what->condition != CONDITION_ALWAYS)
+	begin(cpu, pc, info);
+	if (info->condition != CONDITION_ALWAYS)
 		cpu->current.passed =
-			condition_holds(what->condition, (uint32_t)cpu_read(cpu, UC_ARM_REG_CPSR));
-	if (unlikely(what->special) && cpu->current.passed)
-		run_special(cpu, what->special, in_it_block);
+			condition_holds(info->condition, (uint32_t)cpu_read(cpu, UC_ARM_REG_CPSR));
+	if (unlikely(info->special) && cpu->current.passed)
+		run_special(cpu, info->special, in_it_block);
 }

@@ -8,14 +8,15 @@ void put_little_endian(struct encoder *encoder, uint64_t value, unsigned int siz
 		put_byte(encoder, value & 0xff);
 }
 
-void put_continued(struct encoder *encoder, uint64_t value, unsigned int least, unsigned int most)
+void put_varint(struct encoder *encoder, uint64_t value, unsigned int min_bytes,
+		unsigned int max_bytes)
 {
-	for (unsigned int n = 1; n < most && (n < least || value > 0x7f); n++, value >>= 7)
+	for (unsigned int n = 1; n < max_bytes && (n < min_bytes || value > 0x7f); n++, value >>= 7)
 		put_byte(encoder, 0x80 | (value & 0x7f));
 	put_byte(encoder, value & 0xff);
 }
 
-void put_alignment(struct encoder *encoder, unsigned int zeros)
+void put_a_sync(struct encoder *encoder, unsigned int zeros)
 {
 	encoder->since_sync = 0;
 	encoder->timestamp_known = false;
@@ -24,16 +25,17 @@ void put_alignment(struct encoder *encoder, unsigned int zeros)
 	put_byte(encoder, 0x80);
 }
 
-void put_timestamp_value(struct encoder *encoder, uint64_t value, unsigned int most)
+void put_timestamp_value(struct encoder *encoder, uint64_t value, unsigned int max_bytes)
 {
-	unsigned int least = 1;
+	unsigned int min_bytes = 1;
 
 	for (uint64_t changed = value ^ encoder->timestamp; changed > 0x7f; changed >>= 7)
-		least++;
-	if (!encoder->timestamp_known || least >= most)
-		put_continued(encoder, value, most, most);
+		min_bytes++;
+	if (!encoder->timestamp_known || min_bytes >= max_bytes)
+		put_varint(encoder, value, max_bytes, max_bytes);
 	else
-		put_continued(encoder, value & ((UINT64_C(1) << 7 * least) - 1), least, most);
+		put_varint(encoder, value & ((UINT64_C(1) << 7 * min_bytes) - 1), min_bytes,
+			   max_bytes);
 	encoder->timestamp = value;
 	encoder->timestamp_known = true;
 }
@@ -52,22 +54,23 @@ uint64_t take_cycles(struct encoder *encoder, uint64_t cycle)
 	return count;
 }
 
-static void push_return(struct encoder *encoder, const struct retired *call)
+static void push_return(struct encoder *encoder, const struct retired_instruction *call)
 {
 	if (encoder->return_count == RETURN_STACK_DEPTH)
 		memmove(encoder->returns, encoder->returns + 1,
 			--encoder->return_count * sizeof(encoder->returns[0]));
 	encoder->returns[encoder->return_count++] =
-		(struct place){ call->at.address + call->size, call->at.set };
+		(struct pc_state){ call->at.address + call->size, call->at.isa };
 }
 
-bool return_stack_follow(struct encoder *encoder, const struct retired *branch, bool broadcast)
+bool return_stack_update(struct encoder *encoder, const struct retired_instruction *branch,
+			 bool broadcast)
 {
-	const struct place *top;
+	const struct pc_state *top;
 
 	if (!encoder->config.return_stack)
 		return false;
-	if (branch->links) {
+	if (branch->is_call) {
 		push_return(encoder, branch);
 		return false;
 	}
@@ -75,7 +78,7 @@ bool return_stack_follow(struct encoder *encoder, const struct retired *branch, 
 	    !encoder->return_count)
 		return false;
 	top = &encoder->returns[encoder->return_count - 1];
-	if (top->address != branch->next.address || top->set != branch->next.set)
+	if (top->address != branch->next.address || top->isa != branch->next.isa)
 		return false;
 	encoder->return_count--;
 	return true;

@@ -23,7 +23,7 @@ struct encoder_config {
 	bool alternative_branches, gray_timestamps, wide_timestamps;
 	/* ETMv4 and ETE */
 	unsigned int vmid_bytes, cycle_threshold;
-	bool m_profile, ete, speculates, counts_commit;
+	bool m_profile, ete, speculates, cycle_counts_commit;
 };
 
 #define RETURN_STACK_DEPTH 8
@@ -33,38 +33,38 @@ struct encoder {
 	struct encoder_config config;
 	const struct core_state *core;
 
-	/* Finished packets. No single call makes more than half of this. */
+	/* Finished packets. No operation emits more than half of this buffer. */
 	uint8_t bytes[256];
 	size_t size;
 	uint64_t since_sync;
 
 	uint32_t atoms; /* not yet in a packet; bit 0 is the oldest, and 1 is E */
 	unsigned int atom_count;
-	bool uncommitted;
-	uint64_t counted_cycle; /* the cycles before this one are in the trace */
-	uint64_t held_cycles;
+	bool uncommitted;        /* the last element is still speculative */
+	uint64_t counted_cycle;  /* cycle counts so far cover the cycles before this one */
+	uint64_t pending_cycles; /* a cycle count that is not yet in a packet */
 	uint64_t timestamp;
 	bool timestamp_known;
 	uint32_t context_id;
-	struct place history[3]; /* what addresses are compressed against, newest first */
-	struct place returns[RETURN_STACK_DEPTH];
+	struct pc_state history[3]; /* recent addresses, for compression; newest first */
+	struct pc_state returns[RETURN_STACK_DEPTH];
 	unsigned int return_count;
 };
 
 struct encoder_ops {
-	/* Says where execution is at `cycle`, after an A-sync if `align`. */
-	void (*sync)(struct encoder *encoder, struct place place, uint64_t cycle,
-		     enum sync_reason reason, bool align);
-	/* The instruction that ends a block; on ETMv3, every one does. */
-	void (*waypoint)(struct encoder *encoder, const struct retired *instruction,
+	/* Emits the full address and context at `cycle`, after an A-sync if `with_a_sync`. */
+	void (*sync)(struct encoder *encoder, struct pc_state pc, uint64_t cycle,
+		     enum sync_reason reason, bool with_a_sync);
+	/* Encodes the instruction that ends a block. On ETMv3, every instruction does. */
+	void (*waypoint)(struct encoder *encoder, const struct retired_instruction *instruction,
 			 bool broadcast);
 	/* `last` is the last instruction since the last waypoint, or NULL. */
 	void (*exception)(struct encoder *encoder, const struct exception *exception,
-			  const struct place *last);
+			  const struct pc_state *last);
 	void (*context)(struct encoder *encoder);
 	void (*timestamp)(struct encoder *encoder);
 	void (*trigger)(struct encoder *encoder);
-	/* Puts out whatever is held back. */
+	/* Emits any pending atoms, commit and cycle count. */
 	void (*drain)(struct encoder *encoder);
 };
 
@@ -76,7 +76,7 @@ static inline void put_byte(struct encoder *encoder, unsigned int byte)
 	encoder->since_sync++;
 }
 
-static inline void hold_atom(struct encoder *encoder, bool executed)
+static inline void queue_atom(struct encoder *encoder, bool executed)
 {
 	encoder->atoms |= (uint32_t)executed << encoder->atom_count++;
 }
@@ -87,22 +87,27 @@ static inline void drop_atoms(struct encoder *encoder, unsigned int count)
 	encoder->atom_count -= count;
 }
 
-/* How many of the oldest held atoms are E. */
+/* How many of the oldest pending atoms are E. */
 static inline unsigned int leading_executed(const struct encoder *encoder)
 {
 	return __builtin_ctz(~encoder->atoms);
 }
 
 void put_little_endian(struct encoder *encoder, uint64_t value, unsigned int size);
-/* Seven bits a byte, with bit 7 for "more"; byte number `most` needs no such bit and has eight. */
-void put_continued(struct encoder *encoder, uint64_t value, unsigned int least, unsigned int most);
-void put_alignment(struct encoder *encoder, unsigned int zeros);
-/* Only the low bytes that differ from the last timestamp. */
-void put_timestamp_value(struct encoder *encoder, uint64_t value, unsigned int most);
+/*
+ * Emits `min_bytes` to `max_bytes` bytes, each with seven value bits and a continuation bit.
+ * Byte number `max_bytes` needs no continuation bit, and has eight value bits.
+ */
+void put_varint(struct encoder *encoder, uint64_t value, unsigned int min_bytes,
+		unsigned int max_bytes);
+void put_a_sync(struct encoder *encoder, unsigned int zeros);
+/* Emits only the low bytes, up to the highest that differs from the last timestamp. */
+void put_timestamp_value(struct encoder *encoder, uint64_t value, unsigned int max_bytes);
 void put_context_id(struct encoder *encoder);
 
-/* The cycles from the last count up to `cycle`. */
+/* Returns the cycles from the last count up to `cycle`, and starts the next count there. */
 uint64_t take_cycles(struct encoder *encoder, uint64_t cycle);
 
-/* Follows a taken branch. True if the return stack predicted its target. */
-bool return_stack_follow(struct encoder *encoder, const struct retired *branch, bool broadcast);
+/* Updates the return stack for a taken branch. True if the stack predicted its target. */
+bool return_stack_update(struct encoder *encoder, const struct retired_instruction *branch,
+			 bool broadcast);

@@ -14,7 +14,7 @@ static unsigned int run_limit(const struct encoder *encoder)
 	return encoder->config.cycle_counts ? 7 : 15;
 }
 
-/* In cycle-accurate mode each held atom stands for one cycle too. */
+/* In cycle-accurate mode each pending atom stands for one cycle too. */
 static void put_p_header(struct encoder *encoder)
 {
 	unsigned int run = MIN(leading_executed(encoder), run_limit(encoder));
@@ -52,48 +52,48 @@ static void add_atom(struct encoder *encoder, bool executed, uint64_t end_cycle)
 
 	if (encoder->config.cycle_counts && cycles > 1)
 		put_waits(encoder, cycles - 1);
-	hold_atom(encoder, executed);
+	queue_atom(encoder, executed);
 	if (encoder->atom_count > run_limit(encoder))
 		put_p_header(encoder);
 }
 
-static void put_sync(struct encoder *encoder, struct place place, uint64_t cycle,
-		     enum sync_reason reason, bool align)
+static void put_sync(struct encoder *encoder, struct pc_state pc, uint64_t cycle,
+		     enum sync_reason reason, bool with_a_sync)
 {
 	drain(encoder);
-	if (align)
-		put_alignment(encoder, ETM3_ALIGNMENT_ZEROS);
+	if (with_a_sync)
+		put_a_sync(encoder, ETM3_A_SYNC_ZEROS);
 	if (encoder->config.cycle_counts && reason != SYNC_PERIODIC) {
-		uint64_t gap = take_cycles(encoder, cycle);
+		uint64_t untraced_cycles = take_cycles(encoder, cycle);
 
 		put_byte(encoder, I_SYNC_WITH_CYCLES);
 		/* Zero stands for a count that overflowed. */
-		put_continued(encoder, gap > UINT32_MAX ? 0 : gap, 1, 5);
+		put_varint(encoder, untraced_cycles > UINT32_MAX ? 0 : untraced_cycles, 1, 5);
 	} else {
 		put_byte(encoder, ETM3_I_SYNC);
 	}
 	put_context_id(encoder);
 	etm3_put_sync_information(encoder, reason);
-	etm3_put_sync_address(encoder, place);
+	etm3_put_sync_address(encoder, pc);
 }
 
-static void put_instruction(struct encoder *encoder, const struct retired *instruction,
+static void put_instruction(struct encoder *encoder, const struct retired_instruction *instruction,
 			    bool broadcast)
 {
-	bool changes_set = instruction->next.set != instruction->at.set;
+	bool changes_isa = instruction->next.isa != instruction->at.isa;
 
 	add_atom(encoder, instruction->passed, instruction->cycle + instruction->cycles);
 	if (is_taken_branch(instruction) &&
-	    (instruction->kind == KIND_INDIRECT || broadcast || changes_set)) {
+	    (instruction->kind == KIND_INDIRECT || broadcast || changes_isa)) {
 		drain(encoder);
-		etm3_put_branch(encoder, instruction->next, changes_set, false);
+		etm3_put_branch(encoder, instruction->next, changes_isa, false);
 	}
 }
 
 static void put_exception(struct encoder *encoder, const struct exception *exception,
-			  const struct place *last)
+			  const struct pc_state *last)
 {
-	/* A load or store is traced before it is known to abort, and then taken back. */
+	/* A load or store is traced before it is known to abort, and is then cancelled. */
 	bool cancel =
 		exception->kind == EXCEPTION_DATA_ABORT || exception->kind == EXCEPTION_ALIGNMENT;
 

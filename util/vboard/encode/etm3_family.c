@@ -6,7 +6,7 @@ static unsigned int branch_size(const struct encoder *encoder, uint32_t changed,
 {
 	bool alternative = encoder->config.alternative_branches;
 
-	/* The original encoding flags an exception only in a fifth byte; neither can in a first. */
+	/* The exception flag needs 5 bytes in the original encoding, and 2 in the alternative. */
 	if (exception && !alternative)
 		return FULL_BRANCH_SIZE;
 	if (!exception && changed < 1u << 6)
@@ -17,19 +17,19 @@ static unsigned int branch_size(const struct encoder *encoder, uint32_t changed,
 	return FULL_BRANCH_SIZE;
 }
 
-void etm3_put_branch(struct encoder *encoder, struct place target, bool full, bool exception)
+void etm3_put_branch(struct encoder *encoder, struct pc_state target, bool full, bool exception)
 {
-	unsigned int shift = target.set == SET_T32 ? 1 : 2, size = FULL_BRANCH_SIZE, last;
+	unsigned int shift = target.isa == ISA_T32 ? 1 : 2, size = FULL_BRANCH_SIZE, last;
 	uint64_t bits = (target.address >> shift) << 1 | 1;
 
-	if (!full && target.set == encoder->history[0].set)
+	if (!full && target.isa == encoder->history[0].isa)
 		size = branch_size(encoder, (target.address ^ encoder->history[0].address) >> shift,
 				   exception);
 	encoder->history[0] = target;
 	for (unsigned int n = 1; n < size; n++, bits >>= 7)
 		put_byte(encoder, 0x80 | (bits & 0x7f));
 	if (size == FULL_BRANCH_SIZE)
-		last = bits | (target.set == SET_T32 ? 0x10 : 0x08);
+		last = bits | (target.isa == ISA_T32 ? 0x10 : 0x08);
 	else
 		last = bits & (size > 1 && encoder->config.alternative_branches ? 0x3f : 0x7f);
 	put_byte(encoder, last | exception << 6);
@@ -45,14 +45,14 @@ void etm3_put_exception(struct encoder *encoder, const struct exception *excepti
 	};
 
 	etm3_put_branch(encoder, exception->handler,
-			exception->handler.set != exception->resume.set, true);
+			exception->handler.isa != exception->resume.isa, true);
 	put_byte(encoder, cancel << 5 | numbers[exception->kind] << 1 | !encoder->core->secure);
 }
 
-void etm3_put_sync_address(struct encoder *encoder, struct place place)
+void etm3_put_sync_address(struct encoder *encoder, struct pc_state pc)
 {
-	put_little_endian(encoder, place.address | (place.set == SET_T32), 4);
-	encoder->history[0] = place;
+	put_little_endian(encoder, pc.address | (pc.isa == ISA_T32), 4);
+	encoder->history[0] = pc;
 }
 
 void etm3_put_sync_information(struct encoder *encoder, enum sync_reason reason)

@@ -5,7 +5,7 @@
 #include "vboard/bits.h"
 #include "vboard/encode/encoder.h"
 
-#define ALIGNMENT_ZEROS      11
+#define A_SYNC_ZEROS         11
 #define EXTENSION            0x00
 #define EXTENSION_OVERFLOW   0x05
 #define TRACE_INFO           0x01
@@ -84,18 +84,18 @@ static void put_commit(struct encoder *encoder)
 	}
 }
 
-static void put_held_cycles(struct encoder *encoder)
+static void put_pending_cycles(struct encoder *encoder)
 {
-	bool commits = encoder->config.counts_commit, short_form;
-	uint64_t excess = encoder->held_cycles - encoder->config.cycle_threshold;
+	bool commits = encoder->config.cycle_counts_commit, short_form;
+	uint64_t excess = encoder->pending_cycles - encoder->config.cycle_threshold;
 
-	if (!encoder->held_cycles)
+	if (!encoder->pending_cycles)
 		return;
 	if (commits)
 		put_atoms(encoder);
 	else
 		put_commit(encoder);
-	/* Where counts commit elements, the short formats cannot say "none". */
+	/* If cycle counts also commit, formats 2 and 3 cannot encode a commit of 0 elements. */
 	short_form = !commits || encoder->uncommitted;
 	if (short_form && excess < 4) {
 		put_byte(encoder, CYCLES_FORMAT_3 | excess);
@@ -106,41 +106,41 @@ static void put_held_cycles(struct encoder *encoder)
 		put_byte(encoder, CYCLES_FORMAT_1);
 		if (commits)
 			put_byte(encoder, encoder->uncommitted);
-		put_continued(encoder, excess, 1, 3);
+		put_varint(encoder, excess, 1, 3);
 	}
 	encoder->uncommitted = false;
-	encoder->held_cycles = 0;
+	encoder->pending_cycles = 0;
 }
 
-/* A unit that speculates one element deep commits each by tracing the next, except the last. */
+/* At speculation depth 1 each element commits the one before, so the last needs a Commit. */
 static void drain(struct encoder *encoder)
 {
 	put_commit(encoder);
-	put_held_cycles(encoder);
+	put_pending_cycles(encoder);
 }
 
-static void remember_address(struct encoder *encoder, struct place place)
+static void remember_address(struct encoder *encoder, struct pc_state pc)
 {
 	memmove(encoder->history + 1, encoder->history, 2 * sizeof(encoder->history[0]));
-	encoder->history[0] = place;
+	encoder->history[0] = pc;
 }
 
-static void put_long_address(struct encoder *encoder, unsigned int header, struct place place,
+static void put_long_address(struct encoder *encoder, unsigned int header, struct pc_state pc,
 			     unsigned int size)
 {
-	bool thumb = place.set == SET_T32;
+	bool thumb = pc.isa == ISA_T32;
 
 	put_byte(encoder, header + thumb);
-	put_byte(encoder, thumb ? field(place.address, 7, 1) : field(place.address, 8, 2));
-	put_byte(encoder, thumb ? field(place.address, 15, 8) : field(place.address, 15, 9));
-	put_little_endian(encoder, place.address >> 16, size - 2);
+	put_byte(encoder, thumb ? field(pc.address, 7, 1) : field(pc.address, 8, 2));
+	put_byte(encoder, thumb ? field(pc.address, 15, 8) : field(pc.address, 15, 9));
+	put_little_endian(encoder, pc.address >> 16, size - 2);
 }
 
-static bool put_exact_match(struct encoder *encoder, struct place place)
+static bool put_exact_match(struct encoder *encoder, struct pc_state pc)
 {
 	for (unsigned int n = 0; n < 3; n++) {
-		if (encoder->history[n].address == place.address &&
-		    encoder->history[n].set == place.set) {
+		if (encoder->history[n].address == pc.address &&
+		    encoder->history[n].isa == pc.isa) {
 			put_byte(encoder, ADDRESS_EXACT + n);
 			return true;
 		}
@@ -148,31 +148,30 @@ static bool put_exact_match(struct encoder *encoder, struct place place)
 	return false;
 }
 
-static void put_changed_bits(struct encoder *encoder, struct place place)
+static void put_changed_bits(struct encoder *encoder, struct pc_state pc)
 {
-	bool thumb = place.set == SET_T32;
+	bool thumb = pc.isa == ISA_T32;
 	unsigned int shift = thumb ? 1 : 2;
-	uint64_t changed = place.address ^ encoder->history[0].address;
+	uint64_t changed = pc.address ^ encoder->history[0].address;
 
 	if (changed >> 32) {
-		put_long_address(encoder, ADDRESS_LONG_64, place, 8);
+		put_long_address(encoder, ADDRESS_LONG_64, pc, 8);
 	} else if (changed >> shift >> 15) {
-		put_long_address(encoder, ADDRESS_LONG_32, place, 4);
+		put_long_address(encoder, ADDRESS_LONG_32, pc, 4);
 	} else {
 		unsigned int size = changed >> shift >> 7 ? 2 : 1;
 
 		put_byte(encoder, ADDRESS_SHORT + thumb);
-		put_continued(encoder, field(place.address >> shift, size == 2 ? 14 : 6, 0), size,
-			      2);
+		put_varint(encoder, field(pc.address >> shift, size == 2 ? 14 : 6, 0), size, 2);
 	}
 }
 
-static void put_address(struct encoder *encoder, struct place place)
+static void put_address(struct encoder *encoder, struct pc_state pc)
 {
 	put_atoms(encoder);
-	if (!put_exact_match(encoder, place))
-		put_changed_bits(encoder, place);
-	remember_address(encoder, place);
+	if (!put_exact_match(encoder, pc))
+		put_changed_bits(encoder, pc);
+	remember_address(encoder, pc);
 }
 
 static void put_context_fields(struct encoder *encoder)
@@ -181,7 +180,7 @@ static void put_context_fields(struct encoder *encoder)
 
 	put_byte(encoder, (config->context_id_bytes > 0) << 7 | (config->vmid_bytes > 0) << 6 |
 				  !encoder->core->secure << 5 |
-				  (encoder->history[0].set == SET_A64) << 4 | encoder->core->level);
+				  (encoder->history[0].isa == ISA_A64) << 4 | encoder->core->level);
 	put_little_endian(encoder, 0, config->vmid_bytes);
 	put_context_id(encoder);
 }
@@ -195,39 +194,39 @@ static void put_context(struct encoder *encoder)
 
 static void put_trace_info(struct encoder *encoder)
 {
-	put_alignment(encoder, ALIGNMENT_ZEROS);
+	put_a_sync(encoder, A_SYNC_ZEROS);
 	put_byte(encoder, TRACE_INFO);
 	put_byte(encoder, encoder->config.cycle_counts ? 0x09 : 0x01); /* sections: INFO, CYCT */
 	put_byte(encoder, encoder->config.cycle_counts);
 	if (encoder->config.cycle_counts)
-		put_continued(encoder, encoder->config.cycle_threshold, 1, 2);
+		put_varint(encoder, encoder->config.cycle_threshold, 1, 2);
 	memset(encoder->history, 0, sizeof(encoder->history));
 }
 
-static void put_sync(struct encoder *encoder, struct place place, uint64_t cycle,
-		     enum sync_reason reason, bool align)
+static void put_sync(struct encoder *encoder, struct pc_state pc, uint64_t cycle,
+		     enum sync_reason reason, bool with_a_sync)
 {
 	drain(encoder);
 	if (reason == SYNC_OVERFLOW) {
 		put_byte(encoder, EXTENSION);
 		put_byte(encoder, EXTENSION_OVERFLOW);
 	}
-	if (align)
+	if (with_a_sync)
 		put_trace_info(encoder);
 	if (reason != SYNC_PERIODIC) {
 		put_byte(encoder, TRACE_ON);
 		encoder->counted_cycle = cycle;
 	}
-	if (place.set == SET_A64)
-		put_long_address(encoder, ADDRESS_CONTEXT_64, place, 8);
+	if (pc.isa == ISA_A64)
+		put_long_address(encoder, ADDRESS_CONTEXT_64, pc, 8);
 	else
-		put_long_address(encoder, ADDRESS_CONTEXT_32, place, 4);
-	remember_address(encoder, place);
+		put_long_address(encoder, ADDRESS_CONTEXT_32, pc, 4);
+	remember_address(encoder, pc);
 	put_context_fields(encoder);
 	encoder->return_count = 0;
 }
 
-/* For the element just traced. A speculative one's count waits for its commit. */
+/* Counts the cycles of the element just traced. If it is speculative, the packet is deferred. */
 static void count_cycles(struct encoder *encoder, uint64_t cycle)
 {
 	const struct encoder_config *config = &encoder->config;
@@ -235,16 +234,17 @@ static void count_cycles(struct encoder *encoder, uint64_t cycle)
 	encoder->uncommitted = config->speculates;
 	if (!config->cycle_counts || cycle - encoder->counted_cycle < config->cycle_threshold)
 		return;
-	encoder->held_cycles = take_cycles(encoder, cycle);
+	encoder->pending_cycles = take_cycles(encoder, cycle);
 	if (!config->speculates)
-		put_held_cycles(encoder);
+		put_pending_cycles(encoder);
 }
 
-static void put_waypoint(struct encoder *encoder, const struct retired *waypoint, bool broadcast)
+static void put_waypoint(struct encoder *encoder, const struct retired_instruction *waypoint,
+			 bool broadcast)
 {
-	put_held_cycles(encoder);
+	put_pending_cycles(encoder);
 	/* Only a branch can be N; any other P0 instruction is E even if it fails its condition. */
-	hold_atom(encoder, waypoint->passed || waypoint->kind > KIND_INDIRECT);
+	queue_atom(encoder, waypoint->passed || waypoint->kind > KIND_INDIRECT);
 	if (encoder->atom_count == ATOMS_FORMAT_6_MAX)
 		put_atom_packet(encoder);
 	count_cycles(encoder, waypoint->cycle + waypoint->cycles);
@@ -254,7 +254,7 @@ static void put_waypoint(struct encoder *encoder, const struct retired *waypoint
 		put_atoms(encoder);
 		put_byte(encoder, EXCEPTION_RETURN);
 	}
-	if (!return_stack_follow(encoder, waypoint, broadcast) && !waypoint->chains &&
+	if (!return_stack_update(encoder, waypoint, broadcast) && !waypoint->tail_chains &&
 	    (waypoint->kind == KIND_INDIRECT || broadcast))
 		put_address(encoder, waypoint->next);
 }
@@ -270,26 +270,26 @@ static unsigned int exception_type(const struct encoder *encoder, const struct e
 
 	if (!encoder->config.m_profile)
 		return types[exception->kind];
-	/* Interrupts 0 to 7 follow the system exceptions; the others have a range to themselves. */
+	/* System exceptions and IRQ 0 to 7 keep their numbers. Any other IRQ n is 0x200 + n. */
 	return exception->number < 24 ? exception->number : 0x200 + exception->number - 16;
 }
 
 static void put_exception(struct encoder *encoder, const struct exception *exception,
-			  const struct place *last)
+			  const struct pc_state *last)
 {
-	static const struct place nowhere = { TAIL_CHAINED_ADDRESS, SET_T32 };
+	static const struct pc_state tail_chain_marker = { TAIL_CHAINED_ADDRESS, ISA_T32 };
 	unsigned int type = exception_type(encoder, exception);
 
 	(void)last;
-	put_held_cycles(encoder);
+	put_pending_cycles(encoder);
 	put_atoms(encoder);
 	put_byte(encoder, EXCEPTION);
-	/* Bit 6 says that the address is also the target of the branch before. */
-	put_byte(encoder,
-		 (type > 0x1f) << 7 | (exception->chained ? 0x40 : 0x01) | field(type, 4, 0) << 1);
+	/* Bit 6 says that the address is also the target of the previous branch. */
+	put_byte(encoder, (type > 0x1f) << 7 | (exception->tail_chained ? 0x40 : 0x01) |
+				  field(type, 4, 0) << 1);
 	if (type > 0x1f)
 		put_byte(encoder, type >> 5);
-	put_address(encoder, exception->chained ? nowhere : exception->resume);
+	put_address(encoder, exception->tail_chained ? tail_chain_marker : exception->resume);
 	count_cycles(encoder, encoder->core->cycle);
 	put_address(encoder, exception->handler);
 }

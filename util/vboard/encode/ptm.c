@@ -10,7 +10,7 @@
 
 static void drain(struct encoder *encoder)
 {
-	unsigned int bits = 1; /* a marker, and below it the atoms from the oldest down; 1 is N */
+	unsigned int bits = 1; /* a leading 1, then the atoms, oldest first; 1 is N */
 
 	if (!encoder->atom_count)
 		return;
@@ -19,7 +19,7 @@ static void drain(struct encoder *encoder)
 	put_byte(encoder, ATOM | bits << 1);
 }
 
-/* The first byte has room for `header`, which is how an atom carries its count. */
+/* `header` is ORed into the first byte: a cycle-accurate atom shares it with its count. */
 static void put_cycles(struct encoder *encoder, unsigned int header, uint64_t cycle)
 {
 	uint64_t count;
@@ -30,17 +30,17 @@ static void put_cycles(struct encoder *encoder, unsigned int header, uint64_t cy
 	count = MIN(count, UINT32_MAX);
 	put_byte(encoder, header | (count > 0xf) << 6 | (count & 0xf) << 2);
 	if (count > 0xf)
-		put_continued(encoder, count >> 4, 1, 4);
+		put_varint(encoder, count >> 4, 1, 4);
 }
 
-static void put_sync(struct encoder *encoder, struct place place, uint64_t cycle,
-		     enum sync_reason reason, bool align)
+static void put_sync(struct encoder *encoder, struct pc_state pc, uint64_t cycle,
+		     enum sync_reason reason, bool with_a_sync)
 {
 	drain(encoder);
-	if (align)
-		put_alignment(encoder, ETM3_ALIGNMENT_ZEROS);
+	if (with_a_sync)
+		put_a_sync(encoder, ETM3_A_SYNC_ZEROS);
 	put_byte(encoder, ETM3_I_SYNC);
-	etm3_put_sync_address(encoder, place);
+	etm3_put_sync_address(encoder, pc);
 	etm3_put_sync_information(encoder, reason);
 	if (reason != SYNC_PERIODIC)
 		put_cycles(encoder, 0, cycle);
@@ -48,19 +48,21 @@ static void put_sync(struct encoder *encoder, struct place place, uint64_t cycle
 	encoder->return_count = 0;
 }
 
-static bool needs_address(struct encoder *encoder, const struct retired *waypoint, bool broadcast)
+static bool needs_address(struct encoder *encoder, const struct retired_instruction *waypoint,
+			  bool broadcast)
 {
-	return is_taken_branch(waypoint) && !return_stack_follow(encoder, waypoint, broadcast) &&
+	return is_taken_branch(waypoint) && !return_stack_update(encoder, waypoint, broadcast) &&
 	       (waypoint->kind == KIND_INDIRECT || broadcast);
 }
 
-static void put_waypoint(struct encoder *encoder, const struct retired *waypoint, bool broadcast)
+static void put_waypoint(struct encoder *encoder, const struct retired_instruction *waypoint,
+			 bool broadcast)
 {
 	uint64_t end = waypoint->cycle + waypoint->cycles;
 
 	if (needs_address(encoder, waypoint, broadcast)) {
 		drain(encoder);
-		etm3_put_branch(encoder, waypoint->next, waypoint->next.set != waypoint->at.set,
+		etm3_put_branch(encoder, waypoint->next, waypoint->next.isa != waypoint->at.isa,
 				false);
 		put_cycles(encoder, 0, end);
 		if (waypoint->returns_from_exception)
@@ -68,14 +70,14 @@ static void put_waypoint(struct encoder *encoder, const struct retired *waypoint
 	} else if (encoder->config.cycle_counts) {
 		put_cycles(encoder, ATOM | !waypoint->passed << 1, end);
 	} else {
-		hold_atom(encoder, waypoint->passed);
+		queue_atom(encoder, waypoint->passed);
 		if (encoder->atom_count == ATOMS_MAX)
 			drain(encoder);
 	}
 }
 
 static void put_exception(struct encoder *encoder, const struct exception *exception,
-			  const struct place *last)
+			  const struct pc_state *last)
 {
 	drain(encoder);
 	if (last) {

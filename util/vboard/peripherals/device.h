@@ -1,4 +1,4 @@
-/* UARTs, timers and interrupt controllers, as far as a console and a tick need them. */
+/* UARTs, timers and interrupt controllers. Only what a console and a tick need is modelled. */
 #pragma once
 
 #include <stdbool.h>
@@ -12,7 +12,7 @@
 #define INTERRUPT_BANKS (INTERRUPTS_MAX / 32)
 #define NO_INTERRUPT    (-1)
 
-/* What every kind of controller keeps. On the M profile the numbers are vectors. */
+/* The state that all interrupt controllers share. On the M profile, numbers are vector numbers. */
 struct interrupts {
 	uint32_t lines[INTERRUPT_BANKS]; /* levels, driven by the timers */
 	uint32_t pending[INTERRUPT_BANKS], enabled[INTERRUPT_BANKS], active[INTERRUPT_BANKS];
@@ -31,14 +31,14 @@ static inline bool interrupt_bit(const uint32_t *banks, unsigned int number)
 	return banks[number / 32] & BIT(number % 32);
 }
 
-/* The most urgent one that is enabled and waiting, and not active already; or NO_INTERRUPT. */
-int interrupts_best_waiting(const struct interrupts *interrupts);
-/* The priority of the most urgent active one; 256 if there is none. */
+/* The highest-priority interrupt that is enabled, pending and not active; or NO_INTERRUPT. */
+int interrupts_highest_pending(const struct interrupts *interrupts);
+/* The highest priority (lowest value) of any active interrupt; 256 if none is active. */
 int interrupts_running_priority(const struct interrupts *interrupts);
 /* Four bytes of `priorities` as a register. */
 uint32_t interrupts_read_priorities(const struct interrupts *interrupts, unsigned int first);
 void interrupts_write_priorities(struct interrupts *interrupts, unsigned int first, uint32_t value,
-				 uint32_t lanes);
+				 uint32_t byte_lanes);
 
 struct device {
 	const struct device_spec *spec;
@@ -47,15 +47,15 @@ struct device {
 
 struct device_type {
 	size_t size; /* of the model's struct, which starts with a struct device; reset zeroes it */
-	uint32_t span;
+	uint32_t span; /* bytes of address space */
 	uint32_t (*read)(struct device *device, uint32_t offset);
-	/* `lanes` has the bits that a narrow write covers. */
-	void (*write)(struct device *device, uint32_t offset, uint32_t value, uint32_t lanes);
-	/* Catches up with the time, and returns when it next has to; may be NULL. */
+	/* `byte_lanes` is a mask of the bits written: all ones for a 32-bit write. */
+	void (*write)(struct device *device, uint32_t offset, uint32_t value, uint32_t byte_lanes);
+	/* Advances to the current time. Returns its next event's time, or NEVER. May be NULL. */
 	uint64_t (*update)(struct device *device);
 };
 
-/* A board lists its interrupt controller after its timers. */
+/* Devices are updated in order, so a board lists its interrupt controller after its timers. */
 struct device_spec {
 	const struct device_type *type;
 	uint64_t base;
@@ -66,7 +66,7 @@ struct device_spec {
 struct uart_layout {
 	uint32_t send, receive, status;
 	uint32_t idle;                /* status bits that are always set: sending takes no time */
-	uint32_t has_input, no_input; /* and those for either state of the receiver */
+	uint32_t has_input, no_input; /* status bits set while input is, or is not, waiting */
 };
 
 extern const struct uart_layout cadence_uart, ns16550_uart, pl011_uart, stm32_uart;
@@ -75,5 +75,5 @@ extern const struct device_type uart_type, counter_type, a9_timer_type, omap_tim
 	generic_timer_type, systick_type, gic_distributor_type, gic_cpu_type, omap_intc_type,
 	nvic_type;
 
-/* The generic timer's system registers. False for any other. */
+/* Reads or writes a generic timer system register. Returns false for any other register. */
 bool generic_timer_access(struct device *device, unsigned int name, bool write, uint64_t *value);

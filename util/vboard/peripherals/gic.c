@@ -17,7 +17,7 @@
 #define GICC_EOIR 0x10
 #define SPURIOUS  1023
 
-/* Either half. */
+/* The distributor or the CPU interface. */
 struct gic {
 	struct device device;
 	uint32_t control, priority_mask;
@@ -47,7 +47,7 @@ static uint32_t distributor_read(struct device *device, uint32_t offset)
 }
 
 static void distributor_write(struct device *device, uint32_t offset, uint32_t value,
-			      uint32_t lanes)
+			      uint32_t byte_lanes)
 {
 	struct interrupts *interrupts = &device->machine->interrupts;
 	uint32_t *bank = bank_at(interrupts, offset);
@@ -55,7 +55,8 @@ static void distributor_write(struct device *device, uint32_t offset, uint32_t v
 	if (bank)
 		*bank = offset & 0x80 ? *bank & ~value : *bank | value;
 	else if (offset >= GICD_IPRIORITYR && offset < GICD_ITARGETSR)
-		interrupts_write_priorities(interrupts, offset - GICD_IPRIORITYR, value, lanes);
+		interrupts_write_priorities(interrupts, offset - GICD_IPRIORITYR, value,
+					    byte_lanes);
 	else if (offset == GICD_CTLR)
 		((struct gic *)device)->control = value;
 	else if (offset == GICD_SGIR && (field(value, 25, 24) == 2 || value & BIT(16)))
@@ -69,7 +70,7 @@ static int signalled(const struct gic *cpu)
 	const struct gic *distributor =
 		(const struct gic *)machine_find_device(machine, &gic_distributor_type);
 	const struct interrupts *interrupts = &machine->interrupts;
-	int best = interrupts_best_waiting(interrupts);
+	int best = interrupts_highest_pending(interrupts);
 
 	if (best == NO_INTERRUPT || !(cpu->control & distributor->control & 1) ||
 	    interrupts->priorities[best] >= cpu->priority_mask ||
@@ -78,13 +79,13 @@ static int signalled(const struct gic *cpu)
 	return best;
 }
 
-static uint64_t cpu_update(struct device *device)
+static uint64_t cpu_interface_update(struct device *device)
 {
 	device->machine->interrupts.asserted = signalled((struct gic *)device) != SPURIOUS;
 	return NEVER;
 }
 
-static uint32_t cpu_read(struct device *device, uint32_t offset)
+static uint32_t cpu_interface_read(struct device *device, uint32_t offset)
 {
 	struct gic *gic = (struct gic *)device;
 	struct interrupts *interrupts = &device->machine->interrupts;
@@ -98,16 +99,17 @@ static uint32_t cpu_read(struct device *device, uint32_t offset)
 	if (number != SPURIOUS) {
 		set_interrupt_bit(interrupts->pending, number, false);
 		set_interrupt_bit(interrupts->active, number, true);
-		cpu_update(device);
+		cpu_interface_update(device);
 	}
 	return number;
 }
 
-static void cpu_write(struct device *device, uint32_t offset, uint32_t value, uint32_t lanes)
+static void cpu_interface_write(struct device *device, uint32_t offset, uint32_t value,
+				uint32_t byte_lanes)
 {
 	struct gic *gic = (struct gic *)device;
 
-	(void)lanes;
+	(void)byte_lanes;
 	if (offset == GICC_CTLR)
 		gic->control = value;
 	else if (offset == GICC_PMR)
@@ -118,5 +120,5 @@ static void cpu_write(struct device *device, uint32_t offset, uint32_t value, ui
 
 const struct device_type gic_distributor_type = { sizeof(struct gic), 0x1000, distributor_read,
 						  distributor_write, NULL };
-const struct device_type gic_cpu_type = { sizeof(struct gic), 0x100, cpu_read, cpu_write,
-					  cpu_update };
+const struct device_type gic_cpu_type = { sizeof(struct gic), 0x100, cpu_interface_read,
+					  cpu_interface_write, cpu_interface_update };

@@ -1,7 +1,7 @@
 #include "base/util.h"
 #include "vboard/peripherals/device.h"
 
-static int most_urgent(const struct interrupts *interrupts, const uint32_t *banks)
+static int highest_priority(const struct interrupts *interrupts, const uint32_t *banks)
 {
 	int best = NO_INTERRUPT;
 
@@ -17,19 +17,19 @@ static int most_urgent(const struct interrupts *interrupts, const uint32_t *bank
 	return best;
 }
 
-int interrupts_best_waiting(const struct interrupts *interrupts)
+int interrupts_highest_pending(const struct interrupts *interrupts)
 {
 	uint32_t waiting[INTERRUPT_BANKS];
 
 	for (int bank = 0; bank < INTERRUPT_BANKS; bank++)
 		waiting[bank] = (interrupts->lines[bank] | interrupts->pending[bank]) &
 				interrupts->enabled[bank] & ~interrupts->active[bank];
-	return most_urgent(interrupts, waiting);
+	return highest_priority(interrupts, waiting);
 }
 
 int interrupts_running_priority(const struct interrupts *interrupts)
 {
-	int number = most_urgent(interrupts, interrupts->active);
+	int number = highest_priority(interrupts, interrupts->active);
 
 	return number == NO_INTERRUPT ? 256 : interrupts->priorities[number];
 }
@@ -40,9 +40,9 @@ uint32_t interrupts_read_priorities(const struct interrupts *interrupts, unsigne
 }
 
 void interrupts_write_priorities(struct interrupts *interrupts, unsigned int first, uint32_t value,
-				 uint32_t lanes)
+				 uint32_t byte_lanes)
 {
 	for (unsigned int n = 0; n < 4 && first < INTERRUPTS_MAX; n++)
-		if (lanes >> 8 * n & 1)
+		if (byte_lanes >> 8 * n & 1)
 			interrupts->priorities[first + n] = (uint8_t)(value >> 8 * n);
 }

@@ -44,9 +44,9 @@ int nvic_running_priority(const struct nvic *nvic)
 	return interrupts_running_priority(interrupts_of(nvic));
 }
 
-int nvic_best_pending(const struct nvic *nvic)
+int nvic_highest_pending(const struct nvic *nvic)
 {
-	int best = interrupts_best_waiting(interrupts_of(nvic));
+	int best = interrupts_highest_pending(interrupts_of(nvic));
 
 	return best != NO_INTERRUPT && nvic_priority(nvic, best) < nvic_running_priority(nvic) ?
 		       best :
@@ -58,7 +58,7 @@ static uint64_t nvic_update(struct device *device)
 	struct interrupts *interrupts = &device->machine->interrupts;
 
 	interrupts->enabled[0] |= BIT(VECTOR_IRQ0) - 1;
-	interrupts->asserted = nvic_best_pending((struct nvic *)device) != NO_INTERRUPT;
+	interrupts->asserted = nvic_highest_pending((struct nvic *)device) != NO_INTERRUPT;
 	return NEVER;
 }
 
@@ -144,7 +144,7 @@ static void write_icsr(struct interrupts *interrupts, uint32_t value)
 		set_interrupt_bit(interrupts->pending, VECTOR_NMI, true);
 }
 
-static void nvic_write(struct device *device, uint32_t offset, uint32_t value, uint32_t lanes)
+static void nvic_write(struct device *device, uint32_t offset, uint32_t value, uint32_t byte_lanes)
 {
 	struct nvic *nvic = (struct nvic *)device;
 	struct interrupts *interrupts = interrupts_of(nvic);
@@ -152,7 +152,7 @@ static void nvic_write(struct device *device, uint32_t offset, uint32_t value, u
 	if (offset < IABR)
 		write_bits(interrupts, offset, value);
 	else if (priority_vector(offset))
-		interrupts_write_priorities(interrupts, priority_vector(offset), value, lanes);
+		interrupts_write_priorities(interrupts, priority_vector(offset), value, byte_lanes);
 	else if (offset == ICSR)
 		write_icsr(interrupts, value);
 	else if (offset == VTOR)

@@ -24,7 +24,7 @@ struct nvic {
 };
 
 int nvic_priority(const struct nvic *nvic, unsigned int vector);
-/* The priority that an exception has to beat, before PRIMASK and its like. */
+/* The priority that an exception needs to preempt, ignoring PRIMASK, FAULTMASK and BASEPRI. */
 int nvic_running_priority(const struct nvic *nvic);
 /* The pending exception that would be taken next, or NO_INTERRUPT. */
-int nvic_best_pending(const struct nvic *nvic);
+int nvic_highest_pending(const struct nvic *nvic);

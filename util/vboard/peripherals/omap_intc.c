@@ -3,7 +3,7 @@
 
 #define SIR_IRQ   0x40
 #define CONTROL   0x48
-#define BANKS     0x80 /* three of 0x20 bytes, holding: */
+#define BANKS     0x80 /* three banks of 0x20 bytes, each with the registers below */
 #define MIR       0x04
 #define MIR_CLEAR 0x08
 #define MIR_SET   0x0c
@@ -13,16 +13,16 @@
 
 struct omap_intc {
 	struct device device;
-	unsigned int sorted; /* holds, with the output, until CONTROL asks for a new one */
+	unsigned int active_irq; /* latched, like the IRQ output, until CONTROL bit 0 is written */
 };
 
 static uint64_t omap_intc_update(struct device *device)
 {
 	struct interrupts *interrupts = &device->machine->interrupts;
-	int best = interrupts_best_waiting(interrupts);
+	int best = interrupts_highest_pending(interrupts);
 
 	if (!interrupts->asserted && best != NO_INTERRUPT) {
-		((struct omap_intc *)device)->sorted = best;
+		((struct omap_intc *)device)->active_irq = best;
 		interrupts->asserted = true;
 	}
 	return NEVER;
@@ -31,11 +31,11 @@ static uint64_t omap_intc_update(struct device *device)
 static uint32_t omap_intc_read(struct device *device, uint32_t offset)
 {
 	const struct interrupts *interrupts = &device->machine->interrupts;
-	unsigned int sorted = ((struct omap_intc *)device)->sorted;
+	unsigned int active_irq = ((struct omap_intc *)device)->active_irq;
 
 	if (offset == SIR_IRQ)
-		return sorted |
-		       (interrupts_best_waiting(interrupts) == NO_INTERRUPT ? SPURIOUS : 0);
+		return active_irq |
+		       (interrupts_highest_pending(interrupts) == NO_INTERRUPT ? SPURIOUS : 0);
 	if (offset >= BANKS && offset % 0x20 == MIR)
 		return ~interrupts->enabled[(offset - BANKS) / 0x20];
 	return offset >= BANKS && offset % 0x20 == ISR_SET ?
@@ -43,12 +43,13 @@ static uint32_t omap_intc_read(struct device *device, uint32_t offset)
 		       0;
 }
 
-static void omap_intc_write(struct device *device, uint32_t offset, uint32_t value, uint32_t lanes)
+static void omap_intc_write(struct device *device, uint32_t offset, uint32_t value,
+			    uint32_t byte_lanes)
 {
 	struct interrupts *interrupts = &device->machine->interrupts;
 	unsigned int bank = (offset - BANKS) / 0x20;
 
-	(void)lanes;
+	(void)byte_lanes;
 	if (offset == CONTROL && value & 1)
 		interrupts->asserted = false;
 	if (offset < BANKS)

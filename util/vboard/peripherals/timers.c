@@ -25,10 +25,10 @@
 #define SYST_RVR       0x4
 #define SYST_CVR       0x8
 
-/* All three are this underneath: ticks left until an event, and then perhaps a reload. */
+/* An A9, OMAP or SysTick timer. It fires after `ticks_left`, and reloads if it has a period. */
 struct timer {
 	struct device device;
-	uint64_t left, period, since;
+	uint64_t ticks_left, period, updated_at;
 	uint32_t control, load, interrupt_enable;
 	bool running, fired, was_pending;
 };
@@ -39,31 +39,32 @@ static uint64_t now(const struct device *device)
 }
 
 /* Returns whether the timer has fired since the last call. */
-static bool catch_up(struct timer *timer)
+static bool advance_timer(struct timer *timer)
 {
-	uint64_t elapsed = timer->running ? now(&timer->device) - timer->since : 0;
+	uint64_t elapsed = timer->running ? now(&timer->device) - timer->updated_at : 0;
 
-	timer->since = now(&timer->device);
-	if (!elapsed || elapsed < timer->left) {
-		timer->left -= elapsed;
+	timer->updated_at = now(&timer->device);
+	if (!elapsed || elapsed < timer->ticks_left) {
+		timer->ticks_left -= elapsed;
 		return false;
 	}
 	timer->running = timer->period;
-	timer->left = timer->period ? timer->period - (elapsed - timer->left) % timer->period : 0;
+	timer->ticks_left =
+		timer->period ? timer->period - (elapsed - timer->ticks_left) % timer->period : 0;
 	timer->fired = true;
 	return true;
 }
 
 static uint64_t next_event(const struct timer *timer)
 {
-	return timer->running ? timer->since + MAX(timer->left, 1) : NEVER;
+	return timer->running ? timer->updated_at + MAX(timer->ticks_left, 1) : NEVER;
 }
 
 static uint64_t drive_line(struct device *device)
 {
 	struct timer *timer = (struct timer *)device;
 
-	catch_up(timer);
+	advance_timer(timer);
 	set_interrupt_bit(device->machine->interrupts.lines, device->spec->interrupt,
 			  timer->fired && timer->interrupt_enable);
 	return timer->fired || !timer->interrupt_enable ? NEVER : next_event(timer);
@@ -73,12 +74,12 @@ static uint32_t a9_read(struct device *device, uint32_t offset)
 {
 	struct timer *timer = (struct timer *)device;
 
-	catch_up(timer);
+	advance_timer(timer);
 	switch (offset) {
 	case A9_LOAD:
 		return timer->load;
 	case A9_COUNTER:
-		return timer->left ? timer->left - 1 : 0;
+		return timer->ticks_left ? timer->ticks_left - 1 : 0;
 	case A9_CONTROL:
 		return timer->control;
 	default:
@@ -86,22 +87,22 @@ static uint32_t a9_read(struct device *device, uint32_t offset)
 	}
 }
 
-static void a9_write(struct device *device, uint32_t offset, uint32_t value, uint32_t lanes)
+static void a9_write(struct device *device, uint32_t offset, uint32_t value, uint32_t byte_lanes)
 {
 	struct timer *timer = (struct timer *)device;
 
-	(void)lanes;
-	catch_up(timer);
+	(void)byte_lanes;
+	advance_timer(timer);
 	if (offset == A9_LOAD)
 		timer->load = value;
 	if (offset == A9_LOAD || offset == A9_COUNTER)
-		timer->left = (uint64_t)value + 1;
+		timer->ticks_left = (uint64_t)value + 1;
 	if (offset == A9_CONTROL)
 		timer->control = value;
 	if (offset == A9_STATUS && value & 1)
 		timer->fired = false;
 	timer->period = timer->control & A9_RELOAD ? (uint64_t)timer->load + 1 : 0;
-	timer->running = timer->control & A9_ENABLE && (timer->left || timer->period);
+	timer->running = timer->control & A9_ENABLE && (timer->ticks_left || timer->period);
 	timer->interrupt_enable = timer->control & A9_IRQ;
 }
 
@@ -109,7 +110,7 @@ static uint32_t omap_read(struct device *device, uint32_t offset)
 {
 	struct timer *timer = (struct timer *)device;
 
-	catch_up(timer);
+	advance_timer(timer);
 	switch (offset) {
 	case OMAP_TISR:
 		return timer->fired ? OMAP_OVERFLOW : 0;
@@ -118,7 +119,7 @@ static uint32_t omap_read(struct device *device, uint32_t offset)
 	case OMAP_TCLR:
 		return (timer->control & ~OMAP_START) | timer->running;
 	case OMAP_TCRR:
-		return (uint32_t)-timer->left;
+		return (uint32_t)-timer->ticks_left;
 	case OMAP_TLDR:
 		return timer->load;
 	default:
@@ -126,13 +127,13 @@ static uint32_t omap_read(struct device *device, uint32_t offset)
 	}
 }
 
-static void omap_write(struct device *device, uint32_t offset, uint32_t value, uint32_t lanes)
+static void omap_write(struct device *device, uint32_t offset, uint32_t value, uint32_t byte_lanes)
 {
 	const uint64_t wrap = UINT64_C(1) << 32;
 	struct timer *timer = (struct timer *)device;
 
-	(void)lanes;
-	catch_up(timer);
+	(void)byte_lanes;
+	advance_timer(timer);
 	if (offset == OMAP_TISR && value & OMAP_OVERFLOW)
 		timer->fired = false;
 	if (offset == OMAP_TIER)
@@ -142,22 +143,22 @@ static void omap_write(struct device *device, uint32_t offset, uint32_t value, u
 		timer->running = value & OMAP_START;
 	}
 	if (offset == OMAP_TCRR)
-		timer->left = wrap - value;
+		timer->ticks_left = wrap - value;
 	if (offset == OMAP_TLDR)
 		timer->load = value;
-	if (!timer->left)
-		timer->left = wrap;
+	if (!timer->ticks_left)
+		timer->ticks_left = wrap;
 	timer->period = timer->control & OMAP_RELOAD ? wrap - timer->load : 0;
 }
 
-/* SysTick makes an edge, not a level. */
+/* SysTick's interrupt is edge-triggered: it sets the pending bit, and drives no line. */
 static uint64_t systick_update(struct device *device)
 {
 	struct timer *timer = (struct timer *)device;
 	uint32_t *pending = device->machine->interrupts.pending;
 
-	/* Periods that ended while it was pending count for nothing. */
-	if (catch_up(timer) && timer->control & SYST_TICKINT && !timer->was_pending) {
+	/* A period that ends while the interrupt is still pending raises no second one. */
+	if (advance_timer(timer) && timer->control & SYST_TICKINT && !timer->was_pending) {
 		set_interrupt_bit(pending, device->spec->interrupt, true);
 		device->machine->update_at = 0;
 	}
@@ -177,40 +178,42 @@ static uint32_t systick_read(struct device *device, uint32_t offset)
 		return timer->control | (fired ? SYST_COUNTFLAG : 0);
 	}
 	if (offset == SYST_CVR)
-		return timer->period ? timer->left % timer->period : 0;
+		return timer->period ? timer->ticks_left % timer->period : 0;
 	return offset == SYST_RVR ? timer->load : 0;
 }
 
-static void systick_write(struct device *device, uint32_t offset, uint32_t value, uint32_t lanes)
+static void systick_write(struct device *device, uint32_t offset, uint32_t value,
+			  uint32_t byte_lanes)
 {
 	struct timer *timer = (struct timer *)device;
 
-	(void)lanes;
+	(void)byte_lanes;
 	systick_update(device);
 	if (offset == SYST_CSR)
 		timer->control = field(value, 2, 0);
 	if (offset == SYST_RVR)
 		timer->load = field(value, 23, 0);
 	timer->period = timer->load ? timer->load + 1 : 0;
-	if (offset == SYST_CVR || !timer->left) {
-		timer->left = timer->period;
+	if (offset == SYST_CVR || !timer->ticks_left) {
+		timer->ticks_left = timer->period;
 		timer->fired = false;
 	}
-	timer->running = timer->control & SYST_ENABLE && timer->left;
+	timer->running = timer->control & SYST_ENABLE && timer->ticks_left;
 }
 
-/* A free-running count of one word, for timers that firmware only reads the time from. */
+/* A free-running 32-bit counter, for timers that firmware uses only as a clock. */
 static uint32_t counter_read(struct device *device, uint32_t offset)
 {
 	(void)offset;
-	return (uint32_t)(now(device) - ((struct timer *)device)->since);
+	return (uint32_t)(now(device) - ((struct timer *)device)->updated_at);
 }
 
-static void counter_write(struct device *device, uint32_t offset, uint32_t value, uint32_t lanes)
+static void counter_write(struct device *device, uint32_t offset, uint32_t value,
+			  uint32_t byte_lanes)
 {
 	(void)offset;
-	(void)lanes;
-	((struct timer *)device)->since = now(device) - value;
+	(void)byte_lanes;
+	((struct timer *)device)->updated_at = now(device) - value;
 }
 
 const struct device_type a9_timer_type = { sizeof(struct timer), 0x10, a9_read, a9_write,

@@ -50,9 +50,9 @@ static uint32_t uart_read(struct device *device, uint32_t offset)
 	return ((struct uart *)device)->settings[offset / 4];
 }
 
-static void uart_write(struct device *device, uint32_t offset, uint32_t value, uint32_t lanes)
+static void uart_write(struct device *device, uint32_t offset, uint32_t value, uint32_t byte_lanes)
 {
-	(void)lanes;
+	(void)byte_lanes;
 	if (offset == device->spec->uart->send)
 		serial_console_put((uint8_t)value);
 	else
