@@ -5,12 +5,12 @@ OBJCOPY ?= objcopy
 
 installed-programs = $(addprefix $(BIN)/,fwtrace genprof log2dress etm2human) $(VBOARD)
 
-# Whatever these declare has to keep working. They may include only each other and libc.
+# The stable API. These headers may include only each other and libc.
 public-headers := host/pipeline/api/reader.h
 public-ldlibs := -ldw -lelf -linih -liberty -lm -pthread
 PUBLIC_LIB := $(BUILD)/lib/public/libfwtrace.a
 
-# One object in which only fwtrace_* is visible, so that our inner names cannot clash with a user's.
+# One object in which only fwtrace_* is visible, so internal names cannot clash with a user's.
 $(PUBLIC_LIB): $(call host-objects,$(public-headers:.h=.c)) $(LIB)
 	@mkdir -p $(@D)
 	@echo "  LD      $@"
@@ -21,15 +21,15 @@ all: $(PUBLIC_LIB)
 
 STAGE_ENV = VERSION=$(VERSION) PROGRAMS='$(installed-programs)' LIBRARY=$(PUBLIC_LIB) \
 	HEADERS='$(public-headers)' LDLIBS='$(public-ldlibs)'
-install-place = $(call shell-quote,$(DESTDIR)) $(call shell-quote,$(PREFIX))
+destdir-and-prefix = $(call shell-quote,$(DESTDIR)) $(call shell-quote,$(PREFIX))
 
 .PHONY: install uninstall deb
 install: tools $(PUBLIC_LIB)
-	$(Q)$(STAGE_ENV) util/install/install.sh install $(install-place)
+	$(Q)$(STAGE_ENV) util/install/install.sh install $(destdir-and-prefix)
 	$(if $(VBOARD),,@echo "Left out fwtrace-vboard, which needs Unicorn (libunicorn-dev)." >&2)
 
 uninstall:
-	$(Q)util/install/install.sh uninstall $(install-place)
+	$(Q)util/install/install.sh uninstall $(destdir-and-prefix)
 
 deb: tools $(PUBLIC_LIB)
 	$(if $(VBOARD),,$(error the package includes fwtrace-vboard, which needs libunicorn-dev))

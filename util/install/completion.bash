@@ -7,7 +7,7 @@ _fwtrace_section() {
 	"${1/#\~/$HOME}" "${@:2}" --help 2>/dev/null | sed -n "/^$heading:/,/^\$/s/^  *//p"
 }
 
-# What an option calls its value, such as FILE or records|trace; nothing for a flag.
+# The placeholder for an option's value, such as FILE or records|trace; nothing for a flag.
 _fwtrace_value() {
 	local option=$1 line
 	shift
@@ -19,18 +19,18 @@ _fwtrace_value() {
 	done < <(_fwtrace_section Options "$@")
 }
 
-# Where this offers nothing, bash offers file names.
+# If COMPREPLY is left empty, bash completes file names.
 _fwtrace() {
-	local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]}
+	local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
 	local command=("${COMP_WORDS[0]}") choices='' value=''
 
 	# Bash splits --use=trace into three words.
 	[[ $word != = ]] || word=
-	[[ $before != = ]] || before=${COMP_WORDS[COMP_CWORD - 2]}
-	if [[ ${command[0]##*/} == fwtrace ]] && ((COMP_CWORD > 1)) && [[ $before != help ]]; then
+	[[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
+	if [[ ${command[0]##*/} == fwtrace ]] && ((COMP_CWORD > 1)) && [[ $previous != help ]]; then
 		command+=("${COMP_WORDS[1]}")
 	fi
-	[[ $before != -* ]] || value=$(_fwtrace_value "$before" "${command[@]}")
+	[[ $previous != -* ]] || value=$(_fwtrace_value "$previous" "${command[@]}")
 
 	if [[ $value == DEVICE ]]; then
 		choices=$(compgen -G '/dev/ttyUSB*'; compgen -G '/dev/ttyACM*'

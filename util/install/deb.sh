@@ -18,7 +18,7 @@ strip "$tree"/usr/bin/*
 strip --strip-debug "$tree"/usr/lib/*.a
 gzip -9n "$tree"/usr/share/man/man1/*
 
-# dpkg-shlibdeps insists on a source package around it.
+# dpkg-shlibdeps needs a debian/control file, as in a source package.
 mkdir "$tree/DEBIAN"
 printf 'Source: fwtrace\n\nPackage: fwtrace\nArchitecture: any\n' >"$work/debian/control"
 libraries=$(cd "$work" && dpkg-shlibdeps -O "$tree"/usr/bin/*)

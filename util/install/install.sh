@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # install.sh install|uninstall DESTDIR PREFIX
 #
-# An installation lists the files and directories that it made. So uninstalling needs no build, and
-# works on another release's files.
+# Installing writes a manifest of the files and directories that it made. So uninstalling needs no
+# build, and can remove another release's files.
 set -euo pipefail
 umask 022
 
@@ -10,13 +10,13 @@ umask 022
 prefix=$(realpath -ms -- "${3/#\~\//${HOME:-}/}/")
 destination=${2/#\~\//${HOME:-}/}
 root=${destination%/}${prefix%/}
-list=share/fwtrace/installed-files
+manifest=share/fwtrace/installed-files
 
-# Directories end in a slash, and come before what is in them.
+# In the manifest, a directory ends in a slash and comes before its contents.
 remove_listed() {
 	local files directories directory
-	mapfile -t files < <(grep -v '/$' "$root/$list" | tac)
-	mapfile -t directories < <(grep '/$' "$root/$list" | tac)
+	mapfile -t files < <(grep -v '/$' "$root/$manifest" | tac)
+	mapfile -t directories < <(grep '/$' "$root/$manifest" | tac)
 	rm -f -- "${files[@]/#/"$root/"}"
 	for directory in "${directories[@]}"; do
 		[[ ! -d $root/$directory ]] || rmdir --ignore-fail-on-non-empty -- "$root/$directory"
@@ -28,19 +28,20 @@ list_new_entries() {
 	while read -r entry; do
 		[[ -d $root/$entry ]] || echo "$entry/"
 	done < <(find "$1" -mindepth 1 -type d -printf '%P\n' | sort)
-	echo "$list"
-	find "$1" -type f ! -path "$1/$list" -printf '%P\n' | sort
+	echo "$manifest"
+	find "$1" -type f ! -path "$1/$manifest" -printf '%P\n' | sort
 }
 
-# The list goes first, so that an installation that fails half-way can be removed.
+# The manifest is copied first, so that an installation that fails half-way can be removed.
 copy_listed() {
 	local target
 	target=$(realpath -- "$root/")
-	(cd "$1" && grep -v '/$' "$list" | xargs -d '\n' cp --parents --remove-destination -t "$target")
+	(cd "$1" && grep -v '/$' "$manifest" |
+		xargs -d '\n' cp --parents --remove-destination -t "$target")
 }
 
 if [[ $1 == uninstall ]]; then
-	if [[ -f $root/$list ]]; then
+	if [[ -f $root/$manifest ]]; then
 		remove_listed
 		echo "Removed fwtrace from $root/"
 	else
@@ -56,7 +57,7 @@ fi
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 "$(dirname "$0")/stage.sh" "$stage" "${prefix%/}"
-[[ ! -f $root/$list ]] || remove_listed
-list_new_entries "$stage" >"$stage/$list"
+[[ ! -f $root/$manifest ]] || remove_listed
+list_new_entries "$stage" >"$stage/$manifest"
 copy_listed "$stage"
 echo "Installed fwtrace in $root/"

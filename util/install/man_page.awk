@@ -19,7 +19,7 @@ function start(heading) {
 	printf "%s", section == "EXAMPLES" ? ".nf\n" : ""
 }
 
-# Two spaces or more part an option from its meaning, and a command may have only one.
+# Two or more spaces separate an option from its description. After a command, one is enough.
 function entry(line) {
 	sub(/^ +/, "", line)
 	match(line, section == "COMMANDS" ? " +" : "  +")

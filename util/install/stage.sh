@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # stage.sh DIR PREFIX
 #
-# Lays out in DIR all that is to be installed under PREFIX. Makefile.mk sets the environment.
+# Copies into DIR the files to be installed under PREFIX. Makefile.mk sets the environment.
 set -euo pipefail
 umask 022
 
@@ -11,7 +11,7 @@ here=$(dirname "$0")
 read -ra programs <<<"${PROGRAMS:?}"
 read -ra headers <<<"${HEADERS:?}"
 
-# copy_tree FROM TO: sources only, without what ties them to this tree's own build.
+# copy_tree FROM TO: copies sources, without this tree's build fragments, Kconfig files or output.
 copy_tree() {
 	mkdir -p "$2"
 	(cd "$1" && find . -name build -prune -o -type f ! -name Makefile.mk ! -name lint.mk \

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Debian 12 has no gprof2dot. Unless it is on PATH, this puts it in DIR/bin, with micromamba if
-# there is one, and else with pipx. Doing without it is an error only in CI.
+# there is one, and else with pipx. Failing to install it is an error only in CI.
 set -euo pipefail
 
 dir=${1:?usage: gprof2dot.sh DIR}
