@@ -1,8 +1,10 @@
-/* The host's time, for pacing and time limits. */
+/* The host's monotonic clock, for pacing and deadlines. */
 #pragma once
 
-#include <stdint.h>
+#include <poll.h>
 #include <time.h>
+
+#include "base/input.h"
 
 static inline int64_t now_ms(void)
 {
@@ -10,4 +12,25 @@ static inline int64_t now_ms(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* How much longer output may be held back while a live input has nothing to read. */
+struct deadline {
+	int64_t milliseconds;
+};
+
+/* Waits until the input is readable, and deducts the wait. True if the time ran out first. */
+static inline bool deadline_passed(struct deadline *deadline, const struct input *input)
+{
+	struct pollfd readable = { .fd = input->fd, .events = POLLIN };
+
+	if (!input->live || poll(&readable, 1, 0))
+		return false;
+
+	int64_t since = now_ms();
+	bool ran_out =
+		!poll(&readable, 1, deadline->milliseconds > 0 ? (int)deadline->milliseconds : 0);
+
+	deadline->milliseconds -= now_ms() - since;
+	return ran_out;
 }

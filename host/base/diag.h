@@ -32,6 +32,13 @@ __attribute__((format(printf, 2, 3))) void diag_set_error(struct diag *diag, con
 #define diag_fail(diag, code, ...) (diag_set_error(diag, __VA_ARGS__), (code))
 #define diag_no_memory(diag)       diag_fail(diag, ERR_MEMORY, "out of memory")
 
+/* Appends to the string `text`, after a comma unless it is empty. Overflow ends it in "...". */
+__attribute__((format(printf, 3, 4))) void message_list(char *text, size_t size, const char *format,
+							...);
+/* The same with a semicolon. */
+__attribute__((format(printf, 3, 4))) void message_clause(char *text, size_t size,
+							  const char *format, ...);
+
 /* "s" unless n is 1, for messages. */
 static inline const char *plural(unsigned long long n)
 {

@@ -12,6 +12,13 @@
 #define likely(x)         __builtin_expect(!!(x), 1)
 #define unlikely(x)       __builtin_expect(!!(x), 0)
 
+/* Fuzzing builds get small limits, so that short inputs reach them. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define SMALLER_IF_FUZZING(usual, small) (small)
+#else
+#define SMALLER_IF_FUZZING(usual, small) (usual)
+#endif
+
 /* A growing array. It starts zeroed; free `items` when done. */
 #define ARRAY(type)                      \
 	struct {                         \

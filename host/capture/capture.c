@@ -4,7 +4,7 @@
 #include <libgen.h>
 #include <sys/stat.h>
 
-#include "capture/readers.h"
+#include "capture/dispatcher.h"
 
 const char *capture_kind_name(enum capture_kind kind)
 {
@@ -17,25 +17,40 @@ const char *capture_kind_name(enum capture_kind kind)
 	return names[kind];
 }
 
-int capture_read_input(struct input *input, const struct capture_options *options,
-		       const struct capture_sink *sink, struct capture_facts *facts)
+/* A buffer as a debugger saves it, or as a trace port sends it. */
+static int raw_read(struct input *input, struct dispatcher *dispatcher)
 {
-	struct delivery delivery;
+	const struct capture_buffer buffer = {
+		.trace = { .name = "raw", .may_have_stop_mark = true },
+		.size = input->live ? BUFFER_SIZE_UNKNOWN : input->size,
+	};
+	uint64_t all = UINT64_MAX;
+	int err = dispatcher->sink.begin(dispatcher, &buffer);
 
-	*facts = (struct capture_facts){ .name = input->name };
-	delivery_init(&delivery, options, sink, input->diag, facts);
-	delivery_watch_input(&delivery, input);
+	if (!err)
+		err = dispatcher_copy(dispatcher, input, &all);
+	return err ? err : dispatcher->sink.end(dispatcher);
+}
 
-	int err = recognise_input(input, &delivery);
+int capture_read_input(struct input *input, const struct capture_options *options,
+		       const struct capture_sink *sink, struct capture_info *info)
+{
+	struct dispatcher dispatcher;
 
-	if (!err && facts->kind == CAPTURE_LOG)
-		err = log_read(input, &delivery);
+	*info = (struct capture_info){ .name = input->name };
+	dispatcher_init(&dispatcher, options, sink, input->diag, info);
+	dispatcher_watch_input(&dispatcher, input);
+
+	int err = recognise_input(input, &dispatcher);
+
+	if (!err && info->kind == CAPTURE_LOG)
+		err = log_read(input, &dispatcher);
 	else if (!err && sink->buffers.begin)
-		err = facts->kind == CAPTURE_PERF ? perf_read(input, &delivery) :
-						    raw_read(input, &delivery);
+		err = info->kind == CAPTURE_PERF ? perf_read(input, &dispatcher) :
+						   raw_read(input, &dispatcher);
 	input->before_read = NULL;
 	input->ctx = NULL;
-	return delivery_finish(&delivery, err);
+	return dispatcher_finish(&dispatcher, err);
 }
 
 static bool names_snapshot_ini(const char *path)
@@ -47,38 +62,38 @@ static bool names_snapshot_ini(const char *path)
 
 static int read_snapshot(const char *path, const struct capture_options *options,
 			 const struct capture_sink *sink, struct diag *diag,
-			 struct capture_facts *facts)
+			 struct capture_info *info)
 {
-	struct delivery delivery;
+	struct dispatcher dispatcher;
 	char *copy;
 
-	facts->kind = CAPTURE_SNAPSHOT;
+	info->kind = CAPTURE_SNAPSHOT;
 	if (!sink->buffers.begin)
 		return 0;
 	if (!(copy = strdup(path)))
 		return diag_no_memory(diag);
-	delivery_init(&delivery, options, sink, diag, facts);
+	dispatcher_init(&dispatcher, options, sink, diag, info);
 
-	int err = snapshot_read(names_snapshot_ini(path) ? dirname(copy) : copy, &delivery);
+	int err = snapshot_read(names_snapshot_ini(path) ? dirname(copy) : copy, &dispatcher);
 
 	free(copy);
-	return delivery_finish(&delivery, err);
+	return dispatcher_finish(&dispatcher, err);
 }
 
 int capture_read(const char *path, const struct capture_options *options,
-		 const struct capture_sink *sink, struct diag *diag, struct capture_facts *facts)
+		 const struct capture_sink *sink, struct diag *diag, struct capture_info *info)
 {
 	struct input input;
 	struct stat status;
 	int err;
 
-	*facts = (struct capture_facts){ .name = path };
+	*info = (struct capture_info){ .name = path };
 	if (options->kind == CAPTURE_UNKNOWN && strcmp(path, "-") && !stat(path, &status) &&
 	    (S_ISDIR(status.st_mode) || names_snapshot_ini(path)))
-		return read_snapshot(path, options, sink, diag, facts);
+		return read_snapshot(path, options, sink, diag, info);
 	if ((err = input_open(&input, path, diag)))
 		return err;
-	err = capture_read_input(&input, options, sink, facts);
+	err = capture_read_input(&input, options, sink, info);
 	input_close(&input);
 	return err;
 }

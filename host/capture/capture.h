@@ -30,7 +30,7 @@ struct capture_options {
 	uint8_t id;
 
 	/* These describe a raw buffer or a hex dump; PROTOCOL_OTHER means not given. */
-	const struct cpu_model *core;
+	const struct cpu_model *cpu_model;
 	enum trace_protocol protocol;
 	bool reverse_words;
 	/* These also correct what any other capture says about itself. */
@@ -58,7 +58,7 @@ struct capture_sink {
 };
 
 /* What reading found, apart from the trace itself. */
-struct capture_facts {
+struct capture_info {
 	const char *name; /* for messages: the path, or "standard input" */
 	enum capture_kind kind;
 	uint64_t buffers; /* delivered */
@@ -71,11 +71,11 @@ struct capture_facts {
 
 /* `path` is a file, a snapshot directory or "-". Finding no trace is not an error here. */
 int capture_read(const char *path, const struct capture_options *options,
-		 const struct capture_sink *sink, struct diag *diag, struct capture_facts *facts);
+		 const struct capture_sink *sink, struct diag *diag, struct capture_info *info);
 
 /* The same for an open input, which cannot be a snapshot. */
 int capture_read_input(struct input *input, const struct capture_options *options,
-		       const struct capture_sink *sink, struct capture_facts *facts);
+		       const struct capture_sink *sink, struct capture_info *info);
 
 /* "console log", "raw buffer", "snapshot" or "perf.data". */
 const char *capture_kind_name(enum capture_kind kind);

@@ -5,12 +5,12 @@
 #pragma once
 
 #include "capture/capture.h"
-#include "capture/sizer.h"
+#include "capture/size_lookahead.h"
 #include "capture/word_reverser.h"
 
-struct delivery {
+struct dispatcher {
 	const struct capture_options *options;
-	struct capture_facts *facts;
+	struct capture_info *info;
 	struct diag *diag;
 	struct buffer_sink sink; /* what readers write to */
 	bool is_open;            /* between begin() and end() */
@@ -18,7 +18,7 @@ struct delivery {
 	const struct capture_sink *caller;
 	struct buffer_sink next;
 	struct word_reverser reverser;
-	struct sizer sizer;
+	struct size_lookahead lookahead;
 
 	bool is_selected;
 	struct capture_buffer buffer;
@@ -36,26 +36,34 @@ struct delivery {
 	bool ids_seen[TRACE_ID_COUNT];
 };
 
-void delivery_init(struct delivery *delivery, const struct capture_options *options,
-		   const struct capture_sink *sink, struct diag *diag, struct capture_facts *facts);
+void dispatcher_init(struct dispatcher *dispatcher, const struct capture_options *options,
+		     const struct capture_sink *sink, struct diag *diag, struct capture_info *info);
 /* Returns `status`, or an error if the user chose a buffer or a source that was not there. */
-int delivery_finish(struct delivery *delivery, int status);
+int dispatcher_finish(struct dispatcher *dispatcher, int status);
 
 /* Readers call this after an error, before they free what the open buffer refers to. */
-void delivery_abandon(struct delivery *delivery);
+void dispatcher_abandon(struct dispatcher *dispatcher);
 
 /* Whether the options say what wrote a buffer that does not describe itself. */
 bool options_describe_source(const struct capture_options *options);
 
-/* Sets facts->hint, unless it is set. */
-__attribute__((format(printf, 2, 3))) void delivery_hint(struct delivery *delivery,
-							 const char *format, ...);
+/* Sets info->hint, unless it is set. */
+__attribute__((format(printf, 2, 3))) void dispatcher_hint(struct dispatcher *dispatcher,
+							   const char *format, ...);
 
 /* Says where a text dump is damaged, the first few times. */
-void delivery_note_damage(struct delivery *delivery, uint64_t line, uint64_t missing);
+void dispatcher_note_damage(struct dispatcher *dispatcher, uint64_t line, uint64_t missing);
 
 /* Makes an input call the user's before_read(). */
-void delivery_watch_input(struct delivery *delivery, struct input *input);
+void dispatcher_watch_input(struct dispatcher *dispatcher, struct input *input);
 
 /* Passes on up to `size` bytes of an input, and reduces `size` by as many. */
-int delivery_copy(struct delivery *delivery, struct input *input, uint64_t *size);
+int dispatcher_copy(struct dispatcher *dispatcher, struct input *input, uint64_t *size);
+
+/* Sets info->kind, and consumes nothing. Fails for what is known not to be a capture. */
+int recognise_input(struct input *input, struct dispatcher *dispatcher);
+
+/* The readers. Each writes its buffers to dispatcher->sink. */
+int log_read(struct input *input, struct dispatcher *dispatcher);
+int perf_read(struct input *input, struct dispatcher *dispatcher);
+int snapshot_read(const char *directory, struct dispatcher *dispatcher);

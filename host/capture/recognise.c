@@ -2,7 +2,7 @@
 #include <poll.h>
 
 #include "base/text.h"
-#include "capture/readers.h"
+#include "capture/dispatcher.h"
 
 #define SAMPLE_SIZE 4096
 /* A live input is judged by what it has sent once it has been quiet for this long. */
@@ -77,16 +77,16 @@ static bool looks_like_text(const uint8_t *bytes, size_t size)
 	return text > 2 * other;
 }
 
-int recognise_input(struct input *input, struct delivery *delivery)
+int recognise_input(struct input *input, struct dispatcher *dispatcher)
 {
-	bool is_described = options_describe_source(delivery->options);
-	struct capture_facts *facts = delivery->facts;
+	bool is_described = options_describe_source(dispatcher->options);
+	struct capture_info *info = dispatcher->info;
 	const struct signature *signature;
 	const uint8_t *bytes;
 	int err;
 
 	if (input->is_console) {
-		facts->kind = CAPTURE_LOG;
+		info->kind = CAPTURE_LOG;
 		return 0;
 	}
 	if ((err = find_signature(input, &signature)))
@@ -99,18 +99,18 @@ int recognise_input(struct input *input, struct delivery *delivery)
 
 	if (size < 0)
 		return (int)size;
-	facts->kind = signature ? CAPTURE_PERF : delivery->options->kind;
+	info->kind = signature ? CAPTURE_PERF : dispatcher->options->kind;
 	if (!size) {
-		facts->kind = CAPTURE_LOG;
-		delivery_hint(delivery, "it is empty");
-	} else if (facts->kind == CAPTURE_UNKNOWN) {
+		info->kind = CAPTURE_LOG;
+		dispatcher_hint(dispatcher, "it is empty");
+	} else if (info->kind == CAPTURE_UNKNOWN) {
 		bool is_text = looks_like_text(bytes, size);
 
 		/* Undescribed, it can only be of use as a log, however noisy its start. */
-		facts->kind = is_text || !is_described ? CAPTURE_LOG : CAPTURE_RAW;
+		info->kind = is_text || !is_described ? CAPTURE_LOG : CAPTURE_RAW;
 		if (!is_text && !is_described)
-			delivery_hint(delivery, "it is not text; if it is a raw trace buffer, "
-						"describe it with --core or --protocol");
+			dispatcher_hint(dispatcher, "it is not text; if it is a raw trace buffer, "
+						    "describe it with --core or --protocol");
 	}
 	return 0;
 }

@@ -1,110 +1,112 @@
-#include "capture/sizer.h"
+#include "capture/size_lookahead.h"
 
-static int pass_on(struct sizer *sizer, size_t start, size_t end)
+static int pass_on(struct size_lookahead *lookahead, size_t start, size_t end)
 {
 	if (start == end)
 		return 0;
-	return sizer->next.data(sizer->next.ctx, sizer->bytes.items + start, end - start);
+	return lookahead->next.data(lookahead->next.ctx, lookahead->bytes.items + start,
+				    end - start);
 }
 
-static int release(struct sizer *sizer)
+static int release(struct size_lookahead *lookahead)
 {
 	size_t passed = 0;
 
-	if (!sizer->is_holding)
-		return sizer->err;
-	sizer->is_holding = false;
+	if (!lookahead->is_holding)
+		return lookahead->err;
+	lookahead->is_holding = false;
 
-	int err = sizer->next.begin(sizer->next.ctx, &sizer->buffer);
+	int err = lookahead->next.begin(lookahead->next.ctx, &lookahead->buffer);
 
-	for (size_t i = 0; !err && i < sizer->gaps.count; i++) {
-		const struct held_gap *gap = &sizer->gaps.items[i];
+	for (size_t i = 0; !err && i < lookahead->gaps.count; i++) {
+		const struct held_gap *gap = &lookahead->gaps.items[i];
 
-		err = pass_on(sizer, passed, gap->after);
+		err = pass_on(lookahead, passed, gap->after);
 		if (!err)
-			err = sizer->next.gap(sizer->next.ctx, gap->cause, gap->missing);
+			err = lookahead->next.gap(lookahead->next.ctx, gap->cause, gap->missing);
 		passed = gap->after;
 	}
-	return err ? err : pass_on(sizer, passed, sizer->bytes.count);
+	return err ? err : pass_on(lookahead, passed, lookahead->bytes.count);
 }
 
-static bool has_room(const struct sizer *sizer, size_t size)
+static bool has_room(const struct size_lookahead *lookahead, size_t size)
 {
-	size_t held = sizer->bytes.count + sizer->gaps.count * sizeof(struct held_gap);
+	size_t held = lookahead->bytes.count + lookahead->gaps.count * sizeof(struct held_gap);
 
-	return sizer->is_holding && held + size <= SIZER_BYTES_MAX;
+	return lookahead->is_holding && held + size <= LOOKAHEAD_BYTES_MAX;
 }
 
 static int begin(void *ctx, const struct capture_buffer *buffer)
 {
-	struct sizer *sizer = ctx;
+	struct size_lookahead *lookahead = ctx;
 
 	if (buffer->size != BUFFER_SIZE_UNKNOWN)
-		return sizer->next.begin(sizer->next.ctx, buffer);
-	sizer->buffer = *buffer;
-	sizer->is_holding = true;
-	sizer->size = sizer->bytes.count = sizer->gaps.count = 0;
-	sizer->deadline.milliseconds = SIZER_MILLISECONDS_MAX;
+		return lookahead->next.begin(lookahead->next.ctx, buffer);
+	lookahead->buffer = *buffer;
+	lookahead->is_holding = true;
+	lookahead->size = lookahead->bytes.count = lookahead->gaps.count = 0;
+	lookahead->deadline.milliseconds = LOOKAHEAD_MILLISECONDS_MAX;
 	return 0;
 }
 
 static int data(void *ctx, const uint8_t *bytes, size_t size)
 {
-	struct sizer *sizer = ctx;
+	struct size_lookahead *lookahead = ctx;
 
-	if (has_room(sizer, size) && array_reserve(&sizer->bytes, sizer->bytes.count + size)) {
-		memcpy(sizer->bytes.items + sizer->bytes.count, bytes, size);
-		sizer->bytes.count += size;
-		sizer->size += size;
+	if (has_room(lookahead, size) &&
+	    array_reserve(&lookahead->bytes, lookahead->bytes.count + size)) {
+		memcpy(lookahead->bytes.items + lookahead->bytes.count, bytes, size);
+		lookahead->bytes.count += size;
+		lookahead->size += size;
 		return 0;
 	}
 
-	int err = release(sizer);
+	int err = release(lookahead);
 
-	return err ? err : sizer->next.data(sizer->next.ctx, bytes, size);
+	return err ? err : lookahead->next.data(lookahead->next.ctx, bytes, size);
 }
 
 static int gap(void *ctx, enum gap_cause cause, uint64_t missing)
 {
-	struct sizer *sizer = ctx;
-	const struct held_gap held = { sizer->bytes.count, cause, missing };
+	struct size_lookahead *lookahead = ctx;
+	const struct held_gap held = { lookahead->bytes.count, cause, missing };
 
-	if (has_room(sizer, sizeof(held)) && array_push(&sizer->gaps, held)) {
-		sizer->size += missing;
+	if (has_room(lookahead, sizeof(held)) && array_push(&lookahead->gaps, held)) {
+		lookahead->size += missing;
 		return 0;
 	}
 
-	int err = release(sizer);
+	int err = release(lookahead);
 
-	return err ? err : sizer->next.gap(sizer->next.ctx, cause, missing);
+	return err ? err : lookahead->next.gap(lookahead->next.ctx, cause, missing);
 }
 
 static int end(void *ctx)
 {
-	struct sizer *sizer = ctx;
+	struct size_lookahead *lookahead = ctx;
 
-	if (sizer->is_holding)
-		sizer->buffer.size = sizer->size;
+	if (lookahead->is_holding)
+		lookahead->buffer.size = lookahead->size;
 
-	int err = release(sizer);
+	int err = release(lookahead);
 
-	return err ? err : sizer->next.end(sizer->next.ctx);
+	return err ? err : lookahead->next.end(lookahead->next.ctx);
 }
 
-void sizer_before_read(struct sizer *sizer, const struct input *input)
+void size_lookahead_before_read(struct size_lookahead *lookahead, const struct input *input)
 {
-	if (sizer->is_holding && deadline_passed(&sizer->deadline, input))
-		sizer->err = release(sizer);
+	if (lookahead->is_holding && deadline_passed(&lookahead->deadline, input))
+		lookahead->err = release(lookahead);
 }
 
-struct buffer_sink sizer_init(struct sizer *sizer, struct buffer_sink next)
+struct buffer_sink size_lookahead_init(struct size_lookahead *lookahead, struct buffer_sink next)
 {
-	sizer->next = next;
-	return (struct buffer_sink){ begin, data, gap, end, sizer };
+	lookahead->next = next;
+	return (struct buffer_sink){ begin, data, gap, end, lookahead };
 }
 
-void sizer_free(struct sizer *sizer)
+void size_lookahead_free(struct size_lookahead *lookahead)
 {
-	free(sizer->bytes.items);
-	free(sizer->gaps.items);
+	free(lookahead->bytes.items);
+	free(lookahead->gaps.items);
 }

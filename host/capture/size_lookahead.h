@@ -1,12 +1,12 @@
 /* Holds a buffer of unknown size back until its end, so that begin() can tell the size. */
 #pragma once
 
+#include "base/clock.h"
 #include "capture/buffer.h"
-#include "capture/deadline.h"
 
 /* Past either of these, the buffer goes on with its size unknown. */
-#define SIZER_BYTES_MAX        ((size_t)32 << 20)
-#define SIZER_MILLISECONDS_MAX 2000
+#define LOOKAHEAD_BYTES_MAX        ((size_t)32 << 20)
+#define LOOKAHEAD_MILLISECONDS_MAX 2000
 
 struct held_gap {
 	size_t after; /* this many held bytes */
@@ -14,7 +14,7 @@ struct held_gap {
 	uint64_t missing;
 };
 
-struct sizer {
+struct size_lookahead {
 	struct buffer_sink next;
 	bool is_holding;
 	struct deadline deadline;
@@ -22,11 +22,11 @@ struct sizer {
 	uint64_t size;
 	ARRAY(uint8_t) bytes;
 	ARRAY(struct held_gap) gaps;
-	int err; /* from sizer_before_read(), for the next call to return */
+	int err; /* from size_lookahead_before_read(), for the next call to return */
 };
 
-struct buffer_sink sizer_init(struct sizer *sizer, struct buffer_sink next);
-void sizer_free(struct sizer *sizer);
+struct buffer_sink size_lookahead_init(struct size_lookahead *lookahead, struct buffer_sink next);
+void size_lookahead_free(struct size_lookahead *lookahead);
 
 /* Call before each read, so that a live input is not held up for long. */
-void sizer_before_read(struct sizer *sizer, const struct input *input);
+void size_lookahead_before_read(struct size_lookahead *lookahead, const struct input *input);

@@ -1,9 +1,9 @@
-#include "image/demangle.h"
-
+/* C++ names as people read them. */
 #include <libiberty/demangle.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "image/image.h"
 
 #define SHORT_ENOUGH 48
 /* Longer names are left mangled: the demangler's work grows faster than its input. */

@@ -257,3 +257,13 @@ int image_open_elf(const char *path, struct diag *diag, struct image **image)
 	}
 	return err;
 }
+
+uint64_t image_first_load_address(const struct image *image)
+{
+	GElf_Phdr header;
+
+	for (int i = 0; image->internal->elf && gelf_getphdr(image->internal->elf, i, &header); i++)
+		if (header.p_type == PT_LOAD)
+			return header.p_vaddr;
+	return 0;
+}

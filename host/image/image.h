@@ -57,12 +57,20 @@ void image_close(struct image *image);
 /* The bytes at an address and how many follow it in one piece, or NULL. */
 const uint8_t *image_code(const struct image *image, uint64_t address, size_t *available);
 const struct image_segment *image_segment_at(const struct image *image, uint64_t address);
+/* The address of the first loadable segment; 0 if there is none. */
+uint64_t image_first_load_address(const struct image *image);
 /* Whether an address is in a function or an executable segment. */
 bool image_has_code_at(const struct image *image, uint64_t address);
 /* The function that holds an address, or NULL. */
 const struct symbol *image_function_at(const struct image *image, uint64_t address);
 /* The address of any code symbol, aliases included. */
 bool image_find_symbol(const struct image *image, const char *name, uint64_t *address);
+
+/*
+ * A C++ symbol's name without parameters, and with long template arguments as "<...>". Any other
+ * name is only copied. The caller frees it; NULL if memory ran out.
+ */
+char *demangle_short(const char *symbol);
 
 enum image_contents {
 	CONTENTS_UNKNOWN,
@@ -107,3 +115,6 @@ struct line_span {
 
 /* The whole line table in address order, without code that the linker discarded. */
 size_t image_line_spans(struct image *image, const struct line_span **spans);
+
+/* Whether the line table says that a statement begins at an address. */
+bool image_starts_statement(struct image *image, uint64_t address);

@@ -292,3 +292,12 @@ struct source_line image_line_at(struct image *image, uint64_t address)
 
 	return span && address < span->end ? span->source : (struct source_line){ 0 };
 }
+
+bool image_starts_statement(struct image *image, uint64_t address)
+{
+	const struct line_span *spans;
+	size_t count = image_line_spans(image, &spans);
+	const struct line_span *span = FIND_BY_ADDRESS(spans, count, start, address);
+
+	return span && span->start == address && span->is_statement;
+}

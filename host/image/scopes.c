@@ -315,3 +315,17 @@ size_t image_frames_at(struct image *image, uint64_t address,
 	}
 	return innermost ? innermost->depth + 1 : 0;
 }
+
+bool image_built_by_clang(const struct image *image, const struct scope *scope)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die function, unit;
+
+	if (!dwarf_offdie(image->internal->dwarf, scope->origin, &function) ||
+	    !dwarf_diecu(&function, &unit, NULL, NULL))
+		return false;
+
+	const char *producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
+
+	return producer && (strcasestr(producer, "clang") || strstr(producer, "Arm Compiler"));
+}

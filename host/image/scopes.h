@@ -28,3 +28,5 @@ size_t symbol_stem_size(const char *name);
 
 /* The function that a clone or a .cold part was made from, or else the symbol itself. */
 const struct symbol *image_original_of(struct image *image, const struct symbol *symbol);
+
+bool image_built_by_clang(const struct image *image, const struct scope *scope);

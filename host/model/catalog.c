@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/hash.h"
-#include "image/demangle.h"
+#include "image/image.h"
 
 /* What makes a function or a call the same as another. A function's name follows it. */
 struct identity {

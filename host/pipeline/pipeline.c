@@ -7,7 +7,7 @@
 /* The decoders of one capture. */
 struct run {
 	struct pipeline *pipeline;
-	struct stamps stamps;
+	struct line_prefixes prefixes;
 	struct record_decoders decoders;
 	struct execution_reader *execution;
 	struct flow_sink flow; /* the execution reader's, or an empty one that only counts */
@@ -68,7 +68,7 @@ static int on_console_item(void *ctx, const struct console_item *item)
 
 static int on_stamped_item(void *ctx, const struct console_item *item)
 {
-	return stamps_feed(&((struct run *)ctx)->stamps, item);
+	return line_prefixes_feed(&((struct run *)ctx)->prefixes, item);
 }
 
 static int on_buffer_begin(void *ctx, const struct capture_buffer *buffer)
@@ -107,7 +107,7 @@ static int explain_emptiness(const struct run *run)
 {
 	const struct pipeline *pipeline = run->pipeline;
 	const struct events *events = &pipeline->events;
-	const char *hint = pipeline->totals.trace.facts.hint;
+	const char *hint = pipeline->totals.trace.info.hint;
 
 	if (run->used == SOURCE_TRACE)
 		return diag_fail(events->diag, ERR_EMPTY, "%s: no instruction trace; %s",
@@ -137,7 +137,7 @@ static int conclude(struct run *run, uint64_t calls_before)
 			events->capture,
 			run->used == SOURCE_RECORDS ? "records (--use trace takes the dump)" :
 						      "dump (--use records takes the records)");
-	if (trace->facts.buffers && run->used == SOURCE_TRACE) {
+	if (trace->info.buffers && run->used == SOURCE_TRACE) {
 		struct diag aside = { .note = events->diag->note, .ctx = events->diag->ctx };
 		int err = capture_summary_report(trace, lenient ? &aside : events->diag);
 
@@ -156,7 +156,7 @@ int pipeline_run(struct pipeline *pipeline, const char *path)
 	const struct pipeline_options *options = &pipeline->options;
 	struct events *events = &pipeline->events;
 	struct run run = { .pipeline = pipeline,
-			   .stamps = { .emit = on_console_item, .ctx = &run },
+			   .prefixes = { .emit = on_console_item, .ctx = &run },
 			   .used = options->evidence };
 	const struct flow_sink flow = { on_ranges, on_flow_event, &run };
 	const struct decode_sink sink = { .console = options->places_text ? on_stamped_item :
@@ -182,7 +182,7 @@ int pipeline_run(struct pipeline *pipeline, const char *path)
 		err = capture_decode(path, &options->capture, &sink, events->diag,
 				     &pipeline->totals.trace);
 	if (!err)
-		err = stamps_finish(&run.stamps);
+		err = line_prefixes_finish(&run.prefixes);
 	if (!err)
 		err = record_decoders_finish(&run.decoders);
 	if (!err)

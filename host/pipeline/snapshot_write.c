@@ -2,7 +2,7 @@
  * The trace of a snapshot. The format has no way to mark a gap, so each unbroken piece of a buffer
  * becomes a buffer of its own. Frames from a trace port are saved as they would lie in memory.
  */
-#include "capture/snapshot/snapshot_write.h"
+#include "pipeline/snapshot_write.h"
 
 #include <unistd.h>
 

@@ -79,7 +79,7 @@ void info_write_text(FILE *file, const struct info *info)
 
 	fprintf(file, LABEL, "capture");
 	escape_line(file, info->events->capture);
-	fprintf(file, " (%s)\n", capture_kind_name(info->trace->facts.kind));
+	fprintf(file, " (%s)\n", capture_kind_name(info->trace->info.kind));
 	write_programs(file, profile->catalog);
 	if (info->boots)
 		fprintf(file, LABEL "%" PRIu64 "\n", "starts", info->boots);
@@ -93,11 +93,11 @@ void info_write_text(FILE *file, const struct info *info)
 		fprintf(file, LABEL "%s\n",
 			profile->unit == UNIT_NANOSECONDS ? "time" : cost_unit_name(profile->unit),
 			amount_format(profile->all_cost, profile->unit, amount));
-	if (info->trace->facts.buffers)
+	if (info->trace->info.buffers)
 		fprintf(file, LABEL "%" PRIu64 "\n", "instructions", info->trace->instructions);
 	fprintf(file, LABEL "%" PRIu64 "\n", "gaps", count_gaps(info));
 	write_losses(file, info->events);
-	if (info->trace->facts.buffers)
+	if (info->trace->info.buffers)
 		fputc('\n', file);
 	capture_summary_print(info->trace, file);
 }
@@ -159,7 +159,7 @@ void info_write_json(FILE *file, const struct info *info)
 		{ "cores", info->stacks->cores.count },
 	};
 
-	fprintf(file, "{\n  \"kind\": \"%s\",\n", capture_kind_name(info->trace->facts.kind));
+	fprintf(file, "{\n  \"kind\": \"%s\",\n", capture_kind_name(info->trace->info.kind));
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		fprintf(file, "  \"%s\": %" PRIu64 ",\n", numbers[i].name, numbers[i].value);
 	if (profile->unit)

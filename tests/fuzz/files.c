@@ -36,7 +36,7 @@ static void mend_frame(char *head, char *brace)
 	for (char *c = head + HEAD_SIZE; head[1] != 'E' && c < brace; c++)
 		*c = (char)('!' + ((*c - '!') & 63));
 	snprintf(digits, sizeof(digits), "%04x",
-		 console_checksum(CONSOLE_CHECKSUM_START, head + 1, brace - head - 1));
+		 console_checksum(FWTRACE_WIRE_CHECKSUM_START, head + 1, brace - head - 1));
 	memcpy(brace + 1, digits, CHECKSUM_DIGITS);
 }
 
@@ -102,12 +102,12 @@ static void read_buffers(const uint8_t *bytes, size_t size, const struct capture
 		.buffers = { begin_buffer, touch_bytes, skip_gap, end_buffer, &sum },
 		.wants_sizes = size % 3 == 0,
 	};
-	struct capture_facts facts;
+	struct capture_info info;
 	struct diag diag = { 0 };
 	struct input input;
 
 	input_open_memory(&input, "capture", bytes, size, &diag);
-	REQUIRE(!capture_read_input(&input, options, &sink, &facts) || diag.error[0]);
+	REQUIRE(!capture_read_input(&input, options, &sink, &info) || diag.error[0]);
 	input_close(&input);
 }
 

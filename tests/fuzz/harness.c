@@ -172,7 +172,7 @@ void fuzz_list_flow(const char *path, const struct capture_options *options)
 					  .flow = &listing.sink };
 	struct capture_summary summary = { 0 };
 
-	flow_listing_init(&listing, style, &writer, &summary.facts);
+	flow_listing_init(&listing, style, &writer, &summary.info);
 	list(path, options, &sink, &writer, &summary);
 	flow_listing_free(&listing);
 }

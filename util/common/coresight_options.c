@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/message.h"
+#include "base/diag.h"
 
 #define THREADS_MAX  256
 #define TRACE_ID_MAX 0x7f
@@ -80,7 +80,7 @@ const struct cli_option coresight_options[] = {
 	  &capture_options.buffer },
 	{ "id", 0, "N", "only the source with this trace ID", set_id, &capture_options },
 	{ "core", 0, "NAME", "the core that a raw buffer is from, such as cortex-m3",
-	  set_core_option, &capture_options.core },
+	  set_core_option, &capture_options.cpu_model },
 	{ "protocol", 0, "NAME", "a raw buffer's protocol: etm3, ptm, etm4 or ete", set_protocol,
 	  &capture_options.protocol },
 	{ "reg", 0, "NAME=VALUE", "a trace register as it was while tracing; repeatable",

@@ -52,7 +52,7 @@ static const struct cli_option options[] = {
 	{ "debug", 'D', "N", "also print: 1 events, 2 packets, 4 their bytes, 8 totals; 15 is all",
 	  cli_set_number, &debug },
 	{ "core", 0, "NAME", "the core, if it is not a Cortex-A8", set_core_option,
-	  &capture_options.core },
+	  &capture_options.cpu_model },
 	{ "reg", 0, "NAME=VALUE", "a trace register as it was while tracing; repeatable",
 	  add_register_option, &capture_options },
 	{ 0 },
@@ -68,11 +68,11 @@ static int describe_source(void)
 		.is_assumed = true,
 	};
 
-	if (!capture->core)
-		capture->core = cpu_model_find("Cortex-A8");
-	if (capture->core->protocol != PROTOCOL_ETM3)
+	if (!capture->cpu_model)
+		capture->cpu_model = cpu_model_find("Cortex-A8");
+	if (capture->cpu_model->protocol != PROTOCOL_ETM3)
 		return diag_fail(&cli_diag, ERR_USAGE, "a %s has no ETMv3; use fwtrace flow",
-				 capture->core->name);
+				 capture->cpu_model->name);
 	capture->kind = raw_path ? CAPTURE_RAW : CAPTURE_LOG;
 	capture->registers.items[0] = etmcr;
 	return 0;
@@ -93,7 +93,7 @@ static int check_broadcast(const struct capture_summary *summary)
 				"%s: the addresses cannot be known without an image (-e): "
 				"they disagree with the sync points, so branch broadcast was off, "
 				"or -C or -c is wrong",
-				summary->facts.name);
+				summary->info.name);
 	}
 	return 0;
 }
@@ -138,7 +138,7 @@ static int list(const char *path, struct output *output)
 		sink.packet = NULL;
 	line_writer_init(&writer, output);
 	flow_listing_init(&flow, (struct flow_listing_style){ .events = debug & DEBUG_EVENTS },
-			  &writer, &summary.facts);
+			  &writer, &summary.info);
 
 	int err = listing_run(path, &capture_options, &sink, &writer, &summary);
 

@@ -28,7 +28,7 @@ static int run(int count, char **operands)
 	if ((err = images_open(&capture_options.images)) || (err = result_open(&output)))
 		return err;
 	line_writer_init(&writer, &output);
-	flow_listing_init(&listing, style, &writer, &summary.facts);
+	flow_listing_init(&listing, style, &writer, &summary.info);
 	err = listing_run(operands[0], &capture_options, &sink, &writer, &summary);
 	flow_listing_free(&listing);
 	capture_summary_free(&summary);

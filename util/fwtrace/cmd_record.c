@@ -69,7 +69,7 @@ static const struct cli_option options[] = {
 	{ "wait", 0, NULL, "wait for a port or server that is not there yet", cli_set_flag,
 	  &recording.wait },
 	{ "no-reconnect", 0, NULL, "stop when the port or connection goes", cli_set_flag,
-	  &recording.one_time },
+	  &recording.no_reconnect },
 	{ "quiet", 'q', NULL, "show neither the console nor the running counts", cli_set_flag,
 	  &quiet },
 	{ 0 },

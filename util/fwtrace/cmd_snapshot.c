@@ -1,6 +1,6 @@
-#include "capture/snapshot/snapshot_write.h"
 #include "common/coresight_options.h"
 #include "common/image_options.h"
+#include "pipeline/snapshot_write.h"
 
 static const char *directory;
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/input.h"
+#include "fwtrace_wire.h"
 
 enum console_kind {
 	CONSOLE_TEXT,          /* anything else, in pieces of any size, line endings included */
@@ -15,8 +16,7 @@ enum console_kind {
 	CONSOLE_BAD_WIRE_LINE, /* a frame that is cut off or fails its checksum */
 };
 
-#define CONSOLE_PAYLOAD_MAX    128
-#define CONSOLE_CHECKSUM_START 0xffff
+#define CONSOLE_PAYLOAD_MAX 128
 
 struct wire_line {
 	char stream; /* upper case; in a bad frame it and the number may be wrong */
@@ -47,7 +47,7 @@ struct console_item {
 /* A result other than zero stops the scan and is returned. */
 typedef int console_item_fn(void *ctx, const struct console_item *item);
 
-/* The checksum of frames and notices. Start from CONSOLE_CHECKSUM_START. */
+/* The checksum of frames and notices. Start from FWTRACE_WIRE_CHECKSUM_START. */
 uint16_t console_checksum(uint16_t crc, const char *text, size_t size);
 
 /* Reads a log in any encoding to its end. Items are delivered as soon as they are complete. */
@@ -57,4 +57,4 @@ int console_scan(struct input *input, console_item_fn *emit, void *ctx);
  * A binary payload is one character, '!' + value, for each 6 bits. Writes the bytes, which
  * need room for CONSOLE_PAYLOAD_MAX, and returns their count, or ERR_FORMAT.
  */
-int console_unpack(const struct wire_line *frame, uint8_t *bytes);
+int wire_line_unpack(const struct wire_line *frame, uint8_t *bytes);

@@ -32,7 +32,7 @@ struct dump_reader {
 	uint64_t size, next_index, delivered;
 	ARRAY(struct data_line) held;
 	struct data_line recent[RECENT_LINES];
-	struct dump_facts facts;
+	struct dump_info info;
 };
 
 struct dump_reader *dump_reader_new(const char *name, const struct buffer_sink *sink,
@@ -95,23 +95,23 @@ static int deliver(struct dump_reader *reader, const struct data_line *line)
 
 static void note_description(const struct dump_reader *reader)
 {
-	const struct dump_facts *facts = &reader->facts;
-	const char *advice = facts->buffer.trace.source_count ?
+	const struct dump_info *info = &reader->info;
+	const char *advice = info->buffer.trace.source_count ?
 				     "" :
 				     "; give --core, and --reg for any trace options";
 
 	if (!reader->description.started)
 		diag_note(reader->diag, "%s:%" PRIu64 ": the dump's description is missing%s",
 			  reader->name, reader->first_line, advice);
-	else if (facts->lacking[0])
+	else if (info->lacking[0])
 		diag_note(reader->diag,
 			  "%s:%" PRIu64 ": the dump's description is damaged: it lacks %s%s",
-			  reader->name, reader->first_line, facts->lacking, advice);
+			  reader->name, reader->first_line, info->lacking, advice);
 	else if (!description_is_complete(&reader->description))
 		diag_note(reader->diag,
 			  "%s:%" PRIu64 ": the dump's description is damaged, but can be used",
 			  reader->name, reader->first_line);
-	if (facts->unflushed)
+	if (info->unflushed)
 		diag_note(
 			reader->diag,
 			"%s:%" PRIu64
@@ -123,12 +123,12 @@ static int begin_delivery(struct dump_reader *reader)
 {
 	int status;
 
-	description_interpret(&reader->description, &reader->facts);
-	reader->facts.buffer.line = reader->first_line;
-	reader->size = reader->facts.buffer.size;
+	description_interpret(&reader->description, &reader->info);
+	reader->info.buffer.line = reader->first_line;
+	reader->size = reader->info.buffer.size;
 	reader->delivering = true;
 	note_description(reader);
-	status = reader->sink->begin(reader->sink->ctx, &reader->facts.buffer);
+	status = reader->sink->begin(reader->sink->ctx, &reader->info.buffer);
 	for (size_t n = 0; status >= 0 && n < reader->held.count; n++)
 		status = deliver(reader, &reader->held.items[n]);
 	reader->held.count = 0;
@@ -235,7 +235,7 @@ static bool continues_dump(const struct dump_reader *reader, uint16_t skipped)
 static int take_data(struct dump_reader *reader, const struct wire_line *frame)
 {
 	uint8_t bytes[CONSOLE_PAYLOAD_MAX];
-	int size = console_unpack(frame, bytes), status = 0;
+	int size = wire_line_unpack(frame, bytes), status = 0;
 	uint16_t skipped = frame->number - (uint16_t)reader->next_index;
 	struct data_line line;
 

@@ -130,12 +130,11 @@ uint64_t description_size(const struct description *description)
 	return find_number(description, "SIZE", 10, UINT32_MAX, &size) ? size : BUFFER_SIZE_UNKNOWN;
 }
 
-static void note_lacking(struct dump_facts *facts, const char *key)
+static void note_lacking(struct dump_info *info, const char *key)
 {
-	size_t used = strlen(facts->lacking);
+	size_t used = strlen(info->lacking);
 
-	snprintf(facts->lacking + used, sizeof(facts->lacking) - used, "%s%s", used ? ", " : "",
-		 key);
+	snprintf(info->lacking + used, sizeof(info->lacking) - used, "%s%s", used ? ", " : "", key);
 }
 
 /* No instruction is decoded differently for want of these. */
@@ -144,7 +143,7 @@ static bool is_optional(enum trace_register reg)
 	return reg == REG_TRCAUTHSTATUS || (reg >= REG_TRCIDR9 && reg <= REG_TRCIDR13);
 }
 
-static bool interpret_registers(const struct description *description, struct dump_facts *facts)
+static bool interpret_registers(const struct description *description, struct dump_info *info)
 {
 	bool whole = true;
 
@@ -152,19 +151,19 @@ static bool interpret_registers(const struct description *description, struct du
 		const char *name = trace_register_name(reg);
 		uint64_t value;
 
-		if (!trace_register_applies(reg, facts->source.protocol))
+		if (!trace_register_applies(reg, info->source.protocol))
 			continue;
 		if (find_number(description, name, 16, UINT32_MAX, &value)) {
-			trace_source_set(&facts->source, name, (uint32_t)value);
+			trace_source_set(&info->source, name, (uint32_t)value);
 		} else if (!is_optional(reg)) {
-			note_lacking(facts, name);
+			note_lacking(info, name);
 			whole = false;
 		}
 	}
 	return whole;
 }
 
-static bool interpret_source(const struct description *description, struct dump_facts *facts)
+static bool interpret_source(const struct description *description, struct dump_info *info)
 {
 	static const char profiles[] = { [PROFILE_A] = 'a', [PROFILE_R] = 'r', [PROFILE_M] = 'm' };
 	enum trace_protocol protocol;
@@ -172,23 +171,23 @@ static bool interpret_source(const struct description *description, struct dump_
 	char text[VALUE_SIZE];
 
 	if (!find_text(description, "PROTOCOL", text) || !trace_protocol_parse(text, &protocol)) {
-		note_lacking(facts, "PROTOCOL");
+		note_lacking(info, "PROTOCOL");
 		return false;
 	}
 	if (find_text(description, "PROFILE", text))
 		profile = memchr(profiles, text[0], sizeof(profiles));
 	if (!profile) {
-		note_lacking(facts, "PROFILE");
+		note_lacking(info, "PROFILE");
 		return false;
 	}
-	trace_source_init(&facts->source, protocol, (enum cpu_profile)(profile - profiles));
-	facts->source.user = &facts->core;
-	if (find_text(description, "CORE", facts->core_name)) {
-		const struct cpu_model *model = cpu_model_find(facts->core_name);
+	trace_source_init(&info->source, protocol, (enum cpu_profile)(profile - profiles));
+	info->source.user = &info->core;
+	if (find_text(description, "CORE", info->core_name)) {
+		const struct cpu_model *model = cpu_model_find(info->core_name);
 
-		facts->core.type = model ? model->name : facts->core_name;
+		info->core.type = model ? model->name : info->core_name;
 	}
-	return interpret_registers(description, facts);
+	return interpret_registers(description, info);
 }
 
 static void interpret_framing(const struct description *description, struct trace_buffer *trace)
@@ -202,28 +201,28 @@ static void interpret_framing(const struct description *description, struct trac
 	trace->may_have_stop_mark = !find_text(description, "SINK", sink) || strcmp(sink, "trbe");
 }
 
-void description_interpret(const struct description *description, struct dump_facts *facts)
+void description_interpret(const struct description *description, struct dump_info *info)
 {
-	struct capture_buffer *buffer = &facts->buffer;
+	struct capture_buffer *buffer = &info->buffer;
 	char text[VALUE_SIZE];
 
-	memset(facts, 0, sizeof(*facts));
+	memset(info, 0, sizeof(*info));
 	buffer->size = description_size(description);
 	if (buffer->size == BUFFER_SIZE_UNKNOWN)
-		note_lacking(facts, "SIZE");
+		note_lacking(info, "SIZE");
 	interpret_framing(description, &buffer->trace);
-	if (interpret_source(description, facts)) {
-		buffer->trace.sources = &facts->source;
+	if (interpret_source(description, info)) {
+		buffer->trace.sources = &info->source;
 		buffer->trace.source_count = 1;
 		buffer->states_registers = true;
 	}
 	buffer->wrapped = decimal_or_zero(description, "WRAPPED");
 	buffer->filled = decimal_or_zero(description, "FILLED");
-	facts->unflushed = decimal_or_zero(description, "UNFLUSHED");
+	info->unflushed = decimal_or_zero(description, "UNFLUSHED");
 	if (find_text(description, "ID", text) && !build_id_parse(text, &buffer->build_id))
 		buffer->build_id.size = 0;
 	if (!find_number(description, "OFFSET", 16, UINT64_MAX, &buffer->load_offset)) {
 		buffer->load_offset = 0;
-		note_lacking(facts, "OFFSET");
+		note_lacking(info, "OFFSET");
 	}
 }

@@ -24,7 +24,7 @@ struct description {
 };
 
 /* What the lines mean. `buffer` points into the rest. */
-struct dump_facts {
+struct dump_info {
 	struct capture_buffer buffer;
 	struct trace_source source;
 	struct traced_core core;
@@ -46,4 +46,4 @@ void description_clear(struct description *description);
 /* The size that it gives the data, or BUFFER_SIZE_UNKNOWN. */
 uint64_t description_size(const struct description *description);
 /* The buffer has no source if a register that a decoder needs is lacking. */
-void description_interpret(const struct description *description, struct dump_facts *facts);
+void description_interpret(const struct description *description, struct dump_info *info);

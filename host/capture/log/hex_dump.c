@@ -22,15 +22,15 @@ static int settle_order(struct hex_dump *dump, enum hex_order order)
 	dump->order = order;
 	dump->order_is_settled = true;
 	dump->unsettled.count = 0;
-	return dump->delivery->sink.data(dump->delivery, dump->unsettled.items, size);
+	return dump->dispatcher->sink.data(dump->dispatcher, dump->unsettled.items, size);
 }
 
 static int put_bytes(struct hex_dump *dump, const uint8_t *bytes, size_t size)
 {
 	if (dump->order_is_settled)
-		return dump->delivery->sink.data(dump->delivery, bytes, size);
+		return dump->dispatcher->sink.data(dump->dispatcher, bytes, size);
 	if (!array_reserve(&dump->unsettled, dump->unsettled.count + size + 1))
-		return diag_no_memory(dump->delivery->diag);
+		return diag_no_memory(dump->dispatcher->diag);
 	memcpy(dump->unsettled.items + dump->unsettled.count, bytes, size);
 	dump->unsettled.count += size;
 	return dump->unsettled.count < UNSETTLED_MAX ? 0 : settle_order(dump, dump->order);
@@ -38,11 +38,11 @@ static int put_bytes(struct hex_dump *dump, const uint8_t *bytes, size_t size)
 
 static int put_gap(struct hex_dump *dump, uint64_t missing, uint64_t line_number)
 {
-	struct delivery *delivery = dump->delivery;
+	struct dispatcher *dispatcher = dump->dispatcher;
 	int err = settle_order(dump, dump->order);
 
-	delivery_note_damage(delivery, line_number, missing);
-	return err ? err : delivery->sink.gap(delivery, GAP_DAMAGED, missing);
+	dispatcher_note_damage(dispatcher, line_number, missing);
+	return err ? err : dispatcher->sink.gap(dispatcher, GAP_DAMAGED, missing);
 }
 
 /* Delivers the last line as `size` bytes: cut short, repeated after a star, or with a gap. */
@@ -52,9 +52,9 @@ static int put_last(struct hex_dump *dump, uint64_t size, bool repeats, uint64_t
 	int err = 0;
 
 	if (repeats && (size > HEX_REPEAT_MAX || (dump->repeated += size) > HEX_REPEAT_MAX))
-		return diag_fail(dump->delivery->diag, ERR_LIMIT,
+		return diag_fail(dump->dispatcher->diag, ERR_LIMIT,
 				 "%s:%" PRIu64 ": the '*' lines stand for more than %d MiB",
-				 dump->delivery->facts->name, line_number, HEX_REPEAT_MAX >> 20);
+				 dump->dispatcher->info->name, line_number, HEX_REPEAT_MAX >> 20);
 	if (!dump->order_is_settled && (last->order_is_proven || !last->has_column))
 		err = settle_order(dump, last->order_is_proven ? last->order : dump->order);
 	/* What is left of a number that was cut short are its upper bytes, not its first. */
@@ -78,10 +78,10 @@ static int put_last(struct hex_dump *dump, uint64_t size, bool repeats, uint64_t
 static int put_last_and_unknown_repeats(struct hex_dump *dump, uint64_t line_number)
 {
 	if (!dump->noted_star)
-		diag_note(dump->delivery->diag,
+		diag_note(dump->dispatcher->diag,
 			  "%s:%" PRIu64 ": without addresses, the lines that '*' stands for are "
 			  "lost; dump it again with -v",
-			  dump->delivery->facts->name, line_number);
+			  dump->dispatcher->info->name, line_number);
 	dump->noted_star = true;
 	return put_last(dump, 2 * dump->last.size, false, line_number);
 }
@@ -96,7 +96,7 @@ static int close_dump(struct hex_dump *dump)
 	if ((err = put_last(dump, dump->last.size, false, 0)) ||
 	    (err = settle_order(dump, dump->order)))
 		return err;
-	return dump->delivery->sink.end(dump->delivery);
+	return dump->dispatcher->sink.end(dump->dispatcher);
 }
 
 static bool same_form(const struct hex_line *first, const struct hex_line *next)
@@ -151,7 +151,7 @@ static int append(struct hex_dump *dump, const struct hex_line *line, bool repea
 
 static int accept_stray(struct hex_dump *dump)
 {
-	struct delivery *delivery = dump->delivery;
+	struct dispatcher *dispatcher = dump->dispatcher;
 	const struct capture_buffer buffer = { .trace.may_have_stop_mark = true,
 					       .size = BUFFER_SIZE_UNKNOWN,
 					       .line = dump->stray_line_number };
@@ -166,11 +166,11 @@ static int accept_stray(struct hex_dump *dump)
 		return err;
 	dump->dumps++;
 	/* Logs hold hex dumps of all sorts, so only the user can say that one is trace. */
-	if (!options_describe_source(delivery->options)) {
-		delivery_hint(delivery,
-			      "if the hex dump at line %" PRIu64 " is a trace buffer, "
-			      "describe it with --core or --protocol",
-			      buffer.line);
+	if (!options_describe_source(dispatcher->options)) {
+		dispatcher_hint(dispatcher,
+				"if the hex dump at line %" PRIu64 " is a trace buffer, "
+				"describe it with --core or --protocol",
+				buffer.line);
 		return 0;
 	}
 	dump->is_open = true;
@@ -178,7 +178,7 @@ static int accept_stray(struct hex_dump *dump)
 	dump->order_is_settled = false;
 	dump->group_size = dump->stray.group_size;
 	copy_line(&dump->last, &dump->stray);
-	return delivery->sink.begin(delivery, &buffer);
+	return dispatcher->sink.begin(dispatcher, &buffer);
 }
 
 /* "root @ 07ffec00 62 entries" and "2024" are not dumps. */
@@ -207,12 +207,13 @@ static void check_radix(struct hex_dump *dump, const struct hex_line *line, uint
 		return;
 	if ((in_radix(line->address, 8) - in_radix(before->address, 8) == before->size ||
 	     in_radix(line->address, 10) - in_radix(before->address, 10) == before->size) &&
-	    ++dump->odd_steps == ODD_STEPS_MAX && options_describe_source(dump->delivery->options))
-		diag_note(dump->delivery->diag,
+	    ++dump->odd_steps == ODD_STEPS_MAX &&
+	    options_describe_source(dump->dispatcher->options))
+		diag_note(dump->dispatcher->diag,
 			  "%s:%" PRIu64
 			  ": the dump's addresses are octal or decimal, and have to be "
 			  "hex, as from od -Ax",
-			  dump->delivery->facts->name, line_number);
+			  dump->dispatcher->info->name, line_number);
 }
 
 static int take_line(struct hex_dump *dump, const struct hex_line *line, uint64_t line_number)
@@ -283,7 +284,7 @@ int hex_dump_line(struct hex_dump *dump, const char *text, uint64_t line_number)
 	uint64_t address;
 	int err = 0;
 
-	if (dump->dumps && !options_describe_source(dump->delivery->options))
+	if (dump->dumps && !options_describe_source(dump->dispatcher->options))
 		return 0;
 	text = log_line_skip_prefix(text);
 	if (!*text)
@@ -312,7 +313,7 @@ int hex_dump_line(struct hex_dump *dump, const char *text, uint64_t line_number)
 int hex_dump_end(struct hex_dump *dump)
 {
 	bool is_only_line = !dump->dumps && dump->stray.is_whole && dump->stray.size >= 6 &&
-			    !dump->delivery->buffers_seen;
+			    !dump->dispatcher->buffers_seen;
 	int err = 0;
 
 	if (dump->stray_line_number && (is_only_line || stray_follows_gap(dump)))

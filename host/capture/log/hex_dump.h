@@ -1,8 +1,8 @@
 /* Joins the lines of hex dumps into buffers. Other text may stand between them. */
 #pragma once
 
-#include "base/fuzzing.h"
-#include "capture/delivery.h"
+#include "base/util.h"
+#include "capture/dispatcher.h"
 #include "capture/log/hex_line.h"
 
 /* An address that jumps further than this starts another buffer; a smaller jump is a gap. */
@@ -11,7 +11,7 @@
 #define HEX_REPEAT_MAX SMALLER_IF_FUZZING(256 << 20, 1 << 20)
 
 struct hex_dump {
-	struct delivery *delivery;
+	struct dispatcher *dispatcher;
 	uint64_t dumps, repeated;
 
 	bool is_open;

@@ -10,7 +10,7 @@
 #define STAMP_MAX 120
 
 /* Starts zeroed, but for the first two members. */
-struct stamps {
+struct line_prefixes {
 	console_item_fn *emit;
 	void *ctx;
 
@@ -26,6 +26,6 @@ struct stamps {
 	char start[STAMP_MAX];
 };
 
-int stamps_feed(struct stamps *stamps, const struct console_item *item);
+int line_prefixes_feed(struct line_prefixes *prefixes, const struct console_item *item);
 /* Passes on the start of a last line that has no end. */
-int stamps_finish(struct stamps *stamps);
+int line_prefixes_finish(struct line_prefixes *prefixes);

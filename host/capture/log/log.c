@@ -3,11 +3,11 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "capture/dispatcher.h"
 #include "capture/log/dump_block.h"
 #include "capture/log/hex_dump.h"
 #include "capture/log/log_line.h"
 #include "capture/log/sysrq_dump.h"
-#include "capture/readers.h"
 
 /* An overlong line is cut in two, at a blank if there is one this near to its middle. */
 #define BLANK_REACH 64
@@ -20,7 +20,7 @@
 struct log_reader {
 	console_item_fn *console;
 	void *console_ctx;
-	struct delivery *delivery;
+	struct dispatcher *dispatcher;
 
 	struct dump_reader *blocks;
 	struct sysrq_dump sysrq;
@@ -56,11 +56,11 @@ static void hint_at_load_file(struct log_reader *log, const char *text)
 	size_t digits = hex_run_length(text + 1);
 
 	if (digits >= LOAD_RECORD_DIGITS_MIN && !text[1 + digits])
-		delivery_hint(log->delivery,
-			      "line %" PRIu64
-			      " is %s; make a raw buffer of it with objcopy -I %s -O binary",
-			      log->line_number, text[0] == ':' ? "Intel HEX" : "an S-record",
-			      text[0] == ':' ? "ihex" : "srec");
+		dispatcher_hint(log->dispatcher,
+				"line %" PRIu64
+				" is %s; make a raw buffer of it with objcopy -I %s -O binary",
+				log->line_number, text[0] == ':' ? "Intel HEX" : "an S-record",
+				text[0] == ':' ? "ihex" : "srec");
 }
 
 static int begin_sysrq(struct log_reader *log)
@@ -91,7 +91,7 @@ static int take_line(struct log_reader *log, size_t size)
 	keep_driver_message(log, text);
 	hint_at_load_file(log, text);
 	/* Text between the lines of a dump block is no part of any trace. */
-	if (log->delivery->is_open && !log->hex.is_open)
+	if (log->dispatcher->is_open && !log->hex.is_open)
 		return 0;
 	return hex_dump_line(&log->hex, text, log->line_number);
 }
@@ -201,29 +201,30 @@ static int finish(struct log_reader *log)
 	if ((err = end_line(log)) || (err = sysrq_dump_cut(&log->sysrq, log->line_number)) ||
 	    (err = dump_reader_finish(log->blocks)))
 		return err;
-	if (log->driver_message[0] && !log->delivery->buffers_seen)
-		delivery_hint(log->delivery,
-			      log->ends_in_probe ?
-				      "the log ends at \"%s\", so that unit may have hung the bus" :
-				      "the firmware said \"%s\"",
-			      log->driver_message);
+	if (log->driver_message[0] && !log->dispatcher->buffers_seen)
+		dispatcher_hint(
+			log->dispatcher,
+			log->ends_in_probe ?
+				"the log ends at \"%s\", so that unit may have hung the bus" :
+				"the firmware said \"%s\"",
+			log->driver_message);
 	return hex_dump_end(&log->hex);
 }
 
-int log_read(struct input *input, struct delivery *delivery)
+int log_read(struct input *input, struct dispatcher *dispatcher)
 {
-	const struct capture_sink *sink = delivery->caller;
+	const struct capture_sink *sink = dispatcher->caller;
 	struct log_reader log = {
 		.console = sink->console ? sink->console : ignore_item,
 		.console_ctx = sink->console_ctx,
-		.delivery = delivery,
-		.sysrq.delivery = delivery,
-		.hex.delivery = delivery,
+		.dispatcher = dispatcher,
+		.sysrq.dispatcher = dispatcher,
+		.hex.dispatcher = dispatcher,
 	};
 
 	if (!sink->buffers.begin)
 		return console_scan(input, log.console, log.console_ctx);
-	log.blocks = dump_reader_new(input->name, &delivery->sink, input->diag);
+	log.blocks = dump_reader_new(input->name, &dispatcher->sink, input->diag);
 	if (!log.blocks)
 		return diag_no_memory(input->diag);
 
@@ -232,7 +233,7 @@ int log_read(struct input *input, struct delivery *delivery)
 	if (!err)
 		err = finish(&log);
 	if (err)
-		delivery_abandon(delivery);
+		dispatcher_abandon(dispatcher);
 	dump_reader_free(log.blocks);
 	hex_dump_free(&log.hex);
 	return err;

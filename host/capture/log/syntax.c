@@ -146,10 +146,10 @@ static bool parse_frame(struct reader *r, struct console_item *item, char *scrat
 		head[1 + i] = "0123456789ABCDEF"[number >> (12 - 4 * i) & 15];
 
 	size_t size = take_words(r, '}', scratch);
-	bool good = accept(r, "}") && take_hex(r, 4, &checksum) == 4 &&
-		    size < CONSOLE_PAYLOAD_MAX &&
-		    checksum == console_checksum(console_checksum(CONSOLE_CHECKSUM_START, head, 6),
-						 scratch, size);
+	bool good =
+		accept(r, "}") && take_hex(r, 4, &checksum) == 4 && size < CONSOLE_PAYLOAD_MAX &&
+		checksum == console_checksum(console_checksum(FWTRACE_WIRE_CHECKSUM_START, head, 6),
+					     scratch, size);
 
 	item->kind = good ? CONSOLE_WIRE_LINE : CONSOLE_BAD_WIRE_LINE;
 	item->wire_line =

@@ -44,10 +44,10 @@ static void describe_omap3(struct sysrq_dump *dump)
 
 int sysrq_dump_begin(struct sysrq_dump *dump, uint64_t line_number)
 {
-	const struct capture_options *options = dump->delivery->options;
-	bool may_be_omap3 = options->core ? !strcmp(options->core->name, "Cortex-A8") :
-					    options->protocol == PROTOCOL_OTHER ||
-						    options->protocol == PROTOCOL_ETM3;
+	const struct capture_options *options = dump->dispatcher->options;
+	bool may_be_omap3 = options->cpu_model ? !strcmp(options->cpu_model->name, "Cortex-A8") :
+						 options->protocol == PROTOCOL_OTHER ||
+							 options->protocol == PROTOCOL_ETM3;
 
 	dump->is_open = true;
 	dump->digits = dump->bytes_done = 0;
@@ -56,7 +56,7 @@ int sysrq_dump_begin(struct sysrq_dump *dump, uint64_t line_number)
 						.line = line_number };
 	if (may_be_omap3)
 		describe_omap3(dump);
-	return dump->delivery->sink.begin(dump->delivery, &dump->buffer);
+	return dump->dispatcher->sink.begin(dump->dispatcher, &dump->buffer);
 }
 
 static int report_missing(struct sysrq_dump *dump, uint64_t up_to, uint64_t line_number)
@@ -64,8 +64,8 @@ static int report_missing(struct sysrq_dump *dump, uint64_t up_to, uint64_t line
 	uint64_t missing = up_to - dump->bytes_done;
 
 	dump->bytes_done = up_to;
-	delivery_note_damage(dump->delivery, line_number, missing);
-	return dump->delivery->sink.gap(dump->delivery, GAP_DAMAGED, missing);
+	dispatcher_note_damage(dump->dispatcher, line_number, missing);
+	return dump->dispatcher->sink.gap(dump->dispatcher, GAP_DAMAGED, missing);
 }
 
 static int put_digits(struct sysrq_dump *dump, const char *digits, size_t count)
@@ -80,7 +80,7 @@ static int put_digits(struct sysrq_dump *dump, const char *digits, size_t count)
 			bytes[size++] = dump->high_digit * 16 + hex_value(digits[i]);
 	}
 	dump->bytes_done += size;
-	return dump->delivery->sink.data(dump->delivery, bytes, size);
+	return dump->dispatcher->sink.data(dump->dispatcher, bytes, size);
 }
 
 /* Noise on a serial line replaces characters, so each stands for one digit. */
@@ -138,24 +138,24 @@ static int put_line(struct sysrq_dump *dump, const char *text, uint64_t line_num
 
 static int finish(struct sysrq_dump *dump, bool has_marker, uint64_t line_number)
 {
-	struct delivery *delivery = dump->delivery;
+	struct dispatcher *dispatcher = dump->dispatcher;
 	uint64_t announced = dump->words * 8;
 	int err = 0;
 
 	if (!has_marker)
-		diag_note(delivery->diag, "%s:%" PRIu64 ": the dump has no end marker",
-			  delivery->facts->name, dump->buffer.line);
+		diag_note(dispatcher->diag, "%s:%" PRIu64 ": the dump has no end marker",
+			  dispatcher->info->name, dump->buffer.line);
 	else if (announced && announced != dump->digits)
-		diag_note(delivery->diag,
+		diag_note(dispatcher->diag,
 			  "%s:%" PRIu64 ": the dump should have %" PRIu64
 			  " hex digits and has %" PRIu64
 			  "; the trace is unreliable from wherever they differ",
-			  delivery->facts->name, dump->buffer.line, announced, dump->digits);
+			  dispatcher->info->name, dump->buffer.line, announced, dump->digits);
 	if (announced / 2 > dump->bytes_done)
 		err = report_missing(dump, announced / 2, line_number);
 	dump->is_open = false;
 	dump->words = 0;
-	return err ? err : delivery->sink.end(delivery);
+	return err ? err : dispatcher->sink.end(dispatcher);
 }
 
 int sysrq_dump_line(struct sysrq_dump *dump, char *text, uint64_t line_number)

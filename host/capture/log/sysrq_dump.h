@@ -1,12 +1,12 @@
 /* The dump that SysRq-v prints with the OMAP3 kernel driver: hex between two marker lines. */
 #pragma once
 
-#include "capture/delivery.h"
+#include "capture/dispatcher.h"
 
 #define SYSRQ_BEGIN_MARKER "ETB buffer begin"
 
 struct sysrq_dump {
-	struct delivery *delivery;
+	struct dispatcher *dispatcher;
 	uint32_t etmcr; /* from a trace_info that was taken while tracing; else 0 */
 	uint64_t words; /* that the dump announced; else 0 */
 

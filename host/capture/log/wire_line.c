@@ -49,7 +49,7 @@ bool parse_plain_frame(const struct checksum_tables *tables, const char *at, siz
 	const uint8_t *payload = (const uint8_t *)at + HEAD_SIZE, *p = payload;
 	const uint8_t *end = payload + CONSOLE_PAYLOAD_MAX - 1;
 	const uint16_t(*of)[256] = tables->of;
-	uint16_t crc = console_checksum(CONSOLE_CHECKSUM_START, at + 1, HEAD_SIZE - 1);
+	uint16_t crc = console_checksum(FWTRACE_WIRE_CHECKSUM_START, at + 1, HEAD_SIZE - 1);
 	uint64_t numbers;
 
 	for (; p + 8 <= end && are_digits(p); p += 8)
@@ -88,7 +88,7 @@ static void unpack_eight(const uint8_t *digits, uint8_t *bytes)
 	bytes[5] = n >> 32;
 }
 
-int console_unpack(const struct wire_line *frame, uint8_t *bytes)
+int wire_line_unpack(const struct wire_line *frame, uint8_t *bytes)
 {
 	const uint8_t *p = (const uint8_t *)frame->payload, *end = p + frame->payload_size;
 	unsigned int bits = 0, held = 0;

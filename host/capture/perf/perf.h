@@ -1,7 +1,7 @@
 /* What the files of the perf.data reader share. */
 #pragma once
 
-#include "capture/delivery.h"
+#include "capture/dispatcher.h"
 #include "capture/perf/perf_processes.h"
 #include "capture/perf/perf_units.h"
 
@@ -24,7 +24,7 @@ struct perf_fragment {
 
 struct perf_reader {
 	struct input *input;
-	struct delivery *delivery;
+	struct dispatcher *dispatcher;
 	uint64_t record_offset;
 	uint64_t sample_type;
 	bool saw_build_ids, saw_compressed;

@@ -1,7 +1,7 @@
 /* Places the user's images by a perf.data file's mmap records. Other files are not kept. */
 #pragma once
 
-#include "base/fuzzing.h"
+#include "base/util.h"
 #include "capture/perf/perf_units.h"
 #include "image/address_map.h"
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "capture/dispatcher.h"
 #include "capture/perf/perf.h"
-#include "capture/readers.h"
 
 /* The file header. */
 #define PIPE_HEADER_SIZE   16
@@ -162,13 +162,13 @@ static void report(struct perf_reader *perf)
 	if (perf->buffers)
 		perf_processes_note_unused(&perf->processes, perf->saw_build_ids);
 	if (!perf->units.list.count)
-		delivery_hint(perf->delivery, "it was not recorded with the cs_etm event");
+		dispatcher_hint(perf->dispatcher, "it was not recorded with the cs_etm event");
 	else if (!perf->buffers && !perf->announced)
-		delivery_hint(perf->delivery, "the trace units wrote nothing");
+		dispatcher_hint(perf->dispatcher, "the trace units wrote nothing");
 	else if (!perf->buffers)
-		delivery_hint(perf->delivery,
-			      "it announces %" PRIu64 " bytes of trace, but the data is missing",
-			      perf->announced);
+		dispatcher_hint(perf->dispatcher,
+				"it announces %" PRIu64 " bytes of trace, but the data is missing",
+				perf->announced);
 	else if (perf->announced > perf->held)
 		diag_note(perf->input->diag,
 			  "%s: %" PRIu64 " of the %" PRIu64
@@ -176,10 +176,10 @@ static void report(struct perf_reader *perf)
 			  perf->input->name, perf->announced - perf->held, perf->announced);
 }
 
-int perf_read(struct input *input, struct delivery *delivery)
+int perf_read(struct input *input, struct dispatcher *dispatcher)
 {
-	struct perf_reader perf = { .input = input, .delivery = delivery };
-	int err = perf_processes_init(&perf.processes, delivery->options->images, input->name,
+	struct perf_reader perf = { .input = input, .dispatcher = dispatcher };
+	int err = perf_processes_init(&perf.processes, dispatcher->options->images, input->name,
 				      input->diag);
 
 	if (!err)
@@ -188,7 +188,7 @@ int perf_read(struct input *input, struct delivery *delivery)
 	if (!err && input->live)
 		err = perf_skip(input, UINT64_MAX);
 	if (err)
-		delivery_abandon(delivery);
+		dispatcher_abandon(dispatcher);
 	else
 		report(&perf);
 	perf_processes_free(&perf.processes);

@@ -47,9 +47,9 @@ static int choose_sources(struct perf_reader *perf, const struct perf_unit *own,
 static int take_fragment(struct perf_reader *perf, const struct perf_fragment *fragment,
 			 uint64_t piece, uint64_t *size)
 {
-	struct delivery *delivery = perf->delivery;
+	struct dispatcher *dispatcher = perf->dispatcher;
 	uint64_t left = piece;
-	int err = delivery_copy(delivery, perf->input, &left);
+	int err = dispatcher_copy(dispatcher, perf->input, &left);
 
 	*size -= piece - left;
 	if (err || left)
@@ -59,7 +59,8 @@ static int take_fragment(struct perf_reader *perf, const struct perf_fragment *f
 		err = perf_skip(perf->input, *size);
 		*size = 0;
 	}
-	return err || !fragment->breaks_off ? err : delivery->sink.gap(delivery, GAP_WRAPPED, 0);
+	return err || !fragment->breaks_off ? err :
+					      dispatcher->sink.gap(dispatcher, GAP_WRAPPED, 0);
 }
 
 /* Delivers the bytes from `position` in the ring buffer, with a gap wherever trace broke off. */
@@ -81,12 +82,12 @@ static int copy_trace(struct perf_reader *perf, uint32_t cpu, uint32_t tid, uint
 		}
 	}
 	perf->fragments.count = kept;
-	return err ? err : delivery_copy(perf->delivery, perf->input, size);
+	return err ? err : dispatcher_copy(perf->dispatcher, perf->input, size);
 }
 
 int perf_take_trace(struct perf_reader *perf, const struct perf_record *record)
 {
-	struct delivery *delivery = perf->delivery;
+	struct dispatcher *dispatcher = perf->dispatcher;
 	uint64_t size = read_le64(record->body), position = read_le64(record->body + 8);
 	uint32_t cpu = read_le32(record->body + 32);
 	uint32_t tid = cpu == PERF_NO_TASK ? read_le32(record->body + 28) : PERF_NO_TASK;
@@ -115,14 +116,14 @@ int perf_take_trace(struct perf_reader *perf, const struct perf_record *record)
 		.ctx = perf,
 	};
 
-	if ((err = delivery->sink.begin(delivery, &buffer)) ||
+	if ((err = dispatcher->sink.begin(dispatcher, &buffer)) ||
 	    (err = copy_trace(perf, cpu, tid, position, &size)))
 		return err;
 	perf->held += buffer.size - size;
 	if (size)
-		diag_note(delivery->diag,
+		diag_note(dispatcher->diag,
 			  "%s: offset 0x%" PRIx64 ": the file ends %" PRIu64
 			  " bytes short of the end of %s",
 			  perf->input->name, perf->record_offset, size, name);
-	return delivery->sink.end(delivery);
+	return dispatcher->sink.end(dispatcher);
 }

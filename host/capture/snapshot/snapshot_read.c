@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "capture/readers.h"
+#include "capture/dispatcher.h"
 #include "capture/snapshot/snapshot.h"
 
 #define NAME_SIZE 4096
@@ -20,7 +20,7 @@ struct buffer_link {
 struct snapshot_reader {
 	struct snapshot snapshot;
 	struct ini_file trace;
-	struct delivery *delivery;
+	struct dispatcher *dispatcher;
 	ARRAY(struct buffer_link) links;
 	ARRAY(struct trace_source) sources; /* of the open buffer */
 	unsigned int file_count;            /* of all buffers so far */
@@ -84,12 +84,12 @@ static int find_sources(struct snapshot_reader *reader, const char *buffer)
 	return err;
 }
 
-static int copy_file(struct delivery *delivery, struct input *input, bool is_dstream)
+static int copy_file(struct dispatcher *dispatcher, struct input *input, bool is_dstream)
 {
 	for (;;) {
 		uint64_t size = is_dstream ? DSTREAM_PAYLOAD : UINT64_MAX;
 		const uint8_t *trailer;
-		int err = delivery_copy(delivery, input, &size);
+		int err = dispatcher_copy(dispatcher, input, &size);
 
 		if (err || size)
 			return err;
@@ -119,11 +119,11 @@ static int read_files(struct snapshot_reader *reader, const char *files, bool is
 					 "%s: has more than %d files of trace", reader->trace.name,
 					 SNAPSHOT_BUFFERS_MAX);
 		if (!(err = snapshot_open_file(snapshot, name, snapshot->diag, &path, &input))) {
-			delivery_watch_input(reader->delivery, &input);
+			dispatcher_watch_input(reader->dispatcher, &input);
 			if (size)
 				*size += input.size;
 			else
-				err = copy_file(reader->delivery, &input, is_dstream);
+				err = copy_file(reader->dispatcher, &input, is_dstream);
 			input_close(&input);
 		}
 		free(path);
@@ -142,10 +142,10 @@ static enum framing framing_of_format(const char *format)
 static int read_buffer(struct snapshot_reader *reader, const char *section)
 {
 	const struct ini_file *trace = &reader->trace;
-	struct delivery *delivery = reader->delivery;
+	struct dispatcher *dispatcher = reader->dispatcher;
 	const char *files = ini_file_value(trace, section, "file");
 	const char *name = ini_file_value(trace, section, "name");
-	const char *wanted = delivery->options->buffer;
+	const char *wanted = dispatcher->options->buffer;
 	struct capture_buffer buffer = {
 		.trace.name = name,
 		.trace.framing = framing_of_format(ini_file_value(trace, section, "format")),
@@ -154,7 +154,7 @@ static int read_buffer(struct snapshot_reader *reader, const char *section)
 	int err;
 
 	if (!files[0] || !name[0])
-		return diag_fail(delivery->diag, ERR_FORMAT, "%s: [%s] has no %s", trace->name,
+		return diag_fail(dispatcher->diag, ERR_FORMAT, "%s: [%s] has no %s", trace->name,
 				 section, name[0] ? "file" : "name");
 	/* A buffer that was not asked for need not be readable. */
 	if (wanted && strcasecmp(wanted, name))
@@ -163,16 +163,16 @@ static int read_buffer(struct snapshot_reader *reader, const char *section)
 	    (err = read_files(reader, files, is_dstream, &buffer.size)))
 		return err;
 	if (!reader->sources.count && files[0])
-		delivery_hint(delivery,
-			      "%s: [source_buffers] joins no device of class trace_source to %s; "
-			      "check the names, or give --core or --protocol",
-			      trace->name, name);
+		dispatcher_hint(dispatcher,
+				"%s: [source_buffers] joins no device of class trace_source to %s; "
+				"check the names, or give --core or --protocol",
+				trace->name, name);
 	buffer.trace.sources = reader->sources.items;
 	buffer.trace.source_count = reader->sources.count;
-	if ((err = delivery->sink.begin(delivery, &buffer)) ||
+	if ((err = dispatcher->sink.begin(dispatcher, &buffer)) ||
 	    (err = read_files(reader, files, is_dstream, NULL)))
 		return err;
-	return delivery->sink.end(delivery);
+	return dispatcher->sink.end(dispatcher);
 }
 
 static int read_buffers(struct snapshot_reader *reader)
@@ -182,7 +182,7 @@ static int read_buffers(struct snapshot_reader *reader)
 	int err = 0;
 
 	if (!list[0])
-		delivery_hint(reader->delivery, "%s lists no buffers", reader->trace.name);
+		dispatcher_hint(reader->dispatcher, "%s lists no buffers", reader->trace.name);
 	ini_file_for_each(entry, &reader->trace, "source_buffers") {
 		if ((err = read_links(reader, entry)))
 			return err;
@@ -233,11 +233,11 @@ static int read_metadata(struct snapshot_reader *reader, struct ini_file *index)
 	return err ? err : snapshot_read_devices(snapshot, index, &reader->trace);
 }
 
-int snapshot_read(const char *directory, struct delivery *delivery)
+int snapshot_read(const char *directory, struct dispatcher *dispatcher)
 {
 	struct snapshot_reader reader = {
-		.snapshot = { .directory = directory, .diag = delivery->diag },
-		.delivery = delivery,
+		.snapshot = { .directory = directory, .diag = dispatcher->diag },
+		.dispatcher = dispatcher,
 	};
 	struct ini_file index = { 0 };
 	int err = read_metadata(&reader, &index);
@@ -245,7 +245,7 @@ int snapshot_read(const char *directory, struct delivery *delivery)
 	if (!err)
 		err = read_buffers(&reader);
 	if (err)
-		delivery_abandon(delivery);
+		dispatcher_abandon(dispatcher);
 	snapshot_free_devices(&reader.snapshot);
 	ini_file_free(&reader.trace);
 	ini_file_free(&index);

@@ -1,4 +1,4 @@
-#include "capture/transport/relay.h"
+#include "capture/transport/thread_queue.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,103 +8,103 @@
 
 #define STOPPED_MS 1000
 
-int relay_open(struct relay *relay, struct diag *diag)
+int thread_queue_open(struct thread_queue *queue, struct diag *diag)
 {
-	*relay = (struct relay){ .bytes = { -1, -1 }, .notes = { -1, -1 } };
-	if (pipe2(relay->bytes, O_CLOEXEC) || fcntl(relay->bytes[1], F_SETFL, O_NONBLOCK) ||
-	    pipe2(relay->notes, O_CLOEXEC | O_NONBLOCK))
+	*queue = (struct thread_queue){ .bytes = { -1, -1 }, .notes = { -1, -1 } };
+	if (pipe2(queue->bytes, O_CLOEXEC) || fcntl(queue->bytes[1], F_SETFL, O_NONBLOCK) ||
+	    pipe2(queue->notes, O_CLOEXEC | O_NONBLOCK))
 		return diag_fail(diag, ERR_IO, "cannot make a pipe: %s", strerror(errno));
 	return 0;
 }
 
-void relay_close(struct relay *relay)
+void thread_queue_close(struct thread_queue *queue)
 {
 	for (int end = 0; end < 2; end++) {
-		if (relay->bytes[end] >= 0)
-			close(relay->bytes[end]);
-		if (relay->notes[end] >= 0)
-			close(relay->notes[end]);
+		if (queue->bytes[end] >= 0)
+			close(queue->bytes[end]);
+		if (queue->notes[end] >= 0)
+			close(queue->notes[end]);
 	}
-	free(relay->backlog.items);
+	free(queue->backlog.items);
 }
 
-static size_t unsent(const struct relay *relay)
+static size_t unsent(const struct thread_queue *queue)
 {
-	return relay->backlog.count - relay->backlog_sent;
+	return queue->backlog.count - queue->backlog_sent;
 }
 
-static void move_backlog(struct relay *relay)
+static void move_backlog(struct thread_queue *queue)
 {
-	char *backlog = relay->backlog.items;
+	char *backlog = queue->backlog.items;
 
-	if (!unsent(relay))
+	if (!unsent(queue))
 		return;
 
-	ssize_t wrote = write(relay->bytes[1], backlog + relay->backlog_sent, unsent(relay));
+	ssize_t wrote = write(queue->bytes[1], backlog + queue->backlog_sent, unsent(queue));
 
-	relay->backlog_sent += MAX(wrote, 0);
-	if (relay->backlog_sent >= unsent(relay)) {
-		memmove(backlog, backlog + relay->backlog_sent, unsent(relay));
-		relay->backlog.count = unsent(relay);
-		relay->backlog_sent = 0;
+	queue->backlog_sent += MAX(wrote, 0);
+	if (queue->backlog_sent >= unsent(queue)) {
+		memmove(backlog, backlog + queue->backlog_sent, unsent(queue));
+		queue->backlog.count = unsent(queue);
+		queue->backlog_sent = 0;
 	}
 }
 
-static bool make_room(struct relay *relay, size_t size)
+static bool make_room(struct thread_queue *queue, size_t size)
 {
-	struct pollfd room = { relay->bytes[1], POLLOUT, 0 };
+	struct pollfd room = { queue->bytes[1], POLLOUT, 0 };
 
-	while (unsent(relay) + size > RELAY_BACKLOG_MAX) {
-		relay->reader_stopped = poll(&room, 1, relay->reader_stopped ? 0 : STOPPED_MS) <= 0;
-		if (relay->reader_stopped)
+	while (unsent(queue) + size > THREAD_QUEUE_BACKLOG_MAX) {
+		queue->reader_stopped = poll(&room, 1, queue->reader_stopped ? 0 : STOPPED_MS) <= 0;
+		if (queue->reader_stopped)
 			return false;
-		move_backlog(relay);
+		move_backlog(queue);
 	}
 	return true;
 }
 
-void relay_send(struct relay *relay, const char *bytes, size_t size)
+void thread_queue_send(struct thread_queue *queue, const char *bytes, size_t size)
 {
-	if (!make_room(relay, size) ||
-	    !array_reserve(&relay->backlog, relay->backlog.count + size)) {
-		relay->dropped += size;
+	if (!make_room(queue, size) ||
+	    !array_reserve(&queue->backlog, queue->backlog.count + size)) {
+		queue->dropped += size;
 	} else if (size) {
-		memcpy(relay->backlog.items + relay->backlog.count, bytes, size);
-		relay->backlog.count += size;
+		memcpy(queue->backlog.items + queue->backlog.count, bytes, size);
+		queue->backlog.count += size;
 	}
-	move_backlog(relay);
+	move_backlog(queue);
 }
 
 /* Writes of one size, below PIPE_BUF, arrive whole or not at all. */
-void relay_send_note(struct relay *relay, const char *message)
+void thread_queue_send_note(struct thread_queue *queue, const char *message)
 {
 	char padded[DIAG_MESSAGE_SIZE] = "";
 
 	snprintf(padded, sizeof(padded), "%s", message);
-	while (write(relay->notes[1], padded, sizeof(padded)) < 0 && errno == EINTR)
+	while (write(queue->notes[1], padded, sizeof(padded)) < 0 && errno == EINTR)
 		;
 }
 
-void relay_end(struct relay *relay)
+void thread_queue_end(struct thread_queue *queue)
 {
-	struct pollfd room = { relay->bytes[1], POLLOUT, 0 };
+	struct pollfd room = { queue->bytes[1], POLLOUT, 0 };
 
-	while (unsent(relay)) {
+	while (unsent(queue)) {
 		poll(&room, 1, -1);
-		move_backlog(relay);
+		move_backlog(queue);
 	}
-	close(relay->bytes[1]);
-	relay->bytes[1] = -1;
+	close(queue->bytes[1]);
+	queue->bytes[1] = -1;
 }
 
-bool relay_take_note(struct relay *relay, char message[DIAG_MESSAGE_SIZE])
+bool thread_queue_take_note(struct thread_queue *queue, char message[DIAG_MESSAGE_SIZE])
 {
-	return read(relay->notes[0], message, DIAG_MESSAGE_SIZE) == DIAG_MESSAGE_SIZE;
+	return read(queue->notes[0], message, DIAG_MESSAGE_SIZE) == DIAG_MESSAGE_SIZE;
 }
 
-bool relay_wait(struct relay *relay, int timeout_ms)
+bool thread_queue_wait(struct thread_queue *queue, int timeout_ms)
 {
-	struct pollfd waits[] = { { relay->bytes[0], POLLIN, 0 }, { relay->notes[0], POLLIN, 0 } };
+	struct pollfd waits[] = { { queue->bytes[0], POLLIN, 0 }, { queue->notes[0], POLLIN, 0 } };
 
 	return poll(waits, ARRAY_SIZE(waits), timeout_ms) > 0 && waits[0].revents;
 }

@@ -5,9 +5,9 @@
 #include "base/util.h"
 
 /* Past this, the sender slows to the reader's pace or, if that has stopped, drops bytes. */
-#define RELAY_BACKLOG_MAX ((size_t)16 * 1024 * 1024)
+#define THREAD_QUEUE_BACKLOG_MAX ((size_t)16 * 1024 * 1024)
 
-struct relay {
+struct thread_queue {
 	int bytes[2], notes[2]; /* pipes; the reader reads bytes[0] itself */
 	ARRAY(char) backlog;
 	size_t backlog_sent;
@@ -16,16 +16,16 @@ struct relay {
 };
 
 /* Close it even if this fails. */
-int relay_open(struct relay *relay, struct diag *diag);
-void relay_close(struct relay *relay);
+int thread_queue_open(struct thread_queue *queue, struct diag *diag);
+void thread_queue_close(struct thread_queue *queue);
 
 /* Also moves the backlog on. */
-void relay_send(struct relay *relay, const char *bytes, size_t size);
-void relay_send_note(struct relay *relay, const char *message);
+void thread_queue_send(struct thread_queue *queue, const char *bytes, size_t size);
+void thread_queue_send_note(struct thread_queue *queue, const char *message);
 /* Waits until the backlog has gone, then ends the stream. */
-void relay_end(struct relay *relay);
+void thread_queue_end(struct thread_queue *queue);
 
 /* For the reader. False if there is none. */
-bool relay_take_note(struct relay *relay, char message[DIAG_MESSAGE_SIZE]);
+bool thread_queue_take_note(struct thread_queue *queue, char message[DIAG_MESSAGE_SIZE]);
 /* Waits for bytes, their end or a note. Returns whether reading would not block. */
-bool relay_wait(struct relay *relay, int timeout_ms);
+bool thread_queue_wait(struct thread_queue *queue, int timeout_ms);

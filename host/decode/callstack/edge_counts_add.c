@@ -1,5 +1,5 @@
 /* The part of the follower that finds out which steps need no more than counting. See laps.h. */
-#include "base/fuzzing.h"
+#include "base/util.h"
 #include "decode/callstack/moves.h"
 
 /*

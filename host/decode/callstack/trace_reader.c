@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/fuzzing.h"
+#include "base/util.h"
 #include "decode/callstack/builder.h"
 #include "decode/callstack/cost_queue.h"
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "capture/deadline.h"
+#include "base/clock.h"
 
 /* The decoder catches up each time that a live input has kept it waiting for this long in all. */
 #define LAG_MILLISECONDS 200
@@ -26,7 +26,7 @@ static unsigned int thread_count(const struct decode *decode)
 
 	/* Workers would call the flow sink while this thread calls another, or flushes output. */
 	if (decode->is_live || decode->sink->frame || decode->sink->packet ||
-	    (decode->sink->console && decode->summary->facts.kind == CAPTURE_LOG))
+	    (decode->sink->console && decode->summary->info.kind == CAPTURE_LOG))
 		return 1;
 	if (decode->options->threads)
 		return decode->options->threads;
@@ -144,5 +144,5 @@ int capture_decode(const char *path, const struct capture_options *options,
 	watched.ctx = &decode;
 	*summary = (struct capture_summary){ .followed_flow = sink->flow != NULL,
 					     .reversed_words = options->reverse_words };
-	return capture_read(path, &watched, &bytes, diag, &summary->facts);
+	return capture_read(path, &watched, &bytes, diag, &summary->info);
 }

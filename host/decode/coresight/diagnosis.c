@@ -1,7 +1,7 @@
 /* Puts a capture's losses into words, and finds the reason for an empty result. */
 #include <inttypes.h>
 
-#include "base/message.h"
+#include "base/diag.h"
 #include "decode/coresight/stats.h"
 #include "decode/coresight/summary.h"
 
@@ -82,7 +82,7 @@ static void describe_damage(const struct source_stats *stats, char *text)
 
 static void note_losses(const struct capture_summary *summary, struct diag *diag)
 {
-	const char *name = summary->facts.name;
+	const char *name = summary->info.name;
 	char text[TEXT_SIZE], ids[IDS_SIZE];
 	uint64_t bytes;
 
@@ -169,19 +169,19 @@ static void explain_no_instructions(const struct capture_summary *summary,
 static bool is_sound_without_code(const struct capture_summary *summary,
 				  const struct source_stats *all)
 {
-	return summary->facts.kind == CAPTURE_SNAPSHOT && !summary->had_code &&
+	return summary->info.kind == CAPTURE_SNAPSHOT && !summary->had_code &&
 	       all->gaps[GAP_NO_IMAGE] && !all->gaps[GAP_BAD_PACKET];
 }
 
 int capture_summary_report(const struct capture_summary *summary, struct diag *diag)
 {
-	const struct capture_facts *facts = &summary->facts;
+	const struct capture_info *info = &summary->info;
 	struct source_stats all = { 0 };
 	char reason[TEXT_SIZE] = "";
 
-	if (!facts->buffers)
-		return diag_fail(diag, ERR_EMPTY, "%s: holds no CoreSight trace%s%s", facts->name,
-				 facts->hint[0] ? ": " : "", facts->hint);
+	if (!info->buffers)
+		return diag_fail(diag, ERR_EMPTY, "%s: holds no CoreSight trace%s%s", info->name,
+				 info->hint[0] ? ": " : "", info->hint);
 	for (size_t i = 0; i < summary->sources.count; i++)
 		stats_add(&all, &summary->sources.items[i].stats);
 	if (!all.sync_points)
@@ -189,11 +189,11 @@ int capture_summary_report(const struct capture_summary *summary, struct diag *d
 	else if (summary->followed_flow && !all.instructions)
 		explain_no_instructions(summary, &all, reason);
 	if (reason[0] && !is_sound_without_code(summary, &all))
-		return diag_fail(diag, ERR_EMPTY, "%s: no %s: %s", facts->name,
+		return diag_fail(diag, ERR_EMPTY, "%s: no %s: %s", info->name,
 				 summary->followed_flow ? "instructions" : "packets", reason);
 	note_losses(summary, diag);
 	if (summary->followed_flow && !all.instructions)
-		diag_note(diag, "%s: no instructions: the trace is sound, but %s", facts->name,
+		diag_note(diag, "%s: no instructions: the trace is sound, but %s", info->name,
 			  reason[0] ? "the snapshot holds no code" :
 				      "nothing ran while it was enabled");
 	return 0;

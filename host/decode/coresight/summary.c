@@ -67,7 +67,7 @@ int capture_summary_add(struct capture_summary *summary, const struct capture_bu
 			return diag_no_memory(diag);
 		if (summary->sources.count > SUMMARY_SOURCES_MAX)
 			return diag_fail(diag, ERR_LIMIT, "%s: has more than %d trace sources",
-					 summary->facts.name, SUMMARY_SOURCES_MAX);
+					 summary->info.name, SUMMARY_SOURCES_MAX);
 		stats_add(total, stats);
 		summary->instructions += stats->instructions;
 		summary->gaps += stats_gap_total(stats);

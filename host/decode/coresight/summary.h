@@ -14,7 +14,7 @@ struct source_summary {
 };
 
 struct capture_summary {
-	struct capture_facts facts; /* facts.buffers is 0 if there was no CoreSight trace */
+	struct capture_info info; /* info.buffers is 0 if there was no CoreSight trace */
 	ARRAY(struct source_summary) sources;
 
 	uint64_t bytes;

@@ -1,7 +1,6 @@
 #include "decode/flow/block_cache.h"
 
 #include "base/diag.h"
-#include "base/fuzzing.h"
 #include "base/util.h"
 
 #define CACHE_LINE             64

@@ -62,7 +62,7 @@ static inline void bits_open(struct bits *bits, const struct wire_line *frame)
 {
 	*bits = (struct bits){ 0 };
 
-	int size = console_unpack(frame, bits->bytes);
+	int size = wire_line_unpack(frame, bits->bytes);
 
 	bits->size = size < 0 ? 0 : 8 * (size_t)size;
 

@@ -44,7 +44,7 @@ static int damaged_notice(struct records *records, const struct console_item *it
 static bool fails_checksum(const char *notice)
 {
 	const char *sum = strstr(notice, " sum=");
-	uint16_t crc = console_checksum(CONSOLE_CHECKSUM_START, "fwtrace", strlen("fwtrace"));
+	uint16_t crc = console_checksum(FWTRACE_WIRE_CHECKSUM_START, "fwtrace", strlen("fwtrace"));
 	uint64_t stated;
 
 	return sum && (!number_of(sum, "sum", 16, &stated) ||

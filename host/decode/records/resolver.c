@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/fuzzing.h"
 #include "base/hash.h"
+#include "base/util.h"
 #include "decode/records/attribution.h"
 
 /* uthash alone takes as long as all the rest of the work on a record. */

@@ -141,7 +141,7 @@ static int apply_options(struct reading *reading, const struct fwtrace_options *
 
 	capture->images = &reading->images;
 	capture->threads = options->threads;
-	if (options->core && !(capture->core = cpu_model_find(options->core)))
+	if (options->core && !(capture->cpu_model = cpu_model_find(options->core)))
 		return diag_fail(&reading->diag, ERR_USAGE, "no core is called '%s'",
 				 options->core);
 	for (size_t i = 0; i < options->register_count; i++) {

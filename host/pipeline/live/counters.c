@@ -59,8 +59,8 @@ static int read_log(struct tally *tally, struct input *input)
 		.console_ctx = tally,
 		.buffers = { on_dump_begin, on_dump_data, on_dump_gap, on_dump_end, tally },
 	};
-	struct capture_facts facts;
-	int err = capture_read_input(input, &options, &sink, &facts);
+	struct capture_info info;
+	int err = capture_read_input(input, &options, &sink, &info);
 
 	if (!err && !tally->gave_up)
 		err = record_decoders_finish(&tally->decoders);

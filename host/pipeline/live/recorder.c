@@ -2,8 +2,8 @@
 
 #include <poll.h>
 
+#include "base/clock.h"
 #include "base/util.h"
-#include "capture/transport/clock.h"
 #include "capture/transport/link.h"
 #include "capture/transport/log_file.h"
 #include "capture/transport/paced_writer.h"
@@ -69,7 +69,7 @@ static int try_to_connect(struct recorder *recorder)
 
 static int disconnect(struct recorder *recorder, const char *reason)
 {
-	bool is_final = recorder->options->one_time || recorder->link.single_use;
+	bool is_final = recorder->options->no_reconnect || recorder->link.single_use;
 
 	link_close(&recorder->link);
 	if (recorder->ending)

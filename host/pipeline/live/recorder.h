@@ -10,8 +10,8 @@
 struct recorder_options {
 	const char *port, *address; /* one of them: a device, or HOST:PORT */
 	int baud;
-	bool wait;     /* for the first connection, as for later ones */
-	bool one_time; /* end when the connection does */
+	bool wait;         /* for the first connection, as for later ones */
+	bool no_reconnect; /* end when the connection does */
 
 	const char *log_path;
 	bool append;

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "capture/transport/relay.h"
+#include "capture/transport/thread_queue.h"
 #include "pipeline/live/counters.h"
 #include "view/live/plain_text.h"
 #include "view/live/screen.h"
@@ -21,7 +21,7 @@ struct watcher {
 	struct watcher_flags *flags;
 	struct diag *user_diag, diag; /* the second makes room on the screen for the first */
 	pthread_t thread;
-	struct relay relay;
+	struct thread_queue queue;
 	struct input input;
 	struct screen screen;
 	struct tally tally;
@@ -46,7 +46,7 @@ static void show_recorder_notes(struct watcher *watcher)
 {
 	char message[DIAG_MESSAGE_SIZE];
 
-	while (relay_take_note(&watcher->relay, message))
+	while (thread_queue_take_note(&watcher->queue, message))
 		show_note(watcher, message);
 }
 
@@ -161,13 +161,13 @@ static void before_read(void *ctx, const struct input *input)
 	do {
 		show_recorder_notes(watcher);
 		describe(watcher, status);
-	} while (!relay_wait(&watcher->relay, screen_update(&watcher->screen, status)));
+	} while (!thread_queue_wait(&watcher->queue, screen_update(&watcher->screen, status)));
 }
 
 static void *watch(void *ctx)
 {
 	struct watcher *watcher = ctx;
-	int fd = watcher->relay.bytes[0];
+	int fd = watcher->queue.bytes[0];
 	char unread[4096];
 	int err = input_open_fd(&watcher->input, watcher->log_name, fd, &watcher->diag);
 
@@ -196,17 +196,16 @@ int watcher_start(const struct recorder_options *options, const char *log_name,
 		.flags = flags,
 		.user_diag = diag,
 		.diag = { .note = show_note, .ctx = watcher },
-		.screen = { .text = options->text, .status = options->status, .diag = diag },
 		.tally.listener = { on_item, on_dump, before_read, watcher },
 	};
-	screen_start(&watcher->screen);
+	screen_init(&watcher->screen, options->text, options->status, diag);
 
-	int err = relay_open(&watcher->relay, diag);
+	int err = thread_queue_open(&watcher->queue, diag);
 
 	if (!err && pthread_create(&watcher->thread, NULL, watch, watcher))
 		err = diag_fail(diag, ERR_IO, "cannot start a thread");
 	if (err) {
-		relay_close(&watcher->relay);
+		thread_queue_close(&watcher->queue);
 		free(watcher);
 		return err;
 	}
@@ -216,17 +215,17 @@ int watcher_start(const struct recorder_options *options, const char *log_name,
 
 void watcher_feed(struct watcher *watcher, const char *bytes, size_t size)
 {
-	relay_send(&watcher->relay, bytes, size);
+	thread_queue_send(&watcher->queue, bytes, size);
 }
 
 void watcher_note(struct watcher *watcher, const char *message)
 {
-	relay_send_note(&watcher->relay, message);
+	thread_queue_send_note(&watcher->queue, message);
 }
 
 static void note_totals(struct watcher *watcher)
 {
-	uint64_t noise = watcher->plain.noise, unseen = watcher->relay.dropped;
+	uint64_t noise = watcher->plain.noise, unseen = watcher->queue.dropped;
 	char status[SCREEN_STATUS_SIZE];
 
 	describe(watcher, status);
@@ -244,12 +243,12 @@ static void note_totals(struct watcher *watcher)
 
 void watcher_finish(struct watcher *watcher)
 {
-	relay_end(&watcher->relay);
+	thread_queue_end(&watcher->queue);
 	pthread_join(watcher->thread, NULL);
 	show_recorder_notes(watcher);
 	screen_clear(&watcher->screen);
 	if (watcher->bytes)
 		note_totals(watcher);
-	relay_close(&watcher->relay);
+	thread_queue_close(&watcher->queue);
 	free(watcher);
 }

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "base/quote.h"
-#include "image/toolchain.h"
+#include "image/scopes.h"
 #include "view/autofdo/formats.h"
 
 static size_t count_pairs(const struct pair_counts *pairs, const struct program *program)

@@ -1,7 +1,7 @@
 #include "view/autofdo/samples.h"
 
 #include "analysis/profile/lines/code_walk.h"
-#include "image/toolchain.h"
+#include "image/scopes.h"
 
 struct builder {
 	struct samples *samples;

@@ -157,7 +157,7 @@ static void note_gap(struct flow_listing *listing, const struct trace_source *so
 	/* The summary gives the addresses that no image has. */
 	if (event->cause == GAP_NO_IMAGE || listing->gap_notes == GAP_NOTES_MAX)
 		return;
-	diag_note(listing->writer->output->diag, "%s: ID 0x%02x: %s%s", listing->facts->name,
+	diag_note(listing->writer->output->diag, "%s: ID 0x%02x: %s%s", listing->info->name,
 		  source->id, event_text(source, event, text),
 		  ++listing->gap_notes == GAP_NOTES_MAX ? "; further gaps are only counted" : "");
 }
@@ -197,7 +197,7 @@ int flow_listing_begin(void *ctx, const struct capture_buffer *buffer)
 }
 
 void flow_listing_init(struct flow_listing *listing, struct flow_listing_style style,
-		       struct line_writer *writer, const struct capture_facts *facts)
+		       struct line_writer *writer, const struct capture_info *info)
 {
 	*listing = (struct flow_listing){
 		.sink = { style.ranges ? list_plain_ranges : list_instructions, list_event,
@@ -205,7 +205,7 @@ void flow_listing_init(struct flow_listing *listing, struct flow_listing_style s
 		.style = style,
 		.writer = writer,
 		.texts.with_details = style.details,
-		.facts = facts,
+		.info = info,
 	};
 }
 

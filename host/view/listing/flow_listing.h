@@ -23,7 +23,7 @@ struct flow_listing {
 	struct flow_listing_style style;
 	struct line_writer *writer;
 	struct instruction_texts texts;
-	const struct capture_facts *facts;
+	const struct capture_info *info;
 
 	const struct capture_buffer *buffer;
 	struct code_reader code;
@@ -33,9 +33,9 @@ struct flow_listing {
 	struct listed_source sources[TRACE_ID_COUNT];
 };
 
-/* `facts` are those that decoding will fill in; notes take the name from them. */
+/* `info` are those that decoding will fill in; notes take the name from them. */
 void flow_listing_init(struct flow_listing *listing, struct flow_listing_style style,
-		       struct line_writer *writer, const struct capture_facts *facts);
+		       struct line_writer *writer, const struct capture_info *info);
 void flow_listing_free(struct flow_listing *listing);
 
 /* A decode_sink's begin(), with the listing as `ctx`. */

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/fuzzing.h"
 #include "base/quote.h"
-#include "image/demangle.h"
+#include "base/util.h"
+#include "image/image.h"
 
 #define CACHE_SIZE    SMALLER_IF_FUZZING(65536, 64)
 #define NAME_MAX_SIZE 80 /* quoting can make a name three times as long */

@@ -7,7 +7,7 @@
 
 void capture_summary_print(const struct capture_summary *summary, FILE *file)
 {
-	if (!summary->facts.buffers)
+	if (!summary->info.buffers)
 		return;
 	fprintf(file, "%-4s %-8s %11s %11s %13s %11s %9s %10s  %s\n", "ID", "protocol", "bytes",
 		"packets", "instructions", "sync points", "overflows", "bytes lost", "source");

@@ -5,17 +5,18 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "capture/transport/clock.h"
+#include "base/clock.h"
 
 /* A terminal's line is rewritten; a file gets a new one each time. */
 #define TERMINAL_INTERVAL_MS 100
 #define FILE_INTERVAL_MS     2000
 #define ERASE_LINE           "\r\033[K"
 
-void screen_start(struct screen *screen)
+void screen_init(struct screen *screen, FILE *text, FILE *status, struct diag *diag)
 {
-	screen->status_on_terminal = screen->status && isatty(fileno(screen->status));
-	screen->text_on_terminal = screen->text && isatty(fileno(screen->text));
+	*screen = (struct screen){ .text = text, .status = status, .diag = diag };
+	screen->status_on_terminal = status && isatty(fileno(status));
+	screen->text_on_terminal = text && isatty(fileno(text));
 	screen->last_status_at = now_ms();
 }
 

@@ -9,9 +9,8 @@
 
 #define SCREEN_STATUS_SIZE 160
 
-/* Starts zeroed, but for the first three members. */
 struct screen {
-	FILE *text, *status; /* either may be NULL */
+	FILE *text, *status;
 	struct diag *diag;
 
 	bool status_on_terminal, text_on_terminal;
@@ -20,7 +19,8 @@ struct screen {
 	int64_t last_status_at;
 };
 
-void screen_start(struct screen *screen);
+/* Either stream may be NULL. */
+void screen_init(struct screen *screen, FILE *text, FILE *status, struct diag *diag);
 void screen_put(struct screen *screen, char c);
 /* Makes way for a message on the status stream. */
 void screen_clear(struct screen *screen);

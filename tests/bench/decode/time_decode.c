@@ -185,14 +185,14 @@ int main(int argc, char **argv)
 	struct capture_sink sink = {
 		.buffers = { .begin = begin, .data = load, .end = time_it, .ctx = &run }
 	};
-	struct capture_facts facts;
+	struct capture_info info;
 	int status;
 
 	if (argc != 4)
 		return 2;
 	run.repeats = strtoul(argv[2], NULL, 0);
 	run.threads = strtoul(argv[3], NULL, 0);
-	status = capture_read(argv[1], &(struct capture_options){ 0 }, &sink, &run.diag, &facts);
+	status = capture_read(argv[1], &(struct capture_options){ 0 }, &sink, &run.diag, &info);
 	if (status < 0)
 		fprintf(stderr, "%s\n", run.diag.error);
 	free(run.bytes.items);

@@ -6,7 +6,7 @@
 static void checksum_is_crc16_ccitt_false(void **state)
 {
 	(void)state;
-	assert_int_equal(console_checksum(CONSOLE_CHECKSUM_START, "1234 56789", 10), 0x29b1);
+	assert_int_equal(console_checksum(FWTRACE_WIRE_CHECKSUM_START, "1234 56789", 10), 0x29b1);
 }
 
 /* A pipe may cut an item anywhere, and no part of one may pass for a verdict on the whole. */

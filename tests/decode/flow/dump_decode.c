@@ -254,14 +254,14 @@ int main(int argc, char **argv)
 	struct capture_sink sink = { .buffers = { begin, feed, gap, end, &dump },
 				     .abandon = abandon };
 	struct capture_options options = { 0 };
-	struct capture_facts facts;
+	struct capture_info info;
 
 	for (int option; (option = getopt(argc, argv, "pfdlc:t:g:b:F:")) != -1;)
 		if (!take_option(option, &dump, &options))
 			return 2;
 	if (!dump.options.packet && !dump.options.frame)
 		dump.options.flow = &flow;
-	if (capture_read(argv[optind], &options, &sink, &dump.diag, &facts) >= 0)
+	if (capture_read(argv[optind], &options, &sink, &dump.diag, &info) >= 0)
 		return 0;
 	fprintf(stderr, "%s\n", dump.diag.error);
 	return 1;
