@@ -1,28 +1,15 @@
 #include "base/quote.h"
 
+#include "base/text.h"
 #include "base/util.h"
-
-#define REPLACEMENT "\xef\xbf\xbd"
 
 /* The length of the character at `text`, or 0 if it is one that XML and JSON readers refuse. */
 static size_t character_size(const unsigned char *text)
 {
-	static const uint32_t smallest[] = { 0, 0, 0xa0, 0x800, 0x10000 };
-	size_t size = text[0] < 0x80 ? 1 : text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
-	uint32_t c = text[0] & (0x7f >> size);
+	int size = utf8_character_size(text, UTF8_SIZE_MAX);
+	bool is_fffe_or_ffff = size == 3 && text[0] == 0xef && text[1] == 0xbf && text[2] >= 0xbe;
 
-	if (size == 1)
-		return 1;
-	if (text[0] < 0xc0 || text[0] > 0xf4)
-		return 0;
-	for (size_t i = 1; i < size; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		c = c << 6 | (text[i] & 0x3f);
-	}
-	if (c < smallest[size] || c > 0x10ffff || (c >= 0xd800 && c < 0xe000) || (c | 1) == 0xffff)
-		return 0;
-	return size;
+	return size < 0 || is_fffe_or_ffff || utf8_is_c1_control(text) ? 0 : size;
 }
 
 struct escapes {
@@ -51,7 +38,7 @@ static size_t escape_character(FILE *file, const char *text, const struct escape
 	else if (control && escapes->numbered_controls)
 		fprintf(file, "\\u%04x", c);
 	else if (control || !size)
-		fputs(REPLACEMENT, file);
+		fputs(UTF8_REPLACEMENT, file);
 	else
 		fwrite_unlocked(text, 1, size, file);
 	return size ? size : 1;

@@ -1,12 +1,14 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <errno.h>
 
+#include "base/ansi_escape.h"
 #include "base/util.h"
 
-#define SAMPLE_SIZE           4096
-#define UTF8_MARK             "\xef\xbb\xbf"
-#define REPLACEMENT_CHARACTER 0xfffd
+#define SAMPLE_SIZE    4096
+#define CONVERTED_SIZE (2 * INPUT_BUFFER_SIZE)
+#define UTF8_MARK      "\xef\xbb\xbf"
 
 static uint32_t code_unit(const uint8_t *bytes, struct text_encoding encoding)
 {
@@ -44,6 +46,21 @@ struct text_encoding text_detect(const uint8_t *bytes, size_t size)
 				       size >= 3 && !memcmp(bytes, UTF8_MARK, 3) ? 3 : 0 };
 }
 
+static int open_converter(struct text *text)
+{
+	static const char *const names[][2] = { { "UTF-16LE", "UTF-16BE" },
+						{ "UTF-32LE", "UTF-32BE" } };
+	const char *name = names[text->encoding.unit == 4][text->encoding.big_endian];
+	iconv_t converter = iconv_open("UTF-8", name);
+
+	if ((intptr_t)converter == -1)
+		return diag_fail(text->input->diag, ERR_FORMAT, "%s: cannot convert from %s: %s",
+				 text->input->name, name, strerror(errno));
+	text->converter = converter;
+	text->converted = malloc(CONVERTED_SIZE);
+	return text->converted ? 0 : diag_no_memory(text->input->diag);
+}
+
 int text_open(struct text *text, struct input *input)
 {
 	*text = (struct text){ .input = input, .encoding.unit = 1 };
@@ -60,67 +77,47 @@ int text_open(struct text *text, struct input *input)
 		return (int)size;
 	text->encoding = text_detect(bytes, size);
 	input_skip(input, text->encoding.mark_size);
-	if (text->encoding.unit > 1 && !(text->converted = malloc(INPUT_BUFFER_SIZE * 2)))
-		return diag_no_memory(input->diag);
-	return 0;
+	return text->encoding.unit > 1 ? open_converter(text) : 0;
 }
 
 void text_close(struct text *text)
 {
+	if (text->converter)
+		iconv_close(text->converter);
 	free(text->converted);
 	free(text->line);
-	text->converted = text->line = NULL;
+	*text = (struct text){ 0 };
 }
 
-static char *put_utf8(char *out, uint32_t c)
-{
-	if ((c >= 0xd800 && c < 0xe000) || c > 0x10ffff)
-		c = REPLACEMENT_CHARACTER;
-
-	int more = (c >= 0x80) + (c >= 0x800) + (c >= 0x10000);
-
-	*out++ = (char)(more ? 0xff80 >> more | c >> 6 * more : c);
-	while (more--)
-		*out++ = (char)(0x80 | (c >> 6 * more & 0x3f));
-	return out;
-}
-
-static bool is_surrogate(uint32_t c, uint32_t first)
-{
-	return c - first < 0x400;
-}
-
+/* An invalid code unit becomes U+FFFD. Part of a code unit at the end of the input is dropped. */
 static ssize_t next_converted(struct text *text, const char **piece)
 {
-	const struct text_encoding encoding = text->encoding;
-	const uint8_t *bytes;
-	ssize_t size = input_peek(text->input, encoding.unit, &bytes), used = 0;
+	size_t unit = text->encoding.unit, room = CONVERTED_SIZE;
 	char *out = text->converted;
 
-	if (size >= 2 && encoding.unit == 2 && is_surrogate(code_unit(bytes, encoding), 0xd800))
-		size = input_peek(text->input, 4, &bytes);
-	if (size < 0)
-		return size;
-	while (used + encoding.unit <= size) {
-		uint32_t c = code_unit(bytes + used, encoding);
+	*piece = out;
+	/* If only the first half of a surrogate pair has arrived, a second pass waits for the rest.
+	 */
+	for (size_t wanted = unit; out == *piece; wanted = 4) {
+		const uint8_t *bytes;
+		ssize_t size = input_peek(text->input, wanted, &bytes);
 
-		if (encoding.unit == 2 && is_surrogate(c, 0xd800)) {
-			if (used + 4 > size && used)
-				break;
+		if (size < (ssize_t)unit)
+			return MIN(size, 0);
 
-			uint32_t low = used + 4 > size ? 0 : code_unit(bytes + used + 2, encoding);
+		char *in = (char *)bytes;
+		size_t left = size;
 
-			if (is_surrogate(low, 0xdc00)) {
-				c = 0x10000 + ((c - 0xd800) << 10) + (low - 0xdc00);
-				used += 2;
-			}
+		while (iconv(text->converter, &in, &left, &out, &room) == (size_t)-1 &&
+		       left >= unit && (errno == EILSEQ || (size_t)size < wanted)) {
+			out = stpcpy(out, UTF8_REPLACEMENT);
+			room -= strlen(UTF8_REPLACEMENT);
+			in += unit;
+			left -= unit;
 		}
-		used += encoding.unit;
-		out = put_utf8(out, c);
+		input_skip(text->input, size - left);
 	}
-	input_skip(text->input, used);
-	*piece = text->converted;
-	return out - text->converted;
+	return out - *piece;
 }
 
 ssize_t text_next(struct text *text, const char **piece)
@@ -194,9 +191,11 @@ char *text_clean(char *line, size_t size)
 			memmove(out, in, plain);
 			in += plain;
 			out += plain;
-		} else if (in[0] == '\033' && in[1] == '[') {
-			in += 2 + strspn(in + 2, "0123456789;:?");
-			in += in < end;
+		} else if (*in == ANSI_ESC) {
+			enum ansi_state state = ANSI_TEXT;
+
+			while (in < end && ansi_escape_feed(&state, *in))
+				in++;
 		} else if (!strncmp(in, UTF8_MARK, 3)) {
 			in += 3;
 		} else if (!strncmp(in, UTF8_NO_BREAK_SPACE, 2)) {
@@ -215,4 +214,23 @@ char *text_clean(char *line, size_t size)
 		out--;
 	*out = '\0';
 	return line + strspn(line, " \t\f\v");
+}
+
+int utf8_character_size(const uint8_t *bytes, size_t size)
+{
+	uint8_t first = bytes[0];
+	int length = first < 0x80 ? 1 : 2 + (first >= 0xe0) + (first >= 0xf0);
+	/* The second byte's range excludes overlong forms, surrogates and values past U+10FFFF. */
+	uint8_t low = first == 0xe0 ? 0xa0 : first == 0xf0 ? 0x90 : 0x80;
+	uint8_t high = first == 0xed ? 0x9f : first == 0xf4 ? 0x8f : 0xbf;
+
+	if (length > 1 && (first < 0xc2 || first > 0xf4))
+		return -1;
+	for (int i = 1; i < length; i++, low = 0x80, high = 0xbf) {
+		if ((size_t)i == size)
+			return 0;
+		if (bytes[i] < low || bytes[i] > high)
+			return -1;
+	}
+	return length;
 }

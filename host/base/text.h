@@ -1,12 +1,16 @@
 /* Text however it was saved: UTF-16 and UTF-32 become UTF-8, and a byte-order mark is dropped. */
 #pragma once
 
+#include <iconv.h>
+
 #include "base/input.h"
 
 /* Longer lines are cut to this, so that no input can exhaust memory. */
 #define TEXT_LINE_MAX 65536
 
 #define UTF8_NO_BREAK_SPACE "\xc2\xa0"
+#define UTF8_REPLACEMENT    "\xef\xbf\xbd" /* U+FFFD */
+#define UTF8_SIZE_MAX       4
 
 struct text_encoding {
 	unsigned int unit; /* bytes in a code unit: 1, 2 or 4 */
@@ -20,6 +24,7 @@ struct text {
 	uint64_t line_number; /* of the line that text_line() last gave, from 1 */
 	bool line_was_cut;
 
+	iconv_t converter;
 	char *converted, *line;
 	const char *rest;
 	size_t rest_size;
@@ -49,3 +54,12 @@ char *text_clean(char *line, size_t size);
 
 /* How many bytes come before the first CR or LF; `size` if there is none. */
 size_t text_line_length(const char *text, size_t size);
+
+/* The size of the character at `bytes`: 0 if it goes on past `size`, -1 if it is not UTF-8. */
+int utf8_character_size(const uint8_t *bytes, size_t size);
+
+/* Whether a valid character is one of the controls U+0080 to U+009F. */
+static inline bool utf8_is_c1_control(const uint8_t *bytes)
+{
+	return bytes[0] == 0xc2 && bytes[1] < 0xa0;
+}

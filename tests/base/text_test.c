@@ -17,6 +17,13 @@ static void lines_are_the_same_however_saved(void **state)
 		{ BYTES("\033[1;31mo\0ne\033[0m\n"), "one|" },
 		{ BYTES("\xff\xfeo\0\xe9\0\x3d\xd8\x00\xde\r\0\n\0"),
 		  "o\xc3\xa9\xf0\x9f\x98\x80|" },
+		{ BYTES("\033(B\033]0;title\aone\033]\ntwo\n"), "one|two|" },
+		/* Lone surrogates, a value past U+10FFFF, and input that is cut off. */
+		{ BYTES("\xff\xfeo\0\x00\xdc\x00\xdcn\0\x00\xd8t\0\x00\xd8\x00"),
+		  "o" UTF8_REPLACEMENT UTF8_REPLACEMENT "n" UTF8_REPLACEMENT "t" UTF8_REPLACEMENT
+		  "|" },
+		{ BYTES("\xff\xfe\0\0o\0\0\0\0\0\x11\0\0\xd8\0\0n\0"),
+		  "o" UTF8_REPLACEMENT UTF8_REPLACEMENT "|" },
 		{ BYTES("\0o\0n\0e\0\n"), "one|" },
 		{ BYTES("\xff\xfe\0\0o\0\0\0\n\0\0\0"), "o|" },
 		{ BYTES("\xff\xfe is only noise\n"), "\xff\xfe is only noise|" },

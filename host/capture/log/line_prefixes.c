@@ -27,9 +27,9 @@ static int pass_start(struct line_prefixes *prefixes, enum sequel sequel)
 	char copy[STAMP_MAX + 2];
 	size_t size = prefixes->size;
 
-	/* The extra character keeps the last blanks from being trimmed. */
+	/* An extra control character survives text_clean(), and keeps it from trimming blanks. */
 	memcpy(copy, prefixes->start, size);
-	copy[size] = '~';
+	copy[size] = '\1';
 
 	const char *clean = text_clean(copy, size + 1);
 	const char *rest = prefixes->after_record ? clean : log_line_skip_prefix(clean);

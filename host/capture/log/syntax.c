@@ -2,29 +2,34 @@
 
 #include <ctype.h>
 
+#include "base/ansi_escape.h"
 #include "base/util.h"
 
 #define END (-1)
 
-/* Reads characters in upper case, past the NULs and colour codes that terminals mix in. */
+/* Reads characters in upper case, past the NULs and escape sequences that terminals mix in. */
 struct reader {
 	const char *at, *end;
 	const char *after; /* the character that peek() saw */
 	bool ran_out;
 };
 
+/* A stray ESC must not hide the next item, so a '~' is skipped only as the last byte of a CSI. */
+static const char *skip_escapes(const char *p, const char *end)
+{
+	enum ansi_state state = ANSI_TEXT;
+
+	while (p < end && (*p != '~' || state == ANSI_CSI) && (ansi_escape_feed(&state, *p) || !*p))
+		p++;
+	return p;
+}
+
 static int peek(struct reader *r)
 {
 	const char *p = r->at;
 
-	while (p < r->end && (!*p || *p == '\033')) {
-		if (!*p++ || p == r->end || *p != '[')
-			continue;
-		do
-			p++;
-		while (p < r->end && *p >= '0' && *p <= '?');
-		p += p < r->end;
-	}
+	if (unlikely(p < r->end && (!*p || *p == ANSI_ESC)))
+		p = skip_escapes(p, r->end);
 	if (p == r->end) {
 		r->ran_out = true;
 		return END;

@@ -17,6 +17,9 @@ static void unfinished_items_wait_for_more(void **state)
 		enum console_kind kind;
 	} cases[] = {
 		{ "~0x00104e9c\033[0m(0x00100081)", CONSOLE_CALL },
+		{ "~0x0010\033(B4e9c\033]0;title\a(0x00100081)", CONSOLE_CALL },
+		{ "~0x00104e9c(0x0010\033]~", CONSOLE_CUT_CALL },
+		{ "~0x00104e9c(0x0010\033[\n", CONSOLE_CUT_CALL },
 		{ "~0xffffffc000104e9c(0xffffffc000100081)", CONSOLE_CALL },
 		{ "~0x00104e9c(0x0010\n", CONSOLE_CUT_CALL },
 		{ "~FWTRACE 1 dropped count=2\r", CONSOLE_NOTICE },

@@ -1,6 +1,5 @@
 #include "decode/records/ring/held_text.h"
 
-#define ESCAPE 0x1b
 /* How many lines that have no note a search will pass over. */
 #define STRAY_LINES_MAX 1024
 
@@ -75,7 +74,8 @@ static int hold_piece(struct held_text *text, bool ends_line)
 
 	if (ends_line) {
 		text->piece[text->piece_size++] = '\n';
-		text->tail.length = text->in_escape = 0;
+		text->tail.length = 0;
+		text->escape = ANSI_TEXT;
 	}
 	line.size = text->piece_size;
 	line.bytes = strndup(text->piece, line.size);
@@ -94,10 +94,18 @@ static int hold_piece(struct held_text *text, bool ends_line)
 /* Terminals and loggers change blanks, colours, case and all that is not ASCII. */
 static void follow_tail(struct held_text *text, unsigned char c)
 {
-	if (c == ESCAPE || text->in_escape)
-		text->in_escape = c < '@' || c == '[';
-	else if (c > ' ' && c <= '~')
+	bool in_escape = ansi_escape_feed(&text->escape, c);
+
+	if (!in_escape && c > ' ' && c <= '~')
 		text->tail.last[text->tail.length++ % LINE_TAIL_MAX] = (char)(c | 0x20);
+	/*
+	 * The hash must equal the firmware's, whose parser is simpler: it hashes the contents of a
+	 * control string, and after a sequence such as ESC 7 it skips up to the next letter.
+	 */
+	if (text->escape == ANSI_STRING)
+		text->escape = ANSI_TEXT;
+	else if (in_escape && c >= '0' && c < '@')
+		text->escape = ANSI_CSI;
 }
 
 static int hold(struct held_text *text, const struct console_item *item)
@@ -126,7 +134,8 @@ int held_text_release(struct held_text *text)
 {
 	int err = text->piece_size ? hold_piece(text, false) : 0;
 
-	text->tail.length = text->in_escape = 0;
+	text->tail.length = 0;
+	text->escape = ANSI_TEXT;
 	return err ? err : release_oldest(text, count_held(text));
 }
 

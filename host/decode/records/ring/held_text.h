@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/ansi_escape.h"
 #include "model/stacks.h"
 
 /* Beyond either, the oldest lines go out unplaced. */
@@ -42,7 +43,7 @@ struct held_text {
 	uint64_t due; /* notes still to come, for lines that the log has had */
 
 	struct line_tail tail;
-	bool in_escape;
+	enum ansi_state escape;
 	bool around_record; /* the line is what a logger, or damage, added to one of the tracer's */
 	uint64_t number;
 	size_t piece_size;

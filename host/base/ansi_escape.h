@@ -1,0 +1,43 @@
+/*
+ * Recognises terminal escape sequences (ECMA-48), one byte at a time. A control character cancels
+ * an unfinished sequence and is text, so a stray ESC can hide no more than the rest of its line.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define ANSI_ESC 0x1b
+
+enum ansi_state {
+	ANSI_TEXT,
+	ANSI_AFTER_ESC,
+	ANSI_INTERMEDIATE, /* as in ESC ( B */
+	ANSI_CSI,          /* a control sequence, as in ESC [ 1 m */
+	ANSI_STRING,       /* OSC, DCS, SOS, PM or APC; it ends at BEL or at ESC backslash */
+};
+
+/* Returns whether the byte is part of a sequence. `state` starts as ANSI_TEXT. */
+static inline bool ansi_escape_feed(enum ansi_state *state, uint8_t byte)
+{
+	enum ansi_state before = *state;
+
+	*state = byte == ANSI_ESC ? ANSI_AFTER_ESC : ANSI_TEXT;
+	if (byte == ANSI_ESC || before == ANSI_TEXT)
+		return byte == ANSI_ESC;
+	/* NUL is padding, which may stand anywhere. */
+	if (!byte || (before == ANSI_STRING && byte >= ' '))
+		*state = before;
+	else if (byte < ' ' || byte > '~')
+		return before == ANSI_STRING && byte == '\a';
+	else if (before == ANSI_CSI)
+		*state = byte < '@' ? ANSI_CSI : ANSI_TEXT;
+	else if (byte < '0')
+		*state = ANSI_INTERMEDIATE;
+	else if (before == ANSI_AFTER_ESC && byte == '[')
+		*state = ANSI_CSI;
+	else if (before == ANSI_AFTER_ESC &&
+		 (byte == ']' || byte == 'P' || byte == 'X' || byte == '^' || byte == '_'))
+		*state = ANSI_STRING;
+	return true;
+}
