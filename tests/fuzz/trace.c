@@ -121,7 +121,7 @@ static void compare_pieces_with_whole(struct trial *trial)
 static void use_trace(struct trial *trial, enum use use)
 {
 	const struct capture_options options = { .kind = CAPTURE_RAW,
-						 .core = &trial->core,
+						 .cpu_model = &trial->core,
 						 .framing = trial->framing,
 						 .images = &trial->images,
 						 .threads = 1 };
