@@ -1,7 +1,7 @@
 /* A CoreSight buffer as a capture delivers it: a description, then bytes and gaps. */
 #pragma once
 
-#include "decode/coresight/decoder.h"
+#include "decode/coresight/source.h"
 #include "image/address_map.h"
 
 #define BUFFER_SIZE_UNKNOWN UINT64_MAX
@@ -48,6 +48,11 @@ struct capture_buffer {
 	void *ctx;
 };
 
+enum buffer_gap {
+	BUFFER_GAP_DAMAGED, /* `missing` bytes are lost here */
+	BUFFER_GAP_WRAPPED, /* what follows does not continue what came before */
+};
+
 /*
  * Buffers never overlap in time. The description stays valid, at the same address, until end()
  * has returned. A negative return stops the reading, and then end() is not called.
@@ -55,16 +60,16 @@ struct capture_buffer {
 struct buffer_sink {
 	int (*begin)(void *ctx, const struct capture_buffer *buffer);
 	int (*data)(void *ctx, const uint8_t *bytes, size_t size);
-	/* GAP_DAMAGED: `missing` bytes are lost here. GAP_WRAPPED: what follows is a new piece. */
-	int (*gap)(void *ctx, enum gap_cause cause, uint64_t missing);
+	int (*gap)(void *ctx, enum buffer_gap kind, uint64_t missing);
 	int (*end)(void *ctx);
 	void *ctx;
 };
 
 /* The images, for symbols, while a source runs in a context. Valid until the buffer ends. */
-const struct address_map *capture_buffer_images(const struct capture_buffer *buffer,
-						const struct trace_source *source,
-						const struct core_context *context);
-
-/* Reads code from the source's memory dumps, and failing that from those images. */
-struct code_reader capture_buffer_code(const struct capture_buffer *buffer);
+static inline const struct address_map *capture_buffer_images(const struct capture_buffer *buffer,
+							      const struct trace_source *source,
+							      const struct core_context *context)
+{
+	return buffer->process_images ? buffer->process_images(buffer->ctx, source, context) :
+					buffer->images;
+}

@@ -29,9 +29,9 @@ struct capture_options {
 	bool has_id;            /* decode only the source with this trace ID */
 	uint8_t id;
 
-	/* These describe a raw buffer or a hex dump; PROTOCOL_OTHER means not given. */
+	/* These describe a raw buffer or a hex dump; NULL means not given. */
 	const struct cpu_model *cpu_model;
-	enum trace_protocol protocol;
+	const struct trace_protocol *protocol;
 	bool reverse_words;
 	/* These also correct what any other capture says about itself. */
 	ARRAY(struct register_setting) registers;

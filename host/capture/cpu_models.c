@@ -4,30 +4,17 @@
 
 #include "base/util.h"
 
-#define ETM3(profile, idr, ccer)                             \
-	PROTOCOL_ETM3, profile,                              \
-	{                                                    \
-		[REG_ETMIDR] = (idr), [REG_ETMCCER] = (ccer) \
-	}
-#define PTM(idr, ccer)                                       \
-	PROTOCOL_PTM, PROFILE_A,                             \
-	{                                                    \
-		[REG_ETMIDR] = (idr), [REG_ETMCCER] = (ccer) \
-	}
-#define ETM4(profile, idr0, idr1, idr2, idr8)                                           \
-	PROTOCOL_ETM4, profile,                                                         \
-	{                                                                               \
-		[REG_TRCIDR0] = (idr0), [REG_TRCIDR1] = (idr1), [REG_TRCIDR2] = (idr2), \
-		[REG_TRCIDR8] = (idr8)                                                  \
-	}
+/* clang-format off */
+#define ETM3(profile, idr, ccer) \
+	&etm3_protocol, profile, { [REG_ETMIDR] = (idr), [REG_ETMCCER] = (ccer) }
+#define PTM(idr, ccer) &ptm_protocol, PROFILE_A, { [REG_ETMIDR] = (idr), [REG_ETMCCER] = (ccer) }
+#define ETM4(profile, idr0, idr1, idr2, idr8) &etm4_protocol, profile, \
+	{ [REG_TRCIDR0] = (idr0), [REG_TRCIDR1] = (idr1), [REG_TRCIDR2] = (idr2), [REG_TRCIDR8] = (idr8) }
+#define ETE &ete_protocol, PROFILE_A, { 0 }
+/* clang-format on */
 #define ETM4_0_A ETM4(PROFILE_A, 0x28000ea1, 0x4100f400, 0x00000488, 0)
 #define ETM4_2_A ETM4(PROFILE_A, 0x28000ea1, 0x4100f422, 0x20001088, 0)
 #define ETM4_5_M ETM4(PROFILE_M, 0x280006e1, 0x4100f454, 0x00000004, 0)
-#define ETE                      \
-	PROTOCOL_ETE, PROFILE_A, \
-	{                        \
-		0                \
-	}
 
 /* docs/captures.md says which of these were read from a chip, and which follow a relative. */
 const struct cpu_model cpu_models[] = {

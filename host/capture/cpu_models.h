@@ -1,13 +1,11 @@
 /* The cores that --core knows: each one's protocol and ID registers. */
 #pragma once
 
-#include <stddef.h>
-
 #include "decode/coresight/source.h"
 
 struct cpu_model {
 	const char *name; /* as Arm writes it, such as "Cortex-M3" */
-	enum trace_protocol protocol;
+	const struct trace_protocol *protocol;
 	enum cpu_profile profile;
 	/* Where one is 0, the value for a typical core of that protocol and profile stands. */
 	uint32_t registers[TRACE_REGISTER_COUNT];

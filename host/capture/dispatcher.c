@@ -10,7 +10,7 @@
 
 bool options_describe_source(const struct capture_options *options)
 {
-	return options->cpu_model || options->protocol != PROTOCOL_OTHER;
+	return options->cpu_model || options->protocol;
 }
 
 void dispatcher_hint(struct dispatcher *dispatcher, const char *format, ...)
@@ -41,7 +41,7 @@ static struct trace_source described_source(struct dispatcher *dispatcher)
 	const struct cpu_model *core = options->cpu_model;
 	struct trace_source source;
 
-	if (core && (options->protocol == PROTOCOL_OTHER || options->protocol == core->protocol))
+	if (core && (!options->protocol || options->protocol == core->protocol))
 		cpu_model_describe(core, &source);
 	else
 		trace_source_init(&source, options->protocol, core ? core->profile : PROFILE_A);
@@ -51,28 +51,36 @@ static struct trace_source described_source(struct dispatcher *dispatcher)
 	return source;
 }
 
+/* A message about a buffer of several protocols names the one that the table lists last. */
+static const struct trace_protocol *last_protocol(const struct dispatcher *dispatcher)
+{
+	const struct trace_protocol *last = NULL;
+
+	for (const struct trace_protocol *const *row = trace_protocols; *row; row++)
+		for (size_t i = 0; i < dispatcher->sources.count; i++)
+			if (dispatcher->sources.items[i].protocol == *row)
+				last = *row;
+	return last;
+}
+
 static int apply_registers(struct dispatcher *dispatcher)
 {
 	const struct capture_options *options = dispatcher->options;
 
 	for (size_t r = 0; r < options->registers.count; r++) {
 		const struct register_setting *setting = &options->registers.items[r];
-		enum trace_protocol protocol = PROTOCOL_OTHER;
 		bool applied = false;
 
 		if (setting->is_assumed && dispatcher->buffer.states_registers)
 			continue;
-		for (size_t s = 0; s < dispatcher->sources.count; s++) {
-			struct trace_source *source = &dispatcher->sources.items[s];
-
-			applied |= trace_source_set(source, setting->name, setting->value);
-			protocol = MAX(protocol, source->protocol);
-		}
-		if (!applied && protocol != PROTOCOL_OTHER)
+		for (size_t s = 0; s < dispatcher->sources.count; s++)
+			applied |= trace_source_set(&dispatcher->sources.items[s], setting->name,
+						    setting->value);
+		if (!applied && last_protocol(dispatcher))
 			return diag_fail(dispatcher->diag, ERR_USAGE,
 					 "%s: --reg %s does not apply to %s trace",
 					 dispatcher->info->name, setting->name,
-					 trace_protocol_name(protocol));
+					 last_protocol(dispatcher)->name);
 	}
 	return 0;
 }
@@ -87,13 +95,13 @@ static bool select_source(struct dispatcher *dispatcher)
 
 		if (source->id == TRACE_ID_ANY)
 			source->id = dispatcher->options->id;
-		if (source->protocol == PROTOCOL_OTHER)
+		if (!source->protocol)
 			continue;
 		dispatcher->ids_seen[source->id % TRACE_ID_COUNT] = true;
 		if (source->id == dispatcher->options->id)
 			found = true;
 		else
-			source->protocol = PROTOCOL_OTHER;
+			source->protocol = NULL;
 	}
 	return found;
 }
@@ -194,7 +202,7 @@ static int data(void *ctx, const uint8_t *bytes, size_t size)
 		       0;
 }
 
-static int gap(void *ctx, enum gap_cause cause, uint64_t missing)
+static int gap(void *ctx, enum buffer_gap cause, uint64_t missing)
 {
 	struct dispatcher *dispatcher = ctx;
 

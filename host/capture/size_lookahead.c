@@ -66,7 +66,7 @@ static int data(void *ctx, const uint8_t *bytes, size_t size)
 	return err ? err : lookahead->next.data(lookahead->next.ctx, bytes, size);
 }
 
-static int gap(void *ctx, enum gap_cause cause, uint64_t missing)
+static int gap(void *ctx, enum buffer_gap cause, uint64_t missing)
 {
 	struct size_lookahead *lookahead = ctx;
 	const struct held_gap held = { lookahead->bytes.count, cause, missing };

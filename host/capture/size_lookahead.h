@@ -10,7 +10,7 @@
 
 struct held_gap {
 	size_t after; /* this many held bytes */
-	enum gap_cause cause;
+	enum buffer_gap cause;
 	uint64_t missing;
 };
 

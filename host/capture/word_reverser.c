@@ -45,7 +45,7 @@ static int data(void *ctx, const uint8_t *bytes, size_t size)
 }
 
 /* Part of a word cannot be put in order, so a gap grows to whole words. */
-static int gap(void *ctx, enum gap_cause cause, uint64_t missing)
+static int gap(void *ctx, enum buffer_gap cause, uint64_t missing)
 {
 	struct word_reverser *reverser = ctx;
 	size_t counted = MIN(missing, reverser->broken);
@@ -59,9 +59,9 @@ static int gap(void *ctx, enum gap_cause cause, uint64_t missing)
 static int end(void *ctx)
 {
 	struct word_reverser *reverser = ctx;
-	int err = reverser->size ?
-			  reverser->next.gap(reverser->next.ctx, GAP_DAMAGED, reverser->size) :
-			  0;
+	int err = reverser->size ? reverser->next.gap(reverser->next.ctx, BUFFER_GAP_DAMAGED,
+						      reverser->size) :
+				   0;
 
 	return err ? err : reverser->next.end(reverser->next.ctx);
 }

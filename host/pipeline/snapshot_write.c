@@ -117,8 +117,7 @@ static int describe_piece(struct snapshot_writer *writer, const struct trace_dec
 	for (size_t i = 0; !err && i < trace_decoder_source_count(decoder); i++) {
 		const struct trace_source *source = trace_decoder_source(decoder, i);
 
-		if (source->protocol != PROTOCOL_OTHER &&
-		    trace_decoder_source_stats(decoder, i)->bytes)
+		if (source->protocol && trace_decoder_source_stats(decoder, i)->bytes)
 			err = snapshot_metadata_add_source(&writer->metadata, source,
 							   buffer->images);
 	}

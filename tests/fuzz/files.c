@@ -81,11 +81,11 @@ static int touch_bytes(void *ctx, const uint8_t *bytes, size_t size)
 	return 0;
 }
 
-static int skip_gap(void *ctx, enum gap_cause cause, uint64_t missing)
+static int skip_gap(void *ctx, enum buffer_gap cause, uint64_t missing)
 {
 	(void)ctx;
 	(void)missing;
-	REQUIRE(cause == GAP_DAMAGED || cause == GAP_WRAPPED);
+	REQUIRE(cause == BUFFER_GAP_DAMAGED || cause == BUFFER_GAP_WRAPPED);
 	return 0;
 }
 
@@ -114,7 +114,7 @@ static void read_buffers(const uint8_t *bytes, size_t size, const struct capture
 void fuzz_hex(const uint8_t *bytes, size_t size)
 {
 	const struct capture_options options = { .kind = CAPTURE_LOG,
-						 .protocol = PROTOCOL_ETM4,
+						 .protocol = &etm4_protocol,
 						 .reverse_words = size % 2 };
 
 	read_buffers(bytes, size, &options);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "decode/coresight/capture_decode.h"
 #include "fuzz/fuzz.h"
 
 #define FUNCTION_COUNT 16
@@ -138,7 +139,7 @@ static void use_trace(struct trial *trial, enum use use)
 		fuzz_list_flow(fuzz_file(trial->trace, trial->size), &options);
 }
 
-static void fuzz_trace(const uint8_t *bytes, size_t size, enum trace_protocol protocol)
+static void fuzz_trace(const uint8_t *bytes, size_t size, const struct trace_protocol *protocol)
 {
 	if (size < HEADER_SIZE)
 		return;
@@ -158,7 +159,7 @@ static void fuzz_trace(const uint8_t *bytes, size_t size, enum trace_protocol pr
 	for (size_t i = 0; i < TRACE_REGISTER_COUNT; i++)
 		trial.core.registers[i] = read_le32(bytes + AT_REGISTERS + 4 * i);
 	if (!protocol)
-		trial.core.protocol = PROTOCOL_ETM3 + trial.choice % 4;
+		trial.core.protocol = trace_protocols[trial.choice % 4];
 	if (!protocol && trial.framing == FRAMING_NONE)
 		trial.framing = FRAMING_TPIU;
 	REQUIRE(!address_map_add(&trial.images, (struct mapping){ .image = image }));
@@ -169,25 +170,25 @@ static void fuzz_trace(const uint8_t *bytes, size_t size, enum trace_protocol pr
 
 void fuzz_frames(const uint8_t *bytes, size_t size)
 {
-	fuzz_trace(bytes, size, PROTOCOL_OTHER);
+	fuzz_trace(bytes, size, NULL);
 }
 
 void fuzz_etm3(const uint8_t *bytes, size_t size)
 {
-	fuzz_trace(bytes, size, PROTOCOL_ETM3);
+	fuzz_trace(bytes, size, &etm3_protocol);
 }
 
 void fuzz_ptm(const uint8_t *bytes, size_t size)
 {
-	fuzz_trace(bytes, size, PROTOCOL_PTM);
+	fuzz_trace(bytes, size, &ptm_protocol);
 }
 
 void fuzz_etm4(const uint8_t *bytes, size_t size)
 {
-	fuzz_trace(bytes, size, PROTOCOL_ETM4);
+	fuzz_trace(bytes, size, &etm4_protocol);
 }
 
 void fuzz_ete(const uint8_t *bytes, size_t size)
 {
-	fuzz_trace(bytes, size, PROTOCOL_ETE);
+	fuzz_trace(bytes, size, &ete_protocol);
 }

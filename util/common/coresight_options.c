@@ -21,9 +21,28 @@ static const char *set_id(void *target, const char *value)
 	return NULL;
 }
 
+#define PROTOCOL_HELP "a raw buffer's protocol: "
+static char protocol_help[128] = PROTOCOL_HELP;
+
+/* --help and the error message both list the names in the table of protocols. */
+static __attribute__((constructor)) void list_protocols(void)
+{
+	for (const struct trace_protocol *const *row = trace_protocols; *row; row++) {
+		size_t used = strlen(protocol_help);
+
+		snprintf(protocol_help + used, sizeof(protocol_help) - used, "%s%s", (*row)->name,
+			 !row[1] ? "" :
+			 row[2]  ? ", " :
+				   " or ");
+	}
+}
+
 static const char *set_protocol(void *target, const char *value)
 {
-	return trace_protocol_parse(value, target) ? NULL : "etm3, ptm, etm4 or ete";
+	const struct trace_protocol **protocol = target;
+
+	return (*protocol = trace_protocol_find(value)) ? NULL :
+							  protocol_help + strlen(PROTOCOL_HELP);
 }
 
 static const char *set_framing(void *target, const char *value)
@@ -81,8 +100,7 @@ const struct cli_option coresight_options[] = {
 	{ "id", 0, "N", "only the source with this trace ID", set_id, &capture_options },
 	{ "core", 0, "NAME", "the core that a raw buffer is from, such as cortex-m3",
 	  set_core_option, &capture_options.cpu_model },
-	{ "protocol", 0, "NAME", "a raw buffer's protocol: etm3, ptm, etm4 or ete", set_protocol,
-	  &capture_options.protocol },
+	{ "protocol", 0, "NAME", protocol_help, set_protocol, &capture_options.protocol },
 	{ "reg", 0, "NAME=VALUE", "a trace register as it was while tracing; repeatable",
 	  add_register_option, &capture_options },
 	{ "framing", 0, "KIND", "auto (the default), none, memory or tpiu", set_framing,

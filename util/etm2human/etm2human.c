@@ -70,7 +70,7 @@ static int describe_source(void)
 
 	if (!capture->cpu_model)
 		capture->cpu_model = cpu_model_find("Cortex-A8");
-	if (capture->cpu_model->protocol != PROTOCOL_ETM3)
+	if (capture->cpu_model->protocol != &etm3_protocol)
 		return diag_fail(&cli_diag, ERR_USAGE, "a %s has no ETMv3; use fwtrace flow",
 				 capture->cpu_model->name);
 	capture->kind = raw_path ? CAPTURE_RAW : CAPTURE_LOG;

@@ -75,7 +75,7 @@ static int skip_to(struct dump_reader *reader, uint64_t offset)
 	if (offset <= reader->delivered)
 		return 0;
 	reader->delivered = offset;
-	return reader->sink->gap(reader->sink->ctx, GAP_DAMAGED, missing);
+	return reader->sink->gap(reader->sink->ctx, BUFFER_GAP_DAMAGED, missing);
 }
 
 static int deliver(struct dump_reader *reader, const struct data_line *line)

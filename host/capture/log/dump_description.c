@@ -166,11 +166,11 @@ static bool interpret_registers(const struct description *description, struct du
 static bool interpret_source(const struct description *description, struct dump_info *info)
 {
 	static const char profiles[] = { [PROFILE_A] = 'a', [PROFILE_R] = 'r', [PROFILE_M] = 'm' };
-	enum trace_protocol protocol;
+	const struct trace_protocol *protocol;
 	const char *profile = NULL;
 	char text[VALUE_SIZE];
 
-	if (!find_text(description, "PROTOCOL", text) || !trace_protocol_parse(text, &protocol)) {
+	if (!find_text(description, "PROTOCOL", text) || !(protocol = trace_protocol_find(text))) {
 		note_lacking(info, "PROTOCOL");
 		return false;
 	}

@@ -42,7 +42,7 @@ static int put_gap(struct hex_dump *dump, uint64_t missing, uint64_t line_number
 	int err = settle_order(dump, dump->order);
 
 	dispatcher_note_damage(dispatcher, line_number, missing);
-	return err ? err : dispatcher->sink.gap(dispatcher, GAP_DAMAGED, missing);
+	return err ? err : dispatcher->sink.gap(dispatcher, BUFFER_GAP_DAMAGED, missing);
 }
 
 /* Delivers the last line as `size` bytes: cut short, repeated after a star, or with a gap. */

@@ -45,9 +45,9 @@ static void describe_omap3(struct sysrq_dump *dump)
 int sysrq_dump_begin(struct sysrq_dump *dump, uint64_t line_number)
 {
 	const struct capture_options *options = dump->dispatcher->options;
-	bool may_be_omap3 = options->cpu_model ? !strcmp(options->cpu_model->name, "Cortex-A8") :
-						 options->protocol == PROTOCOL_OTHER ||
-							 options->protocol == PROTOCOL_ETM3;
+	bool may_be_omap3 = options->cpu_model ?
+				    !strcmp(options->cpu_model->name, "Cortex-A8") :
+				    !options->protocol || options->protocol == &etm3_protocol;
 
 	dump->is_open = true;
 	dump->digits = dump->bytes_done = 0;
@@ -65,7 +65,7 @@ static int report_missing(struct sysrq_dump *dump, uint64_t up_to, uint64_t line
 
 	dump->bytes_done = up_to;
 	dispatcher_note_damage(dump->dispatcher, line_number, missing);
-	return dump->dispatcher->sink.gap(dump->dispatcher, GAP_DAMAGED, missing);
+	return dump->dispatcher->sink.gap(dump->dispatcher, BUFFER_GAP_DAMAGED, missing);
 }
 
 static int put_digits(struct sysrq_dump *dump, const char *digits, size_t count)

@@ -19,7 +19,7 @@ static const struct address_map *process_images(void *ctx, const struct trace_so
 	if (context->has_vmid && (source->registers[REG_TRCCONFIGR] & TRCCONFIGR_VMIDOPT))
 		tid = context->vmid;
 	else if (context->has_context_id)
-		tid = context->context_id >> (source->protocol < PROTOCOL_ETM4 ? ASID_BITS : 0);
+		tid = context->context_id >> (source->protocol->armv8 ? 0 : ASID_BITS);
 	return perf_processes_images(&perf->processes, tid);
 }
 
@@ -59,8 +59,9 @@ static int take_fragment(struct perf_reader *perf, const struct perf_fragment *f
 		err = perf_skip(perf->input, *size);
 		*size = 0;
 	}
-	return err || !fragment->breaks_off ? err :
-					      dispatcher->sink.gap(dispatcher, GAP_WRAPPED, 0);
+	return err || !fragment->breaks_off ?
+		       err :
+		       dispatcher->sink.gap(dispatcher, BUFFER_GAP_WRAPPED, 0);
 }
 
 /* Delivers the bytes from `position` in the ring buffer, with a gap wherever trace broke off. */

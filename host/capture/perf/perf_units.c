@@ -22,13 +22,13 @@ static const enum trace_register etm4_registers[] = {
 
 static const struct unit_format {
 	uint64_t magic;
-	enum trace_protocol protocol;
+	const struct trace_protocol *protocol;
 	const enum trace_register *registers;
 	size_t register_count;
 } formats[] = {
-	{ 0x3030303030303030, PROTOCOL_ETM3, etm3_registers, ARRAY_SIZE(etm3_registers) },
-	{ 0x4040404040404040, PROTOCOL_ETM4, etm4_registers, ARRAY_SIZE(etm4_registers) - 1 },
-	{ 0x5050505050505050, PROTOCOL_ETE, etm4_registers, ARRAY_SIZE(etm4_registers) },
+	{ 0x3030303030303030, &etm3_protocol, etm3_registers, ARRAY_SIZE(etm3_registers) },
+	{ 0x4040404040404040, &etm4_protocol, etm4_registers, ARRAY_SIZE(etm4_registers) - 1 },
+	{ 0x5050505050505050, &ete_protocol, etm4_registers, ARRAY_SIZE(etm4_registers) },
 };
 
 static const struct unit_format *format_of(uint64_t magic)
@@ -50,13 +50,13 @@ static struct perf_unit describe(const struct unit_format *format, uint32_t cpu,
 	source->protocol = format->protocol;
 	for (size_t i = 0; i < format->register_count; i++)
 		source->registers[format->registers[i]] = read_le32(values + 8 * i);
-	if (source->protocol == PROTOCOL_ETM3 &&
+	if (source->protocol == &etm3_protocol &&
 	    ETMIDR_MAJOR(source->registers[REG_ETMIDR]) == MAJOR_PTM)
-		source->protocol = PROTOCOL_PTM;
+		source->protocol = &ptm_protocol;
 	/* simpleperf writes ETE's block for any unit that has the register. */
-	if (source->protocol == PROTOCOL_ETE &&
+	if (source->protocol == &ete_protocol &&
 	    DEVARCH_ID(source->registers[REG_TRCDEVARCH]) != DEVARCH_ETE)
-		source->protocol = PROTOCOL_ETM4;
+		source->protocol = &etm4_protocol;
 	source->id = id % TRACE_ID_COUNT;
 	unit.has_id = !(id & ID_COMES_LATER);
 	snprintf(source->name, sizeof(source->name), "cpu%u", cpu);

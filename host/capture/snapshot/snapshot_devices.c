@@ -1,4 +1,5 @@
 /* A snapshot's cores, with their memory, and its trace sources. */
+#include <fnmatch.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -107,16 +108,15 @@ static int read_core(struct snapshot *snapshot, struct snapshot_device *device)
 	return err;
 }
 
-static enum trace_protocol protocol_of_type(const char *type)
+static const struct trace_protocol *protocol_of_type(const char *type)
 {
-	if (!strncasecmp(type, "ETE", 3))
-		return PROTOCOL_ETE;
-	if (!strncasecmp(type, "PTM", 3) || !strncasecmp(type, "PFT", 3))
-		return PROTOCOL_PTM;
-	if (strncasecmp(type, "ETM", 3))
-		return PROTOCOL_OTHER;
-	type += 3 + strspn(type + 3, "vV");
-	return *type == '3' ? PROTOCOL_ETM3 : *type == '4' ? PROTOCOL_ETM4 : PROTOCOL_OTHER;
+	for (const struct trace_protocol *const *row = trace_protocols; *row; row++) {
+		const char *pattern = (*row)->snapshot.pattern;
+
+		if (pattern && !fnmatch(pattern, type, FNM_EXTMATCH | FNM_CASEFOLD))
+			return *row;
+	}
+	return NULL;
 }
 
 static int read_registers(const struct snapshot *snapshot, struct snapshot_device *device)
@@ -125,9 +125,8 @@ static int read_registers(const struct snapshot *snapshot, struct snapshot_devic
 
 	ini_file_for_each(entry, &device->ini, "regs") {
 		struct trace_source probe = *source;
-		bool holds_id =
-			source->protocol == PROTOCOL_OTHER &&
-			(!strcasecmp(entry->key, "ITMTCR") || !strcasecmp(entry->key, "STMTCSR"));
+		bool holds_id = !source->protocol && (!strcasecmp(entry->key, "ITMTCR") ||
+						      !strcasecmp(entry->key, "STMTCSR"));
 		uint64_t value;
 
 		/* Debuggers save hundreds of registers, and only ours have to be numbers. */
@@ -156,13 +155,16 @@ static int read_source(const struct snapshot *snapshot, struct snapshot_device *
 	snprintf(source->name, sizeof(source->name), "%s", device->name);
 	source->user = core;
 
-	const char *options = source->protocol < PROTOCOL_ETM4 ? "ETMCR" : "TRCCONFIGR";
-
-	if (source->protocol == PROTOCOL_OTHER)
+	if (!source->protocol) {
 		source->id = 0;
-	else if (!ini_file_find(&device->ini, "regs", options))
-		diag_note(snapshot->diag, "%s: has no %s; assuming that no trace option was on",
-			  device->ini.name, options);
+	} else if (source->protocol->registers) {
+		const char *config = trace_register_name(source->protocol->config_register);
+
+		if (!ini_file_find(&device->ini, "regs", config))
+			diag_note(snapshot->diag,
+				  "%s: has no %s; assuming that no trace option was on",
+				  device->ini.name, config);
+	}
 	return read_registers(snapshot, device);
 }
 

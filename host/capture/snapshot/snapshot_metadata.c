@@ -3,10 +3,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "decode/coresight/registers.h"
-
-#define ETMCCER_RETURN_STACK (1u << 23)
-
 #define FILE_NAME_SIZE 48
 #define CORE_PREFIX    "cpu_"
 /* Leaves room for the number that makes a name unique. */
@@ -134,13 +130,13 @@ static const char *core_type(const struct trace_source *source)
 	const struct traced_core *core = source->user;
 	const char *type = core && core->type ? core->type : "";
 
-	if (source->protocol == PROTOCOL_ETE)
-		return "ARM-AA64";
+	if (source->protocol->snapshot.core_type)
+		return source->protocol->snapshot.core_type;
 	for (size_t i = 0; i < ARRAY_SIZE(well_known); i++) {
 		if (!strcasecmp(type, well_known[i]))
 			return well_known[i];
 	}
-	return architectures[source->protocol == PROTOCOL_ETM4 && strcasecmp(type, "Cortex-M7")]
+	return architectures[source->protocol->armv8 && strcasecmp(type, "Cortex-M7")]
 			    [source->profile];
 }
 
@@ -149,7 +145,7 @@ static const char *placeholder_registers(const struct trace_source *source)
 {
 	if (source->profile == PROFILE_M)
 		return "R15=0\nR13=0\nxPSR=0x01000000\n";
-	if (source->profile == PROFILE_A && source->protocol >= PROTOCOL_ETM4)
+	if (source->profile == PROFILE_A && source->protocol->armv8)
 		return "PC(size:64)=0\nSP(size:64)=0\nSCTLR_EL1=0\nCPSR=0x3C5\n";
 	return "R15=0\nR13=0\nCPSR=0x1D3\n";
 }
@@ -206,28 +202,22 @@ static int find_core(struct snapshot_metadata *metadata, const struct trace_sour
 
 static uint32_t register_value(const struct trace_source *source, enum trace_register reg)
 {
-	if (reg == REG_ETMTRACEIDR || reg == REG_TRCTRACEIDR)
+	if (reg == source->protocol->id_register)
 		return source->id;
-	/* A Cortex-A9 lacks this bit, without which OpenCSD ignores the return stack. */
-	if (reg == REG_ETMCCER && source->protocol == PROTOCOL_PTM &&
-	    (source->registers[REG_ETMCR] & ETMCR_RETURN_STACK))
-		return source->registers[reg] | ETMCCER_RETURN_STACK;
+	if (source->protocol->snapshot.register_value)
+		return source->protocol->snapshot.register_value(source, reg);
 	return source->registers[reg];
 }
 
 static void print_source(FILE *file, const char *name, const struct trace_source *source)
 {
-	static const char *const families[] = {
-		[PROTOCOL_ETM3] = "ETM3", [PROTOCOL_PTM] = "PTM1", [PROTOCOL_ETM4] = "ETM4"
-	};
+	const struct trace_protocol *protocol = source->protocol;
 
-	fprintf(file, "[device]\nname=%s\nclass=trace_source\n", name);
-	if (source->protocol == PROTOCOL_ETE)
-		fputs("type=ETE\n", file);
-	else
-		fprintf(file, "type=%s.%u\n", families[source->protocol],
-			trace_source_minor_version(source));
-	fputs("\n[regs]\n", file);
+	fprintf(file, "[device]\nname=%s\nclass=trace_source\ntype=%s", name,
+		protocol->snapshot.type ? protocol->snapshot.type : protocol->title);
+	if (protocol->snapshot.minor_version)
+		fprintf(file, ".%u", protocol->snapshot.minor_version(source));
+	fputs("\n\n[regs]\n", file);
 	for (enum trace_register reg = 0; reg < TRACE_REGISTER_COUNT; reg++) {
 		if (trace_register_applies(reg, source->protocol))
 			fprintf(file, "%s=0x%08X\n", trace_register_name(reg),

@@ -180,7 +180,7 @@ static int find_lane(struct execution_reader *reader, const struct trace_source 
 	}
 	(*slot)->queue.source = source;
 	(*slot)->cost_comes_later = unit != UNIT_INSTRUCTIONS &&
-				    (unit != UNIT_CYCLES || source->protocol >= PROTOCOL_ETM4);
+				    (unit != UNIT_CYCLES || source->protocol->cycles_come_later);
 	*found = *slot;
 	return err;
 }
@@ -273,7 +273,7 @@ struct flow_sink execution_flow_sink(struct execution_reader *reader)
 static bool all_sources(const struct trace_buffer *trace, bool (*have)(const struct trace_source *))
 {
 	for (size_t i = 0; i < trace->source_count; i++)
-		if (trace->sources[i].protocol != PROTOCOL_OTHER && !have(&trace->sources[i]))
+		if (trace_source_has_instructions(&trace->sources[i]) && !have(&trace->sources[i]))
 			return false;
 	return true;
 }
@@ -310,7 +310,7 @@ int execution_begin(struct execution_reader *reader, const struct capture_buffer
 	for (size_t i = 0; !err && i < buffer->trace.source_count; i++) {
 		const struct trace_source *source = &buffer->trace.sources[i];
 
-		if (source->protocol != PROTOCOL_OTHER && source->id != TRACE_ID_ANY)
+		if (trace_source_has_instructions(source) && source->id != TRACE_ID_ANY)
 			err = find_lane(reader, source, &lane);
 	}
 	return err;

@@ -20,6 +20,50 @@ struct decode {
 	struct deadline deadline;
 };
 
+/* Spaces are N, S, H (Hyp), or a level with an optional state: EL2, EL1N. Others hold all. */
+static bool space_holds(const char *space, const struct core_context *context)
+{
+	if (!*space)
+		return true;
+	if (!strcasecmp(space, "H"))
+		space = "EL2";
+	if (!strncasecmp(space, "EL", 2) && space[2]) {
+		/* EL0 shares the addresses of EL1. */
+		if (context->has_exception_level &&
+		    MAX(context->exception_level, 1) != MAX(space[2] - '0', 1))
+			return false;
+		space += 3;
+	}
+	if (!strcasecmp(space, "S"))
+		return context->security == SECURITY_SECURE;
+	if (!strcasecmp(space, "N") || !strcasecmp(space, "NS"))
+		return context->security == SECURITY_NON_SECURE;
+	return true;
+}
+
+static const uint8_t *read_code(void *ctx, const struct trace_source *source,
+				const struct core_context *context, uint64_t address,
+				size_t *available)
+{
+	const struct traced_core *core = source->user;
+
+	for (size_t i = 0; core && i < core->dump_count; i++) {
+		const struct memory_dump *dump = &core->dumps[i];
+		uint64_t offset = address - dump->address;
+
+		if (offset < dump->size && space_holds(dump->space, context)) {
+			*available = dump->size - offset;
+			return dump->bytes + offset;
+		}
+	}
+	return address_map_code(capture_buffer_images(ctx, source, context), address, available);
+}
+
+struct code_reader capture_buffer_code(const struct capture_buffer *buffer)
+{
+	return (struct code_reader){ read_code, (void *)buffer, buffer->process_images != NULL };
+}
+
 static unsigned int thread_count(const struct decode *decode)
 {
 	long processors = sysconf(_SC_NPROCESSORS_ONLN);
@@ -64,7 +108,7 @@ static int data(void *ctx, const uint8_t *bytes, size_t size)
 	return err ? err : trace_decoder_feed(decode->decoder, bytes, size);
 }
 
-static int gap(void *ctx, enum gap_cause cause, uint64_t missing)
+static int gap(void *ctx, enum buffer_gap kind, uint64_t missing)
 {
 	struct decode *decode = ctx;
 	const struct decode_sink *sink = decode->sink;
@@ -73,7 +117,7 @@ static int gap(void *ctx, enum gap_cause cause, uint64_t missing)
 
 	int err = sink->gap ? sink->gap(sink->ctx, decode->offset) : 0;
 
-	return err ? err : trace_decoder_gap(decode->decoder, cause, decode->offset);
+	return err ? err : trace_decoder_gap(decode->decoder, gap_cause_of(kind), decode->offset);
 }
 
 static int end(void *ctx)

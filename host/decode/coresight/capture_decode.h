@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/capture.h"
+#include "decode/coresight/decoder.h"
 #include "decode/coresight/summary.h"
 
 #define DECODE_DEFAULT_THREADS_MAX 8
@@ -34,3 +35,11 @@ struct decode_sink {
 int capture_decode(const char *path, const struct capture_options *options,
 		   const struct decode_sink *sink, struct diag *diag,
 		   struct capture_summary *summary);
+
+/* Reads code from the source's memory dumps or, failing that, from capture_buffer_images(). */
+struct code_reader capture_buffer_code(const struct capture_buffer *buffer);
+
+static inline enum gap_cause gap_cause_of(enum buffer_gap kind)
+{
+	return kind == BUFFER_GAP_WRAPPED ? GAP_WRAPPED : GAP_DAMAGED;
+}

@@ -237,7 +237,7 @@ static bool is_mostly_lost(const struct demux *demux)
 	for (size_t i = 0; i < demux->channels.count; i++) {
 		const struct channel *channel = demux->channels.items[i];
 
-		if (channel->source.protocol != PROTOCOL_OTHER)
+		if (channel->source.protocol)
 			decoded += channel->stats.bytes - channel->stats.bytes_lost;
 	}
 	return decoded < (demux->stats.bytes - demux->stats.id_bytes[0]) / 2;

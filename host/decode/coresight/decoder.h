@@ -12,19 +12,9 @@
 #pragma once
 
 #include "base/diag.h"
-#include "decode/coresight/formatter.h"
+#include "decode/coresight/deformat.h"
 #include "decode/coresight/packet.h"
 #include "decode/flow/flow.h"
-
-struct trace_buffer {
-	const char *name;
-	enum framing framing;
-	/* Without frames, the bytes are the first source's; its ID is 0 if it was TRACE_ID_ANY. */
-	const struct trace_source *sources;
-	size_t source_count;
-	/* Without frames, the buffer may end with a sink's stop mark: 0x01 and then zeros. */
-	bool may_have_stop_mark;
-};
 
 /* Any sink may be left out. With no flow sink no code is read, and no instructions are counted. */
 struct decoder_options {

@@ -4,11 +4,27 @@
 #include <endian.h>
 
 #include "base/util.h"
-#include "decode/coresight/formatter.h"
 
-#define FRAME_DATA_MAX 15
+#define FRAME_SIZE 16
+/* The source of the bytes that come before the first ID. */
+#define FRAME_ID_UNKNOWN 0x80
+#define FRAME_DATA_MAX   15
 /* An ID that no source may have, so that a frame never holds a port's sync pattern. */
 #define FRAME_ID_FORBIDDEN 0x7f
+
+enum frame_piece_kind {
+	FRAME_PACKED,  /* a whole frame, before its FRAME_DATA pieces */
+	FRAME_DATA,    /* a frame's consecutive bytes for one ID */
+	FRAME_BARRIER, /* what Linux writes where the buffer wrapped */
+};
+
+struct formatter_piece {
+	enum frame_piece_kind kind;
+	uint64_t offset; /* in the buffer */
+	uint8_t id;
+	const uint8_t *bytes;
+	size_t size;
+};
 
 /* A negative return stops the framer, which returns that. */
 struct frame_sink {

@@ -40,9 +40,7 @@ static struct channel *add_channel(struct demux *demux, const struct trace_sourc
 	channel->source = *source;
 	channel->source.id = id;
 	channel->demux = demux;
-	channel->stream = (struct packet_stream){ .source = &channel->source,
-						  .emit = list_packet,
-						  .ctx = channel };
+	packet_stream_init(&channel->stream, &channel->source, list_packet, channel);
 	channel->filling.source_index = demux->channels.count - 1;
 	channel->filling.framed = demux->stats.framing != FRAMING_NONE;
 	channel->next_offset = NO_OFFSET;
@@ -60,7 +58,7 @@ static bool start_following(struct channel *channel)
 		return false;
 	channel->followed->source = &channel->source;
 	channel->followed->stats = &channel->stats;
-	follow_state_reset(&channel->followed->state);
+	follow_state_init(&channel->followed->state, channel->source.protocol);
 	return true;
 }
 
@@ -95,7 +93,7 @@ static int channel_feed(struct channel *channel, const uint8_t *bytes, size_t si
 	int status = 0;
 
 	channel->bytes += size;
-	if (channel->source.protocol == PROTOCOL_OTHER)
+	if (!channel->source.protocol)
 		return 0;
 	if (lists_packets(channel->demux))
 		status = packet_stream_feed(&channel->stream, bytes, size, offset);
@@ -118,8 +116,7 @@ static int channel_end(struct channel *channel, const struct flow_event *gap)
 	struct demux *demux = channel->demux;
 	int status;
 
-	if (channel->bytes == channel->bytes_at_last_gap ||
-	    channel->source.protocol == PROTOCOL_OTHER)
+	if (channel->bytes == channel->bytes_at_last_gap || !channel->source.protocol)
 		return 0;
 	channel->bytes_at_last_gap = channel->bytes;
 	status = packet_stream_finish(&channel->stream);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "decode/coresight/deformat.h"
-#include "decode/coresight/stream.h"
 #include "decode/flow/workers.h"
 
 /* One source, and the stages that its bytes go through. */

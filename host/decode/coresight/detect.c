@@ -1,7 +1,7 @@
 #include "decode/coresight/detect.h"
 
 #include "decode/coresight/deformat.h"
-#include "decode/coresight/stream.h"
+#include "decode/coresight/parser.h"
 
 /* HSYNCs can make the first, partial frame of a port's stream longer than a whole one. */
 #define PORT_SKIP_MAX (2 * FRAME_SIZE)
@@ -89,7 +89,7 @@ static const struct trace_source *source_for(const struct trace_buffer *buffer, 
 	for (size_t i = 0; i < buffer->source_count; i++) {
 		const struct trace_source *source = &buffer->sources[i];
 
-		if (source->protocol != PROTOCOL_OTHER && (!found || source->id == id))
+		if (source->protocol && (!found || source->id == id))
 			found = source;
 	}
 	return found;
@@ -100,9 +100,8 @@ static void start_trial(struct trial *trial, const struct trace_buffer *buffer)
 	memset(trial, 0, sizeof(*trial));
 	trial->id = FRAME_ID_UNKNOWN;
 	for (unsigned int id = TRACE_ID_FIRST; id <= TRACE_ID_LAST; id++)
-		trial->streams[id] = (struct packet_stream){ .source = source_for(buffer, id),
-							     .emit = score_packet,
-							     .ctx = trial };
+		packet_stream_init(&trial->streams[id], source_for(buffer, id), score_packet,
+				   trial);
 }
 
 static bool has_plausible_ids(const struct trial *trial)

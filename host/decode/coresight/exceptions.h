@@ -1,6 +1,8 @@
 /* What each protocol's exception numbers mean. */
 #pragma once
 
+#include <stdio.h>
+
 #include "decode/coresight/source.h"
 
 /* Protocols number their exceptions differently; these are the kinds that views tell apart. */
@@ -15,9 +17,49 @@ enum exception_kind {
 };
 
 #define EXCEPTION_NAME_MAX 24
+#define NAMED_EXCEPTIONS   32
 
-enum exception_kind exception_classify(const struct trace_source *source, unsigned int number);
+struct exception_type {
+	const char *name; /* NULL for an external interrupt */
+	enum exception_kind kind;
+};
 
-/* Such as "IRQ", "SysTick" or "IRQ17", as the listing spells it. Returns `name`. */
-const char *exception_name(const struct trace_source *source, unsigned int number,
-			   char name[EXCEPTION_NAME_MAX]);
+struct exception_numbers {
+	const struct exception_type *a_and_r, *m; /* NAMED_EXCEPTIONS for each profile */
+	int (*m_interrupt)(unsigned int number);  /* the external interrupt, or -1 */
+};
+
+static inline struct exception_type exception_look_up(const struct trace_source *source,
+						      unsigned int number)
+{
+	const struct exception_numbers *numbers = source->protocol->exceptions;
+	const struct exception_type *table = !numbers                     ? NULL :
+					     source->profile == PROFILE_M ? numbers->m :
+									    numbers->a_and_r;
+
+	if (table && source->profile == PROFILE_M && numbers->m_interrupt(number) >= 0)
+		return (struct exception_type){ NULL, EXCEPTION_INTERRUPT };
+	if (table && number < NAMED_EXCEPTIONS && table[number].name)
+		return table[number];
+	return (struct exception_type){ "Reserved", EXCEPTION_OTHER };
+}
+
+static inline enum exception_kind exception_classify(const struct trace_source *source,
+						     unsigned int number)
+{
+	return exception_look_up(source, number).kind;
+}
+
+/* Such as "IRQ", "SysTick" or "IRQ17", as listings spell it. Returns `name`. */
+static inline const char *exception_name(const struct trace_source *source, unsigned int number,
+					 char name[EXCEPTION_NAME_MAX])
+{
+	const char *known = exception_look_up(source, number).name;
+
+	if (known)
+		snprintf(name, EXCEPTION_NAME_MAX, "%s", known);
+	else
+		snprintf(name, EXCEPTION_NAME_MAX, "IRQ%d",
+			 source->protocol->exceptions->m_interrupt(number));
+	return name;
+}

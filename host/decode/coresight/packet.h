@@ -1,9 +1,6 @@
 /* One packet of any protocol. */
 #pragma once
 
-#include <stddef.h>
-
-#include "decode/coresight/context.h"
 #include "decode/coresight/source.h"
 #include "isa/isa.h"
 

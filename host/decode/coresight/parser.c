@@ -1,36 +1,28 @@
 #include "decode/coresight/parser.h"
 
 #include "base/util.h"
-#include "decode/coresight/etm3/packets.h"
-#include "decode/coresight/etm4/packets.h"
-#include "decode/coresight/reading.h"
+#include "decode/coresight/packet_fields.h"
 
 #define NOT_SYNC_SIZE 8
-/* ETMv3 and PTM allow any number of zeros. A longer run than this is not trace. */
-#define ETM3_ASYNC_ZEROS_MAX 24
 
-static size_t async_zeros(enum trace_protocol protocol)
-{
-	return protocol_is_etm4(protocol) ? 11 : 5;
-}
-
-const uint8_t *packet_find_async(enum trace_protocol protocol, const uint8_t *bytes, size_t size)
+const uint8_t *packet_find_async(const struct trace_protocol *protocol, const uint8_t *bytes,
+				 size_t size)
 {
 	static const uint8_t async[12] = { [11] = 0x80 };
-	size_t length = async_zeros(protocol) + 1;
+	size_t length = protocol->sync_zeros + 1;
 
-	return memmem(bytes, size, async + sizeof(async) - length, length);
+	return length > 1 ? memmem(bytes, size, async + sizeof(async) - length, length) : NULL;
 }
 
-enum packet_kind read_async(struct reading *in)
+enum packet_kind read_async(struct packet_reader *in, size_t zeros_max)
 {
-	size_t needed = async_zeros(in->source->protocol), zeros = 1;
-	size_t allowed = protocol_is_etm4(in->source->protocol) ? needed : ETM3_ASYNC_ZEROS_MAX;
+	size_t zeros = 1;
 	uint8_t byte;
 
-	while (!(byte = read_byte(in)) && zeros < allowed)
+	while (!(byte = read_byte(in)) && zeros < zeros_max)
 		zeros++;
-	return byte == 0x80 && zeros >= needed ? PACKET_ASYNC : PACKET_BAD_SEQUENCE;
+	return byte == 0x80 && zeros >= in->source->protocol->sync_zeros ? PACKET_ASYNC :
+									   PACKET_BAD_SEQUENCE;
 }
 
 /* How many bytes, up to NOT_SYNC_SIZE, come before an A-sync; or -1 if it is too early to say. */
@@ -51,24 +43,20 @@ static int count_unsynced(size_t needed, const uint8_t *bytes, size_t available,
 static inline size_t read_packet(struct packet_parser *parser, const struct trace_source *source,
 				 const uint8_t *bytes, struct packet *packet)
 {
-	struct reading in = { bytes + 1, parser, source, packet };
+	struct packet_reader in = { bytes + 1, parser, source, packet };
 
-	if (protocol_is_etm4(source->protocol))
-		packet->kind = etm4_read_packet(&in, bytes[0]);
-	else if (source->protocol == PROTOCOL_PTM)
-		packet->kind = ptm_read_packet(&in, bytes[0]);
-	else
-		packet->kind = etm3_read_packet(&in, bytes[0]);
+	packet->kind = source->protocol->parse(&in, bytes[0]);
 	return in.next - bytes;
 }
 
-/* Most packets are atoms, which need no padding. Only PTM puts cycle counts behind them. */
-static bool is_lone_atom_header(const struct trace_source *source, uint8_t header)
+/* Most packets are one byte long, and need no padded copy. */
+static bool is_one_byte(const struct trace_source *source, uint8_t header)
 {
-	if (protocol_is_etm4(source->protocol))
-		return header >= ETM4_FIRST_ATOM;
-	return etm3_is_p_header(header) &&
-	       !(source->protocol == PROTOCOL_PTM && trace_source_counts_cycles(source));
+	const struct trace_protocol *protocol = source->protocol;
+
+	return protocol->one_byte.mask &&
+	       (header & protocol->one_byte.mask) == protocol->one_byte.pattern &&
+	       !(source->registers[protocol->config_register] & protocol->one_byte.unless_config);
 }
 
 /* Reads from a padded copy, and takes that back if the packet turns out to be longer. */
@@ -95,8 +83,8 @@ size_t packet_parse(struct packet_parser *parser, const struct trace_source *sou
 	*packet = empty;
 	packet->bytes = bytes;
 	if (unlikely(!parser->synced)) {
-		int unsynced =
-			count_unsynced(async_zeros(source->protocol), bytes, available, at_end);
+		size_t zeros = source->protocol->sync_zeros;
+		int unsynced = zeros ? count_unsynced(zeros, bytes, available, at_end) : 0;
 
 		if (unsynced) {
 			packet->size = MAX(unsynced, 0);
@@ -105,7 +93,7 @@ size_t packet_parse(struct packet_parser *parser, const struct trace_source *sou
 		parser->synced = true;
 	}
 
-	if (available >= PACKET_SIZE_MAX || is_lone_atom_header(source, bytes[0]))
+	if (available >= PACKET_SIZE_MAX || is_one_byte(source, bytes[0]))
 		packet->size = read_packet(parser, source, bytes, packet);
 	else
 		packet->size = try_packet(parser, source, bytes, available, packet);
@@ -133,4 +121,68 @@ size_t packet_span(struct packet_parser parser, const struct trace_source *sourc
 	while (at < size && packet_parse(&parser, source, bytes + at, size - at, false, &packet))
 		at += packet.size;
 	return at;
+}
+
+void packet_stream_init(struct packet_stream *stream, const struct trace_source *source,
+			packet_fn *emit, void *ctx)
+{
+	*stream = (struct packet_stream){ .source = source, .emit = emit, .ctx = ctx };
+}
+
+static int parse_held(struct packet_stream *stream, bool at_end)
+{
+	struct packet packet;
+	int status = 0;
+
+	while (status >= 0 && stream->held_size &&
+	       packet_parse(&stream->parser, stream->source, stream->held, stream->held_size,
+			    at_end, &packet)) {
+		packet.offset = stream->held_offsets[0];
+		status = stream->emit(stream->ctx, stream->source, &packet);
+		stream->held_size -= packet.size;
+		memmove(stream->held, stream->held + packet.size, stream->held_size);
+		memmove(stream->held_offsets, stream->held_offsets + packet.size,
+			stream->held_size * sizeof(*stream->held_offsets));
+	}
+	return status;
+}
+
+static void hold(struct packet_stream *stream, uint8_t byte, uint64_t offset)
+{
+	stream->held[stream->held_size] = byte;
+	stream->held_offsets[stream->held_size++] = offset;
+}
+
+int packet_stream_feed(struct packet_stream *stream, const uint8_t *bytes, size_t size,
+		       uint64_t offset)
+{
+	struct packet packet;
+	size_t at = 0;
+	int status = 0;
+
+	for (; stream->held_size && at < size && status >= 0; at++) {
+		hold(stream, bytes[at], offset + at);
+		status = parse_held(stream, false);
+	}
+	while (at < size && status >= 0) {
+		if (!packet_parse(&stream->parser, stream->source, bytes + at, size - at, false,
+				  &packet)) {
+			for (; at < size; at++)
+				hold(stream, bytes[at], offset + at);
+			break;
+		}
+		packet.offset = offset + at;
+		at += packet.size;
+		status = stream->emit(stream->ctx, stream->source, &packet);
+	}
+	return status;
+}
+
+int packet_stream_finish(struct packet_stream *stream)
+{
+	int status = parse_held(stream, true);
+
+	stream->parser = (struct packet_parser){ 0 };
+	stream->held_size = 0;
+	return status;
 }

@@ -33,14 +33,33 @@ size_t packet_span(struct packet_parser parser, const struct trace_source *sourc
 		   const uint8_t *bytes, size_t size);
 
 /* The first whole A-sync of the protocol, or NULL. */
-const uint8_t *packet_find_async(enum trace_protocol protocol, const uint8_t *bytes, size_t size);
+const uint8_t *packet_find_async(const struct trace_protocol *protocol, const uint8_t *bytes,
+				 size_t size);
 
 static inline bool packet_is_lost_bytes(const struct packet *packet)
 {
 	return packet->kind < PACKET_ASYNC;
 }
 
-static inline bool protocol_is_etm4(enum trace_protocol protocol)
-{
-	return protocol == PROTOCOL_ETM4 || protocol == PROTOCOL_ETE;
-}
+typedef int packet_fn(void *ctx, const struct trace_source *source, const struct packet *packet);
+
+/* Parses bytes that arrive in portions of any size, and emits each packet once it is whole. */
+struct packet_stream {
+	const struct trace_source *source;
+	packet_fn *emit; /* a negative return stops the stream, which returns that */
+	void *ctx;
+
+	struct packet_parser parser;
+	/* The start of a packet, and where each of its bytes was. */
+	uint8_t held[PACKET_SIZE_MAX];
+	uint64_t held_offsets[PACKET_SIZE_MAX];
+	size_t held_size;
+};
+
+void packet_stream_init(struct packet_stream *stream, const struct trace_source *source,
+			packet_fn *emit, void *ctx);
+/* `offset` is that of the first byte. */
+int packet_stream_feed(struct packet_stream *stream, const uint8_t *bytes, size_t size,
+		       uint64_t offset);
+/* Gives what is held as an incomplete packet. What is fed afterwards starts without sync. */
+int packet_stream_finish(struct packet_stream *stream);

@@ -19,6 +19,7 @@
 #define ETMIDR_THUMB32_AS_ONE     (1u << 18)
 #define ETMIDR_ALTERNATIVE_BRANCH (1u << 20)
 
+#define ETMCCER_RETURN_STACK      (1u << 23)
 #define ETMCCER_BARRIER_WAYPOINTS (1u << 24)
 #define ETMCCER_BINARY_TIMESTAMPS (1u << 28)
 #define ETMCCER_TIMESTAMPS_64     (1u << 29)
@@ -39,5 +40,3 @@
 #define TRCIDR2_CIDSIZE(r)  FIELD(r, 9, 5)
 #define TRCIDR2_VMIDSIZE(r) FIELD(r, 14, 10)
 #define TRCIDR2_WFXMODE     (1u << 31)
-
-#define TRCDEVARCH_REVISION(r) FIELD(r, 19, 16)

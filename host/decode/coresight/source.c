@@ -3,7 +3,9 @@
 #include <strings.h>
 
 #include "base/util.h"
-#include "decode/coresight/registers.h"
+
+const struct trace_protocol *const trace_protocols[] = { &etm3_protocol, &ptm_protocol,
+							 &etm4_protocol, &ete_protocol, NULL };
 
 static const char *const register_names[TRACE_REGISTER_COUNT] = {
 	"ETMCR",    "ETMIDR",   "ETMCCER",  "ETMTRACEIDR",   "TRCCONFIGR", "TRCTRACEIDR",
@@ -11,63 +13,44 @@ static const char *const register_names[TRACE_REGISTER_COUNT] = {
 	"TRCIDR11", "TRCIDR12", "TRCIDR13", "TRCAUTHSTATUS", "TRCDEVARCH",
 };
 
-static const char *const protocol_names[] = { "other", "etm3", "ptm", "etm4", "ete" };
+_Static_assert(TRACE_REGISTER_COUNT <= 32, "a protocol lists its registers in 32 bits");
 
-void trace_source_init(struct trace_source *source, enum trace_protocol protocol,
-		       enum cpu_profile profile)
+const struct trace_protocol *trace_protocol_find(const char *name)
 {
-	uint32_t *registers = source->registers;
-	bool m_profile = profile == PROFILE_M;
+	const struct trace_protocol *const *row = trace_protocols;
 
-	*source = (struct trace_source){ .protocol = protocol,
-					 .profile = profile,
-					 .id = TRACE_ID_ANY };
-	switch (protocol) {
-	case PROTOCOL_ETM3: /* Cortex-M4 or Cortex-A7 */
-		registers[REG_ETMIDR] = m_profile ? 0x4114f250 : 0x410cf250;
-		registers[REG_ETMCCER] = m_profile ? 0x18541800 : 0x344008f2;
-		break;
-	case PROTOCOL_PTM: /* Cortex-A15 */
-		registers[REG_ETMIDR] = 0x411cf312;
-		registers[REG_ETMCCER] = 0x34c01ac2;
-		break;
-	case PROTOCOL_ETM4: /* Cortex-M33 or Cortex-A53 */
-		registers[REG_TRCCONFIGR] = 1;
-		registers[REG_TRCIDR0] = m_profile ? 0x280006e1 : 0x28000ea1;
-		registers[REG_TRCIDR1] = m_profile ? 0x4100f421 : 0x4100f400;
-		registers[REG_TRCIDR2] = m_profile ? 0x4 : 0x488;
-		break;
-	case PROTOCOL_ETE:
-		registers[REG_TRCCONFIGR] = 1;
-		registers[REG_TRCIDR0] = 0x28000ea1;
-		registers[REG_TRCIDR1] = 0x4100fff0;
-		registers[REG_TRCIDR2] = 0xc0001088;
-		registers[REG_TRCDEVARCH] = 0x47705a13;
-		break;
-	case PROTOCOL_OTHER:
-		break;
-	}
+	while (*row && strcasecmp(name, (*row)->name) != 0)
+		row++;
+	return *row;
 }
 
-bool trace_register_applies(enum trace_register reg, enum trace_protocol protocol)
+const char *trace_protocol_name(const struct trace_protocol *protocol)
 {
-	switch (protocol) {
-	case PROTOCOL_ETM3:
-	case PROTOCOL_PTM:
-		return reg <= REG_ETMTRACEIDR;
-	case PROTOCOL_ETM4:
-		return reg >= REG_TRCCONFIGR && reg <= REG_TRCAUTHSTATUS;
-	case PROTOCOL_ETE:
-		return (reg >= REG_TRCCONFIGR && reg <= REG_TRCIDR8) || reg == REG_TRCAUTHSTATUS ||
-		       reg == REG_TRCDEVARCH;
-	default:
-		return false;
-	}
+	return protocol ? protocol->name : "other";
+}
+
+bool trace_register_applies(enum trace_register reg, const struct trace_protocol *protocol)
+{
+	return protocol && (protocol->registers >> reg & 1);
 }
 
 const char *trace_register_name(enum trace_register reg)
 {
 	return register_names[reg];
+}
+
+void trace_source_init(struct trace_source *source, const struct trace_protocol *protocol,
+		       enum cpu_profile profile)
+{
+	*source = (struct trace_source){ .protocol = protocol,
+					 .profile = profile,
+					 .id = TRACE_ID_ANY };
+	for (size_t reg = 0; protocol && reg < TRACE_REGISTER_COUNT; reg++) {
+		bool differs = profile == PROFILE_M && protocol->m_defaults[reg];
+
+		source->registers[reg] =
+			differs ? protocol->m_defaults[reg] : protocol->defaults[reg];
+	}
 }
 
 bool trace_source_set(struct trace_source *source, const char *name, uint32_t value)
@@ -77,46 +60,44 @@ bool trace_source_set(struct trace_source *source, const char *name, uint32_t va
 		    !trace_register_applies(reg, source->protocol))
 			continue;
 		source->registers[reg] = value;
-		if (reg == REG_ETMTRACEIDR || reg == REG_TRCTRACEIDR)
+		if (reg == source->protocol->id_register)
 			source->id = value % TRACE_ID_COUNT;
 		return true;
 	}
 	return false;
 }
 
-const char *trace_protocol_name(enum trace_protocol protocol)
+bool trace_source_has_instructions(const struct trace_source *source)
 {
-	return protocol_names[protocol];
-}
-
-bool trace_protocol_parse(const char *name, enum trace_protocol *protocol)
-{
-	for (size_t i = PROTOCOL_ETM3; i < ARRAY_SIZE(protocol_names); i++) {
-		if (!strcasecmp(name, protocol_names[i])) {
-			*protocol = i;
-			return true;
-		}
-	}
-	return false;
-}
-
-unsigned int trace_source_minor_version(const struct trace_source *source)
-{
-	if (source->protocol == PROTOCOL_ETE)
-		return TRCDEVARCH_REVISION(source->registers[REG_TRCDEVARCH]);
-	if (source->protocol == PROTOCOL_ETM4)
-		return TRCIDR1_TRCARCHMIN(source->registers[REG_TRCIDR1]);
-	return ETMIDR_MINOR(source->registers[REG_ETMIDR]);
+	return source->protocol && source->protocol->traces_instructions;
 }
 
 bool trace_source_counts_cycles(const struct trace_source *source)
 {
-	return (source->registers[REG_ETMCR] & ETMCR_CYCLE_ACCURATE) ||
-	       (source->registers[REG_TRCCONFIGR] & TRCCONFIGR_CCI);
+	return source->registers[source->protocol->config_register] &
+	       source->protocol->config_cycles;
 }
 
 bool trace_source_has_timestamps(const struct trace_source *source)
 {
-	return (source->registers[REG_ETMCR] & ETMCR_TIMESTAMPS) ||
-	       (source->registers[REG_TRCCONFIGR] & TRCCONFIGR_TS);
+	return source->registers[source->protocol->config_register] &
+	       source->protocol->config_timestamps;
+}
+
+static const char *const framing_names[] = { "auto", "none", "memory", "tpiu" };
+
+const char *framing_name(enum framing framing)
+{
+	return framing_names[framing];
+}
+
+bool framing_parse(const char *name, enum framing *framing)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(framing_names); i++) {
+		if (!strcasecmp(name, framing_names[i])) {
+			*framing = i;
+			return true;
+		}
+	}
+	return false;
 }

@@ -35,7 +35,7 @@ static bool has_code(const struct capture_buffer *buffer, const struct trace_sou
 static bool has_instruction_source(const struct trace_buffer *trace)
 {
 	for (size_t i = 0; i < trace->source_count; i++) {
-		if (trace->sources[i].protocol != PROTOCOL_OTHER)
+		if (trace->sources[i].protocol)
 			return true;
 	}
 	return false;
@@ -58,10 +58,10 @@ int capture_summary_add(struct capture_summary *summary, const struct capture_bu
 		const struct source_stats *stats = trace_decoder_source_stats(decoder, i);
 		struct source_stats *total;
 
-		if (source->protocol == PROTOCOL_OTHER && !is_described[source->id])
+		if (!source->protocol && !is_described[source->id])
 			summary->skipped_bytes[source->id] += whole->id_bytes[source->id];
 		is_described[source->id] = true;
-		if (source->protocol == PROTOCOL_OTHER)
+		if (!source->protocol)
 			continue;
 		if (!(total = totals_of(summary, source)))
 			return diag_no_memory(diag);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "capture/capture.h"
+#include "decode/coresight/decoder.h"
 
 #define SUMMARY_SOURCES_MAX 8192
 

@@ -1,7 +1,6 @@
 /* What a core executed: ranges of instructions, and the rarer events between them. */
 #pragma once
 
-#include "decode/coresight/context.h"
 #include "decode/coresight/exceptions.h"
 #include "decode/coresight/source.h"
 #include "isa/isa.h"

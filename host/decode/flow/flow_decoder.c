@@ -1,15 +1,14 @@
 #include "decode/flow/flow_decoder.h"
 
-#include "decode/coresight/registers.h"
-
 static size_t used_size(const struct follow_state *state)
 {
-	return offsetof(struct follow_state, etm4.queue) + state->etm4.tail * sizeof(struct packet);
+	return offsetof(struct follow_state, protocol_state) + state->protocol_state_size;
 }
 
-void follow_state_reset(struct follow_state *state)
+void follow_state_init(struct follow_state *state, const struct trace_protocol *protocol)
 {
-	memset(state, 0, offsetof(struct follow_state, etm4.queue));
+	memset(state, 0, offsetof(struct follow_state, protocol_state) + protocol->state_size);
+	state->protocol_state_size = protocol->state_size;
 }
 
 void follow_state_copy(struct follow_state *to, const struct follow_state *from)
@@ -26,8 +25,6 @@ bool follow_state_equal(const struct follow_state *a, const struct follow_state 
 
 static void set_up_walker(struct flow_decoder *follower, const struct piece *piece)
 {
-	const uint32_t *registers = follower->source->registers;
-	enum trace_protocol protocol = follower->source->protocol;
 	struct walker *walker = &follower->walker;
 
 	walker->block = NULL;
@@ -39,25 +36,15 @@ static void set_up_walker(struct flow_decoder *follower, const struct piece *pie
 	code_view_set_context(&walker->view, walker->cache, piece->source_index,
 			      &walker->state->context);
 
-	walker->infers_exception_returns = protocol == PROTOCOL_ETE;
-	walker->has_return_stack = false;
-	if (protocol_is_etm4(protocol)) {
-		walker->has_return_stack = registers[REG_TRCCONFIGR] & TRCCONFIGR_RS;
-		if (registers[REG_TRCIDR2] & TRCIDR2_WFXMODE)
-			walker->view.isa_options = ISA_WAITS_ARE_WAYPOINTS;
-	} else if (protocol == PROTOCOL_PTM) {
-		walker->has_return_stack = registers[REG_ETMCR] & ETMCR_RETURN_STACK;
-		if (registers[REG_ETMCCER] & ETMCCER_BARRIER_WAYPOINTS)
-			walker->view.isa_options = ISA_BARRIERS_ARE_WAYPOINTS;
-	}
+	walker->has_return_stack = walker->infers_exception_returns = false;
+	if (follower->source->protocol->configure)
+		follower->source->protocol->configure(walker, follower->source);
 }
 
 static void flush(struct flow_decoder *follower)
 {
-	if (protocol_is_etm4(follower->source->protocol))
-		etm4_flush(follower);
-	else if (follower->source->protocol == PROTOCOL_ETM3)
-		etm3_flush(follower);
+	if (follower->source->protocol->flush)
+		follower->source->protocol->flush(follower);
 }
 
 static void report_unsynced(struct flow_decoder *follower)
@@ -102,34 +89,24 @@ static void follow_packet(struct flow_decoder *follower, const struct packet *pa
 		lose_bytes(follower, packet);
 	else if (packet->kind == PACKET_ASYNC)
 		report_unsynced(follower);
-	else if (protocol_is_etm4(follower->source->protocol))
-		etm4_follow(follower, packet);
-	else if (follower->source->protocol == PROTOCOL_PTM)
-		ptm_follow(follower, packet);
-	else
-		etm3_follow(follower, packet);
+	else if (follower->source->protocol->follow)
+		follower->source->protocol->follow(follower, packet);
 }
 
 void flow_decoder_run(struct flow_decoder *follower, const struct piece *piece, size_t start,
 		      size_t end)
 {
-	static short_cut_fn *const short_cuts[] = {
-		[PROTOCOL_ETM3] = etm3_follow_quickly,
-		[PROTOCOL_PTM] = ptm_follow_quickly,
-		[PROTOCOL_ETM4] = etm4_follow_quickly,
-		[PROTOCOL_ETE] = etm4_follow_quickly,
-	};
+	const struct trace_protocol *protocol = follower->source->protocol;
 	const uint8_t *bytes = piece->bytes.items;
 	size_t size = piece->bytes.count, at = start + follower->state.overshoot;
-	size_t quick_end = MIN(end, size - MIN(size, PACKET_SIZE_MAX));
-	short_cut_fn *follow_quickly = short_cuts[follower->source->protocol];
+	size_t quick_end = protocol->fast_path ? MIN(end, size - MIN(size, PACKET_SIZE_MAX)) : 0;
 	struct walker *walker = &follower->walker;
 	struct packet packet;
 
 	set_up_walker(follower, piece);
 	while (at < end) {
 		if (at < quick_end) {
-			at = follow_quickly(follower, bytes + at, bytes + quick_end) - bytes;
+			at = protocol->fast_path(follower, bytes + at, bytes + quick_end) - bytes;
 			if (at >= end)
 				break;
 		}
@@ -142,7 +119,8 @@ void flow_decoder_run(struct flow_decoder *follower, const struct piece *piece, 
 	}
 	follower->state.overshoot = at - end;
 	walker_settle(walker);
-	etm4_compact(&follower->state.etm4);
+	if (protocol->compact)
+		follower->state.protocol_state_size = protocol->compact(follower);
 }
 
 void flow_decoder_finish(struct flow_decoder *follower, const struct piece *piece)
@@ -154,5 +132,5 @@ void flow_decoder_finish(struct flow_decoder *follower, const struct piece *piec
 		follower->walker.offset = piece->gap.offset;
 		walker_event(&follower->walker, piece->gap);
 	}
-	follow_state_reset(&follower->state);
+	follow_state_init(&follower->state, follower->source->protocol);
 }

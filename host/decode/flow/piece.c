@@ -5,22 +5,16 @@
 /* Sync points are usually no further apart than this. */
 #define SYNC_SEARCH_SIZE 4608
 
-/* How far behind an A-sync a decoder that starts there has caught up with one that did not. */
-static size_t warm_up_size(enum trace_protocol protocol)
-{
-	/* The I-sync and the timestamp of ETMv3 and PTM may keep their distance from the A-sync. */
-	return protocol_is_etm4(protocol) ? 256 : 2304;
-}
-
 bool piece_note_origin(struct piece *piece, uint64_t offset)
 {
 	return array_push(&piece->origins, (struct piece_origin){ offset, piece->bytes.count });
 }
 
 /* An A-sync in the later part of the piece that has a whole warm-up behind it, or NULL. */
-static const uint8_t *find_late_sync(const struct piece *piece, enum trace_protocol protocol)
+static const uint8_t *find_late_sync(const struct piece *piece,
+				     const struct trace_protocol *protocol)
 {
-	size_t end = piece->bytes.count - PACKET_SIZE_MAX - warm_up_size(protocol);
+	size_t end = piece->bytes.count - PACKET_SIZE_MAX - protocol->warm_up_size;
 	size_t near = end - SYNC_SEARCH_SIZE, far = PIECE_SIZE / 4;
 	const uint8_t *sync = packet_find_async(protocol, piece->bytes.items + near, end - near);
 
@@ -70,7 +64,7 @@ bool piece_cut_at(struct piece *filling, size_t end, struct piece *full)
 	return carry_over(full, end, filling);
 }
 
-bool piece_cut(struct piece *filling, enum trace_protocol protocol, bool is_last,
+bool piece_cut(struct piece *filling, const struct trace_protocol *protocol, bool is_last,
 	       struct piece *full)
 {
 	filling->is_last = is_last;
@@ -86,7 +80,7 @@ bool piece_cut(struct piece *filling, enum trace_protocol protocol, bool is_last
 
 	if (!hand_over(filling, full))
 		return false;
-	full->end = sync_at + warm_up_size(protocol);
+	full->end = sync_at + protocol->warm_up_size;
 	filling->how_it_starts = PIECE_HAS_WARM_UP;
 	return carry_over(full, sync_at, filling);
 }

@@ -57,7 +57,7 @@ bool piece_note_origin(struct piece *piece, uint64_t offset);
  * Moves what `filling` has collected to `full`, and leaves it what the next piece needs. With
  * `is_last` that is nothing. False if memory ran out.
  */
-bool piece_cut(struct piece *filling, enum trace_protocol protocol, bool is_last,
+bool piece_cut(struct piece *filling, const struct trace_protocol *protocol, bool is_last,
 	       struct piece *full);
 /* The same at a given place, where the packets that begin before it have all their bytes. */
 bool piece_cut_at(struct piece *filling, size_t end, struct piece *full);

@@ -1,7 +1,5 @@
 #include "decode/flow/walker.h"
 
-#include "decode/coresight/etm4/packets.h"
-
 /* An IT instruction can make a branch conditional that is this far behind it. */
 #define IT_BLOCK_MAX 4
 /* A longer run for one packet is not code: it is zeroed or erased memory, of any size. */
@@ -34,22 +32,15 @@ void walker_settle(struct walker *walker)
 		walker->state->isa = 0;
 }
 
-/* The packet that has the atom which is `atoms_left` from the end of `last`. */
-static const uint8_t *etm4_packet_of_atom(const uint8_t *last, unsigned int atoms_left)
-{
-	while (atoms_left > etm4_atom_table[*last - ETM4_FIRST_ATOM].count)
-		atoms_left -= etm4_atom_table[*last-- - ETM4_FIRST_ATOM].count;
-	return last;
-}
-
 uint64_t walker_offset(struct walker *walker)
 {
+	const struct trace_protocol *protocol = walker->view.source->protocol;
 	const uint8_t *packet = walker->packet;
 
 	if (!packet)
 		return walker->offset;
-	if (protocol_is_etm4(walker->view.source->protocol))
-		packet = etm4_packet_of_atom(packet, walker->atoms_left);
+	if (protocol->packet_of_atom)
+		packet = protocol->packet_of_atom(packet, walker->atoms_left);
 	return piece_offset(walker->piece, packet - walker->piece->bytes.items,
 			    &walker->origin_cursor);
 }

@@ -110,7 +110,7 @@ static void follow_ahead(struct worker *worker)
 {
 	const struct piece *piece = &worker->job->piece;
 
-	follow_state_reset(&worker->follower.state);
+	follow_state_init(&worker->follower.state, worker->follower.source->protocol);
 	follow(worker, WARMING_UP, 0, piece->start);
 	follow_state_copy(&worker->assumed, &worker->follower.state);
 	follow(worker, AHEAD, piece->start, piece->end);

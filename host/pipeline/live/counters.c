@@ -31,11 +31,11 @@ static int on_dump_data(void *ctx, const uint8_t *bytes, size_t size)
 	return 0;
 }
 
-static int on_dump_gap(void *ctx, enum gap_cause cause, uint64_t missing)
+static int on_dump_gap(void *ctx, enum buffer_gap cause, uint64_t missing)
 {
 	struct tally *tally = ctx;
 
-	tally->dump_gaps += cause == GAP_DAMAGED;
+	tally->dump_gaps += cause == BUFFER_GAP_DAMAGED;
 	tally->dump_done += missing;
 	return 0;
 }

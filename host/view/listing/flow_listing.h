@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/capture.h"
+#include "decode/flow/flow.h"
 #include "view/listing/instruction_text.h"
 #include "view/listing/line_writer.h"
 

@@ -2,23 +2,57 @@
 
 #include <inttypes.h>
 
-#include "view/listing/packet_text.h"
+#include "base/put.h"
+
+char *packet_format(const struct trace_source *source, const struct packet *packet, bool with_bytes,
+		    char line[PACKET_LINE_MAX])
+{
+	char *out = put_decimal(put(line, "Idx:"), packet->offset);
+
+	out = put(put_id(put(out, "; ID:"), source->id), ";");
+	if (with_bytes) {
+		out = put(out, " [");
+		for (size_t i = 0; i < packet->size; i++)
+			out = put(put_byte(put(out, "0x"), packet->bytes[i]), " ");
+		out = put(out, "];");
+	}
+	*out++ = '\t';
+	out = source->protocol->format(out, source, packet);
+	*out++ = '\n';
+	return out;
+}
+
+char *frame_piece_format(const struct formatter_piece *piece, char line[FRAME_LINE_MAX])
+{
+	char *out = put(line, "Frame Data; Index");
+
+	for (unsigned int width = decimal_length(piece->offset); width < 7; width++)
+		*out++ = ' ';
+	out = put_decimal(out, piece->offset);
+	if (piece->kind == FRAME_PACKED)
+		out = put(out, ";    RAW_PACKED; ");
+	else if (piece->kind == FRAME_BARRIER)
+		out = put(out, ";         FSYNC; ");
+	else if (piece->id == FRAME_ID_UNKNOWN)
+		out = put(out, ";   ID_DATA[????]; ");
+	else
+		out = put(put_hex(put(out, ";   ID_DATA[0x"), piece->id, 2), "]; ");
+	for (size_t i = 0; i < piece->size; i++)
+		out = put(put_byte(out, piece->bytes[i]), " ");
+	*out++ = '\n';
+	return out;
+}
 
 static int list_heading(void *ctx, const struct capture_buffer *buffer)
 {
-	static const char *const titles[] = { [PROTOCOL_OTHER] = "other",
-					      [PROTOCOL_ETM3] = "ETMV3",
-					      [PROTOCOL_PTM] = "PTM",
-					      [PROTOCOL_ETM4] = "ETMV4I",
-					      [PROTOCOL_ETE] = "ETE" };
 	struct packet_listing *listing = ctx;
-	enum trace_protocol protocol = PROTOCOL_OTHER;
+	const struct trace_protocol *protocol = NULL;
 
 	listing->origin = buffer->origin;
-	for (size_t i = 0; protocol == PROTOCOL_OTHER && i < buffer->trace.source_count; i++)
+	for (size_t i = 0; !protocol && i < buffer->trace.source_count; i++)
 		protocol = buffer->trace.sources[i].protocol;
 
-	const char *title = titles[protocol];
+	const char *title = protocol ? protocol->title : trace_protocol_name(NULL);
 
 	if (buffer->size == BUFFER_SIZE_UNKNOWN)
 		return line_writer_print(listing->writer,

@@ -1,4 +1,4 @@
-/* Lists packets and frames as perf and OpenCSD do. */
+/* Lists packets and formatter frames in the words of perf and OpenCSD, misspellings included. */
 #pragma once
 
 #include "decode/coresight/capture_decode.h"
@@ -21,3 +21,11 @@ struct packet_listing {
 };
 
 struct decode_sink packet_listing_sink(struct packet_listing *listing);
+
+#define PACKET_LINE_MAX 512
+#define FRAME_LINE_MAX  128
+
+/* Each writes a line such as "Idx:12; ID:14; ...", with a newline and no NUL; returns its end. */
+char *packet_format(const struct trace_source *source, const struct packet *packet, bool with_bytes,
+		    char line[PACKET_LINE_MAX]);
+char *frame_piece_format(const struct formatter_piece *piece, char line[FRAME_LINE_MAX]);

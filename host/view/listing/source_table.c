@@ -29,8 +29,8 @@ void capture_summary_print(const struct capture_summary *summary, FILE *file)
 
 		if (bytes)
 			fprintf(file, "0x%02x %-8s %11" PRIu64 " %11s %13s %11s %9s %10s  (%s)\n",
-				id, trace_protocol_name(PROTOCOL_OTHER), bytes, "-", "-", "-", "-",
-				"-", summary->skipped_bytes[id] ? "skipped" : "not described");
+				id, trace_protocol_name(NULL), bytes, "-", "-", "-", "-", "-",
+				summary->skipped_bytes[id] ? "skipped" : "not described");
 	}
 }
 

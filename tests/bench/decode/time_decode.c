@@ -10,6 +10,7 @@
 #include <time.h>
 
 #include "capture/capture.h"
+#include "decode/coresight/capture_decode.h"
 
 struct run {
 	const struct capture_buffer *buffer;

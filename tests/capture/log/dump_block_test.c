@@ -125,10 +125,10 @@ static void end_run(void)
 	run = 0;
 }
 
-static int on_gap(void *ctx, enum gap_cause cause, uint64_t missing)
+static int on_gap(void *ctx, enum buffer_gap cause, uint64_t missing)
 {
 	(void)ctx;
-	assert_int_equal(cause, GAP_DAMAGED);
+	assert_int_equal(cause, BUFFER_GAP_DAMAGED);
 	end_run();
 	event("-", missing);
 	position += missing;
@@ -184,7 +184,7 @@ static void a_whole_dump_describes_its_buffer(void **state)
 	assert_int_equal(seen.trace.framing, FRAMING_MEMORY);
 	assert_int_equal(seen.load_offset, 0x1000);
 	assert_int_equal(seen.build_id.size, 3);
-	assert_int_equal(seen_source.protocol, PROTOCOL_PTM);
+	assert_ptr_equal(seen_source.protocol, &ptm_protocol);
 	assert_int_equal(seen_source.id, 0x12);
 	assert_int_equal(seen_source.registers[REG_ETMCR], 0x10001000);
 }

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "capture/capture.h"
-#include "view/listing/packet_text.h"
+#include "view/listing/packet_listing.h"
 
 struct dump {
 	struct decoder_options options;
@@ -142,12 +142,12 @@ static int begin(void *ctx, const struct capture_buffer *buffer)
 	return trace_decoder_new(&trace, &dump->options, &dump->diag, &dump->decoder);
 }
 
-static int gap(void *ctx, enum gap_cause cause, uint64_t missing)
+static int gap(void *ctx, enum buffer_gap kind, uint64_t missing)
 {
 	struct dump *dump = ctx;
 
 	dump->offset += missing;
-	return trace_decoder_gap(dump->decoder, cause, dump->offset);
+	return trace_decoder_gap(dump->decoder, gap_cause_of(kind), dump->offset);
 }
 
 static int feed(void *ctx, const uint8_t *bytes, size_t size)
@@ -164,7 +164,7 @@ static int feed(void *ctx, const uint8_t *bytes, size_t size)
 		if (!missing)
 			status = trace_decoder_feed(dump->decoder, bytes, part);
 		else if (dump->offset == dump->missing_to)
-			status = gap(dump, GAP_DAMAGED, 0);
+			status = gap(dump, BUFFER_GAP_DAMAGED, 0);
 		if (dump->is_live && status >= 0)
 			status = trace_decoder_catch_up(dump->decoder);
 	}

@@ -2,8 +2,7 @@
  * A short cut for ETMv3's P-headers, where the block cache already links each instruction to the
  * next. It gives what take_atom() in etm3_flow.c gives, but works in registers.
  */
-#include "decode/coresight/registers.h"
-#include "decode/flow/flow_decoder.h"
+#include "decode/coresight/etm3/etm3.h"
 
 /* A stride is at most so many packets long, so that none of its counts can overflow. */
 #define STRIDE_PACKETS_MAX 256
@@ -76,7 +75,7 @@ static inline void take_linked_atoms(struct stride *stride, struct p_header *fie
 
 static inline struct stride start_stride(const struct flow_decoder *follower)
 {
-	const struct etm3_state *state = &follower->state.etm3;
+	const struct etm3_state *state = etm3_state(follower);
 
 	*follower->walker.batch->next = state->run;
 	return (struct stride){ .next = follower->walker.block,
@@ -93,7 +92,7 @@ static inline struct stride start_stride(const struct flow_decoder *follower)
 static inline void end_stride(struct flow_decoder *follower, const struct stride *stride,
 			      bool cycle_accurate)
 {
-	struct etm3_state *state = &follower->state.etm3;
+	struct etm3_state *state = etm3_state(follower);
 	struct walker *walker = &follower->walker;
 
 	state->run = stride->run_count ? *stride->run : (struct instruction_range){ 0 };
@@ -133,7 +132,7 @@ take_p_headers(struct flow_decoder *follower, const uint8_t *bytes, const uint8_
 
 static bool can_hurry(const struct flow_decoder *follower)
 {
-	const struct etm3_state *state = &follower->state.etm3;
+	const struct etm3_state *state = etm3_state(follower);
 
 	return follower->state.started && follower->walker.block && !state->deferred_count &&
 	       !state->unstacking && state->cycles < UINT32_MAX / 2 &&

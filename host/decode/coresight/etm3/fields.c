@@ -1,8 +1,11 @@
-#include "decode/coresight/etm3/fields.h"
+/* The fields and packets that ETMv3 and PTM have in common. */
+#include "decode/coresight/etm3/etm3.h"
 
-#include "decode/coresight/registers.h"
+/* The manuals allow any number of zeros in an A-sync. A longer run than this is not trace. */
+#define ASYNC_ZEROS_MAX 24
 
-struct compressed_address etm3_read_address(struct reading *in, uint8_t first, bool alternative)
+struct compressed_address etm3_read_address(struct packet_reader *in, uint8_t first,
+					    bool alternative)
 {
 	struct compressed_address address = { .value = FIELD(first, 6, 1), .width = 6 };
 	uint8_t byte = first;
@@ -26,14 +29,14 @@ struct compressed_address etm3_read_address(struct reading *in, uint8_t first, b
 	return address;
 }
 
-static void set_isa(struct reading *in, enum isa isa)
+static void set_isa(struct packet_reader *in, enum isa isa)
 {
 	if (isa != in->parser->isas[0])
 		in->packet->flags |= CHANGES_ISA;
 	in->packet->isa = in->parser->isas[0] = isa;
 }
 
-bool etm3_expand_address(struct reading *in, const struct compressed_address *address)
+bool etm3_expand_address(struct packet_reader *in, const struct compressed_address *address)
 {
 	struct packet *packet = in->packet;
 	uint8_t fifth = address->fifth_byte;
@@ -62,13 +65,13 @@ bool etm3_expand_address(struct reading *in, const struct compressed_address *ad
 	return true;
 }
 
-void etm3_take_alternative_isa(struct reading *in, bool alternative)
+void etm3_take_alternative_isa(struct packet_reader *in, bool alternative)
 {
 	if (in->packet->isa == ISA_T32 || in->packet->isa == ISA_THUMBEE)
 		set_isa(in, alternative ? ISA_THUMBEE : ISA_T32);
 }
 
-static void set_state(struct reading *in, bool non_secure, bool hyp)
+static void set_state(struct packet_reader *in, bool non_secure, bool hyp)
 {
 	struct core_context *context = &in->parser->context;
 
@@ -78,7 +81,7 @@ static void set_state(struct reading *in, bool non_secure, bool hyp)
 	in->packet->flags |= HAS_STATE;
 }
 
-void etm3_take_exception_byte(struct reading *in, uint8_t byte)
+void etm3_take_exception_byte(struct packet_reader *in, uint8_t byte)
 {
 	in->packet->exception = FIELD(byte, 4, 1);
 	in->packet->flags |= HAS_EXCEPTION;
@@ -86,13 +89,13 @@ void etm3_take_exception_byte(struct reading *in, uint8_t byte)
 	etm3_take_alternative_isa(in, byte & 0x40);
 }
 
-void etm3_take_second_exception_byte(struct reading *in, uint8_t byte)
+void etm3_take_second_exception_byte(struct packet_reader *in, uint8_t byte)
 {
 	in->packet->exception |= FIELD(byte, 4, 0) << 4;
 	set_state(in, in->parser->context.security == SECURITY_NON_SECURE, byte & 0x20);
 }
 
-void etm3_take_isync(struct reading *in, uint32_t address, uint8_t info)
+void etm3_take_isync(struct packet_reader *in, uint32_t address, uint8_t info)
 {
 	struct packet *packet = in->packet;
 
@@ -109,7 +112,7 @@ void etm3_take_isync(struct reading *in, uint32_t address, uint8_t info)
 	packet->flags |= HAS_ADDRESS;
 }
 
-void etm3_read_context_id(struct reading *in)
+void etm3_read_context_id(struct packet_reader *in)
 {
 	unsigned int size = ETMCR_CONTEXT_ID_SIZE(source_register(in, REG_ETMCR));
 
@@ -120,11 +123,11 @@ void etm3_read_context_id(struct reading *in)
 	in->packet->flags |= HAS_CONTEXT_ID;
 }
 
-enum packet_kind etm3_read_shared_packet(struct reading *in, uint8_t header)
+enum packet_kind etm3_read_shared_packet(struct packet_reader *in, uint8_t header)
 {
 	switch (header) {
 	case 0x00:
-		return read_async(in);
+		return read_async(in, ASYNC_ZEROS_MAX);
 	case 0x0c:
 		in->packet->value = 1;
 		return PACKET_EVENT;

@@ -1,6 +1,5 @@
 /* What ETMv3's packets mean (Arm IHI 0014, chapter 7). Every instruction has an atom. */
-#include "decode/coresight/registers.h"
-#include "decode/flow/flow_decoder.h"
+#include "decode/coresight/etm3/etm3.h"
 
 static bool has_option(const struct flow_decoder *follower, uint32_t option)
 {
@@ -16,7 +15,7 @@ static void emit(struct walker *walker, struct instruction_range *range)
 
 static void emit_deferred(struct flow_decoder *follower)
 {
-	struct etm3_state *state = &follower->state.etm3;
+	struct etm3_state *state = etm3_state(follower);
 
 	for (size_t i = 0; i < state->deferred_count; i++)
 		batch_add_event(follower->walker.batch, &state->deferred[i]);
@@ -27,7 +26,7 @@ static void emit_deferred(struct flow_decoder *follower)
 /* The last instruction is now certain. It joins the run, which ends if it cannot go on. */
 static void retire_last(struct flow_decoder *follower, bool end_run)
 {
-	struct etm3_state *state = &follower->state.etm3;
+	struct etm3_state *state = etm3_state(follower);
 	struct instruction_range *run = &state->run, *last = &state->last;
 
 	if (last->count) {
@@ -46,7 +45,7 @@ static void retire_last(struct flow_decoder *follower, bool end_run)
 /* For the cycles that no instruction will carry. */
 static void report_cycles(struct flow_decoder *follower)
 {
-	struct etm3_state *state = &follower->state.etm3;
+	struct etm3_state *state = etm3_state(follower);
 
 	if (state->cycles)
 		walker_event(&follower->walker,
@@ -56,7 +55,7 @@ static void report_cycles(struct flow_decoder *follower)
 
 void etm3_flush(struct flow_decoder *follower)
 {
-	struct etm3_state *state = &follower->state.etm3;
+	struct etm3_state *state = etm3_state(follower);
 
 	retire_last(follower, true);
 	report_cycles(follower);
@@ -67,7 +66,7 @@ void etm3_flush(struct flow_decoder *follower)
 /* An event that comes after the last instruction, but does not make that certain. */
 static void defer(struct flow_decoder *follower, struct flow_event event)
 {
-	struct etm3_state *state = &follower->state.etm3;
+	struct etm3_state *state = etm3_state(follower);
 
 	event.offset = walker_offset(&follower->walker);
 	state->deferred[state->deferred_count++] = event;
@@ -116,7 +115,7 @@ static bool step_without_code(struct flow_decoder *follower, struct instruction_
 static void step(struct flow_decoder *follower, struct code_block *block,
 		 struct instruction_range *range)
 {
-	struct etm3_state *state = &follower->state.etm3;
+	struct etm3_state *state = etm3_state(follower);
 	struct walker *walker = &follower->walker;
 	bool taken = range->taken;
 
@@ -136,7 +135,7 @@ static void step(struct flow_decoder *follower, struct code_block *block,
 /* Older cores trace each half of a 32-bit Thumb instruction. */
 static bool is_first_half(struct flow_decoder *follower, const struct instruction_range *range)
 {
-	struct etm3_state *state = &follower->state.etm3;
+	struct etm3_state *state = etm3_state(follower);
 
 	if (range->last_size != 4 || range->isa == ISA_A32 ||
 	    (follower->source->registers[REG_ETMIDR] & ETMIDR_THUMB32_AS_ONE))
@@ -147,7 +146,7 @@ static bool is_first_half(struct flow_decoder *follower, const struct instructio
 
 static void take_atom(struct flow_decoder *follower, bool executed)
 {
-	struct etm3_state *state = &follower->state.etm3;
+	struct etm3_state *state = etm3_state(follower);
 	struct code_block *block = current_instruction(follower);
 	struct instruction_range range;
 
@@ -171,7 +170,7 @@ static void take_atom(struct flow_decoder *follower, bool executed)
 
 void etm3_follow_atoms(struct flow_decoder *follower, struct p_header fields)
 {
-	struct etm3_state *state = &follower->state.etm3;
+	struct etm3_state *state = etm3_state(follower);
 
 	state->cycles += fields.waits;
 	for (unsigned int i = 0; i < fields.atom_count; i++) {
@@ -183,7 +182,7 @@ void etm3_follow_atoms(struct flow_decoder *follower, struct p_header fields)
 
 static void take_exception(struct flow_decoder *follower, const struct packet *packet)
 {
-	struct etm3_state *state = &follower->state.etm3;
+	struct etm3_state *state = etm3_state(follower);
 	bool known = walker_resolve(&follower->walker);
 	uint64_t address = follower->walker.state->address;
 
@@ -205,7 +204,7 @@ static void take_exception(struct flow_decoder *follower, const struct packet *p
 /* A branch that the code does not have is worth counting, but the trace is right. */
 static void check_branch(struct flow_decoder *follower, const struct packet *packet)
 {
-	const struct instruction_range *last = &follower->state.etm3.last;
+	const struct instruction_range *last = &etm3_state(follower)->last;
 	struct walker *walker = &follower->walker;
 
 	if (last->count && !(last->last & INSN_UNKNOWN) && walker_resolve(walker) &&
@@ -215,7 +214,7 @@ static void check_branch(struct flow_decoder *follower, const struct packet *pac
 
 static void take_branch(struct flow_decoder *follower, const struct packet *packet)
 {
-	struct etm3_state *state = &follower->state.etm3;
+	struct etm3_state *state = etm3_state(follower);
 	struct walker *walker = &follower->walker;
 
 	if (packet->exception || (packet->flags & CANCELS_INSTRUCTION))
@@ -326,7 +325,7 @@ void etm3_follow(struct flow_decoder *follower, const struct packet *packet)
 	case PACKET_EXCEPTION_RETURN:
 		retire_last(follower, true);
 		walker_event(walker, (struct flow_event){ .kind = FLOW_EXCEPTION_RETURN });
-		follower->state.etm3.unstacking = follower->source->profile == PROFILE_M;
+		etm3_state(follower)->unstacking = follower->source->profile == PROFILE_M;
 		break;
 	default:
 		break;

@@ -1,8 +1,5 @@
 /* The lines for ETMv3 and for PTM, which have most of their fields in common. */
-#include "decode/coresight/etm3/packets.h"
-#include "decode/coresight/exceptions.h"
-#include "decode/coresight/format.h"
-#include "decode/coresight/registers.h"
+#include "decode/coresight/etm3/etm3.h"
 
 static const char *const etm3_titles[PACKET_KIND_COUNT] = {
 	[PACKET_NOT_SYNC] = "NOTSYNC : Trace Stream not synchronised",
@@ -86,11 +83,10 @@ static char *put_branch(char *out, const struct packet *packet)
 	return out;
 }
 
-static char *put_isync(char *out, const struct trace_source *source, const struct packet *packet)
+static char *put_isync(char *out, const struct packet *packet, unsigned int id_width)
 {
 	static const char *const reasons[] = { "(Periodic); ", "(Trace Enable); ",
 					       "(Restart Overflow); ", "(Debug Exit); " };
-	unsigned int id_width = source->protocol == PROTOCOL_PTM ? 8 : 1;
 
 	out = put(out, reasons[packet->detail]);
 	if (packet->flags & LOAD_STORE_IN_PROGRESS)
@@ -157,7 +153,7 @@ char *etm3_describe(char *out, const struct trace_source *source, const struct p
 	case PACKET_ADDRESS:
 		return put_etm3_exception(put_branch(put(out, "; "), packet), source, packet);
 	case PACKET_ISYNC:
-		return put_isync(put(out, "; "), source, packet);
+		return put_isync(put(out, "; "), packet, 1);
 	case PACKET_CYCLE_COUNT:
 		return put_decimal(put(out, "; Cycles="), packet->cycles);
 	case PACKET_CONTEXT:
@@ -209,7 +205,7 @@ char *ptm_describe(char *out, const struct trace_source *source, const struct pa
 		return put_cycles(put_ptm_exception(put_branch(out, packet), source, packet),
 				  packet);
 	case PACKET_ISYNC:
-		return put_isync(out, source, packet);
+		return put_isync(out, packet, 8);
 	case PACKET_CONTEXT:
 		return put(put_hex(put(out, "CtxtID=0x"), packet->context.context_id, 8), "; ");
 	case PACKET_VMID:

@@ -1,23 +1,20 @@
 /* ETMv3 packets (Arm IHI 0014, chapter 7). */
-#include "decode/coresight/etm3/packets.h"
+#include "decode/coresight/etm3/etm3.h"
 
-#include "decode/coresight/etm3/fields.h"
-#include "decode/coresight/registers.h"
-
-static bool has_option(const struct reading *in, uint32_t options)
+static bool has_option(const struct packet_reader *in, uint32_t options)
 {
 	return source_register(in, REG_ETMCR) & options;
 }
 
-static struct compressed_address read_address(struct reading *in, uint8_t first)
+static struct compressed_address read_address(struct packet_reader *in, uint8_t first)
 {
 	return etm3_read_address(
 		in, first,
-		trace_source_minor_version(in->source) >= 4 &&
+		ETMIDR_MINOR(source_register(in, REG_ETMIDR)) >= 4 &&
 			(source_register(in, REG_ETMIDR) & ETMIDR_ALTERNATIVE_BRANCH));
 }
 
-static enum packet_kind read_p_header(struct reading *in, uint8_t header)
+static enum packet_kind read_p_header(struct packet_reader *in, uint8_t header)
 {
 	bool cycle_accurate = has_option(in, ETMCR_CYCLE_ACCURATE);
 	struct p_header fields = etm3_p_header(header, cycle_accurate);
@@ -40,7 +37,7 @@ static void take_fifth_byte_exception(struct packet *packet, uint8_t byte)
 	packet->flags |= HAS_EXCEPTION | (byte & 0x40 ? CANCELS_INSTRUCTION : 0);
 }
 
-static void read_exception_bytes(struct reading *in)
+static void read_exception_bytes(struct packet_reader *in)
 {
 	uint8_t byte = read_byte(in);
 
@@ -56,7 +53,7 @@ static void read_exception_bytes(struct reading *in)
 	}
 }
 
-static enum packet_kind read_branch(struct reading *in, uint8_t header)
+static enum packet_kind read_branch(struct packet_reader *in, uint8_t header)
 {
 	struct compressed_address address = read_address(in, header);
 
@@ -69,7 +66,7 @@ static enum packet_kind read_branch(struct reading *in, uint8_t header)
 	return PACKET_ADDRESS;
 }
 
-static enum packet_kind read_isync(struct reading *in)
+static enum packet_kind read_isync(struct packet_reader *in)
 {
 	struct packet *packet = in->packet;
 	struct compressed_address current;
@@ -92,7 +89,7 @@ static enum packet_kind read_isync(struct reading *in)
 	return etm3_expand_address(in, &current) ? PACKET_ISYNC : PACKET_BAD_SEQUENCE;
 }
 
-static void read_data_address(struct reading *in, bool present)
+static void read_data_address(struct packet_reader *in, bool present)
 {
 	struct packet *packet = in->packet;
 	uint32_t update;
@@ -105,7 +102,7 @@ static void read_data_address(struct reading *in, bool present)
 	in->parser->data_address = packet->address;
 }
 
-static void read_data_value(struct reading *in, uint8_t header)
+static void read_data_value(struct packet_reader *in, uint8_t header)
 {
 	unsigned int size = FIELD(header, 3, 2);
 
@@ -113,7 +110,7 @@ static void read_data_value(struct reading *in, uint8_t header)
 	in->packet->flags |= HAS_VALUE;
 }
 
-static enum packet_kind read_data(struct reading *in, uint8_t header)
+static enum packet_kind read_data(struct packet_reader *in, uint8_t header)
 {
 	if (header == 0x50)
 		return PACKET_STORE_FAILED;
@@ -141,7 +138,7 @@ static enum packet_kind read_data(struct reading *in, uint8_t header)
 	return PACKET_RESERVED;
 }
 
-enum packet_kind etm3_read_packet(struct reading *in, uint8_t header)
+int etm3_read_packet(struct packet_reader *in, uint8_t header)
 {
 	enum packet_kind kind;
 

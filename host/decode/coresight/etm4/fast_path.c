@@ -1,14 +1,13 @@
 /* A short cut for the atoms and plain addresses of ETMv4 and ETE, which are most of a trace. */
-#include "decode/coresight/etm4/packets.h"
-#include "decode/flow/flow_decoder.h"
+#include "decode/coresight/etm4/etm4.h"
 
 /* Nothing but a certain atom or address can be next, and neither needs more than a look-up. */
 static bool can_hurry(const struct flow_decoder *follower)
 {
-	const struct follow_state *state = &follower->state;
+	const struct etm4_state *state = etm4_state(follower);
 
-	return state->started && !follower->source->registers[REG_TRCIDR8] && !state->etm4.tail &&
-	       !state->etm4.exception.flags && etm4_can_walk(follower);
+	return follower->state.started && !follower->source->registers[REG_TRCIDR8] &&
+	       !state->tail && !state->exception.flags && etm4_can_walk(follower);
 }
 
 /* Returns the end of the packet, or NULL if it is not a plain address. */
@@ -80,4 +79,11 @@ const uint8_t *etm4_follow_quickly(struct flow_decoder *follower, const uint8_t 
 		bytes = next;
 	}
 	return bytes;
+}
+
+const uint8_t *etm4_packet_of_atom(const uint8_t *last, unsigned int atoms_left)
+{
+	while (atoms_left > etm4_atom_table[*last - ETM4_FIRST_ATOM].count)
+		atoms_left -= etm4_atom_table[*last-- - ETM4_FIRST_ATOM].count;
+	return last;
 }

@@ -1,6 +1,5 @@
 /* What the elements of ETMv4 and ETE mean (Arm IHI 0064, chapter 5; DDI 0487, chapter D4). */
-#include "decode/coresight/registers.h"
-#include "decode/flow/flow_decoder.h"
+#include "decode/coresight/etm4/etm4.h"
 
 /* From here up the M profile has no code: a tail-chained exception gives such an address. */
 #define M_PROFILE_NO_ADDRESS 0xfeffff00

@@ -1,7 +1,5 @@
 /* The lines for ETMv4 and ETE. */
-#include "decode/coresight/etm4/packets.h"
-#include "decode/coresight/exceptions.h"
-#include "decode/coresight/format.h"
+#include "decode/coresight/etm4/etm4.h"
 
 static const char *const titles[PACKET_KIND_COUNT] = {
 	[PACKET_NOT_SYNC] = "I_NOT_SYNC : I Stream not synchronised",
@@ -173,7 +171,7 @@ static char *put_trace_info(char *out, const struct trace_source *source,
 {
 	out = put_hex(put(out, "; INFO=0x"), packet->value, 1);
 	out = put_decimal(put(out, " { CC."), packet->value & 1);
-	if (source->protocol == PROTOCOL_ETE)
+	if (source->protocol == &ete_protocol)
 		out = put_decimal(put(out, ", TSTATE."), packet->value >> 6 & 1);
 	out = put(out, " }");
 	if (packet->value & 1)

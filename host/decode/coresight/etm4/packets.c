@@ -1,8 +1,5 @@
 /* ETMv4 (Arm IHI 0064, chapter 6) and ETE (DDI 0487, chapter D5) instruction trace packets. */
-#include "decode/coresight/etm4/packets.h"
-
-#include "decode/coresight/reading.h"
-#include "decode/coresight/registers.h"
+#include "decode/coresight/etm4/etm4.h"
 
 #define ETE_PE_RESET         0x00
 #define ETE_TRANSACTION_FAIL 0x18
@@ -31,9 +28,9 @@ const struct etm4_atoms etm4_atom_table[64] = {
 };
 /* clang-format on */
 
-static bool is_ete(const struct reading *in)
+static bool is_ete(const struct packet_reader *in)
 {
-	return in->source->protocol == PROTOCOL_ETE;
+	return in->source->protocol == &ete_protocol;
 }
 
 static enum packet_kind only_if(bool allowed, enum packet_kind kind)
@@ -41,7 +38,7 @@ static enum packet_kind only_if(bool allowed, enum packet_kind kind)
 	return allowed ? kind : PACKET_BAD_MODE;
 }
 
-static void take_address(struct reading *in, unsigned int updated_bits)
+static void take_address(struct packet_reader *in, unsigned int updated_bits)
 {
 	in->packet->address = in->parser->addresses[0];
 	in->packet->isa = in->parser->isas[0];
@@ -49,13 +46,13 @@ static void take_address(struct reading *in, unsigned int updated_bits)
 	in->packet->flags |= HAS_ADDRESS;
 }
 
-static void read_matched_address(struct reading *in, unsigned int index)
+static void read_matched_address(struct packet_reader *in, unsigned int index)
 {
 	etm4_match_address(in->parser, index);
 	take_address(in, 0);
 }
 
-static void read_short_address(struct reading *in, bool thumb)
+static void read_short_address(struct packet_reader *in, bool thumb)
 {
 	size_t size = etm4_short_address(in->parser, in->next, thumb);
 
@@ -63,14 +60,14 @@ static void read_short_address(struct reading *in, bool thumb)
 	take_address(in, 8 * size + !thumb);
 }
 
-static void read_long_address(struct reading *in, size_t size, bool thumb)
+static void read_long_address(struct packet_reader *in, size_t size, bool thumb)
 {
 	etm4_long_address(in->parser, in->next, size, thumb);
 	in->next += size;
 	take_address(in, 8 * size);
 }
 
-static void read_context(struct reading *in)
+static void read_context(struct packet_reader *in)
 {
 	struct core_context *context = &in->parser->context;
 	uint32_t idr2 = source_register(in, REG_TRCIDR2);
@@ -99,7 +96,7 @@ static void read_context(struct reading *in)
 }
 
 /* The context comes last, but says whether a 32-bit address has an upper half. */
-static void read_address_and_context(struct reading *in, size_t size, bool thumb)
+static void read_address_and_context(struct packet_reader *in, size_t size, bool thumb)
 {
 	const uint8_t *address = in->next;
 
@@ -109,10 +106,10 @@ static void read_address_and_context(struct reading *in, size_t size, bool thumb
 	take_address(in, 8 * size);
 }
 
-static enum packet_kind read_extension(struct reading *in)
+static enum packet_kind read_extension(struct packet_reader *in)
 {
 	if (!*in->next)
-		return read_async(in);
+		return read_async(in, ETM4_ASYNC_ZEROS);
 	switch (read_byte(in)) {
 	case 0x03:
 		return PACKET_DISCARD;
@@ -125,7 +122,7 @@ static enum packet_kind read_extension(struct reading *in)
 	}
 }
 
-static enum packet_kind read_trace_info(struct reading *in)
+static enum packet_kind read_trace_info(struct packet_reader *in)
 {
 	struct packet_parser *parser = in->parser;
 	struct packet *packet = in->packet;
@@ -151,7 +148,7 @@ static enum packet_kind read_trace_info(struct reading *in)
 	return PACKET_TRACE_INFO;
 }
 
-static enum packet_kind read_etm4_timestamp(struct reading *in, uint8_t header)
+static enum packet_kind read_etm4_timestamp(struct packet_reader *in, uint8_t header)
 {
 	read_timestamp(in, 64);
 	if (header & 1)
@@ -159,7 +156,7 @@ static enum packet_kind read_etm4_timestamp(struct reading *in, uint8_t header)
 	return PACKET_TIMESTAMP;
 }
 
-static enum packet_kind read_exception(struct reading *in)
+static enum packet_kind read_exception(struct packet_reader *in)
 {
 	struct packet *packet = in->packet;
 	uint8_t info = read_byte(in);
@@ -180,7 +177,7 @@ static enum packet_kind read_exception(struct reading *in)
 	return PACKET_EXCEPTION;
 }
 
-static enum packet_kind read_cycle_count(struct reading *in, uint8_t header)
+static enum packet_kind read_cycle_count(struct packet_reader *in, uint8_t header)
 {
 	struct packet *packet = in->packet;
 	uint32_t threshold = in->parser->cycle_threshold, commit = 0;
@@ -208,7 +205,7 @@ static enum packet_kind read_cycle_count(struct reading *in, uint8_t header)
 }
 
 /* Their atoms come first, then the cancellation, then the misprediction. */
-static enum packet_kind read_cancel(struct reading *in, uint8_t header)
+static enum packet_kind read_cancel(struct packet_reader *in, uint8_t header)
 {
 	static const struct etm4_atoms atoms[] = {
 		{ 0, 0, 0 }, { 1, 1, 0 }, { 3, 2, 0 }, { 0, 1, 0 }
@@ -232,14 +229,14 @@ static enum packet_kind read_cancel(struct reading *in, uint8_t header)
 	return PACKET_CANCEL;
 }
 
-static void skip_conditional_result(struct reading *in)
+static void skip_conditional_result(struct packet_reader *in)
 {
 	if (read_byte(in) & 0x80)
 		read_count(in, 29);
 }
 
 /* Headers 0x40 to 0x6f. They concern instructions that do not branch, so flow needs no field. */
-static enum packet_kind read_conditional(struct reading *in, uint8_t header)
+static enum packet_kind read_conditional(struct packet_reader *in, uint8_t header)
 {
 	switch (header) {
 	case 0x47:
@@ -268,7 +265,7 @@ static enum packet_kind read_conditional(struct reading *in, uint8_t header)
 		       PACKET_CONDITIONAL);
 }
 
-static enum packet_kind read_q(struct reading *in, unsigned int type)
+static enum packet_kind read_q(struct packet_reader *in, unsigned int type)
 {
 	switch (type) {
 	case 0x0 ... 0x2:
@@ -293,7 +290,7 @@ static enum packet_kind read_q(struct reading *in, unsigned int type)
 	return only_if(TRCIDR0_QSUPP(source_register(in, REG_TRCIDR0)), PACKET_Q);
 }
 
-static enum packet_kind read_source_address(struct reading *in, uint8_t header)
+static enum packet_kind read_source_address(struct packet_reader *in, uint8_t header)
 {
 	if (header <= 0xb2)
 		read_matched_address(in, header & 3);
@@ -305,7 +302,7 @@ static enum packet_kind read_source_address(struct reading *in, uint8_t header)
 }
 
 /* Headers 0x80 to 0xbf. */
-static enum packet_kind read_address_group(struct reading *in, uint8_t header)
+static enum packet_kind read_address_group(struct packet_reader *in, uint8_t header)
 {
 	switch (header) {
 	case 0x80:
@@ -320,7 +317,8 @@ static enum packet_kind read_address_group(struct reading *in, uint8_t header)
 		read_address_and_context(in, 8, header == 0x86);
 		return PACKET_ADDRESS;
 	case 0x88:
-		return only_if(is_ete(in) || trace_source_minor_version(in->source) >= 6,
+		return only_if(is_ete(in) ||
+				       TRCIDR1_TRCARCHMIN(source_register(in, REG_TRCIDR1)) >= 6,
 			       PACKET_TIMESTAMP_MARKER);
 	case ETM4_EXACT_MATCH ... ETM4_EXACT_MATCH + 2:
 		read_matched_address(in, header - ETM4_EXACT_MATCH);
@@ -344,7 +342,7 @@ static enum packet_kind read_address_group(struct reading *in, uint8_t header)
 	}
 }
 
-enum packet_kind etm4_read_packet(struct reading *in, uint8_t header)
+int etm4_read_packet(struct packet_reader *in, uint8_t header)
 {
 	struct packet *packet = in->packet;
 

@@ -1,6 +1,5 @@
 /* ETMv4 and ETE may trace what is later cancelled. Elements wait here until they are certain. */
-#include "decode/coresight/registers.h"
-#include "decode/flow/flow_decoder.h"
+#include "decode/coresight/etm4/etm4.h"
 
 /* A Trace Info in the queue stands for the P0 elements, `commit` of them, that came before it. */
 static uint32_t p0_count(const struct trace_source *source, const struct packet *packet)
@@ -34,11 +33,14 @@ static bool survives_cancel(const struct packet *packet)
 	       (packet->kind == PACKET_TRACE_INFO && !packet->commit);
 }
 
-void etm4_compact(struct etm4_state *state)
+size_t etm4_compact(struct flow_decoder *follower)
 {
+	struct etm4_state *state = etm4_state(follower);
+
 	state->tail -= state->head;
 	memmove(state->queue, state->queue + state->head, state->tail * sizeof(*state->queue));
 	state->head = 0;
+	return offsetof(struct etm4_state, queue) + state->tail * sizeof(*state->queue);
 }
 
 /* Commits the oldest `count` P0 elements of a packet that has more. */
@@ -58,7 +60,7 @@ static void commit_part(struct flow_decoder *follower, struct packet *packet, ui
 
 static void commit(struct flow_decoder *follower, uint32_t count)
 {
-	struct etm4_state *state = &follower->state.etm4;
+	struct etm4_state *state = etm4_state(follower);
 
 	count = MIN(count, state->depth);
 	state->depth -= count;
@@ -86,7 +88,7 @@ static void remove_element(struct etm4_state *state, uint32_t index)
 
 static void cancel(struct flow_decoder *follower, uint32_t count)
 {
-	struct etm4_state *state = &follower->state.etm4;
+	struct etm4_state *state = etm4_state(follower);
 
 	count = MIN(count, state->depth);
 	state->depth -= count;
@@ -127,13 +129,13 @@ static void mispredict(struct etm4_state *state)
 
 static void enqueue(struct flow_decoder *follower, const struct packet *packet)
 {
-	struct etm4_state *state = &follower->state.etm4;
+	struct etm4_state *state = etm4_state(follower);
 
 	/* Only a damaged trace fills the queue. */
 	if (state->tail - state->head == SPECULATION_QUEUE_SIZE)
 		commit(follower, state->depth);
 	if (state->tail == SPECULATION_QUEUE_SIZE)
-		etm4_compact(state);
+		etm4_compact(follower);
 	state->queue[state->tail] = *packet;
 	state->queue[state->tail++].bytes = NULL;
 	state->depth += p0_count(follower->source, packet);
@@ -142,14 +144,14 @@ static void enqueue(struct flow_decoder *follower, const struct packet *packet)
 /* The trace unit leaves out the commits that its greatest depth implies. */
 static void commit_excess(struct flow_decoder *follower)
 {
-	uint32_t depth = follower->state.etm4.depth;
+	uint32_t depth = etm4_state(follower)->depth;
 
 	commit(follower, depth - MIN(depth, follower->source->registers[REG_TRCIDR8]));
 }
 
 static void add_element(struct flow_decoder *follower, const struct packet *packet)
 {
-	if (!follower->state.etm4.tail &&
+	if (!etm4_state(follower)->tail &&
 	    (!follower->source->registers[REG_TRCIDR8] || !p0_count(follower->source, packet))) {
 		etm4_execute(follower, packet);
 		return;
@@ -167,7 +169,7 @@ static void resolve(struct flow_decoder *follower, const struct packet *packet)
 						    .atom_count = packet->atom_count });
 	cancel(follower, packet->cancel);
 	if (packet->flags & MISPREDICTS)
-		mispredict(&follower->state.etm4);
+		mispredict(etm4_state(follower));
 	commit_excess(follower);
 }
 
@@ -175,7 +177,7 @@ void etm4_flush(struct flow_decoder *follower)
 {
 	cancel(follower, UINT32_MAX);
 	commit(follower, 0);
-	memset(&follower->state.etm4.exception, 0, sizeof(struct packet));
+	memset(&etm4_state(follower)->exception, 0, sizeof(struct packet));
 }
 
 static void take_trace_info(struct flow_decoder *follower, struct packet packet)
@@ -190,7 +192,7 @@ static void take_trace_info(struct flow_decoder *follower, struct packet packet)
 /* An exception and its address are one element. */
 static void complete_exception(struct flow_decoder *follower, struct packet address)
 {
-	struct packet *exception = &follower->state.etm4.exception;
+	struct packet *exception = &etm4_state(follower)->exception;
 
 	address.kind = PACKET_EXCEPTION;
 	address.offset = exception->offset;
@@ -206,8 +208,8 @@ static void take_exception(struct flow_decoder *follower, const struct packet *p
 		add_element(follower, packet);
 		return;
 	}
-	follower->state.etm4.exception = *packet;
-	follower->state.etm4.exception.bytes = NULL;
+	etm4_state(follower)->exception = *packet;
+	etm4_state(follower)->exception.bytes = NULL;
 }
 
 void etm4_follow(struct flow_decoder *follower, const struct packet *packet)
@@ -224,7 +226,7 @@ void etm4_follow(struct flow_decoder *follower, const struct packet *packet)
 		take_exception(follower, packet);
 		break;
 	case PACKET_ADDRESS:
-		if (follower->state.etm4.exception.flags)
+		if (etm4_state(follower)->exception.flags)
 			complete_exception(follower, *packet);
 		else
 			add_element(follower, packet);

@@ -1,8 +1,9 @@
-/* The commonest ETMv4 and ETE packets, for the parser and for the flow decoder's inner loop. */
+/* What the files of the ETMv4 and ETE decoder share. ETE extends ETMv4. */
 #pragma once
 
-#include "base/util.h"
-#include "decode/coresight/parser.h"
+#include "decode/coresight/packet_fields.h"
+#include "decode/coresight/registers.h"
+#include "decode/flow/flow_decoder.h"
 
 #define ETM4_EXACT_MATCH 0x90 /* to 0x92 */
 #define ETM4_SHORT_IS0   0x95
@@ -13,7 +14,9 @@
 #define ETM4_LONG64_IS1  0x9e
 #define ETM4_FIRST_ATOM  0xc0 /* to 0xff */
 
-#define ETM4_ATOMS_MAX 24
+#define ETM4_ASYNC_ZEROS       11
+#define ETM4_ATOMS_MAX         24
+#define SPECULATION_QUEUE_SIZE 1024
 
 struct etm4_atoms {
 	uint32_t bits; /* the oldest is bit 0, and E is 1 */
@@ -66,3 +69,38 @@ static inline void etm4_long_address(struct packet_parser *parser, const uint8_t
 		address |= parser->addresses[0] & ~(uint64_t)UINT32_MAX;
 	etm4_push_address(parser, address, thumb ? ISA_T32 : ISA_A32);
 }
+
+/* An address is A64 or A32 according to the context, which may come before or after it. */
+static inline enum isa etm4_isa_in_context(const struct walk_state *state, enum isa traced)
+{
+	if (traced == ISA_T32)
+		return ISA_T32;
+	return state->context.aarch64 ? ISA_A64 : ISA_A32;
+}
+
+/* Packets wait in a queue from the first P0 element that may yet be cancelled. */
+struct etm4_state {
+	struct packet exception; /* waits for its address, if it has HAS_EXCEPTION */
+	uint32_t depth;          /* the P0 elements in the queue */
+	uint32_t head, tail;
+	uint32_t unused;
+	struct packet queue[SPECULATION_QUEUE_SIZE];
+};
+
+static inline struct etm4_state *etm4_state(const struct flow_decoder *follower)
+{
+	return protocol_state(follower);
+}
+
+int etm4_read_packet(struct packet_reader *in, uint8_t header);
+char *etm4_describe(char *out, const struct trace_source *source, const struct packet *packet);
+void etm4_follow(struct flow_decoder *follower, const struct packet *packet);
+void etm4_flush(struct flow_decoder *follower);
+/* Moves the queue to the start of its array. Returns the bytes of the state that are in use. */
+size_t etm4_compact(struct flow_decoder *follower);
+/* Acts on an element that has been committed. */
+void etm4_execute(struct flow_decoder *follower, const struct packet *packet);
+bool etm4_can_walk(const struct flow_decoder *follower);
+const uint8_t *etm4_follow_quickly(struct flow_decoder *follower, const uint8_t *bytes,
+				   const uint8_t *end);
+const uint8_t *etm4_packet_of_atom(const uint8_t *last, unsigned int atoms_left);

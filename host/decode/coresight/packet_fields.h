@@ -1,23 +1,19 @@
-/* What the parsers of the protocols share. */
+/* Reads and prints the kinds of field that several protocols have. */
 #pragma once
 
+#include "base/put.h"
 #include "decode/coresight/parser.h"
 
 /* One packet being read. PACKET_SIZE_MAX bytes are there, so nothing checks for the end. */
-struct reading {
+struct packet_reader {
 	const uint8_t *next;
 	struct packet_parser *parser;
 	const struct trace_source *source;
 	struct packet *packet;
 };
 
-/* Each is called with the header already read, and returns the kind of packet. */
-enum packet_kind etm3_read_packet(struct reading *in, uint8_t header);
-enum packet_kind ptm_read_packet(struct reading *in, uint8_t header);
-enum packet_kind etm4_read_packet(struct reading *in, uint8_t header);
-
-/* The rest of an A-sync whose first zero has been read. */
-enum packet_kind read_async(struct reading *in);
+/* Reads the rest of an A-sync, after its first zero. More than `zeros_max` is a bad sequence. */
+enum packet_kind read_async(struct packet_reader *in, size_t zeros_max);
 
 static inline uint64_t low_bits(uint64_t value, unsigned int count)
 {
@@ -29,17 +25,17 @@ static inline uint64_t replace_low_bits(uint64_t old, uint64_t update, unsigned 
 	return old ^ low_bits(old ^ update, count);
 }
 
-static inline uint32_t source_register(const struct reading *in, enum trace_register reg)
+static inline uint32_t source_register(const struct packet_reader *in, enum trace_register reg)
 {
 	return in->source->registers[reg];
 }
 
-static inline uint8_t read_byte(struct reading *in)
+static inline uint8_t read_byte(struct packet_reader *in)
 {
 	return *in->next++;
 }
 
-static inline uint64_t read_fixed(struct reading *in, unsigned int size)
+static inline uint64_t read_fixed(struct packet_reader *in, unsigned int size)
 {
 	uint64_t value = 0;
 
@@ -49,7 +45,8 @@ static inline uint64_t read_fixed(struct reading *in, unsigned int size)
 }
 
 /* Seven bits a byte, for as long as bit 7 is set. The last possible byte has no such bit. */
-static inline uint64_t read_continued(struct reading *in, unsigned int width, uint8_t *bits_read)
+static inline uint64_t read_continued(struct packet_reader *in, unsigned int width,
+				      uint8_t *bits_read)
 {
 	uint64_t value = 0;
 	unsigned int shift = 0;
@@ -68,14 +65,14 @@ static inline uint64_t read_continued(struct reading *in, unsigned int width, ui
 	return value;
 }
 
-static inline uint32_t read_count(struct reading *in, unsigned int width)
+static inline uint32_t read_count(struct packet_reader *in, unsigned int width)
 {
 	uint8_t bits_read;
 
 	return read_continued(in, width, &bits_read);
 }
 
-static inline void read_timestamp(struct reading *in, unsigned int width)
+static inline void read_timestamp(struct packet_reader *in, unsigned int width)
 {
 	struct packet *packet = in->packet;
 	uint64_t update = read_continued(in, width, &packet->updated_bits);
@@ -88,4 +85,24 @@ static inline void set_cycles(struct packet *packet, uint32_t cycles)
 {
 	packet->cycles = cycles;
 	packet->flags |= HAS_CYCLES;
+}
+
+static inline char *put_atoms(char *out, const struct packet *packet)
+{
+	static const char fours[][5] = { "NNNN", "ENNN", "NENN", "EENN", "NNEN", "ENEN",
+					 "NEEN", "EEEN", "NNNE", "ENNE", "NENE", "EENE",
+					 "NNEE", "ENEE", "NEEE", "EEEE" };
+	unsigned int atoms = packet->atoms, count = packet->atom_count;
+
+	for (unsigned int i = 0; i < count; i += 4)
+		memcpy(out + i, fours[atoms >> i & 15], 4);
+	return out + count;
+}
+
+/* The part of a compressed value that the packet itself held. */
+static inline char *put_updated_bits(char *out, uint64_t value, unsigned int count)
+{
+	if (!count || count >= 64)
+		return out;
+	return put(put_upper_hex(put(out, " ~[0x"), value & ((UINT64_C(1) << count) - 1), 1), "]");
 }
