@@ -13,14 +13,14 @@ struct memory_dump {
 	const char *space; /* as snapshots name it, such as "S" or "EL2"; "" for all */
 };
 
-/* What a trace_source's `user` points to, unless that is NULL. */
+/* The core that a source traces: trace_source.user points to this, or is NULL. */
 struct traced_core {
 	const char *type; /* such as "Cortex-A53"; may be NULL */
 	const struct memory_dump *dumps;
 	size_t dump_count;
 };
 
-/* A reader of captures leaves zero whatever it does not know, apart from `size`. */
+/* A reader of captures zeroes the members that it does not know, except `size`. */
 struct capture_buffer {
 	/* With no sources, the user's options describe it. */
 	struct trace_buffer trace;
@@ -28,12 +28,12 @@ struct capture_buffer {
 	uint64_t origin; /* what listings add to its offsets: perf counts them in its ring buffer */
 	uint64_t line;   /* where it starts in a log */
 
-	bool states_registers; /* as they were while tracing; not a driver's defaults */
+	bool states_registers; /* the capture recorded them, as opposed to assuming defaults */
 
 	bool wrapped; /* older trace was overwritten */
 	bool filled;  /* tracing stopped because the buffer was full */
 
-	/* The image that ran, and what was added to its addresses. */
+	/* The image that ran, and its load offset. */
 	struct build_id build_id;
 	uint64_t load_offset;
 

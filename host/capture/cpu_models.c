@@ -16,7 +16,7 @@
 #define ETM4_2_A ETM4(PROFILE_A, 0x28000ea1, 0x4100f422, 0x20001088, 0)
 #define ETM4_5_M ETM4(PROFILE_M, 0x280006e1, 0x4100f454, 0x00000004, 0)
 
-/* docs/captures.md says which of these were read from a chip, and which follow a relative. */
+/* docs/captures.md says which of these were read from a chip, and which copy a related model. */
 const struct cpu_model cpu_models[] = {
 	{ "Cortex-M3", ETM3(PROFILE_M, 0x4114f242, 0x00018800) },
 	{ "Cortex-M4", ETM3(PROFILE_M, 0x4114f250, 0x18541800) },
@@ -78,12 +78,12 @@ const struct cpu_model *cpu_model_find(const char *name)
 	return NULL;
 }
 
-void cpu_model_describe(const struct cpu_model *core, struct trace_source *source)
+void cpu_model_describe(const struct cpu_model *model, struct trace_source *source)
 {
-	trace_source_init(source, core->protocol, core->profile);
+	trace_source_init(source, model->protocol, model->profile);
 	for (size_t reg = 0; reg < TRACE_REGISTER_COUNT; reg++) {
-		if (core->registers[reg])
-			source->registers[reg] = core->registers[reg];
+		if (model->registers[reg])
+			source->registers[reg] = model->registers[reg];
 	}
 }
 

@@ -66,7 +66,7 @@ static uint8_t classify_load_multiple(uint32_t word)
 		return 0;
 	if (bits(word, 22, 22))
 		return INSN_INDIRECT | INSN_EXCEPTION_RETURN;
-	/* A function with an APCS frame returns by loading SP and PC together. */
+	/* A function with an APCS stack frame returns by loading SP and PC together. */
 	return INSN_INDIRECT | (bits(word, 19, 16) == SP || bits(word, SP, SP) ? INSN_RETURN : 0);
 }
 

@@ -1,4 +1,4 @@
-/* Arm instructions as text, by way of Capstone. */
+/* Arm instructions as text, using Capstone. */
 #pragma once
 
 #include "isa/isa.h"
@@ -14,7 +14,7 @@ struct machine_instruction {
 	const uint8_t *code; /* isa_instruction_size() bytes */
 };
 
-/* Starts zeroed. */
+/* Initialise it with { 0 }. Capstone's handles are opened on first use. */
 struct disassembler {
 	size_t handles[4];
 };
@@ -29,5 +29,5 @@ const char *disassemble(struct disassembler *disassembler,
 /* The encoding as the manuals print it: 8 hex digits, or 4. Returns `text`. */
 const char *opcode_text(const struct machine_instruction *instruction, char text[OPCODE_TEXT_MAX]);
 
-/* Thumb's ITSTATE for the next instruction, which gives that one its condition. */
+/* Thumb's ITSTATE for the next instruction, which holds its condition. */
 uint8_t it_state_after(const struct machine_instruction *instruction);

@@ -1,4 +1,4 @@
-/* Tells the instructions that trace follows, the waypoints, from all the others. */
+/* Classifies Arm instructions, to find the waypoints: those that a trace unit reports. */
 #pragma once
 
 #include <stdbool.h>
@@ -24,7 +24,7 @@ enum instruction_flag {
 	INSN_EXCEPTION_RETURN = 1 << 4,
 	/* By its own encoding, or in an IT block. */
 	INSN_CONDITIONAL = 1 << 5,
-	/* No branch, but traced like one: ISB, TSTART and, on some cores, WFI, WFE, DMB and DSB. */
+	/* No branch, but traced like one: ISB, TSTART and, on some CPUs, WFI, WFE, DMB and DSB. */
 	INSN_BARRIER = 1 << 6,
 	/* There was no image to read it from. */
 	INSN_UNKNOWN = 1 << 7,
@@ -33,7 +33,7 @@ enum instruction_flag {
 #define INSN_BRANCH   (INSN_DIRECT | INSN_INDIRECT)
 #define INSN_WAYPOINT (INSN_BRANCH | INSN_BARRIER)
 
-/* How cores differ. */
+/* What counts as a waypoint differs between CPU models. */
 enum isa_option {
 	ISA_WAITS_ARE_WAYPOINTS = 1 << 0,    /* WFI, WFE, WFIT, WFET */
 	ISA_BARRIERS_ARE_WAYPOINTS = 1 << 1, /* DMB, DSB */

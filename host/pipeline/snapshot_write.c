@@ -81,10 +81,10 @@ static int data(void *ctx, const uint8_t *bytes, size_t size)
 	return writer->has_frames ? 0 : put_bytes(writer, bytes, size);
 }
 
-static int frame(void *ctx, const struct formatter_piece *piece)
+static int frame(void *ctx, const struct formatter_chunk *piece)
 {
 	struct snapshot_writer *writer = ctx;
-	bool is_new_piece = piece->kind == FRAME_BARRIER || !writer->has_frames;
+	bool is_new_piece = piece->kind == FORMATTER_BARRIER || !writer->has_frames;
 	int err;
 
 	for (; writer->gaps_passed < writer->gaps.count &&
@@ -96,7 +96,7 @@ static int frame(void *ctx, const struct formatter_piece *piece)
 	if (!writer->has_frames)
 		writer->pieces = 0;
 	writer->has_frames = true;
-	return piece->kind == FRAME_PACKED ? put_bytes(writer, piece->bytes, piece->size) : 0;
+	return piece->kind == FORMATTER_PACKED ? put_bytes(writer, piece->bytes, piece->size) : 0;
 }
 
 static int gap(void *ctx, uint64_t next_offset)
@@ -165,7 +165,7 @@ int snapshot_write(const char *capture, const struct capture_options *options,
 {
 	struct snapshot_writer writer = { .metadata.directory = &writer.directory };
 	const struct decode_sink sink = { .begin = begin,
-					  .frame = frame,
+					  .formatter_chunk = frame,
 					  .data = data,
 					  .gap = gap,
 					  .decoded = decoded,

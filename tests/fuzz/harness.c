@@ -181,7 +181,7 @@ void fuzz_list_packets(const char *path, const struct capture_options *options)
 {
 	struct packet_listing listing = { .writer = &writer,
 					  .with_bytes = true,
-					  .frames = FRAMES_PACKED };
+					  .frames = LIST_FRAMES_PACKED };
 	const struct decode_sink sink = packet_listing_sink(&listing);
 	struct capture_summary summary = { 0 };
 

@@ -53,9 +53,9 @@ static const char *set_framing(void *target, const char *value)
 const char *set_core_option(void *target, const char *value)
 {
 	static char known[640];
-	const struct cpu_model **core = target;
+	const struct cpu_model **model = target;
 
-	if ((*core = cpu_model_find(value)))
+	if ((*model = cpu_model_find(value)))
 		return NULL;
 	for (size_t i = 0; i < cpu_model_count; i++)
 		message_list(known, sizeof(known), "%s%s", i ? "" : "one of ", cpu_models[i].name);

@@ -79,8 +79,8 @@ static int describe_source(void)
 }
 
 /*
- * A buffer does not say whether branches were broadcast. If they were not, the addresses that were
- * followed without an image miss those that the trace gives at most of its sync points.
+ * A buffer does not say whether branches were broadcast. If they were not, the addresses inferred
+ * without an image disagree with most of the trace's sync points.
  */
 static int check_broadcast(const struct capture_summary *summary)
 {
@@ -184,7 +184,7 @@ static const struct cli_command command = {
 
 int main(int argc, char **argv)
 {
-	/* The first place is kept for ETMCR, so that --reg overrides it. */
+	/* The first entry is reserved for ETMCR, so that --reg overrides it. */
 	if (!array_push(&capture_options.registers, (struct register_setting){ 0 }))
 		return cli_finish(command.name, ERR_MEMORY);
 	return cli_main(command.name, &command, argc, argv);

@@ -9,7 +9,7 @@ static struct packet_listing listing = { .writer = &writer };
 
 static const char *set_frames(void *target, const char *value)
 {
-	*(enum frame_detail *)target = value ? FRAMES_PACKED : FRAMES_DATA;
+	*(enum formatter_detail *)target = value ? LIST_FRAMES_PACKED : LIST_FRAMES_DATA;
 	return value && strcmp(value, "packed") ? "'packed' or no value" : NULL;
 }
 

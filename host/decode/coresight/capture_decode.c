@@ -20,7 +20,7 @@ struct decode {
 	struct deadline deadline;
 };
 
-/* Spaces are N, S, H (Hyp), or a level with an optional state: EL2, EL1N. Others hold all. */
+/* A space is N, S, H (Hyp), or a level with an optional state (EL2, EL1N). Others match always. */
 static bool space_holds(const char *space, const struct core_context *context)
 {
 	if (!*space)
@@ -69,7 +69,7 @@ static unsigned int thread_count(const struct decode *decode)
 	long processors = sysconf(_SC_NPROCESSORS_ONLN);
 
 	/* Workers would call the flow sink while this thread calls another, or flushes output. */
-	if (decode->is_live || decode->sink->frame || decode->sink->packet ||
+	if (decode->is_live || decode->sink->formatter_chunk || decode->sink->packet ||
 	    (decode->sink->console && decode->summary->info.kind == CAPTURE_LOG))
 		return 1;
 	if (decode->options->threads)
@@ -82,7 +82,7 @@ static int begin(void *ctx, const struct capture_buffer *buffer)
 	struct decode *decode = ctx;
 	const struct decode_sink *sink = decode->sink;
 	const struct decoder_options options = {
-		.frame = sink->frame,
+		.formatter_chunk = sink->formatter_chunk,
 		.packet = sink->packet,
 		.ctx = sink->ctx,
 		.flow = sink->flow,
@@ -147,25 +147,25 @@ static void abandon(void *ctx)
 	decode->decoder = NULL;
 }
 
-static void tell_caller(const struct decode *decode, const struct input *input)
+static void call_before_read(const struct decode *decode, const struct input *input)
 {
 	if (decode->options->before_read)
 		decode->options->before_read(decode->options->ctx, input);
 }
 
-/* The caller flushes its output when it is told, so that comes before each wait. */
+/* The caller's hook flushes its output, so it runs again after the decoder has caught up. */
 static void before_read(void *ctx, const struct input *input)
 {
 	struct decode *decode = ctx;
 
 	decode->is_live = input->live;
-	tell_caller(decode, input);
+	call_before_read(decode, input);
 	if (!decode->decoder || !deadline_passed(&decode->deadline, input))
 		return;
 	/* The decoder keeps an error, and returns it from the next call. */
 	trace_decoder_catch_up(decode->decoder);
 	decode->deadline.milliseconds = LAG_MILLISECONDS;
-	tell_caller(decode, input);
+	call_before_read(decode, input);
 }
 
 int capture_decode(const char *path, const struct capture_options *options,

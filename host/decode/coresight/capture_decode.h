@@ -1,4 +1,4 @@
-/* Runs the CoreSight decoder over every buffer of a capture: all that a view needs. */
+/* Runs the CoreSight decoder over every buffer of a capture. */
 #pragma once
 
 #include "capture/capture.h"
@@ -13,25 +13,25 @@ struct decode_sink {
 	void *console_ctx;
 
 	/*
-	 * Around each buffer's frames, packets and flow; nothing continues from one to the next.
+	 * Called before and after each buffer. No state carries over between buffers.
 	 * Pointers to sources stay the same, and valid, until end() has returned.
 	 */
 	int (*begin)(void *ctx, const struct capture_buffer *buffer);
 	int (*end)(void *ctx);
-	int (*frame)(void *ctx, const struct formatter_piece *piece);
+	int (*formatter_chunk)(void *ctx, const struct formatter_chunk *chunk);
 	int (*packet)(void *ctx, const struct trace_source *source, const struct packet *packet);
-	/* For those that copy a buffer: its bytes, the capture's gaps, and the decoder's totals. */
+	/* For sinks that copy a buffer: its bytes, its gaps, and the decoder's totals. */
 	int (*data)(void *ctx, const uint8_t *bytes, size_t size);
 	int (*gap)(void *ctx, uint64_t next_offset);
 	int (*decoded)(void *ctx, const struct trace_decoder *decoder);
 	void *ctx;
 
-	/* Without it no instructions are counted; an empty one counts them. */
+	/* NULL: flow is not decoded. A sink with no functions only counts the instructions. */
 	const struct flow_sink *flow;
 	bool wants_sizes; /* as in struct capture_sink */
 };
 
-/* Free the summary even after an error. Then capture_summary_report() judges the result. */
+/* Free the summary even after an error. capture_summary_report() reports an empty result. */
 int capture_decode(const char *path, const struct capture_options *options,
 		   const struct decode_sink *sink, struct diag *diag,
 		   struct capture_summary *summary);

@@ -1,19 +1,19 @@
-/* What has to be settled before bytes can be handed to sources: the framing and the stop mark. */
+/* Detects a buffer's framing and removes its stop mark, before demux.c gets the bytes. */
 #include "decode/coresight/decoder.h"
 
 #include "decode/coresight/demux.h"
 #include "decode/coresight/detect.h"
 
-#define SAMPLE_SIZE     65536
-#define SAMPLE_GAPS_MAX 256
-/* Catching up detects the framing from a part of the sample if that is proven, and scores this. */
+#define PREFIX_SIZE     65536
+#define PREFIX_GAPS_MAX 256
+/* The score that a proven framing needs to be accepted before the prefix is full. */
 #define EARLY_SCORE_MIN 1024
 
 #define STOP_MARK 0x01
-/* A sink stores whole words, and the mark's zeros fill the last. */
+/* An ETB stores whole words, and pads the last one with the stop mark's zeros. */
 #define STOP_MARK_ALIGNMENT 4
 
-struct sample_gap {
+struct prefix_gap {
 	size_t position;
 	enum gap_cause cause;
 	uint64_t next_offset;
@@ -25,21 +25,21 @@ struct trace_decoder {
 	struct demux demux;
 	int status;
 
-	/* The start of the buffer. Until `started`, it is held back to detect the framing from. */
-	uint8_t sample[SAMPLE_SIZE];
-	size_t sample_size;
-	struct sample_gap gaps[SAMPLE_GAPS_MAX];
+	/* The start of the buffer. Until `started`, it is held back to detect the framing. */
+	uint8_t prefix[PREFIX_SIZE];
+	size_t prefix_size;
+	struct prefix_gap gaps[PREFIX_GAPS_MAX];
 	size_t gap_count;
-	size_t size_when_tried; /* to detect it early */
+	size_t size_when_tried; /* at the last attempt to detect it early */
 	bool started;
 
-	/* The last bytes so far, if they are 0x01 and zeros: those wait for what follows. */
+	/* A trailing 0x01 and zeros are held back, since they may be the stop mark. */
 	uint64_t stop_mark_size;
 
 	struct trace_source sources[];
 };
 
-static int note_status(struct trace_decoder *decoder, int status)
+static int set_status(struct trace_decoder *decoder, int status)
 {
 	if (status == ERR_MEMORY)
 		status = diag_no_memory(decoder->diag);
@@ -60,7 +60,7 @@ static int release_stop_mark(struct trace_decoder *decoder)
 	return status;
 }
 
-static int pass_on(struct trace_decoder *decoder, const uint8_t *bytes, size_t size)
+static int pass_bytes(struct trace_decoder *decoder, const uint8_t *bytes, size_t size)
 {
 	size_t end = size;
 	int status;
@@ -87,7 +87,7 @@ static int pass_gap(struct trace_decoder *decoder, enum gap_cause cause, uint64_
 	return status < 0 ? status : demux_gap(&decoder->demux, cause, next_offset);
 }
 
-/* Goes by the longest stretch of the sample that has no gap. */
+/* Uses the longest part of the prefix that has no gap. */
 static int detect(const struct trace_decoder *decoder, struct detection *found)
 {
 	size_t best_start = 0, best_size = 0, start = 0;
@@ -96,7 +96,7 @@ static int detect(const struct trace_decoder *decoder, struct detection *found)
 
 	for (size_t i = 0; i <= decoder->gap_count; i++) {
 		size_t end =
-			i < decoder->gap_count ? decoder->gaps[i].position : decoder->sample_size;
+			i < decoder->gap_count ? decoder->gaps[i].position : decoder->prefix_size;
 
 		if (end - start > best_size) {
 			best_start = start;
@@ -105,10 +105,10 @@ static int detect(const struct trace_decoder *decoder, struct detection *found)
 		}
 		start = end;
 	}
-	status = detect_framing(&decoder->buffer, decoder->sample + best_start, best_size,
+	status = detect_framing(&decoder->buffer, decoder->prefix + best_start, best_size,
 				best_offset, found);
 	if (best_offset)
-		found->skip = (best_offset + found->skip) % FRAME_SIZE;
+		found->skip = (best_offset + found->skip) % FORMATTER_FRAME_SIZE;
 	return status;
 }
 
@@ -124,15 +124,16 @@ static int start(struct trace_decoder *decoder)
 	if (status >= 0)
 		status = demux_start(&decoder->demux, &decoder->buffer, found.framing, found.skip);
 	for (size_t i = 0; i < decoder->gap_count && status >= 0; i++) {
-		const struct sample_gap *gap = &decoder->gaps[i];
+		const struct prefix_gap *gap = &decoder->gaps[i];
 
-		status = pass_on(decoder, decoder->sample + done, gap->position - done);
+		status = pass_bytes(decoder, decoder->prefix + done, gap->position - done);
 		if (status >= 0)
 			status = pass_gap(decoder, gap->cause, gap->next_offset);
 		done = gap->position;
 	}
-	return status < 0 ? status :
-			    pass_on(decoder, decoder->sample + done, decoder->sample_size - done);
+	return status < 0 ?
+		       status :
+		       pass_bytes(decoder, decoder->prefix + done, decoder->prefix_size - done);
 }
 
 int trace_decoder_new(const struct trace_buffer *buffer, const struct decoder_options *options,
@@ -171,20 +172,20 @@ void trace_decoder_free(struct trace_decoder *decoder)
 
 int trace_decoder_feed(struct trace_decoder *decoder, const uint8_t *bytes, size_t size)
 {
-	size_t sampled = MIN(size, SAMPLE_SIZE - decoder->sample_size);
+	size_t sampled = MIN(size, PREFIX_SIZE - decoder->prefix_size);
 
 	if (decoder->status || !size)
 		return decoder->status;
 	decoder->demux.stats.bytes += size;
-	memcpy(decoder->sample + decoder->sample_size, bytes, sampled);
-	decoder->sample_size += sampled;
+	memcpy(decoder->prefix + decoder->prefix_size, bytes, sampled);
+	decoder->prefix_size += sampled;
 	if (!decoder->started) {
-		if (decoder->sample_size < SAMPLE_SIZE || note_status(decoder, start(decoder)))
+		if (decoder->prefix_size < PREFIX_SIZE || set_status(decoder, start(decoder)))
 			return decoder->status;
 		bytes += sampled;
 		size -= sampled;
 	}
-	return note_status(decoder, pass_on(decoder, bytes, size));
+	return set_status(decoder, pass_bytes(decoder, bytes, size));
 }
 
 int trace_decoder_gap(struct trace_decoder *decoder, enum gap_cause cause, uint64_t next_offset)
@@ -192,20 +193,20 @@ int trace_decoder_gap(struct trace_decoder *decoder, enum gap_cause cause, uint6
 	if (decoder->status)
 		return decoder->status;
 	if (decoder->started)
-		return note_status(decoder, pass_gap(decoder, cause, next_offset));
+		return set_status(decoder, pass_gap(decoder, cause, next_offset));
 	decoder->gaps[decoder->gap_count++] =
-		(struct sample_gap){ decoder->sample_size, cause, next_offset };
-	return decoder->gap_count == SAMPLE_GAPS_MAX ? note_status(decoder, start(decoder)) : 0;
+		(struct prefix_gap){ decoder->prefix_size, cause, next_offset };
+	return decoder->gap_count == PREFIX_GAPS_MAX ? set_status(decoder, start(decoder)) : 0;
 }
 
-static int start_if_sure(struct trace_decoder *decoder)
+static int start_if_proven(struct trace_decoder *decoder)
 {
 	struct detection found;
 
-	/* Each trial reads the whole sample some thirty times. */
-	if (decoder->sample_size < decoder->size_when_tried + EARLY_SCORE_MIN / 4)
+	/* Detection reads the whole prefix some thirty times, so wait for more bytes. */
+	if (decoder->prefix_size < decoder->size_when_tried + EARLY_SCORE_MIN / 4)
 		return 0;
-	decoder->size_when_tried = decoder->sample_size;
+	decoder->size_when_tried = decoder->prefix_size;
 
 	int status = detect(decoder, &found);
 
@@ -215,15 +216,15 @@ static int start_if_sure(struct trace_decoder *decoder)
 
 int trace_decoder_catch_up(struct trace_decoder *decoder)
 {
-	if (decoder->status || (!decoder->started && note_status(decoder, start_if_sure(decoder))))
+	if (decoder->status || (!decoder->started && set_status(decoder, start_if_proven(decoder))))
 		return decoder->status;
-	return note_status(decoder, demux_catch_up(&decoder->demux));
+	return set_status(decoder, demux_catch_up(&decoder->demux));
 }
 
 static int finish_trace(struct trace_decoder *decoder)
 {
 	int status = decoder->started ? 0 : start(decoder);
-	uint64_t size = decoder->demux.framer.offset + decoder->stop_mark_size;
+	uint64_t size = decoder->demux.deformatter.offset + decoder->stop_mark_size;
 
 	if (status >= 0 && size % STOP_MARK_ALIGNMENT)
 		status = release_stop_mark(decoder);
@@ -247,12 +248,12 @@ int trace_decoder_finish(struct trace_decoder *decoder)
 {
 	int swapped;
 
-	if (decoder->status || note_status(decoder, finish_trace(decoder)) ||
+	if (decoder->status || set_status(decoder, finish_trace(decoder)) ||
 	    !is_mostly_lost(&decoder->demux))
 		return decoder->status;
-	swapped = detect_byte_swap(&decoder->buffer, decoder->sample, decoder->sample_size);
+	swapped = detect_byte_swap(&decoder->buffer, decoder->prefix, decoder->prefix_size);
 	decoder->demux.stats.looks_byte_swapped = swapped > 0;
-	return note_status(decoder, swapped);
+	return set_status(decoder, swapped);
 }
 
 const struct buffer_stats *trace_decoder_stats(const struct trace_decoder *decoder)

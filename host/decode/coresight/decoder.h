@@ -1,13 +1,13 @@
 /*
- * Decodes one CoreSight buffer: bytes in; frames, packets and flow out.
+ * Decodes one CoreSight buffer: bytes in; formatter frames, packets and flow out.
  *
  * The result does not depend on how the bytes are split between calls, or on the number of
  * threads. Unless the framing is FRAMING_NONE or FRAMING_MEMORY, the first 64 KiB are held back,
- * gaps included, to detect it from; until then there are no sources. Frames and packets come in the
- * order of the buffer. Flow comes in order for each source, with the sources taking turns of many
- * kilobytes, and lags behind the input until trace_decoder_catch_up() or trace_decoder_finish().
- * Sinks are never called at the same time, but with more than one thread the flow sink may be
- * called from any of them, also between calls to the decoder.
+ * gaps included, to detect the framing; until then there are no sources. Frames and packets come in
+ * the order of the buffer. Flow comes in order for each source, with the sources taking turns of
+ * many kilobytes, and lags behind the input until trace_decoder_catch_up() or
+ * trace_decoder_finish(). Sinks are never called at the same time, but with more than one thread
+ * the flow sink may be called from any of them, also between calls to the decoder.
  */
 #pragma once
 
@@ -18,9 +18,9 @@
 
 /* Any sink may be left out. With no flow sink no code is read, and no instructions are counted. */
 struct decoder_options {
-	int (*frame)(void *ctx, const struct formatter_piece *piece);
+	int (*formatter_chunk)(void *ctx, const struct formatter_chunk *chunk);
 	int (*packet)(void *ctx, const struct trace_source *source, const struct packet *packet);
-	void *ctx; /* for those two; a negative return stops the decoder, which returns that */
+	void *ctx; /* for those two; a negative return stops the decoder with that error */
 	const struct flow_sink *flow;
 	/* Without code, only ETMv3 gives ranges, and only for A32 with branch broadcast. */
 	struct code_reader code;
@@ -47,7 +47,7 @@ struct buffer_stats {
 	uint64_t barriers;
 	/* Every ID that frames had data for, described or not. ID 0 is padding. */
 	uint64_t id_bytes[TRACE_ID_COUNT];
-	/* The start holds no sync point, but would with the bytes of each word reversed. */
+	/* The start of the buffer decodes far better with the bytes of each word reversed. */
 	bool looks_byte_swapped;
 };
 
@@ -69,7 +69,7 @@ int trace_decoder_gap(struct trace_decoder *decoder, enum gap_cause cause, uint6
 
 /*
  * For a live input that pauses: gives the sinks all that is certain so far, at some cost in speed.
- * The framing is then detected from the bytes that there are, if enough of them make sense.
+ * The framing is then detected from the bytes so far, if enough of them parse.
  */
 int trace_decoder_catch_up(struct trace_decoder *decoder);
 
@@ -77,7 +77,7 @@ int trace_decoder_finish(struct trace_decoder *decoder);
 
 /*
  * The totals, complete after trace_decoder_finish(). The sources are those described, in order,
- * and then one for each ID that TRACE_ID_ANY stood for. Sinks are given these same pointers.
+ * and then one for each ID that matched TRACE_ID_ANY. Sinks are given these same pointers.
  */
 const struct buffer_stats *trace_decoder_stats(const struct trace_decoder *decoder);
 size_t trace_decoder_source_count(const struct trace_decoder *decoder);

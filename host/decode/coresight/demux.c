@@ -49,16 +49,16 @@ static struct channel *add_channel(struct demux *demux, const struct trace_sourc
 	return channel;
 }
 
-static bool start_following(struct channel *channel)
+static bool start_flow(struct channel *channel)
 {
 	if (!array_reserve(&channel->filling.bytes, PIECE_CAPACITY))
 		return false;
-	channel->followed = malloc(sizeof(*channel->followed));
-	if (!channel->followed)
+	channel->flow = malloc(sizeof(*channel->flow));
+	if (!channel->flow)
 		return false;
-	channel->followed->source = &channel->source;
-	channel->followed->stats = &channel->stats;
-	follow_state_init(&channel->followed->state, channel->source.protocol);
+	channel->flow->source = &channel->source;
+	channel->flow->stats = &channel->stats;
+	flow_state_init(&channel->flow->state, channel->source.protocol);
 	return true;
 }
 
@@ -66,23 +66,23 @@ static int submit_if_full(struct channel *channel)
 {
 	if (channel->filling.bytes.count < PIECE_SIZE)
 		return 0;
-	return workers_submit(channel->demux->workers, channel->followed, &channel->filling, false);
+	return workers_submit(channel->demux->workers, channel->flow, &channel->filling, false);
 }
 
-/* No more bytes than the piece has room for. */
+/* Appends to the piece, which must have room for the bytes. */
 static int collect(struct channel *channel, const uint8_t *bytes, size_t size, uint64_t offset)
 {
 	struct piece *piece = &channel->filling;
 
-	if ((!channel->followed && !start_following(channel)) ||
+	if ((!channel->flow && !start_flow(channel)) ||
 	    (offset != channel->next_offset && !piece_note_origin(piece, offset)))
 		return ERR_MEMORY;
 	memcpy(piece->bytes.items + piece->bytes.count, bytes, size);
 	piece->bytes.count += size;
 	if (!piece->framed)
 		channel->next_offset = offset + size;
-	else if (size == FRAME_DATA_MAX)
-		channel->next_offset = offset + FRAME_SIZE;
+	else if (size == FORMATTER_DATA_MAX)
+		channel->next_offset = offset + FORMATTER_FRAME_SIZE;
 	else
 		channel->next_offset = NO_OFFSET;
 	return submit_if_full(channel);
@@ -110,7 +110,7 @@ static int channel_feed(struct channel *channel, const uint8_t *bytes, size_t si
 	return status;
 }
 
-/* Ends the source's trace: with a gap, unless that is NULL. */
+/* Ends the source's trace, at a gap or, if `gap` is NULL, at the end of the buffer. */
 static int channel_end(struct channel *channel, const struct flow_event *gap)
 {
 	struct demux *demux = channel->demux;
@@ -130,20 +130,21 @@ static int channel_end(struct channel *channel, const struct flow_event *gap)
 	channel->filling.has_gap = gap;
 	if (gap)
 		channel->filling.gap = *gap;
-	return workers_submit(demux->workers, channel->followed, &channel->filling, true);
+	return workers_submit(demux->workers, channel->flow, &channel->filling, true);
 }
 
 static int end_channels(struct demux *demux, const struct flow_event *gap)
 {
 	int status = 0;
 
-	demux->id = FRAME_ID_UNKNOWN;
+	demux->id = FORMATTER_ID_UNKNOWN;
 	for (size_t i = 0; i < demux->channels.count && status >= 0; i++)
 		status = channel_end(demux->channels.items[i], gap);
 	return status;
 }
 
-static int break_trace(struct demux *demux, enum gap_cause cause, uint64_t offset, uint64_t missing)
+static int end_channels_at_gap(struct demux *demux, enum gap_cause cause, uint64_t offset,
+			       uint64_t missing)
 {
 	return end_channels(demux, &(struct flow_event){ .kind = FLOW_GAP,
 							 .cause = cause,
@@ -151,59 +152,63 @@ static int break_trace(struct demux *demux, enum gap_cause cause, uint64_t offse
 							 .value = missing });
 }
 
-static int show_frame(struct demux *demux, const struct formatter_piece *piece)
+static int emit_chunk(struct demux *demux, const struct formatter_chunk *chunk)
 {
-	return demux->options.frame ? demux->options.frame(demux->options.ctx, piece) : 0;
+	return demux->options.formatter_chunk ?
+		       demux->options.formatter_chunk(demux->options.ctx, chunk) :
+		       0;
 }
 
-static int take_piece(struct demux *demux, const struct formatter_piece *piece)
+static int handle_chunk(struct demux *demux, const struct formatter_chunk *chunk)
 {
-	uint8_t id = piece->id;
+	uint8_t id = chunk->id;
 
-	if (id == FRAME_ID_UNKNOWN) {
-		demux->stats.bytes_lost += piece->size;
+	if (id == FORMATTER_ID_UNKNOWN) {
+		demux->stats.bytes_lost += chunk->size;
 		return 0;
 	}
-	demux->stats.id_bytes[id] += piece->size;
+	demux->stats.id_bytes[id] += chunk->size;
 	if (!demux->by_id[id] && demux->wildcard.id == TRACE_ID_ANY && id >= TRACE_ID_FIRST &&
 	    id <= TRACE_ID_LAST && !add_channel(demux, &demux->wildcard, id))
 		return ERR_MEMORY;
 	return demux->by_id[id] ?
-		       channel_feed(demux->by_id[id], piece->bytes, piece->size, piece->offset) :
+		       channel_feed(demux->by_id[id], chunk->bytes, chunk->size, chunk->offset) :
 		       0;
 }
 
-static int take_frame(struct demux *demux, const uint8_t *frame, uint64_t offset)
+static int handle_frame(struct demux *demux, const uint8_t *frame, uint64_t offset)
 {
-	struct formatter_piece whole = { FRAME_PACKED, offset, demux->id, frame, FRAME_SIZE };
-	struct unpacked_frame unpacked;
+	struct formatter_chunk whole = { FORMATTER_PACKED, offset, demux->id, frame,
+					 FORMATTER_FRAME_SIZE };
+	struct formatter_frame unpacked;
 	int status;
 
-	if (frame_is_barrier(frame)) {
-		whole.kind = FRAME_BARRIER;
+	if (formatter_is_barrier(frame)) {
+		whole.kind = FORMATTER_BARRIER;
 		demux->stats.barriers++;
-		status = show_frame(demux, &whole);
-		return status < 0 ? status : break_trace(demux, GAP_WRAPPED, offset, 0);
+		status = emit_chunk(demux, &whole);
+		return status < 0 ? status : end_channels_at_gap(demux, GAP_WRAPPED, offset, 0);
 	}
-	status = show_frame(demux, &whole);
-	frame_unpack(frame, offset, &demux->id, &unpacked);
+	status = emit_chunk(demux, &whole);
+	formatter_unpack(frame, offset, &demux->id, &unpacked);
 	for (size_t i = 0; i < unpacked.count && status >= 0; i++)
-		status = show_frame(demux, &unpacked.pieces[i]);
+		status = emit_chunk(demux, &unpacked.chunks[i]);
 	for (size_t i = 0; i < unpacked.count && status >= 0; i++)
-		status = take_piece(demux, &unpacked.pieces[i]);
+		status = handle_chunk(demux, &unpacked.chunks[i]);
 	return status;
 }
 
-/* Unpacks frames that only continue a source straight into its piece. Returns how many. */
-static ssize_t take_plain_frames(struct demux *demux, struct channel *channel,
-				 const uint8_t *frames, size_t count, uint64_t offset)
+/* Fast path: unpacks frames of the current source straight into its piece. Returns how many. */
+static ssize_t handle_plain_frames(struct demux *demux, struct channel *channel,
+				   const uint8_t *frames, size_t count, uint64_t offset)
 {
 	struct piece *piece = &channel->filling;
 	uint8_t *data = piece->bytes.items, id = demux->id;
-	size_t filled = piece->bytes.count, size = FRAME_DATA_MAX, taken = 0;
+	size_t filled = piece->bytes.count, size = FORMATTER_DATA_MAX, taken = 0;
 
-	while (size == FRAME_DATA_MAX && taken < count && filled < PIECE_SIZE &&
-	       (size = frame_unpack_plain(frames + taken * FRAME_SIZE, id, data + filled))) {
+	while (size == FORMATTER_DATA_MAX && taken < count && filled < PIECE_SIZE &&
+	       (size = formatter_unpack_plain(frames + taken * FORMATTER_FRAME_SIZE, id,
+					      data + filled))) {
 		filled += size;
 		taken++;
 	}
@@ -211,44 +216,45 @@ static ssize_t take_plain_frames(struct demux *demux, struct channel *channel,
 		return 0;
 	if (offset != channel->next_offset && !piece_note_origin(piece, offset))
 		return ERR_MEMORY;
-	channel->next_offset = size == FRAME_DATA_MAX - 1 ? NO_OFFSET : offset + taken * FRAME_SIZE;
+	channel->next_offset =
+		size == FORMATTER_DATA_MAX - 1 ? NO_OFFSET : offset + taken * FORMATTER_FRAME_SIZE;
 	channel->bytes += filled - piece->bytes.count;
 	demux->stats.id_bytes[id] += filled - piece->bytes.count;
 	piece->bytes.count = filled;
 	return taken;
 }
 
-static int take_frames(void *ctx, const uint8_t *frames, size_t count, uint64_t offset)
+static int handle_frames(void *ctx, const uint8_t *frames, size_t count, uint64_t offset)
 {
 	struct demux *demux = ctx;
-	bool only_flow = !demux->options.frame && !lists_packets(demux);
+	bool only_flow = !demux->options.formatter_chunk && !lists_packets(demux);
 	int status = 0;
 
 	while (count && status >= 0) {
 		struct channel *channel = demux->by_id[demux->id];
 		ssize_t taken = 0;
 
-		if (only_flow && channel && channel->followed)
-			taken = take_plain_frames(demux, channel, frames, count, offset);
+		if (only_flow && channel && channel->flow)
+			taken = handle_plain_frames(demux, channel, frames, count, offset);
 		if (taken < 0)
 			return taken;
-		status = taken ? submit_if_full(channel) : take_frame(demux, frames, offset);
+		status = taken ? submit_if_full(channel) : handle_frame(demux, frames, offset);
 		taken = MAX(taken, 1);
-		frames += taken * FRAME_SIZE;
-		offset += taken * FRAME_SIZE;
+		frames += taken * FORMATTER_FRAME_SIZE;
+		offset += taken * FORMATTER_FRAME_SIZE;
 		count -= taken;
 	}
 	return status;
 }
 
-static int take_slip(void *ctx, uint64_t offset)
+static int handle_slip(void *ctx, uint64_t offset)
 {
-	return break_trace(ctx, GAP_DAMAGED, offset, 0);
+	return end_channels_at_gap(ctx, GAP_DAMAGED, offset, 0);
 }
 
 int demux_init(struct demux *demux, const struct decoder_options *options)
 {
-	*demux = (struct demux){ .options = *options, .id = FRAME_ID_UNKNOWN };
+	*demux = (struct demux){ .options = *options, .id = FORMATTER_ID_UNKNOWN };
 	if (!options->flow)
 		return 0;
 	demux->workers = workers_new(options->flow, &options->code, options->threads);
@@ -260,7 +266,7 @@ void demux_free(struct demux *demux)
 	workers_free(demux->workers);
 	for (size_t i = 0; i < demux->channels.count; i++) {
 		piece_free(&demux->channels.items[i]->filling);
-		free(demux->channels.items[i]->followed);
+		free(demux->channels.items[i]->flow);
 		free(demux->channels.items[i]);
 	}
 	free(demux->channels.items);
@@ -270,9 +276,9 @@ int demux_start(struct demux *demux, const struct trace_buffer *buffer, enum fra
 		size_t skip)
 {
 	demux->stats.framing = framing;
-	demux->framer = (struct framer){ .has_syncs = framing == FRAMING_TPIU,
-					 .skip = skip,
-					 .sink = { take_frames, take_slip, demux } };
+	demux->deformatter = (struct deformatter){ .has_syncs = framing == FRAMING_TPIU,
+						   .skip = skip,
+						   .sink = { handle_frames, handle_slip, demux } };
 	for (size_t i = 0; i < buffer->source_count; i++) {
 		const struct trace_source *source = &buffer->sources[i];
 		bool any = source->id == TRACE_ID_ANY;
@@ -282,18 +288,18 @@ int demux_start(struct demux *demux, const struct trace_buffer *buffer, enum fra
 		else if (!add_channel(demux, source, any ? 0 : source->id))
 			return ERR_MEMORY;
 	}
-	/* ID 0 is padding, whatever a source was told. */
+	/* ID 0 is padding, even if a source was configured with it. */
 	demux->by_id[0] = NULL;
 	return 0;
 }
 
 int demux_feed(struct demux *demux, const uint8_t *bytes, size_t size)
 {
-	uint64_t offset = demux->framer.offset;
+	uint64_t offset = demux->deformatter.offset;
 
 	if (demux->stats.framing != FRAMING_NONE)
-		return framer_feed(&demux->framer, bytes, size);
-	demux->framer.offset += size;
+		return deformatter_feed(&demux->deformatter, bytes, size);
+	demux->deformatter.offset += size;
 	return demux->channels.count ? channel_feed(demux->channels.items[0], bytes, size, offset) :
 				       0;
 }
@@ -305,13 +311,14 @@ static int drain(struct demux *demux, int status)
 
 int demux_gap(struct demux *demux, enum gap_cause cause, uint64_t next_offset)
 {
-	struct framer *framer = &demux->framer;
-	uint64_t offset = framer->offset;
+	struct deformatter *deformatter = &demux->deformatter;
+	uint64_t offset = deformatter->offset;
 	uint64_t missing = cause == GAP_DAMAGED && next_offset > offset ? next_offset - offset : 0;
 
 	demux->stats.bytes_lost += missing;
-	framer_restart(framer, next_offset, framer_skip_after_loss(framer, next_offset));
-	return drain(demux, break_trace(demux, cause, offset, missing));
+	deformatter_restart(deformatter, next_offset,
+			    deformatter_skip_after_loss(deformatter, next_offset));
+	return drain(demux, end_channels_at_gap(demux, cause, offset, missing));
 }
 
 int demux_catch_up(struct demux *demux)
@@ -321,9 +328,8 @@ int demux_catch_up(struct demux *demux)
 	for (size_t i = 0; i < demux->channels.count && status >= 0; i++) {
 		struct channel *channel = demux->channels.items[i];
 
-		if (channel->followed)
-			status = workers_catch_up(demux->workers, channel->followed,
-						  &channel->filling);
+		if (channel->flow)
+			status = workers_catch_up(demux->workers, channel->flow, &channel->filling);
 	}
 	return status;
 }
@@ -334,9 +340,9 @@ int demux_finish(struct demux *demux)
 
 	if (status < 0)
 		return status;
-	framer_restart(&demux->framer, demux->framer.offset, 0);
-	demux->stats.bytes_lost += demux->framer.bytes_lost;
-	demux->framer.bytes_lost = 0;
+	deformatter_restart(&demux->deformatter, demux->deformatter.offset, 0);
+	demux->stats.bytes_lost += demux->deformatter.bytes_lost;
+	demux->deformatter.bytes_lost = 0;
 	for (size_t i = 0; i < demux->channels.count; i++)
 		demux->channels.items[i]->stats.bytes = demux->channels.items[i]->bytes;
 	return 0;

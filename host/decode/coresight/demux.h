@@ -4,7 +4,7 @@
 #include "decode/coresight/deformat.h"
 #include "decode/flow/workers.h"
 
-/* One source, and the stages that its bytes go through. */
+/* One source, with its packet parser and its flow decoder's input. */
 struct channel {
 	struct trace_source source;
 	struct source_stats stats;
@@ -14,9 +14,9 @@ struct channel {
 	struct packet_stream stream; /* for the packet sink, and for counting without a flow sink */
 	bool unsynced;
 
-	struct followed_source *followed; /* for the flow sink; made when the first byte comes */
+	struct source_flow *flow; /* for the flow sink; made when the first byte comes */
 	struct piece filling;
-	uint64_t next_offset; /* from where bytes need no new origin */
+	uint64_t next_offset; /* bytes from this offset need no new piece_origin */
 };
 
 struct demux {
@@ -24,10 +24,11 @@ struct demux {
 	struct workers *workers; /* NULL without a flow sink */
 	struct buffer_stats stats;
 	ARRAY(struct channel *) channels;
-	struct channel *by_id[FRAME_ID_UNKNOWN + 1];
-	struct trace_source wildcard; /* if its ID is TRACE_ID_ANY */
+	struct channel *by_id[FORMATTER_ID_UNKNOWN + 1];
+	struct trace_source
+		wildcard; /* the template for undescribed IDs, if its ID is TRACE_ID_ANY */
 
-	struct framer framer; /* which also keeps the offset where there are no frames */
+	struct deformatter deformatter; /* also tracks the offset of an unframed buffer */
 	uint8_t id;
 };
 

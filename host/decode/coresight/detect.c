@@ -4,10 +4,10 @@
 #include "decode/coresight/parser.h"
 
 /* HSYNCs can make the first, partial frame of a port's stream longer than a whole one. */
-#define PORT_SKIP_MAX (2 * FRAME_SIZE)
+#define PORT_SKIP_MAX (2 * FORMATTER_FRAME_SIZE)
 /* Unframed trace, read as frames, seems to come from nearly every source there is. */
 #define PLAUSIBLE_IDS_MAX 12
-/* Wrong framing gives good packets for a while too, so a bad one takes back that many bytes. */
+/* Wrong framing gives good packets for a while too, so a bad one costs this many bytes. */
 #define BAD_PACKET_COST 16
 #define SLIP_COST       1024
 
@@ -42,30 +42,30 @@ static void lose_sync(struct trial *trial)
 		trial->streams[id].held_size = 0;
 		trial->in_sync[id] = false;
 	}
-	trial->id = FRAME_ID_UNKNOWN;
+	trial->id = FORMATTER_ID_UNKNOWN;
 }
 
 static int score_frames(void *ctx, const uint8_t *frames, size_t count, uint64_t offset)
 {
 	struct trial *trial = ctx;
-	struct unpacked_frame unpacked;
+	struct formatter_frame unpacked;
 
-	for (; count--; frames += FRAME_SIZE) {
-		if (frame_is_barrier(frames)) {
+	for (; count--; frames += FORMATTER_FRAME_SIZE) {
+		if (formatter_is_barrier(frames)) {
 			lose_sync(trial);
 			continue;
 		}
-		frame_unpack(frames, offset, &trial->id, &unpacked);
+		formatter_unpack(frames, offset, &trial->id, &unpacked);
 		for (size_t i = 0; i < unpacked.count; i++) {
-			const struct formatter_piece *piece = &unpacked.pieces[i];
+			const struct formatter_chunk *chunk = &unpacked.chunks[i];
 
-			if (piece->id == FRAME_ID_UNKNOWN)
+			if (chunk->id == FORMATTER_ID_UNKNOWN)
 				continue;
-			trial->seen[piece->id] = true;
-			trial->fed_id = piece->id;
-			if (trial->streams[piece->id].source)
-				packet_stream_feed(&trial->streams[piece->id], piece->bytes,
-						   piece->size, 0);
+			trial->seen[chunk->id] = true;
+			trial->fed_id = chunk->id;
+			if (trial->streams[chunk->id].source)
+				packet_stream_feed(&trial->streams[chunk->id], chunk->bytes,
+						   chunk->size, 0);
 		}
 	}
 	return 0;
@@ -98,7 +98,7 @@ static const struct trace_source *source_for(const struct trace_buffer *buffer, 
 static void start_trial(struct trial *trial, const struct trace_buffer *buffer)
 {
 	memset(trial, 0, sizeof(*trial));
-	trial->id = FRAME_ID_UNKNOWN;
+	trial->id = FORMATTER_ID_UNKNOWN;
 	for (unsigned int id = TRACE_ID_FIRST; id <= TRACE_ID_LAST; id++)
 		packet_stream_init(&trial->streams[id], source_for(buffer, id), score_packet,
 				   trial);
@@ -110,38 +110,39 @@ static bool has_plausible_ids(const struct trial *trial)
 
 	for (unsigned int id = TRACE_ID_FIRST; id < TRACE_ID_COUNT; id++)
 		count += trial->seen[id];
-	return count && count <= PLAUSIBLE_IDS_MAX && !trial->seen[FRAME_ID_FORBIDDEN];
+	return count && count <= PLAUSIBLE_IDS_MAX && !trial->seen[FORMATTER_ID_FORBIDDEN];
 }
 
 static struct detection try_framing(struct trial *trial, const struct trace_buffer *buffer,
-				    struct detection way, const uint8_t *sample, size_t size)
+				    struct detection candidate, const uint8_t *prefix, size_t size)
 {
-	struct framer framer = { .has_syncs = way.framing == FRAMING_TPIU,
-				 .skip = way.skip,
-				 .sink = { score_frames, score_slip, trial } };
+	struct deformatter deformatter = { .has_syncs = candidate.framing == FRAMING_TPIU,
+					   .skip = candidate.skip,
+					   .sink = { score_frames, score_slip, trial } };
 	struct packet_stream *first = &trial->streams[TRACE_ID_FIRST];
 
 	start_trial(trial, buffer);
-	if (way.framing != FRAMING_NONE)
-		framer_feed(&framer, sample, size);
+	if (candidate.framing != FRAMING_NONE)
+		deformatter_feed(&deformatter, prefix, size);
 	else if (first->source)
-		packet_stream_feed(first, sample, size, 0);
+		packet_stream_feed(first, prefix, size, 0);
 
-	way.score = trial->score;
-	way.is_proven = trial->is_proven;
-	/* Makes up for the bytes that frames take, and decides where nothing has a sync point. */
+	candidate.score = trial->score;
+	candidate.is_proven = trial->is_proven;
+	/* The bonus offsets the frames' overhead, and breaks the tie if no sync was found. */
 	if (has_plausible_ids(trial))
-		way.score += way.score / 4 + 1;
-	return way;
+		candidate.score += candidate.score / 4 + 1;
+	return candidate;
 }
 
-int detect_framing(const struct trace_buffer *buffer, const uint8_t *sample, size_t size,
+int detect_framing(const struct trace_buffer *buffer, const uint8_t *prefix, size_t size,
 		   uint64_t offset, struct detection *best)
 {
 	struct trial *trial = malloc(sizeof(*trial));
 	enum framing given = buffer->framing;
-	struct detection way = { .framing = FRAMING_MEMORY, .skip = -offset % FRAME_SIZE };
-	size_t memory_skip = way.skip;
+	struct detection candidate = { .framing = FRAMING_MEMORY,
+				       .skip = -offset % FORMATTER_FRAME_SIZE };
+	size_t memory_skip = candidate.skip;
 	bool like_memory = false, proven_unframed, proven_framed = false;
 
 	if (!trial)
@@ -149,33 +150,33 @@ int detect_framing(const struct trace_buffer *buffer, const uint8_t *sample, siz
 	*best = (struct detection){ .framing = given, .score = -1 };
 	if (given == FRAMING_AUTO || given == FRAMING_NONE)
 		*best = try_framing(trial, buffer, (struct detection){ .framing = FRAMING_NONE },
-				    sample, size);
+				    prefix, size);
 	proven_unframed = best->is_proven;
 	if (given == FRAMING_AUTO || given == FRAMING_MEMORY) {
-		way = try_framing(trial, buffer, way, sample, size);
-		like_memory = !trial->seen[FRAME_ID_FORBIDDEN];
-		proven_framed |= way.is_proven;
-		if (way.score > best->score)
-			*best = way;
+		candidate = try_framing(trial, buffer, candidate, prefix, size);
+		like_memory = !trial->seen[FORMATTER_ID_FORBIDDEN];
+		proven_framed |= candidate.is_proven;
+		if (candidate.score > best->score)
+			*best = candidate;
 	}
 	for (size_t skip = 0;
 	     skip < PORT_SKIP_MAX && (given == FRAMING_AUTO || given == FRAMING_TPIU); skip++) {
-		/* The same frames again, but for taking a barrier as an idle port. */
-		if (like_memory && skip % FRAME_SIZE == memory_skip)
+		/* This would repeat FRAMING_MEMORY, but read a barrier as an idle port. */
+		if (like_memory && skip % FORMATTER_FRAME_SIZE == memory_skip)
 			continue;
-		way = try_framing(trial, buffer,
-				  (struct detection){ .framing = FRAMING_TPIU, .skip = skip },
-				  sample, size);
-		proven_framed |= way.is_proven;
-		if (way.score > best->score && (way.score > 1 || given == FRAMING_TPIU))
-			*best = way;
+		candidate = try_framing(trial, buffer,
+					(struct detection){ .framing = FRAMING_TPIU, .skip = skip },
+					prefix, size);
+		proven_framed |= candidate.is_proven;
+		if (candidate.score > best->score && (candidate.score > 1 || given == FRAMING_TPIU))
+			*best = candidate;
 	}
 	best->is_proven &= !(proven_unframed && proven_framed);
 	free(trial);
 	return 0;
 }
 
-int detect_byte_swap(const struct trace_buffer *buffer, const uint8_t *sample, size_t size)
+int detect_byte_swap(const struct trace_buffer *buffer, const uint8_t *prefix, size_t size)
 {
 	struct detection plain, swapped;
 	uint8_t *reversed = calloc(1, size + 1);
@@ -184,8 +185,8 @@ int detect_byte_swap(const struct trace_buffer *buffer, const uint8_t *sample, s
 	if (!reversed)
 		return ERR_MEMORY;
 	for (size_t i = 0; i < size / 4 * 4; i++)
-		reversed[i] = sample[i ^ 3];
-	status = detect_framing(buffer, sample, size, 0, &plain);
+		reversed[i] = prefix[i ^ 3];
+	status = detect_framing(buffer, prefix, size, 0, &plain);
 	if (!status)
 		status = detect_framing(buffer, reversed, size / 4 * 4, 0, &swapped);
 	free(reversed);

@@ -5,7 +5,8 @@
 
 #include "decode/coresight/source.h"
 
-/* Protocols number their exceptions differently; these are the kinds that views tell apart. */
+/* Protocols number their exceptions differently; these are the kinds that matter to a call stack.
+ */
 enum exception_kind {
 	EXCEPTION_OTHER,
 	EXCEPTION_RESET,

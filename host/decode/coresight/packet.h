@@ -12,7 +12,7 @@ enum packet_kind {
 	PACKET_INCOMPLETE,
 	PACKET_RESERVED,
 	PACKET_BAD_SEQUENCE,
-	PACKET_BAD_MODE, /* a packet that this trace unit, as it was set up, does not write */
+	PACKET_BAD_MODE, /* a packet that the trace unit's configuration rules out */
 
 	PACKET_ASYNC,
 	PACKET_ATOMS,
@@ -59,7 +59,7 @@ enum packet_kind {
 	PACKET_KIND_COUNT,
 };
 
-/* Which fields of a packet hold something, and its one-bit facts. */
+/* Which fields of a packet hold something, and its one-bit fields. */
 enum packet_flag {
 	HAS_ADDRESS = 1 << 0,
 	HAS_CYCLES = 1 << 1,
@@ -74,7 +74,7 @@ enum packet_flag {
 	CANCELS_INSTRUCTION = 1 << 10, /* ETMv3: the last one traced did not complete */
 	FAULT_PENDING = 1 << 11,
 	FIRST_AFTER_SYNC = 1 << 12, /* the Trace Info that decoding starts from */
-	/* An ETMv3 I-sync with that instruction's address in `value`. */
+	/* ETMv3 I-sync: `value` is the address of an unfinished load or store. */
 	LOAD_STORE_IN_PROGRESS = 1 << 13,
 };
 
@@ -102,7 +102,7 @@ struct packet {
 	uint32_t atoms;
 	uint8_t atom_count;
 
-	/* ETMv4 and ETE only tell ISA_T32 from ISA_A32, which also stands for A64. */
+	/* In ETMv4 and ETE, ISA_A32 means A32 or A64: the context decides. */
 	uint8_t isa;
 	/* How many low bits of the address, or of the timestamp, the packet itself held. */
 	uint8_t updated_bits;

@@ -4,7 +4,7 @@
 #include "base/put.h"
 #include "decode/coresight/parser.h"
 
-/* One packet being read. PACKET_SIZE_MAX bytes are there, so nothing checks for the end. */
+/* One packet being read. PACKET_SIZE_MAX bytes are readable, so nothing checks for the end. */
 struct packet_reader {
 	const uint8_t *next;
 	struct packet_parser *parser;

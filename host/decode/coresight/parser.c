@@ -59,7 +59,7 @@ static bool is_one_byte(const struct trace_source *source, uint8_t header)
 	       !(source->registers[protocol->config_register] & protocol->one_byte.unless_config);
 }
 
-/* Reads from a padded copy, and takes that back if the packet turns out to be longer. */
+/* Reads from a padded copy, and restores the parser if the packet is incomplete. */
 static size_t try_packet(struct packet_parser *parser, const struct trace_source *source,
 			 const uint8_t *bytes, size_t available, struct packet *packet)
 {
@@ -104,7 +104,7 @@ size_t packet_parse(struct packet_parser *parser, const struct trace_source *sou
 						   .bytes = bytes,
 						   .size = available };
 	} else if (unlikely(packet_is_lost_bytes(packet))) {
-		/* Only the header is given up: an A-sync may start right behind it. */
+		/* Skip only the header: an A-sync may start right after it. */
 		*packet = (struct packet){ .kind = packet->kind, .bytes = bytes, .size = 1 };
 		*parser = (struct packet_parser){ 0 };
 	}

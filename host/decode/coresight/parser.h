@@ -5,7 +5,7 @@
 
 #define ADDRESS_HISTORY 3
 
-/* All that one packet leaves for the next. It starts zeroed, and compares as bytes. */
+/* The state between packets. All zeros is the state before sync; memcmp() compares two. */
 struct packet_parser {
 	/* The latest address first. Only ETMv4 and ETE use the others. */
 	uint64_t addresses[ADDRESS_HISTORY];
@@ -20,10 +20,10 @@ struct packet_parser {
 };
 
 /*
- * Reads the packet at `bytes`, all but its offset, and returns its size. Returns 0 if that takes
- * more than the `available` bytes, which must be at least 1 and, at the end of the trace, are
- * always used up. PACKET_SIZE_MAX bytes are always enough. After a bad packet the parser gives
- * PACKET_NOT_SYNC up to the next A-sync.
+ * Reads the packet at `bytes`, leaving its offset to the caller, and returns its size. `available`
+ * must be at least 1, and PACKET_SIZE_MAX is always enough. If the packet is longer, returns 0 or,
+ * with `at_end`, gives PACKET_INCOMPLETE. After a bad packet, it gives PACKET_NOT_SYNC up to the
+ * next A-sync, if the protocol has one.
  */
 size_t packet_parse(struct packet_parser *parser, const struct trace_source *source,
 		    const uint8_t *bytes, size_t available, bool at_end, struct packet *packet);
@@ -46,11 +46,11 @@ typedef int packet_fn(void *ctx, const struct trace_source *source, const struct
 /* Parses bytes that arrive in portions of any size, and emits each packet once it is whole. */
 struct packet_stream {
 	const struct trace_source *source;
-	packet_fn *emit; /* a negative return stops the stream, which returns that */
+	packet_fn *emit; /* a negative return stops the stream with that error */
 	void *ctx;
 
 	struct packet_parser parser;
-	/* The start of a packet, and where each of its bytes was. */
+	/* An unfinished packet, and the offset of each of its bytes. */
 	uint8_t held[PACKET_SIZE_MAX];
 	uint64_t held_offsets[PACKET_SIZE_MAX];
 	size_t held_size;
@@ -61,5 +61,5 @@ void packet_stream_init(struct packet_stream *stream, const struct trace_source 
 /* `offset` is that of the first byte. */
 int packet_stream_feed(struct packet_stream *stream, const uint8_t *bytes, size_t size,
 		       uint64_t offset);
-/* Gives what is held as an incomplete packet. What is fed afterwards starts without sync. */
+/* Emits the held bytes as an incomplete packet, and loses sync. */
 int packet_stream_finish(struct packet_stream *stream);

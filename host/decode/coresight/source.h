@@ -38,7 +38,7 @@ enum trace_register {
 /* The IDs that a source can have. The others are padding, or reserved. */
 #define TRACE_ID_FIRST 0x01
 #define TRACE_ID_LAST  0x6f
-/* Stands for every source ID, 0x01 to 0x6f, that no other source of the buffer has. */
+/* Matches every such ID that no other source of the buffer has. */
 #define TRACE_ID_ANY 0xff
 
 struct trace_source {
@@ -165,7 +165,7 @@ enum security_state {
 struct core_context {
 	uint32_t context_id, vmid;
 	uint8_t security;
-	uint8_t exception_level; /* ETMv3 and PTM only tell Hyp mode, which is level 2 */
+	uint8_t exception_level; /* ETMv3 and PTM only report Hyp mode, which is level 2 */
 	bool aarch64;
 	bool has_exception_level, has_context_id, has_vmid;
 	uint8_t unused[2]; /* zero, so that contexts compare as bytes */
@@ -189,6 +189,6 @@ struct trace_buffer {
 	/* Without frames, the bytes are the first source's; its ID is 0 if it was TRACE_ID_ANY. */
 	const struct trace_source *sources;
 	size_t source_count;
-	/* Without frames, the buffer may end with a sink's stop mark: 0x01 and then zeros. */
+	/* Without frames, the buffer may end with an ETB's stop mark: 0x01 and then zeros. */
 	bool may_have_stop_mark;
 };

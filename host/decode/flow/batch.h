@@ -3,9 +3,9 @@
 
 #include "decode/flow/flow.h"
 
-/* The sink gets ranges in about this number, which stay in the processor's first cache. */
+/* The sink gets about this many ranges at a time, which fit the host's L1 cache. */
 #define BATCH_STEP 512
-/* So many may be written between two calls of batch_check(). */
+/* This many ranges may be written between two calls of batch_check(). */
 #define BATCH_SLACK 64
 
 struct batched_event {
@@ -21,12 +21,12 @@ struct batch {
 	void (*at_limit)(struct batch *batch);
 };
 
-/* Returns 0 or ERR_MEMORY. A `deep` batch can hold all of a usual piece. */
+/* Returns 0 or ERR_MEMORY. A `deep` batch can hold the flow of a typical piece. */
 int batch_init(struct batch *batch, bool deep, void (*at_limit)(struct batch *batch));
 void batch_free(struct batch *batch);
 
 void batch_empty(struct batch *batch);
-/* Moves the limit on; false if the batch is full. */
+/* Raises the limit; false if the batch is full. */
 bool batch_extend(struct batch *batch);
 /* Hands everything to the sink and empties the batch. Returns the sink's error, or 0. */
 int batch_deliver(struct batch *batch, const struct flow_sink *sink,

@@ -14,7 +14,7 @@ _Static_assert(sizeof(struct code_block) <= CACHE_LINE, "a block fits a cache li
 static void insert(struct block_cache *cache, uint32_t index)
 {
 	const struct code_block *block = &cache->blocks[index];
-	uint32_t slot = block_slot(cache, block->range.start, block->process, block->view);
+	uint32_t slot = block_slot(cache, block->range.start, block->process, block->tag);
 
 	while (cache->slots[slot])
 		slot = (slot + 1) & ((1u << cache->slot_bits) - 1);
@@ -56,41 +56,41 @@ void block_cache_free(struct block_cache *cache)
 	free(cache->slots);
 }
 
-void code_view_set_context(struct code_view *view, const struct block_cache *cache,
-			   unsigned int source_index, const struct core_context *context)
+void address_space_set_context(struct address_space *space, const struct block_cache *cache,
+			       unsigned int source_index, const struct core_context *context)
 {
-	struct core_context *seen = &view->context;
+	struct core_context *seen = &space->context;
 
 	*seen = *context;
 	if (!cache->reader.per_process) {
 		seen->context_id = seen->vmid = 0;
 		seen->has_context_id = seen->has_vmid = false;
 	}
-	view->space.process = (uint64_t)seen->vmid << 32 | seen->context_id;
-	view->space.view = source_index << 8 | seen->security << 6 | seen->exception_level << 4 |
-			   seen->aarch64 << 3 | seen->has_exception_level << 2 |
-			   seen->has_context_id << 1 | seen->has_vmid;
+	space->process = (uint64_t)seen->vmid << 32 | seen->context_id;
+	space->tag = source_index << 8 | seen->security << 6 | seen->exception_level << 4 |
+		     seen->aarch64 << 3 | seen->has_exception_level << 2 |
+		     seen->has_context_id << 1 | seen->has_vmid;
 }
 
-/* The code that is left of the reader's last answer. */
+/* The unread bytes from the last call to the code reader. */
 struct code_window {
 	const uint8_t *bytes;
 	size_t size;
 };
 
-static struct code_window read_code(const struct block_cache *cache, const struct code_view *view,
-				    uint64_t address)
+static struct code_window read_code(const struct block_cache *cache,
+				    const struct address_space *space, uint64_t address)
 {
 	struct code_window window = { 0 };
 
 	if (cache->reader.read)
-		window.bytes = cache->reader.read(cache->reader.ctx, view->source, &view->context,
+		window.bytes = cache->reader.read(cache->reader.ctx, space->source, &space->context,
 						  address, &window.size);
 	return window.bytes ? window : (struct code_window){ 0 };
 }
 
 /* Also copes with an instruction that lies across two pieces of memory. */
-static bool classify_next(const struct block_cache *cache, const struct code_view *view,
+static bool classify_next(const struct block_cache *cache, const struct address_space *space,
 			  enum isa isa, uint64_t address, struct code_window *window,
 			  struct instruction *instruction)
 {
@@ -98,25 +98,25 @@ static bool classify_next(const struct block_cache *cache, const struct code_vie
 	size_t size = 0;
 
 	if (!window->size)
-		*window = read_code(cache, view, address);
-	if (isa_classify(isa, view->isa_options, address, window->bytes, window->size,
+		*window = read_code(cache, space, address);
+	if (isa_classify(isa, space->isa_options, address, window->bytes, window->size,
 			 instruction)) {
 		window->bytes += instruction->size;
 		window->size -= instruction->size;
 		return true;
 	}
 	for (; size < sizeof(joined) && window->size;
-	     *window = read_code(cache, view, address + size)) {
+	     *window = read_code(cache, space, address + size)) {
 		size_t part = MIN(window->size, sizeof(joined) - size);
 
 		memcpy(joined + size, window->bytes, part);
 		size += part;
 	}
 	window->size = 0;
-	return isa_classify(isa, view->isa_options, address, joined, size, instruction);
+	return isa_classify(isa, space->isa_options, address, joined, size, instruction);
 }
 
-static void fill(const struct block_cache *cache, const struct code_view *view,
+static void fill(const struct block_cache *cache, const struct address_space *space,
 		 struct code_block *block, unsigned int limit)
 {
 	struct instruction_range range = block->range;
@@ -125,7 +125,7 @@ static void fill(const struct block_cache *cache, const struct code_view *view,
 	unsigned int in_it_block = 0;
 
 	while (range.count < limit && !(range.last & INSN_WAYPOINT) &&
-	       classify_next(cache, view, range.isa, range.end, &window, &instruction)) {
+	       classify_next(cache, space, range.isa, range.end, &window, &instruction)) {
 		range.end += instruction.size;
 		range.count++;
 		range.last_size = instruction.size;
@@ -138,7 +138,7 @@ static void fill(const struct block_cache *cache, const struct code_view *view,
 	block->range = range;
 }
 
-struct code_block *block_cache_add(struct block_cache *cache, const struct code_view *view,
+struct code_block *block_cache_add(struct block_cache *cache, const struct address_space *space,
 				   uint64_t address, enum isa isa, enum block_length length)
 {
 	struct code_block *block;
@@ -151,22 +151,23 @@ struct code_block *block_cache_add(struct block_cache *cache, const struct code_
 	block = &cache->blocks[cache->block_count];
 	*block = (struct code_block){
 		.range = { .start = address, .end = address, .isa = isa },
-		.process = view->space.process,
-		.view = block_view(view, isa, length),
+		.process = space->process,
+		.tag = block_tag(space, isa, length),
 	};
-	fill(cache, view, block, length == ONE_INSTRUCTION ? 1 : BLOCK_INSTRUCTIONS_MAX);
+	fill(cache, space, block, length == ONE_INSTRUCTION ? 1 : BLOCK_INSTRUCTIONS_MAX);
 	insert(cache, cache->block_count++);
 	return block;
 }
 
-struct code_block *block_cache_successor(struct block_cache *cache, const struct code_view *view,
+struct code_block *block_cache_successor(struct block_cache *cache,
+					 const struct address_space *space,
 					 struct code_block *block, bool taken, bool link)
 {
 	bool branches = taken && (block->range.last & INSN_DIRECT);
 	unsigned int generation = cache->generation;
 	struct code_block *next = block_cache_find(
-		cache, view, branches ? block->target : block->range.end,
-		branches ? block->target_isa : block->range.isa, block->view >> 3 & 1);
+		cache, space, branches ? block->target : block->range.end,
+		branches ? block->target_isa : block->range.isa, block->tag >> 3 & 1);
 
 	if (link && generation == cache->generation)
 		block->next[taken] = next;

@@ -24,7 +24,7 @@ struct instruction_range {
 enum flow_event_kind {
 	/* What follows does not continue what came before: tracing was off or filtered. */
 	FLOW_TRACE_ON,
-	/* Nor does it here, where something is missing. */
+	/* Trace is missing here. */
 	FLOW_GAP,
 	FLOW_EXCEPTION,
 	/* After the range that ends in the return. For ETE it is inferred from the code. */
@@ -84,7 +84,7 @@ struct flow_event {
 	};
 };
 
-/* A negative return stops the decoder, which returns that. Either function may be NULL. */
+/* A negative return stops the decoder with that error. Either function may be NULL. */
 struct flow_sink {
 	int (*ranges)(void *ctx, const struct trace_source *source,
 		      const struct instruction_range *ranges, size_t count);
@@ -95,14 +95,14 @@ struct flow_sink {
 /* Where the code comes from. */
 struct code_reader {
 	/*
-	 * The bytes at an address and how many follow in one piece, or NULL. Several threads call
-	 * it at once. Answers are cached until the buffer ends.
+	 * The bytes at an address and how many are contiguous, or NULL. Several threads call
+	 * it at once. Results are cached until the buffer ends.
 	 */
 	const uint8_t *(*read)(void *ctx, const struct trace_source *source,
 			       const struct core_context *context, uint64_t address,
 			       size_t *available);
 	void *ctx;
-	/* The answer depends on the context ID or the VMID. If not, read() is given neither. */
+	/* The code depends on the context ID or the VMID. If not, read() is given neither. */
 	bool per_process;
 };
 

@@ -1,55 +1,55 @@
 #include "decode/flow/flow_decoder.h"
 
-static size_t used_size(const struct follow_state *state)
+static size_t used_size(const struct flow_state *state)
 {
-	return offsetof(struct follow_state, protocol_state) + state->protocol_state_size;
+	return offsetof(struct flow_state, protocol_state) + state->protocol_state_size;
 }
 
-void follow_state_init(struct follow_state *state, const struct trace_protocol *protocol)
+void flow_state_init(struct flow_state *state, const struct trace_protocol *protocol)
 {
-	memset(state, 0, offsetof(struct follow_state, protocol_state) + protocol->state_size);
+	memset(state, 0, offsetof(struct flow_state, protocol_state) + protocol->state_size);
 	state->protocol_state_size = protocol->state_size;
 }
 
-void follow_state_copy(struct follow_state *to, const struct follow_state *from)
+void flow_state_copy(struct flow_state *to, const struct flow_state *from)
 {
 	memcpy(to, from, used_size(from));
 }
 
-bool follow_state_equal(const struct follow_state *a, const struct follow_state *b)
+bool flow_state_equal(const struct flow_state *a, const struct flow_state *b)
 {
 	/* Padding that differs would only cost time: the piece is then decoded again. */
 	return used_size(a) == used_size(b) &&
 	       !memcmp((const char *)a, (const char *)b, used_size(a));
 }
 
-static void set_up_walker(struct flow_decoder *follower, const struct piece *piece)
+static void set_up_walker(struct flow_decoder *decoder, const struct piece *piece)
 {
-	struct walker *walker = &follower->walker;
+	struct walker *walker = &decoder->walker;
 
 	walker->block = NULL;
-	walker->state = &follower->state.walk;
+	walker->state = &decoder->state.walk;
 	walker->piece = piece;
 	walker->origin_cursor = 0;
 	walker->source_index = piece->source_index;
-	walker->view = (struct code_view){ .source = follower->source };
-	code_view_set_context(&walker->view, walker->cache, piece->source_index,
-			      &walker->state->context);
+	walker->space = (struct address_space){ .source = decoder->source };
+	address_space_set_context(&walker->space, walker->cache, piece->source_index,
+				  &walker->state->context);
 
 	walker->has_return_stack = walker->infers_exception_returns = false;
-	if (follower->source->protocol->configure)
-		follower->source->protocol->configure(walker, follower->source);
+	if (decoder->source->protocol->configure)
+		decoder->source->protocol->configure(walker, decoder->source);
 }
 
-static void flush(struct flow_decoder *follower)
+static void flush(struct flow_decoder *decoder)
 {
-	if (follower->source->protocol->flush)
-		follower->source->protocol->flush(follower);
+	if (decoder->source->protocol->flush)
+		decoder->source->protocol->flush(decoder);
 }
 
-static void report_unsynced(struct flow_decoder *follower)
+static void report_unsynced(struct flow_decoder *decoder)
 {
-	struct follow_state *state = &follower->state;
+	struct flow_state *state = &decoder->state;
 	struct flow_event gap = { .kind = FLOW_GAP,
 				  .cause = GAP_UNSYNCED,
 				  .offset = state->unsynced_offset,
@@ -57,14 +57,14 @@ static void report_unsynced(struct flow_decoder *follower)
 
 	if (!state->unsynced_bytes)
 		return;
-	stats_count_gap(&follower->walker.stats, GAP_UNSYNCED, 0);
-	batch_add_event(follower->walker.batch, &gap);
+	stats_count_gap(&decoder->walker.stats, GAP_UNSYNCED, 0);
+	batch_add_event(decoder->walker.batch, &gap);
 	state->unsynced_bytes = state->unsynced_offset = 0;
 }
 
-static void lose_bytes(struct flow_decoder *follower, const struct packet *packet)
+static void handle_lost_bytes(struct flow_decoder *decoder, const struct packet *packet)
 {
-	struct follow_state *state = &follower->state;
+	struct flow_state *state = &decoder->state;
 	enum gap_cause cause;
 
 	if (!packet_is_gap(packet, &cause)) {
@@ -73,64 +73,64 @@ static void lose_bytes(struct flow_decoder *follower, const struct packet *packe
 		state->unsynced_bytes += packet->size;
 		return;
 	}
-	flush(follower);
+	flush(decoder);
 	state->started = false;
 	/* A packet that a gap cuts off is part of that gap. */
-	if (cause != GAP_CUT_OFF || !follower->walker.piece->has_gap) {
-		follower->walker.offset = packet->offset;
-		walker_gap(&follower->walker, cause);
+	if (cause != GAP_CUT_OFF || !decoder->walker.piece->has_gap) {
+		decoder->walker.offset = packet->offset;
+		walker_gap(&decoder->walker, cause);
 	}
 }
 
-static void follow_packet(struct flow_decoder *follower, const struct packet *packet)
+static void follow_packet(struct flow_decoder *decoder, const struct packet *packet)
 {
-	stats_count_packet(&follower->walker.stats, packet);
+	stats_count_packet(&decoder->walker.stats, packet);
 	if (packet_is_lost_bytes(packet))
-		lose_bytes(follower, packet);
+		handle_lost_bytes(decoder, packet);
 	else if (packet->kind == PACKET_ASYNC)
-		report_unsynced(follower);
-	else if (follower->source->protocol->follow)
-		follower->source->protocol->follow(follower, packet);
+		report_unsynced(decoder);
+	else if (decoder->source->protocol->follow)
+		decoder->source->protocol->follow(decoder, packet);
 }
 
-void flow_decoder_run(struct flow_decoder *follower, const struct piece *piece, size_t start,
+void flow_decoder_run(struct flow_decoder *decoder, const struct piece *piece, size_t start,
 		      size_t end)
 {
-	const struct trace_protocol *protocol = follower->source->protocol;
+	const struct trace_protocol *protocol = decoder->source->protocol;
 	const uint8_t *bytes = piece->bytes.items;
-	size_t size = piece->bytes.count, at = start + follower->state.overshoot;
-	size_t quick_end = protocol->fast_path ? MIN(end, size - MIN(size, PACKET_SIZE_MAX)) : 0;
-	struct walker *walker = &follower->walker;
+	size_t size = piece->bytes.count, at = start + decoder->state.overshoot;
+	size_t fast_end = protocol->fast_path ? MIN(end, size - MIN(size, PACKET_SIZE_MAX)) : 0;
+	struct walker *walker = &decoder->walker;
 	struct packet packet;
 
-	set_up_walker(follower, piece);
+	set_up_walker(decoder, piece);
 	while (at < end) {
-		if (at < quick_end) {
-			at = protocol->fast_path(follower, bytes + at, bytes + quick_end) - bytes;
+		if (at < fast_end) {
+			at = protocol->fast_path(decoder, bytes + at, bytes + fast_end) - bytes;
 			if (at >= end)
 				break;
 		}
-		packet_parse(&follower->state.parser, follower->source, bytes + at, size - at, true,
+		packet_parse(&decoder->state.parser, decoder->source, bytes + at, size - at, true,
 			     &packet);
 		walker->packet = NULL;
 		walker->offset = packet.offset = piece_offset(piece, at, &walker->origin_cursor);
 		at += packet.size;
-		follow_packet(follower, &packet);
+		follow_packet(decoder, &packet);
 	}
-	follower->state.overshoot = at - end;
-	walker_settle(walker);
+	decoder->state.overshoot = at - end;
+	walker_save_pc(walker);
 	if (protocol->compact)
-		follower->state.protocol_state_size = protocol->compact(follower);
+		decoder->state.protocol_state_size = protocol->compact(decoder);
 }
 
-void flow_decoder_finish(struct flow_decoder *follower, const struct piece *piece)
+void flow_decoder_finish(struct flow_decoder *decoder, const struct piece *piece)
 {
-	follower->walker.packet = NULL;
-	flush(follower);
-	report_unsynced(follower);
+	decoder->walker.packet = NULL;
+	flush(decoder);
+	report_unsynced(decoder);
 	if (piece->has_gap) {
-		follower->walker.offset = piece->gap.offset;
-		walker_event(&follower->walker, piece->gap);
+		decoder->walker.offset = piece->gap.offset;
+		walker_event(&decoder->walker, piece->gap);
 	}
-	follow_state_init(&follower->state, follower->source->protocol);
+	flow_state_init(&decoder->state, decoder->source->protocol);
 }

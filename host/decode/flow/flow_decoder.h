@@ -8,10 +8,10 @@
 #define PROTOCOL_STATE_MAX (96 * 1024)
 
 /*
- * All that one piece leaves for the next. Two decoders with equal states will give equal flow,
- * which is what lets a thread start ahead.
+ * All the state that carries over from one piece to the next. Decoders with equal states give
+ * equal flow, which lets a thread decode ahead. States are compared as bytes.
  */
-struct follow_state {
+struct flow_state {
 	struct packet_parser parser;
 	struct walk_state walk;
 	uint64_t unsynced_bytes, unsynced_offset; /* not reported yet */
@@ -23,23 +23,23 @@ struct follow_state {
 	unsigned char protocol_state[PROTOCOL_STATE_MAX];
 };
 
-void follow_state_init(struct follow_state *state, const struct trace_protocol *protocol);
-void follow_state_copy(struct follow_state *to, const struct follow_state *from);
-bool follow_state_equal(const struct follow_state *a, const struct follow_state *b);
+void flow_state_init(struct flow_state *state, const struct trace_protocol *protocol);
+void flow_state_copy(struct flow_state *to, const struct flow_state *from);
+bool flow_state_equal(const struct flow_state *a, const struct flow_state *b);
 
 struct flow_decoder {
 	struct walker walker;
 	const struct trace_source *source;
-	struct follow_state state;
+	struct flow_state state;
 };
 
-static inline void *protocol_state(const struct flow_decoder *follower)
+static inline void *protocol_state(const struct flow_decoder *decoder)
 {
-	return (void *)follower->state.protocol_state;
+	return (void *)decoder->state.protocol_state;
 }
 
 /* Follows the packets that begin from `start` up to `end`, adding to walker.stats. */
-void flow_decoder_run(struct flow_decoder *follower, const struct piece *piece, size_t start,
+void flow_decoder_run(struct flow_decoder *decoder, const struct piece *piece, size_t start,
 		      size_t end);
 /* After the last piece of a buffer, or the last before a gap. */
-void flow_decoder_finish(struct flow_decoder *follower, const struct piece *piece);
+void flow_decoder_finish(struct flow_decoder *decoder, const struct piece *piece);

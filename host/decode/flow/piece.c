@@ -10,9 +10,9 @@ bool piece_note_origin(struct piece *piece, uint64_t offset)
 	return array_push(&piece->origins, (struct piece_origin){ offset, piece->bytes.count });
 }
 
-/* An A-sync in the later part of the piece that has a whole warm-up behind it, or NULL. */
-static const uint8_t *find_late_sync(const struct piece *piece,
-				     const struct trace_protocol *protocol)
+/* An A-sync in the later part of the piece with a whole warm-up after it, or NULL. */
+static const uint8_t *find_cut_sync(const struct piece *piece,
+				    const struct trace_protocol *protocol)
 {
 	size_t end = piece->bytes.count - PACKET_SIZE_MAX - protocol->warm_up_size;
 	size_t near = end - SYNC_SEARCH_SIZE, far = PIECE_SIZE / 4;
@@ -41,7 +41,7 @@ static bool carry_over(const struct piece *full, size_t from, struct piece *next
 }
 
 /* Gives `full` all the bytes, and `filling` the memory that `full` had. */
-static bool hand_over(struct piece *filling, struct piece *full)
+static bool move_bytes(struct piece *filling, struct piece *full)
 {
 	struct piece spare = *full;
 
@@ -57,10 +57,10 @@ static bool hand_over(struct piece *filling, struct piece *full)
 
 bool piece_cut_at(struct piece *filling, size_t end, struct piece *full)
 {
-	if (!hand_over(filling, full))
+	if (!move_bytes(filling, full))
 		return false;
 	full->end = end;
-	filling->how_it_starts = PIECE_NEEDS_PREVIOUS;
+	filling->start_kind = PIECE_NEEDS_PREVIOUS;
 	return carry_over(full, end, filling);
 }
 
@@ -69,19 +69,19 @@ bool piece_cut(struct piece *filling, const struct trace_protocol *protocol, boo
 {
 	filling->is_last = is_last;
 	if (is_last)
-		return hand_over(filling, full);
+		return move_bytes(filling, full);
 
-	const uint8_t *sync = find_late_sync(filling, protocol);
+	const uint8_t *sync = find_cut_sync(filling, protocol);
 
 	if (!sync)
 		return piece_cut_at(filling, filling->bytes.count - PACKET_SIZE_MAX, full);
 
 	size_t sync_at = sync - filling->bytes.items;
 
-	if (!hand_over(filling, full))
+	if (!move_bytes(filling, full))
 		return false;
 	full->end = sync_at + protocol->warm_up_size;
-	filling->how_it_starts = PIECE_HAS_WARM_UP;
+	filling->start_kind = PIECE_HAS_WARM_UP;
 	return carry_over(full, sync_at, filling);
 }
 

@@ -1,4 +1,4 @@
-/* A stretch of one source's bytes that one thread decodes in one go. */
+/* A piece is the unit of work of a thread: consecutive bytes of one source. */
 #pragma once
 
 #include "base/util.h"
@@ -13,17 +13,17 @@ struct piece_origin {
 enum piece_start {
 	PIECE_STARTS_AFRESH,  /* at the start of the buffer, or after a gap */
 	PIECE_HAS_WARM_UP,    /* the bytes before `start` begin with an A-sync */
-	PIECE_NEEDS_PREVIOUS, /* no sync point was near */
+	PIECE_NEEDS_PREVIOUS, /* no sync point was near, or the protocol has none */
 };
 
-/* It owns the packets that begin from `start` up to `end`; the last may reach beyond. */
+/* A piece owns the packets that begin from `start` up to `end`; the last may reach beyond. */
 struct piece {
 	size_t source_index;
 	ARRAY(uint8_t) bytes;
 	ARRAY(struct piece_origin) origins;
 	bool framed; /* after an origin, every 15 bytes took 16 in the buffer */
 	size_t start, end;
-	enum piece_start how_it_starts;
+	enum piece_start start_kind;
 	bool is_last; /* of the buffer, or before a gap */
 	bool has_gap;
 	struct flow_event gap;
@@ -47,15 +47,15 @@ static inline uint64_t piece_offset(const struct piece *piece, size_t position, 
  * nothing but those bytes.
  */
 #define PIECE_SIZE 32768
-/* What the last frame may add. */
+/* With room for the last formatter frame. */
 #define PIECE_CAPACITY (PIECE_SIZE + 64)
 
-/* Says where the next bytes come from. False if memory ran out. */
+/* Records the buffer offset of the next bytes. False if memory ran out. */
 bool piece_note_origin(struct piece *piece, uint64_t offset);
 
 /*
- * Moves what `filling` has collected to `full`, and leaves it what the next piece needs. With
- * `is_last` that is nothing. False if memory ran out.
+ * Moves the bytes of `filling` to `full`. Unless `is_last`, `filling` keeps those that the next
+ * piece starts with. False if memory ran out.
  */
 bool piece_cut(struct piece *filling, const struct trace_protocol *protocol, bool is_last,
 	       struct piece *full);

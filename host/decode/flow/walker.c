@@ -1,6 +1,6 @@
 #include "decode/flow/walker.h"
 
-/* An IT instruction can make a branch conditional that is this far behind it. */
+/* An IT instruction makes at most this many instructions conditional. */
 #define IT_BLOCK_MAX 4
 /* A longer run for one packet is not code: it is zeroed or erased memory, of any size. */
 #define RUN_INSTRUCTIONS_MAX 65536
@@ -8,33 +8,33 @@
 _Static_assert(sizeof(struct instruction_range) == 3 * sizeof(uint64_t),
 	       "copy_range() copies words");
 
-struct code_block walker_awaiting;
+struct code_block pending_target_block;
 
-static void place(struct walker *walker, enum whereabouts whereabouts, uint64_t address)
+static void set_pc_state(struct walker *walker, enum pc_state pc_state, uint64_t address)
 {
 	walker->block = NULL;
-	walker->state->whereabouts = whereabouts;
+	walker->state->pc_state = pc_state;
 	walker->state->address = address;
 }
 
-void walker_settle(struct walker *walker)
+void walker_save_pc(struct walker *walker)
 {
 	struct code_block *block = walker->block;
 
-	if (block == &walker_awaiting) {
-		place(walker, ADDRESS_AWAITED, 0);
+	if (block == &pending_target_block) {
+		set_pc_state(walker, PC_AWAITED, 0);
 	} else if (block) {
-		walker->state->whereabouts = ADDRESS_KNOWN;
+		walker->state->pc_state = PC_KNOWN;
 		walker->state->address = block->range.start;
 		walker->state->isa = block->range.isa;
 	}
-	if (walker->state->whereabouts != ADDRESS_KNOWN)
+	if (walker->state->pc_state != PC_KNOWN)
 		walker->state->isa = 0;
 }
 
 uint64_t walker_offset(struct walker *walker)
 {
-	const struct trace_protocol *protocol = walker->view.source->protocol;
+	const struct trace_protocol *protocol = walker->space.source->protocol;
 	const uint8_t *packet = walker->packet;
 
 	if (!packet)
@@ -64,29 +64,29 @@ void walker_clear_return_stack(struct walker *walker)
 	state->return_depth = 0;
 }
 
-void walker_lose_address(struct walker *walker)
+void walker_lose_pc(struct walker *walker)
 {
-	place(walker, ADDRESS_LOST, 0);
+	set_pc_state(walker, PC_LOST, 0);
 }
 
 void walker_gap(struct walker *walker, enum gap_cause cause)
 {
 	struct flow_event gap = { .kind = FLOW_GAP, .cause = cause };
 
-	walker_settle(walker);
-	if (cause >= GAP_NO_IMAGE && walker->state->whereabouts == ADDRESS_KNOWN) {
+	walker_save_pc(walker);
+	if (cause >= GAP_NO_IMAGE && walker->state->pc_state == PC_KNOWN) {
 		gap.address = walker->state->address;
 		gap.has_address = true;
 	}
 	walker_event(walker, gap);
-	walker_lose_address(walker);
+	walker_lose_pc(walker);
 	/* The calls and returns in the gap will be missed. */
 	walker_clear_return_stack(walker);
 }
 
-void walker_set_address(struct walker *walker, uint64_t address, enum isa isa)
+void walker_set_pc(struct walker *walker, uint64_t address, enum isa isa)
 {
-	place(walker, ADDRESS_KNOWN, address);
+	set_pc_state(walker, PC_KNOWN, address);
 	walker->state->isa = isa;
 }
 
@@ -96,11 +96,11 @@ void walker_set_context(struct walker *walker, const struct core_context *contex
 
 	if (state->has_context && !memcmp(&state->context, context, sizeof(*context)))
 		return;
-	walker_settle(walker);
+	walker_save_pc(walker);
 	walker->block = NULL;
 	state->context = *context;
 	state->has_context = true;
-	code_view_set_context(&walker->view, walker->cache, walker->source_index, context);
+	address_space_set_context(&walker->space, walker->cache, walker->source_index, context);
 	walker_event(walker, (struct flow_event){ .kind = FLOW_CONTEXT, .context = *context });
 }
 
@@ -111,7 +111,7 @@ void walker_exception(struct walker *walker, unsigned int number, const uint64_t
 						  .has_address = address,
 						  .value = number,
 						  .exception = exception_classify(
-							  walker->view.source, number) });
+							  walker->space.source, number) });
 }
 
 static void remove_return(struct walk_state *state, unsigned int index)
@@ -131,19 +131,19 @@ static void push_return(struct walk_state *state, const struct instruction_range
 	state->return_isas[state->return_depth++] = call->isa;
 }
 
-bool walker_resolve(struct walker *walker)
+bool walker_resolve_pc(struct walker *walker)
 {
 	struct walk_state *state = walker->state;
 	int index;
 
-	walker_settle(walker);
-	if (state->whereabouts < ADDRESS_AWAITED)
-		return state->whereabouts == ADDRESS_KNOWN;
+	walker_save_pc(walker);
+	if (state->pc_state < PC_AWAITED)
+		return state->pc_state == PC_KNOWN;
 	/* The trace unit looks at its stack before it pushes. */
-	index = state->return_depth - (state->whereabouts == ADDRESS_AWAITED ? 1 : 2);
+	index = state->return_depth - (state->pc_state == PC_AWAITED ? 1 : 2);
 	if (index < 0)
 		return false;
-	walker_set_address(walker, state->return_addresses[index], state->return_isas[index]);
+	walker_set_pc(walker, state->return_addresses[index], state->return_isas[index]);
 	remove_return(state, index);
 	return true;
 }
@@ -155,14 +155,14 @@ static struct code_block *current_block(struct walker *walker)
 
 	if (walker->block && walker->block->range.count)
 		return walker->block;
-	if (!walker_resolve(walker)) {
-		if (state->whereabouts != ADDRESS_LOST)
+	if (!walker_resolve_pc(walker)) {
+		if (state->pc_state != PC_LOST)
 			walker_gap(walker,
 				   walker->has_return_stack ? GAP_RETURN_UNKNOWN : GAP_MISMATCH);
 		return NULL;
 	}
 	if (!walker->block)
-		walker->block = block_cache_find(walker->cache, &walker->view, state->address,
+		walker->block = block_cache_find(walker->cache, &walker->space, state->address,
 						 state->isa, TO_WAYPOINT);
 	if (!walker->block->range.count)
 		walker_gap(walker, state->isa == ISA_JAZELLE ? GAP_UNSUPPORTED : GAP_NO_IMAGE);
@@ -173,11 +173,11 @@ static bool may_be_skipped(const struct instruction_range *range)
 {
 	bool thumb = range->isa == ISA_T32 || range->isa == ISA_THUMBEE;
 
-	/* An IT instruction may lie before the block, if the trace entered it behind that. */
+	/* An IT instruction may lie before the block, if the trace began inside the IT block. */
 	return (range->last & INSN_CONDITIONAL) || (thumb && range->count <= IT_BLOCK_MAX);
 }
 
-/* Reports a whole block and moves on, linking it if next time there will be no more to do. */
+/* Reports a whole block and moves on. Links the successor if the hot loop can take this step. */
 static void run_block(struct walker *walker, struct code_block *block, bool taken,
 		      const uint32_t *cycles)
 {
@@ -201,7 +201,7 @@ static void run_block(struct walker *walker, struct code_block *block, bool take
 			stats_count_mismatch(&walker->stats, code->end - code->last_size);
 		link = false;
 	}
-	walker_commit(walker);
+	walker_keep_range(walker);
 	if (pushes)
 		push_return(walker->state, code);
 	if (leaves_handler)
@@ -210,12 +210,12 @@ static void run_block(struct walker *walker, struct code_block *block, bool take
 	if (!taken || !(code->last & INSN_INDIRECT))
 		walker->block = block->next[taken] ?
 					block->next[taken] :
-					block_cache_successor(walker->cache, &walker->view, block,
+					block_cache_successor(walker->cache, &walker->space, block,
 							      taken, link);
 	else if (link)
-		walker->block = block->next[true] = &walker_awaiting;
+		walker->block = block->next[true] = &pending_target_block;
 	else
-		place(walker, pushes ? ADDRESS_AWAITED_AFTER_CALL : ADDRESS_AWAITED, 0);
+		set_pc_state(walker, pushes ? PC_AWAITED_AFTER_CALL : PC_AWAITED, 0);
 }
 
 /* The current block, for a walk that began when the count of instructions was `first`. */
@@ -259,7 +259,7 @@ static struct instruction_range block_prefix(struct walker *walker, const struct
 		return range;
 	}
 	for (; range.end < end && range.count < count; range.count++) {
-		block = block_cache_find(walker->cache, &walker->view, range.end, range.isa,
+		block = block_cache_find(walker->cache, &walker->space, range.end, range.isa,
 					 ONE_INSTRUCTION);
 		range.last_size = block->range.last_size;
 		range.end = block->range.end;
@@ -270,7 +270,7 @@ static struct instruction_range block_prefix(struct walker *walker, const struct
 static void run_prefix(struct walker *walker, struct instruction_range range)
 {
 	walker_emit(walker, &range);
-	walker_set_address(walker, range.end, range.isa);
+	walker_set_pc(walker, range.end, range.isa);
 }
 
 void walker_run_to(struct walker *walker, uint64_t address, enum walk_end end)
@@ -279,7 +279,7 @@ void walker_run_to(struct walker *walker, uint64_t address, enum walk_end end)
 	uint64_t first = walker->stats.instructions;
 	struct code_block *block;
 
-	while (walker_resolve(walker) && walker->state->address < limit &&
+	while (walker_resolve_pc(walker) && walker->state->address < limit &&
 	       (block = next_in_run(walker, first))) {
 		const struct instruction_range *range = &block->range;
 
@@ -293,7 +293,7 @@ void walker_run_to(struct walker *walker, uint64_t address, enum walk_end end)
 			run_block(walker, block, true, NULL);
 			return;
 		}
-		/* Had the core come to a branch on its way, there would be an atom for that. */
+		/* A branch before the address would have been traced with an atom. */
 		if (end != TAKE_BRANCH && (range->last & INSN_BRANCH)) {
 			walker_gap(walker, GAP_MISMATCH);
 			return;
@@ -307,9 +307,9 @@ bool walker_run_count(struct walker *walker, uint64_t count, const uint64_t *nex
 	struct code_block *block;
 	bool taken;
 
-	if (!count || !walker_resolve(walker))
+	if (!count || !walker_resolve_pc(walker))
 		return false;
-	block = block_cache_find(walker->cache, &walker->view, walker->state->address,
+	block = block_cache_find(walker->cache, &walker->space, walker->state->address,
 				 walker->state->isa, TO_WAYPOINT);
 	if (count > block->range.count)
 		return false;

@@ -1,4 +1,4 @@
-/* Keeps track of where a core is, and walks its code as the trace directs. */
+/* Tracks a core's PC, and walks its code as the trace directs. */
 #pragma once
 
 #include "decode/coresight/stats.h"
@@ -6,17 +6,17 @@
 #include "decode/flow/block_cache.h"
 #include "decode/flow/piece.h"
 
-/* Deeper than any trace unit's, which forgets its oldest entries and so never asks for them. */
+/* Deeper than any trace unit's. That is harmless: a unit never uses an entry it has dropped. */
 #define RETURN_STACK_DEPTH 16
 
-enum whereabouts {
-	ADDRESS_LOST, /* and the reason has been given */
-	ADDRESS_KNOWN,
-	ADDRESS_AWAITED,            /* after an indirect branch */
-	ADDRESS_AWAITED_AFTER_CALL, /* which has put its own link on the return stack */
+enum pc_state {
+	PC_LOST, /* unknown; any gap has already been reported */
+	PC_KNOWN,
+	PC_AWAITED,            /* after an indirect branch */
+	PC_AWAITED_AFTER_CALL, /* after an indirect call, which has pushed its link */
 };
 
-/* Starts zeroed, and compares as bytes after walker_settle(). */
+/* All zeros is the initial state. After walker_save_pc(), memcmp() compares two. */
 struct walk_state {
 	uint64_t address;
 	struct core_context context;
@@ -24,48 +24,48 @@ struct walk_state {
 	uint8_t return_isas[RETURN_STACK_DEPTH];
 	uint8_t return_depth;
 	uint8_t isa;
-	uint8_t whereabouts;
+	uint8_t pc_state;
 	bool has_context;
 	uint8_t unused[4];
 };
 
 struct walker {
 	/*
-	 * The block that runs next, &walker_awaiting, or NULL. The inner loops change only this,
-	 * and leave the address in `state` out of date.
+	 * The block that runs next, &pending_target_block, or NULL. The inner loops change only
+	 * this, and leave the address in `state` out of date.
 	 */
 	struct code_block *block;
 	struct batch *batch;
 	struct block_cache *cache;
-	struct code_view view;
+	struct address_space space;
 	struct source_stats stats;
 	struct walk_state *state;
 	unsigned int source_index;
 	bool has_return_stack;
-	bool infers_exception_returns; /* ETE has no packet for them */
+	bool infers_exception_returns; /* from the code, if the protocol has no packet for them */
 
-	/* The packet being followed: its place in the piece, or NULL and its offset. */
+	/* The current packet: a fast path points `packet` at it; otherwise `offset` gives it. */
 	const struct piece *piece;
 	const uint8_t *packet;
-	/* With ETMv4 `packet` ends a row of atom packets. This many of their atoms are not done. */
+	/* The atoms not yet followed, for the protocol's packet_of_atom(). */
 	unsigned int atoms_left;
 	uint64_t offset;
 	size_t origin_cursor;
 };
 
-/* What follows a taken indirect branch. It links to nothing. */
-extern struct code_block walker_awaiting;
+/* The placeholder successor of a taken indirect branch, until its target is traced. */
+extern struct code_block pending_target_block;
 
-/* Brings `state` up to date. Every function below that looks at it does this first. */
-void walker_settle(struct walker *walker);
+/* Updates the PC in `state` from `block`. The functions below call it when they need to. */
+void walker_save_pc(struct walker *walker);
 uint64_t walker_offset(struct walker *walker);
 
-/* Fills in the offset. */
+/* Reports an event, at the offset of the current packet. */
 void walker_event(struct walker *walker, struct flow_event event);
 /* Reports a gap, and loses the address. */
 void walker_gap(struct walker *walker, enum gap_cause cause);
-void walker_lose_address(struct walker *walker);
-void walker_set_address(struct walker *walker, uint64_t address, enum isa isa);
+void walker_lose_pc(struct walker *walker);
+void walker_set_pc(struct walker *walker, uint64_t address, enum isa isa);
 /* Reports the context if it is new. */
 void walker_set_context(struct walker *walker, const struct core_context *context);
 void walker_clear_return_stack(struct walker *walker);
@@ -73,10 +73,10 @@ void walker_clear_return_stack(struct walker *walker);
 void walker_exception(struct walker *walker, unsigned int number, const uint64_t *address);
 
 /*
- * The trace goes on without giving the target of an indirect branch: takes that from the return
- * stack if there is one. Returns whether the address is now known.
+ * Call this when the PC is needed. If the target of an indirect branch was not traced, pops it
+ * from the return stack. Returns whether the PC is now known.
  */
-bool walker_resolve(struct walker *walker);
+bool walker_resolve_pc(struct walker *walker);
 
 /* Runs to the next waypoint. Its range gets `cycles`, unless that is NULL. */
 void walker_atom(struct walker *walker, bool taken, const uint32_t *cycles);
@@ -94,18 +94,18 @@ bool walker_run_count(struct walker *walker, uint64_t count, const uint64_t *nex
 
 static inline bool walker_has_block(const struct walker *walker)
 {
-	return walker->block && walker->block != &walker_awaiting;
+	return walker->block && walker->block != &pending_target_block;
 }
 
-/* As walker_set_address(), and finds the block there, as the inner loops need it. */
+/* As walker_set_pc(), and finds the block there, as the inner loops need it. */
 static inline void walker_jump(struct walker *walker, uint64_t address, enum isa isa,
 			       enum block_length length)
 {
-	walker->block = block_cache_find(walker->cache, &walker->view, address, isa, length);
+	walker->block = block_cache_find(walker->cache, &walker->space, address, isa, length);
 }
 
 /* Keeps the range that has been written at batch->next. */
-static inline void walker_commit(struct walker *walker)
+static inline void walker_keep_range(struct walker *walker)
 {
 	walker->stats.instructions += walker->batch->next++->count;
 	batch_check(walker->batch);
@@ -114,7 +114,7 @@ static inline void walker_commit(struct walker *walker)
 static inline void walker_emit(struct walker *walker, const struct instruction_range *range)
 {
 	*walker->batch->next = *range;
-	walker_commit(walker);
+	walker_keep_range(walker);
 }
 
 /* Setting a bit field in memory would cost the inner loop a load and a second store. */
@@ -133,7 +133,7 @@ static inline void copy_range(struct instruction_range *to, const struct instruc
 	memcpy((char *)to + 2 * sizeof(tail), &tail, sizeof(tail));
 }
 
-/* Follows up to BATCH_SLACK atoms, the oldest in bit 0. This is where the time goes. */
+/* Follows up to BATCH_SLACK atoms, the oldest in bit 0. This is the decoder's hot loop. */
 static inline void walker_atoms(struct walker *walker, uint64_t atoms, unsigned int count)
 {
 	while (count) {

@@ -8,14 +8,14 @@
 
 struct job {
 	struct piece piece;
-	struct followed_source *source;
+	struct source_flow *source;
 };
 
-enum stage {
+enum phase {
 	WARMING_UP,
-	AHEAD,      /* of its turn, from a state that is not confirmed yet */
-	MISTAKEN,   /* has its turn, but started from the wrong state */
-	DELIVERING, /* has its turn */
+	DECODING_AHEAD, /* before its turn, from a state that is not confirmed yet */
+	MUST_REDO,      /* has its turn, but started from the wrong state */
+	DELIVERING,     /* has its turn */
 };
 
 struct worker {
@@ -25,9 +25,9 @@ struct worker {
 	struct block_cache cache;
 	uint64_t job_number;
 	struct job *job;
-	enum stage stage;
-	struct flow_decoder follower;
-	struct follow_state assumed;
+	enum phase phase;
+	struct flow_decoder decoder;
+	struct flow_state assumed;
 };
 
 struct workers {
@@ -67,16 +67,16 @@ static void wait_for_turn(struct worker *worker)
 static void confirm(struct worker *worker)
 {
 	wait_for_turn(worker);
-	worker->stage = follow_state_equal(&worker->assumed, &worker->job->source->state) ?
+	worker->phase = flow_state_equal(&worker->assumed, &worker->job->source->state) ?
 				DELIVERING :
-				MISTAKEN;
+				MUST_REDO;
 }
 
 static void deliver(struct worker *worker)
 {
 	struct workers *pool = worker->pool;
 
-	if (worker->stage == DELIVERING && !pool->status) {
+	if (worker->phase == DELIVERING && !pool->status) {
 		int status =
 			batch_deliver(&worker->batch, &pool->sink, worker->job->source->source);
 
@@ -90,7 +90,7 @@ static void at_batch_limit(struct batch *batch)
 {
 	struct worker *worker = (struct worker *)batch;
 
-	if (worker->stage == AHEAD) {
+	if (worker->phase == DECODING_AHEAD) {
 		if (!has_turn(worker) && batch_extend(batch))
 			return;
 		confirm(worker);
@@ -98,50 +98,50 @@ static void at_batch_limit(struct batch *batch)
 	deliver(worker);
 }
 
-static void follow(struct worker *worker, enum stage stage, size_t start, size_t end)
+static void decode_bytes(struct worker *worker, enum phase phase, size_t start, size_t end)
 {
-	worker->stage = stage;
+	worker->phase = phase;
 	batch_empty(&worker->batch);
-	worker->follower.walker.stats = (struct source_stats){ 0 };
-	flow_decoder_run(&worker->follower, &worker->job->piece, start, end);
+	worker->decoder.walker.stats = (struct source_stats){ 0 };
+	flow_decoder_run(&worker->decoder, &worker->job->piece, start, end);
 }
 
-static void follow_ahead(struct worker *worker)
+static void decode_ahead(struct worker *worker)
 {
 	const struct piece *piece = &worker->job->piece;
 
-	follow_state_init(&worker->follower.state, worker->follower.source->protocol);
-	follow(worker, WARMING_UP, 0, piece->start);
-	follow_state_copy(&worker->assumed, &worker->follower.state);
-	follow(worker, AHEAD, piece->start, piece->end);
-	if (worker->stage == AHEAD)
+	flow_state_init(&worker->decoder.state, worker->decoder.source->protocol);
+	decode_bytes(worker, WARMING_UP, 0, piece->start);
+	flow_state_copy(&worker->assumed, &worker->decoder.state);
+	decode_bytes(worker, DECODING_AHEAD, piece->start, piece->end);
+	if (worker->phase == DECODING_AHEAD)
 		confirm(worker);
 }
 
 static void do_job(struct worker *worker)
 {
-	struct followed_source *source = worker->job->source;
+	struct source_flow *source = worker->job->source;
 	const struct piece *piece = &worker->job->piece;
-	struct flow_decoder *follower = &worker->follower;
+	struct flow_decoder *decoder = &worker->decoder;
 
-	follower->source = source->source;
-	worker->stage = MISTAKEN;
-	if (piece->how_it_starts != PIECE_NEEDS_PREVIOUS && !has_turn(worker))
-		follow_ahead(worker);
-	if (worker->stage == MISTAKEN) {
+	decoder->source = source->source;
+	worker->phase = MUST_REDO;
+	if (piece->start_kind != PIECE_NEEDS_PREVIOUS && !has_turn(worker))
+		decode_ahead(worker);
+	if (worker->phase == MUST_REDO) {
 		wait_for_turn(worker);
-		follow_state_copy(&follower->state, &source->state);
-		follow(worker, DELIVERING, piece->start, piece->end);
+		flow_state_copy(&decoder->state, &source->state);
+		decode_bytes(worker, DELIVERING, piece->start, piece->end);
 	}
 	if (piece->is_last)
-		flow_decoder_finish(follower, piece);
+		flow_decoder_finish(decoder, piece);
 	deliver(worker);
-	follow_state_copy(&source->state, &follower->state);
-	stats_add(source->stats, &follower->walker.stats);
+	flow_state_copy(&source->state, &decoder->state);
+	stats_add(source->stats, &decoder->walker.stats);
 }
 
-/* Called with the lock, which it gives up meanwhile. */
-static void take_job(struct worker *worker)
+/* Called with the lock held; releases it while the job runs. */
+static void run_next_job(struct worker *worker)
 {
 	struct workers *pool = worker->pool;
 
@@ -162,7 +162,7 @@ static void *work(void *argument)
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->stopping) {
 		if (pool->taken < pool->submitted)
-			take_job(worker);
+			run_next_job(worker);
 		else
 			pthread_cond_wait(&pool->job_added, &pool->lock);
 	}
@@ -184,8 +184,8 @@ static bool add_worker(struct workers *pool)
 	if (!worker)
 		return false;
 	worker->pool = pool;
-	worker->follower.walker.batch = &worker->batch;
-	worker->follower.walker.cache = &worker->cache;
+	worker->decoder.walker.batch = &worker->batch;
+	worker->decoder.walker.cache = &worker->cache;
 	if (batch_init(&worker->batch, pool->wanted > 1, at_batch_limit) < 0 ||
 	    block_cache_init(&worker->cache, &pool->reader) < 0 ||
 	    (pool->count && pthread_create(&worker->thread, NULL, work, worker))) {
@@ -241,13 +241,13 @@ void workers_free(struct workers *pool)
 	free(pool);
 }
 
-/* The caller's thread lends a hand until no more than `left` jobs are unfinished. */
+/* The caller's thread runs jobs too, until no more than `left` jobs are unfinished. */
 static int work_down_to(struct workers *pool, size_t left)
 {
 	pthread_mutex_lock(&pool->lock);
 	while (pool->submitted - pool->turn > left) {
 		if (pool->taken < pool->submitted)
-			take_job(pool->workers[0]);
+			run_next_job(pool->workers[0]);
 		else
 			pthread_cond_wait(&pool->turn_passed, &pool->lock);
 	}
@@ -260,7 +260,7 @@ static struct job *next_job(struct workers *pool)
 	return &pool->jobs[pool->submitted % pool->job_capacity];
 }
 
-static void add_job(struct workers *pool, struct followed_source *source)
+static void add_job(struct workers *pool, struct source_flow *source)
 {
 	next_job(pool)->source = source;
 	pthread_mutex_lock(&pool->lock);
@@ -269,19 +269,19 @@ static void add_job(struct workers *pool, struct followed_source *source)
 	pthread_mutex_unlock(&pool->lock);
 }
 
-int workers_submit(struct workers *pool, struct followed_source *source, struct piece *filling,
+int workers_submit(struct workers *pool, struct source_flow *source, struct piece *filling,
 		   bool is_last)
 {
 	if (!piece_cut(filling, source->source->protocol, is_last, &next_job(pool)->piece))
 		return ERR_MEMORY;
-	/* A thread that cannot be had only costs speed. */
+	/* Failing to start a thread only costs speed. */
 	if (!is_last && pool->count < pool->wanted && !add_worker(pool))
 		pool->wanted = pool->count;
 	add_job(pool, source);
 	return work_down_to(pool, pool->count > 1 ? pool->job_capacity - 1 : 0);
 }
 
-int workers_catch_up(struct workers *pool, struct followed_source *source, struct piece *filling)
+int workers_catch_up(struct workers *pool, struct source_flow *source, struct piece *filling)
 {
 	int status = workers_drain(pool);
 

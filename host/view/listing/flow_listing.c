@@ -218,12 +218,12 @@ static int list_instructions(void *ctx, const struct trace_source *source,
 	return err;
 }
 
-static void follow_event(struct flow_listing *listing, struct listed_source *state,
-			 const struct flow_event *event)
+static void update_source_state(struct flow_listing *listing, struct listed_source *state,
+				const struct flow_event *event)
 {
 	switch (event->kind) {
 	case FLOW_CONTEXT:
-		/* With no line of its own, only a new heading can show the change. */
+		/* If events are not listed, only a new heading can show the change. */
 		if (!listing->style.events &&
 		    event->context.context_id != state->context.context_id)
 			state->in_flow = false;
@@ -266,7 +266,7 @@ static int list_event(void *ctx, const struct trace_source *source, const struct
 	char text[EVENT_TEXT_MAX];
 
 	moved.offset += listing->buffer->origin;
-	follow_event(listing, &listing->sources[source->id], event);
+	update_source_state(listing, &listing->sources[source->id], event);
 	if (!listing->style.events) {
 		if (event->kind == FLOW_GAP)
 			note_gap(listing, source, event);
@@ -287,7 +287,7 @@ int flow_listing_begin(void *ctx, const struct capture_buffer *buffer)
 	listing->code = capture_buffer_code(buffer);
 	listing->latest_source = NULL;
 	memset(listing->sources, 0, sizeof(listing->sources));
-	instruction_texts_forget(&listing->texts);
+	instruction_texts_invalidate(&listing->texts);
 	if (!listing->buffers++ || !listing->style.events)
 		return 0;
 	return line_writer_print(listing->writer, "buffer %s", buffer->trace.name);

@@ -8,14 +8,14 @@
 
 struct flow_listing_style {
 	bool ranges;  /* ID START END COUNT, and nothing else */
-	bool events;  /* without their lines, the first few gaps become notes */
+	bool events;  /* if false, the first few gaps are reported as notes instead */
 	bool details; /* function, source line and disassembly */
 };
 
 struct listed_source {
 	struct core_context context;
 	uint64_t cycle;
-	bool in_flow; /* its "trace flow started" line is out */
+	bool in_flow; /* its "trace flow started" line has been written */
 	uint8_t it_state;
 };
 

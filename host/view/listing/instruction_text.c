@@ -27,7 +27,7 @@ static void print_symbol(FILE *file, const char *symbol)
 	free(name);
 }
 
-static void print_place(FILE *file, struct image *image, uint64_t address)
+static void print_location(FILE *file, struct image *image, uint64_t address)
 {
 	const struct symbol *function = image_function_at(image, address);
 	struct source_line source = image_line_at(image, address);
@@ -68,7 +68,7 @@ static bool find_details(struct instruction_texts *texts, struct instruction_tex
 		address_map_find(text->images, instruction->address, &linked);
 
 	if (mapping)
-		print_place(file, mapping->image, linked);
+		print_location(file, mapping->image, linked);
 	if (instruction->code)
 		fprintf(file, "  %s", disassemble(&texts->disassembler, instruction, disassembly));
 	if (fclose(file))
@@ -109,7 +109,7 @@ const struct instruction_text *instruction_text_of(struct instruction_texts *tex
 	return NULL;
 }
 
-void instruction_texts_forget(struct instruction_texts *texts)
+void instruction_texts_invalidate(struct instruction_texts *texts)
 {
 	texts->generation++;
 }

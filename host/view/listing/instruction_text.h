@@ -1,4 +1,4 @@
-/* What a listing says about an instruction, worked out once and remembered. */
+/* Caches the text that a listing prints for each instruction. */
 #pragma once
 
 #include "image/address_map.h"
@@ -19,7 +19,7 @@ struct instruction_text {
 	size_t details_size;
 };
 
-/* Starts zeroed. */
+/* Set `with_details`, and zero the rest. The cache is allocated on first use. */
 struct instruction_texts {
 	bool with_details;
 	struct disassembler disassembler;
@@ -32,5 +32,5 @@ const struct instruction_text *instruction_text_of(struct instruction_texts *tex
 						   const struct machine_instruction *instruction,
 						   const struct address_map *images);
 /* Call this when what an address map holds may have changed. */
-void instruction_texts_forget(struct instruction_texts *texts);
+void instruction_texts_invalidate(struct instruction_texts *texts);
 void instruction_texts_free(struct instruction_texts *texts);

@@ -1,4 +1,4 @@
-/* Gathers lines that are built in place, since listings run to millions of them. */
+/* An output buffer in which lines are built in place, since listings have millions of them. */
 #pragma once
 
 #include "base/input.h"
@@ -16,7 +16,7 @@ struct line_writer {
 void line_writer_init(struct line_writer *writer, struct output *output);
 /* Returns 0 or ERR_IO. */
 int line_writer_flush(struct line_writer *writer);
-/* As an input's before_read(), with the writer as `ctx`: shows the lines before a wait. */
+/* As an input's before_read(), with the writer as `ctx`: flushes before a live input waits. */
 void line_writer_before_read(void *ctx, const struct input *input);
 
 /* Keeps what was written from `next` up to `end`. */
@@ -28,6 +28,6 @@ static inline int line_writer_commit(struct line_writer *writer, char *end)
 	return line_writer_flush(writer);
 }
 
-/* For the rare lines. Adds the newline. */
+/* For infrequent lines. Adds the newline. */
 __attribute__((format(printf, 2, 3))) int line_writer_print(struct line_writer *writer,
 							    const char *format, ...);

@@ -22,23 +22,23 @@ char *packet_format(const struct trace_source *source, const struct packet *pack
 	return out;
 }
 
-char *frame_piece_format(const struct formatter_piece *piece, char line[FRAME_LINE_MAX])
+char *formatter_chunk_format(const struct formatter_chunk *chunk, char line[FORMATTER_LINE_MAX])
 {
 	char *out = put(line, "Frame Data; Index");
 
-	for (unsigned int width = decimal_length(piece->offset); width < 7; width++)
+	for (unsigned int width = decimal_length(chunk->offset); width < 7; width++)
 		*out++ = ' ';
-	out = put_decimal(out, piece->offset);
-	if (piece->kind == FRAME_PACKED)
+	out = put_decimal(out, chunk->offset);
+	if (chunk->kind == FORMATTER_PACKED)
 		out = put(out, ";    RAW_PACKED; ");
-	else if (piece->kind == FRAME_BARRIER)
+	else if (chunk->kind == FORMATTER_BARRIER)
 		out = put(out, ";         FSYNC; ");
-	else if (piece->id == FRAME_ID_UNKNOWN)
+	else if (chunk->id == FORMATTER_ID_UNKNOWN)
 		out = put(out, ";   ID_DATA[????]; ");
 	else
-		out = put(put_hex(put(out, ";   ID_DATA[0x"), piece->id, 2), "]; ");
-	for (size_t i = 0; i < piece->size; i++)
-		out = put(put_byte(out, piece->bytes[i]), " ");
+		out = put(put_hex(put(out, ";   ID_DATA[0x"), chunk->id, 2), "]; ");
+	for (size_t i = 0; i < chunk->size; i++)
+		out = put(put_byte(out, chunk->bytes[i]), " ");
 	*out++ = '\n';
 	return out;
 }
@@ -62,18 +62,18 @@ static int list_heading(void *ctx, const struct capture_buffer *buffer)
 				 buffer->size);
 }
 
-static int list_frame(void *ctx, const struct formatter_piece *piece)
+static int list_chunk(void *ctx, const struct formatter_chunk *chunk)
 {
 	const struct packet_listing *listing = ctx;
-	struct formatter_piece moved = *piece;
+	struct formatter_chunk moved = *chunk;
 
 	moved.offset += listing->origin;
-	if (piece->kind == FRAME_PACKED && listing->frames != FRAMES_PACKED)
+	if (chunk->kind == FORMATTER_PACKED && listing->frames != LIST_FRAMES_PACKED)
 		return 0;
-	if (piece->kind == FRAME_DATA && listing->has_id && piece->id != listing->id)
+	if (chunk->kind == FORMATTER_DATA && listing->has_id && chunk->id != listing->id)
 		return 0;
 	return line_writer_commit(listing->writer,
-				  frame_piece_format(&moved, listing->writer->next));
+				  formatter_chunk_format(&moved, listing->writer->next));
 }
 
 static int list_packet(void *ctx, const struct trace_source *source, const struct packet *packet)
@@ -95,7 +95,7 @@ struct decode_sink packet_listing_sink(struct packet_listing *listing)
 {
 	return (struct decode_sink){
 		.begin = list_heading,
-		.frame = listing->frames == FRAMES_HIDDEN ? NULL : list_frame,
+		.formatter_chunk = listing->frames == LIST_FRAMES_HIDDEN ? NULL : list_chunk,
 		.packet = list_packet,
 		.ctx = listing,
 		.wants_sizes = true,

@@ -121,7 +121,7 @@ static void feed_opencsd(dcd_tree_handle_t tree, const struct run *run, size_t o
 		/* It gives up at a bad packet, which the joint between two copies can be. */
 		if (OCSD_DATA_RESP_IS_FATAL(response)) {
 			ocsd_dt_process_data(tree, OCSD_OP_RESET, 0, 0, NULL, NULL);
-			used = MAX(used, FRAME_SIZE);
+			used = MAX(used, FORMATTER_FRAME_SIZE);
 		}
 	}
 }

@@ -26,12 +26,12 @@ struct dump {
 	bool has_framing, digests, is_live;
 };
 
-static int print_frame(void *ctx, const struct formatter_piece *piece)
+static int print_frame(void *ctx, const struct formatter_chunk *chunk)
 {
-	char line[FRAME_LINE_MAX];
+	char line[FORMATTER_LINE_MAX];
 
 	(void)ctx;
-	fwrite(line, 1, frame_piece_format(piece, line) - line, stdout);
+	fwrite(line, 1, formatter_chunk_format(chunk, line) - line, stdout);
 	return 0;
 }
 
@@ -218,7 +218,7 @@ static bool take_option(int option, struct dump *dump, struct capture_options *o
 		dump->options.packet = print_packet;
 		return true;
 	case 'f':
-		dump->options.frame = print_frame;
+		dump->options.formatter_chunk = print_frame;
 		return true;
 	case 'd':
 		dump->digests = true;
@@ -259,7 +259,7 @@ int main(int argc, char **argv)
 	for (int option; (option = getopt(argc, argv, "pfdlc:t:g:b:F:")) != -1;)
 		if (!take_option(option, &dump, &options))
 			return 2;
-	if (!dump.options.packet && !dump.options.frame)
+	if (!dump.options.packet && !dump.options.formatter_chunk)
 		dump.options.flow = &flow;
 	if (capture_read(argv[optind], &options, &sink, &dump.diag, &info) >= 0)
 		return 0;

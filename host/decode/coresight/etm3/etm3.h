@@ -20,7 +20,7 @@
 extern const struct exception_numbers etm3_exceptions;
 unsigned int etm3_minor_version(const struct trace_source *source);
 
-/* `waits` cycles pass, and then come the atoms, each after `waits_per_atom` more. */
+/* A P-header: `waits` cycles, and then the atoms, each after `waits_per_atom` more cycles. */
 struct p_header {
 	uint16_t atoms; /* the oldest is bit 0, and E is 1 */
 	uint8_t atom_count;
@@ -52,7 +52,7 @@ static inline struct p_header etm3_p_header(uint8_t header, bool cycle_accurate)
 	return (struct p_header){ (1u << run) - 1, run + bit6, 0, cycle_accurate, true };
 }
 
-/* A branch address as it stands in a packet. Its meaning depends on the instruction set. */
+/* A branch address as a packet encodes it. Its meaning depends on the instruction set. */
 struct compressed_address {
 	uint32_t value;
 	uint8_t width;
@@ -68,45 +68,45 @@ struct compressed_address etm3_read_address(struct packet_reader *in, uint8_t fi
 bool etm3_expand_address(struct packet_reader *in, const struct compressed_address *address);
 
 /* The first exception information byte, after the address has been expanded. */
-void etm3_take_exception_byte(struct packet_reader *in, uint8_t byte);
-/* The one that holds the upper bits of the exception number. */
-void etm3_take_second_exception_byte(struct packet_reader *in, uint8_t byte);
-/* Tells ThumbEE from Thumb. */
-void etm3_take_alternative_isa(struct packet_reader *in, bool alternative);
+void etm3_apply_exception_byte(struct packet_reader *in, uint8_t byte);
+/* The byte that holds the upper bits of the exception number. */
+void etm3_apply_second_exception_byte(struct packet_reader *in, uint8_t byte);
+/* The AltISA bit selects ThumbEE instead of Thumb. */
+void etm3_apply_alternative_isa(struct packet_reader *in, bool alternative);
 
-void etm3_take_isync(struct packet_reader *in, uint32_t address, uint8_t info);
+void etm3_apply_isync(struct packet_reader *in, uint32_t address, uint8_t info);
 void etm3_read_context_id(struct packet_reader *in);
 
 /* The packets that are the same in both; PACKET_RESERVED for any other. */
 enum packet_kind etm3_read_shared_packet(struct packet_reader *in, uint8_t header);
-int etm3_read_packet(struct packet_reader *in, uint8_t header);
+int etm3_parse(struct packet_reader *in, uint8_t header);
 
-char *etm3_describe(char *out, const struct trace_source *source, const struct packet *packet);
-char *ptm_describe(char *out, const struct trace_source *source, const struct packet *packet);
+char *etm3_format(char *out, const struct trace_source *source, const struct packet *packet);
+char *ptm_format(char *out, const struct trace_source *source, const struct packet *packet);
 
-/* ETMv3 can take back the last instruction, so that is held until the next one comes. */
+/* An exception can cancel the last instruction, so it is held until the next one is traced. */
 struct etm3_state {
-	struct instruction_range run, last; /* either may be empty; `last` is one instruction */
-	struct flow_event deferred[ETM3_DEFERRED_EVENTS]; /* those that came after `last` */
+	struct instruction_range run, last; /* `last` follows `run`; either may be empty */
+	struct flow_event deferred[ETM3_DEFERRED_EVENTS]; /* events that came after `last` */
 	uint64_t cycles;                                  /* since the last instruction */
 	uint8_t deferred_count;
 	uint8_t in_it_block;
-	bool half_done;  /* of a 32-bit Thumb instruction that is traced as two */
+	bool half_done;  /* a 32-bit Thumb instruction has had one of its two atoms */
 	bool unstacking; /* the last thing traced was a return from an M-profile exception */
 	uint8_t unused[4];
 };
 
-static inline struct etm3_state *etm3_state(const struct flow_decoder *follower)
+static inline struct etm3_state *etm3_state(const struct flow_decoder *decoder)
 {
-	return protocol_state(follower);
+	return protocol_state(decoder);
 }
 
-void etm3_follow(struct flow_decoder *follower, const struct packet *packet);
-void etm3_follow_atoms(struct flow_decoder *follower, struct p_header fields);
+void etm3_follow(struct flow_decoder *decoder, const struct packet *packet);
+void etm3_follow_atoms(struct flow_decoder *decoder, struct p_header fields);
 /* Reports the events that an I-sync implies, and moves to its address. */
-void etm3_follow_isync(struct flow_decoder *follower, const struct packet *packet);
-void etm3_flush(struct flow_decoder *follower);
-const uint8_t *etm3_follow_quickly(struct flow_decoder *follower, const uint8_t *bytes,
-				   const uint8_t *end);
+void etm3_follow_isync(struct flow_decoder *decoder, const struct packet *packet);
+void etm3_flush(struct flow_decoder *decoder);
+const uint8_t *etm3_fast_path(struct flow_decoder *decoder, const uint8_t *bytes,
+			      const uint8_t *end);
 struct flow_event etm3_timestamp_event(const struct trace_source *source,
 				       const struct packet *packet);

@@ -1,20 +1,20 @@
 /*
- * A short cut for ETMv3's P-headers, where the block cache already links each instruction to the
- * next. It gives what take_atom() in etm3_flow.c gives, but works in registers.
+ * The fast path for ETMv3's P-headers, where the block cache already links each instruction to the
+ * next. It gives the same result as handle_atom() in flow.c, but keeps its state in registers.
  */
 #include "decode/coresight/etm3/etm3.h"
 
-/* A stride is at most so many packets long, so that none of its counts can overflow. */
-#define STRIDE_PACKETS_MAX 256
+/* One call handles at most this many packets, so that no count can overflow. */
+#define LOOP_PACKETS_MAX 256
 
-/* What changes with each atom. Most of it stands in for struct etm3_state. */
-struct stride {
+/* The loop's working copy of struct etm3_state and of the walker's position. */
+struct loop_state {
 	struct code_block *next;       /* the instruction that runs next */
-	struct instruction_range *run; /* in the batch, which keeps it once it is complete */
+	struct instruction_range *run; /* built in place in the batch */
 	uint64_t run_start;
 	unsigned int run_count;
 
-	const struct instruction_range *last; /* its code; the rest is in the three members below */
+	const struct instruction_range *last; /* from the block cache; the next three complete it */
 	bool taken, conditional;
 	uint32_t last_cycles;
 
@@ -22,131 +22,130 @@ struct stride {
 	unsigned int in_it_block;
 };
 
-static inline void copy_last(struct instruction_range *to, const struct stride *stride,
+static inline void copy_last(struct instruction_range *to, const struct loop_state *loop,
 			     bool cycle_accurate)
 {
-	copy_range(to, stride->last, stride->taken);
-	to->last = stride->last->last | stride->conditional * INSN_CONDITIONAL;
+	copy_range(to, loop->last, loop->taken);
+	to->last = loop->last->last | loop->conditional * INSN_CONDITIONAL;
 	if (cycle_accurate) {
-		to->cycles = stride->last_cycles;
+		to->cycles = loop->last_cycles;
 		to->has_cycles = true;
 	}
 }
 
-/* No branch depends on where a run ends, since the processor could not predict that. */
-static inline void retire_last(struct stride *stride, bool cycle_accurate)
+/* Written without branches, since the host CPU cannot predict where a run ends. */
+static inline void retire_last(struct loop_state *loop, bool cycle_accurate)
 {
-	const struct instruction_range *last = stride->last;
-	bool ends_run = cycle_accurate | !stride->taken | !!(last->last & INSN_WAYPOINT);
-	unsigned int count = stride->run_count + last->count, complete = count * ends_run;
+	const struct instruction_range *last = loop->last;
+	bool ends_run = cycle_accurate | !loop->taken | !!(last->last & INSN_WAYPOINT);
+	unsigned int count = loop->run_count + last->count, complete = count * ends_run;
 
-	stride->run_start = stride->run_count ? stride->run_start : last->start;
-	copy_last(stride->run, stride, cycle_accurate);
-	stride->run->start = stride->run_start;
-	stride->run->count = count;
-	stride->run += complete != 0;
-	stride->instructions += complete;
-	stride->run_count = count - complete;
+	loop->run_start = loop->run_count ? loop->run_start : last->start;
+	copy_last(loop->run, loop, cycle_accurate);
+	loop->run->start = loop->run_start;
+	loop->run->count = count;
+	loop->run += complete != 0;
+	loop->instructions += complete;
+	loop->run_count = count - complete;
 }
 
-/* Leaves in `fields` the atoms from the first that has no link. */
-static inline void take_linked_atoms(struct stride *stride, struct p_header *fields,
-				     bool cycle_accurate)
+/* Stops at the first atom whose successor is not linked, and leaves the rest in `fields`. */
+static inline void handle_linked_atoms(struct loop_state *loop, struct p_header *fields,
+				       bool cycle_accurate)
 {
-	stride->cycles += fields->waits;
+	loop->cycles += fields->waits;
 	fields->waits = 0;
-	for (; fields->atom_count && stride->next->next[fields->atoms & 1];
+	for (; fields->atom_count && loop->next->next[fields->atoms & 1];
 	     fields->atom_count--, fields->atoms >>= 1) {
-		const struct code_block *block = stride->next;
+		const struct code_block *block = loop->next;
 
-		retire_last(stride, cycle_accurate);
-		stride->last = &block->range;
-		stride->taken = fields->atoms & 1;
-		stride->conditional = !!stride->in_it_block | !stride->taken;
-		stride->in_it_block =
-			stride->in_it_block ? stride->in_it_block - 1 : block->it_length;
-		stride->next = block->next[stride->taken];
+		retire_last(loop, cycle_accurate);
+		loop->last = &block->range;
+		loop->taken = fields->atoms & 1;
+		loop->conditional = !!loop->in_it_block | !loop->taken;
+		loop->in_it_block = loop->in_it_block ? loop->in_it_block - 1 : block->it_length;
+		loop->next = block->next[loop->taken];
 		if (cycle_accurate) {
-			stride->last_cycles = stride->cycles + fields->waits_per_atom;
-			stride->cycles = 0;
+			loop->last_cycles = loop->cycles + fields->waits_per_atom;
+			loop->cycles = 0;
 		}
 	}
 }
 
-static inline struct stride start_stride(const struct flow_decoder *follower)
+static inline struct loop_state load_loop_state(const struct flow_decoder *decoder)
 {
-	const struct etm3_state *state = etm3_state(follower);
+	const struct etm3_state *state = etm3_state(decoder);
 
-	*follower->walker.batch->next = state->run;
-	return (struct stride){ .next = follower->walker.block,
-				.run = follower->walker.batch->next,
-				.run_start = state->run.start,
-				.run_count = state->run.count,
-				.last = &state->last,
-				.taken = state->last.taken,
-				.last_cycles = state->last.cycles,
-				.cycles = state->cycles,
-				.in_it_block = state->in_it_block };
+	*decoder->walker.batch->next = state->run;
+	return (struct loop_state){ .next = decoder->walker.block,
+				    .run = decoder->walker.batch->next,
+				    .run_start = state->run.start,
+				    .run_count = state->run.count,
+				    .last = &state->last,
+				    .taken = state->last.taken,
+				    .last_cycles = state->last.cycles,
+				    .cycles = state->cycles,
+				    .in_it_block = state->in_it_block };
 }
 
-static inline void end_stride(struct flow_decoder *follower, const struct stride *stride,
-			      bool cycle_accurate)
+static inline void store_loop_state(struct flow_decoder *decoder, const struct loop_state *loop,
+				    bool cycle_accurate)
 {
-	struct etm3_state *state = etm3_state(follower);
-	struct walker *walker = &follower->walker;
+	struct etm3_state *state = etm3_state(decoder);
+	struct walker *walker = &decoder->walker;
 
-	state->run = stride->run_count ? *stride->run : (struct instruction_range){ 0 };
-	if (stride->last != &state->last)
-		copy_last(&state->last, stride, cycle_accurate);
-	state->cycles = stride->cycles;
-	state->in_it_block = stride->in_it_block;
-	walker->block = stride->next;
-	walker->stats.instructions += stride->instructions;
-	walker->batch->next = stride->run;
+	state->run = loop->run_count ? *loop->run : (struct instruction_range){ 0 };
+	if (loop->last != &state->last)
+		copy_last(&state->last, loop, cycle_accurate);
+	state->cycles = loop->cycles;
+	state->in_it_block = loop->in_it_block;
+	walker->block = loop->next;
+	walker->stats.instructions += loop->instructions;
+	walker->batch->next = loop->run;
 	batch_check(walker->batch);
 }
 
 static inline __attribute__((always_inline)) const uint8_t *
-take_p_headers(struct flow_decoder *follower, const uint8_t *bytes, const uint8_t *end,
-	       bool cycle_accurate)
+handle_p_headers(struct flow_decoder *decoder, const uint8_t *bytes, const uint8_t *end,
+		 bool cycle_accurate)
 {
-	const struct instruction_range *limit = follower->walker.batch->limit;
-	struct stride stride = start_stride(follower);
+	const struct instruction_range *limit = decoder->walker.batch->limit;
+	struct loop_state loop = load_loop_state(decoder);
 	struct p_header fields = { 0 };
 	const uint8_t *first = bytes;
 
-	end = first + MIN(end - first, STRIDE_PACKETS_MAX);
-	while (bytes < end && etm3_is_p_header(*bytes) && !fields.atom_count &&
-	       stride.run < limit && (fields = etm3_p_header(*bytes, cycle_accurate)).valid) {
-		take_linked_atoms(&stride, &fields, cycle_accurate);
+	end = first + MIN(end - first, LOOP_PACKETS_MAX);
+	while (bytes < end && etm3_is_p_header(*bytes) && !fields.atom_count && loop.run < limit &&
+	       (fields = etm3_p_header(*bytes, cycle_accurate)).valid) {
+		handle_linked_atoms(&loop, &fields, cycle_accurate);
 		bytes++;
 	}
-	end_stride(follower, &stride, cycle_accurate);
-	follower->walker.stats.packets += bytes - first;
+	store_loop_state(decoder, &loop, cycle_accurate);
+	decoder->walker.stats.packets += bytes - first;
 	if (fields.atom_count) {
-		follower->walker.packet = bytes - 1;
-		etm3_follow_atoms(follower, fields);
+		decoder->walker.packet = bytes - 1;
+		etm3_follow_atoms(decoder, fields);
 	}
 	return bytes;
 }
 
-static bool can_hurry(const struct flow_decoder *follower)
+static bool can_use_fast_path(const struct flow_decoder *decoder)
 {
-	const struct etm3_state *state = etm3_state(follower);
+	const struct etm3_state *state = etm3_state(decoder);
 
-	return follower->state.started && follower->walker.block && !state->deferred_count &&
+	return decoder->state.started && decoder->walker.block && !state->deferred_count &&
 	       !state->unstacking && state->cycles < UINT32_MAX / 2 &&
-	       state->run.count < UINT16_MAX - STRIDE_PACKETS_MAX * ETM3_ATOMS_MAX &&
-	       (follower->source->registers[REG_ETMIDR] & ETMIDR_THUMB32_AS_ONE);
+	       state->run.count < UINT16_MAX - LOOP_PACKETS_MAX * ETM3_ATOMS_MAX &&
+	       (decoder->source->registers[REG_ETMIDR] & ETMIDR_THUMB32_AS_ONE);
 }
 
-const uint8_t *etm3_follow_quickly(struct flow_decoder *follower, const uint8_t *bytes,
-				   const uint8_t *end)
+const uint8_t *etm3_fast_path(struct flow_decoder *decoder, const uint8_t *bytes,
+			      const uint8_t *end)
 {
-	if (!etm3_is_p_header(*bytes) || !can_hurry(follower))
+	if (!etm3_is_p_header(*bytes) || !can_use_fast_path(decoder))
 		return bytes;
-	/* Each of these becomes a loop of its own. */
-	return follower->source->registers[REG_ETMCR] & ETMCR_CYCLE_ACCURATE ?
-		       take_p_headers(follower, bytes, end, true) :
-		       take_p_headers(follower, bytes, end, false);
+	/* The constant argument makes the compiler specialise the loop. */
+	return decoder->source->registers[REG_ETMCR] & ETMCR_CYCLE_ACCURATE ?
+		       handle_p_headers(decoder, bytes, end, true) :
+		       handle_p_headers(decoder, bytes, end, false);
 }

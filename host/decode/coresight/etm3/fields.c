@@ -65,7 +65,7 @@ bool etm3_expand_address(struct packet_reader *in, const struct compressed_addre
 	return true;
 }
 
-void etm3_take_alternative_isa(struct packet_reader *in, bool alternative)
+void etm3_apply_alternative_isa(struct packet_reader *in, bool alternative)
 {
 	if (in->packet->isa == ISA_T32 || in->packet->isa == ISA_THUMBEE)
 		set_isa(in, alternative ? ISA_THUMBEE : ISA_T32);
@@ -81,21 +81,21 @@ static void set_state(struct packet_reader *in, bool non_secure, bool hyp)
 	in->packet->flags |= HAS_STATE;
 }
 
-void etm3_take_exception_byte(struct packet_reader *in, uint8_t byte)
+void etm3_apply_exception_byte(struct packet_reader *in, uint8_t byte)
 {
 	in->packet->exception = FIELD(byte, 4, 1);
 	in->packet->flags |= HAS_EXCEPTION;
 	set_state(in, byte & 1, false);
-	etm3_take_alternative_isa(in, byte & 0x40);
+	etm3_apply_alternative_isa(in, byte & 0x40);
 }
 
-void etm3_take_second_exception_byte(struct packet_reader *in, uint8_t byte)
+void etm3_apply_second_exception_byte(struct packet_reader *in, uint8_t byte)
 {
 	in->packet->exception |= FIELD(byte, 4, 0) << 4;
 	set_state(in, in->parser->context.security == SECURITY_NON_SECURE, byte & 0x20);
 }
 
-void etm3_take_isync(struct packet_reader *in, uint32_t address, uint8_t info)
+void etm3_apply_isync(struct packet_reader *in, uint32_t address, uint8_t info)
 {
 	struct packet *packet = in->packet;
 

@@ -1,9 +1,9 @@
-/* What ETMv3's packets mean (Arm IHI 0014, chapter 7). Every instruction has an atom. */
+/* Turns ETMv3's packets into flow (Arm IHI 0014, chapter 7). Every instruction has an atom. */
 #include "decode/coresight/etm3/etm3.h"
 
-static bool has_option(const struct flow_decoder *follower, uint32_t option)
+static bool has_option(const struct flow_decoder *decoder, uint32_t option)
 {
-	return follower->source->registers[REG_ETMCR] & option;
+	return decoder->source->registers[REG_ETMCR] & option;
 }
 
 static void emit(struct walker *walker, struct instruction_range *range)
@@ -13,20 +13,20 @@ static void emit(struct walker *walker, struct instruction_range *range)
 	*range = (struct instruction_range){ 0 };
 }
 
-static void emit_deferred(struct flow_decoder *follower)
+static void emit_deferred(struct flow_decoder *decoder)
 {
-	struct etm3_state *state = etm3_state(follower);
+	struct etm3_state *state = etm3_state(decoder);
 
 	for (size_t i = 0; i < state->deferred_count; i++)
-		batch_add_event(follower->walker.batch, &state->deferred[i]);
+		batch_add_event(decoder->walker.batch, &state->deferred[i]);
 	memset(state->deferred, 0, state->deferred_count * sizeof(*state->deferred));
 	state->deferred_count = 0;
 }
 
-/* The last instruction is now certain. It joins the run, which ends if it cannot go on. */
-static void retire_last(struct flow_decoder *follower, bool end_run)
+/* The last instruction can no longer be cancelled: adds it to the run, and emits a finished run. */
+static void retire_last(struct flow_decoder *decoder, bool end_run)
 {
-	struct etm3_state *state = etm3_state(follower);
+	struct etm3_state *state = etm3_state(decoder);
 	struct instruction_range *run = &state->run, *last = &state->last;
 
 	if (last->count) {
@@ -37,86 +37,86 @@ static void retire_last(struct flow_decoder *follower, bool end_run)
 	}
 	if (end_run || state->deferred_count || !run->taken || (run->last & INSN_WAYPOINT) ||
 	    run->has_cycles || run->count == UINT16_MAX)
-		emit(&follower->walker, run);
+		emit(&decoder->walker, run);
 	if (state->deferred_count)
-		emit_deferred(follower);
+		emit_deferred(decoder);
 }
 
-/* For the cycles that no instruction will carry. */
-static void report_cycles(struct flow_decoder *follower)
+/* Reports the cycles that belong to no instruction. */
+static void report_cycles(struct flow_decoder *decoder)
 {
-	struct etm3_state *state = etm3_state(follower);
+	struct etm3_state *state = etm3_state(decoder);
 
 	if (state->cycles)
-		walker_event(&follower->walker,
+		walker_event(&decoder->walker,
 			     (struct flow_event){ .kind = FLOW_CYCLES, .value = state->cycles });
 	state->cycles = 0;
 }
 
-void etm3_flush(struct flow_decoder *follower)
+void etm3_flush(struct flow_decoder *decoder)
 {
-	struct etm3_state *state = etm3_state(follower);
+	struct etm3_state *state = etm3_state(decoder);
 
-	retire_last(follower, true);
-	report_cycles(follower);
+	retire_last(decoder, true);
+	report_cycles(decoder);
 	state->in_it_block = 0;
 	state->half_done = state->unstacking = false;
 }
 
-/* An event that comes after the last instruction, but does not make that certain. */
-static void defer(struct flow_decoder *follower, struct flow_event event)
+/* Holds back an event that follows the last instruction, which may still be cancelled. */
+static void defer(struct flow_decoder *decoder, struct flow_event event)
 {
-	struct etm3_state *state = etm3_state(follower);
+	struct etm3_state *state = etm3_state(decoder);
 
-	event.offset = walker_offset(&follower->walker);
+	event.offset = walker_offset(&decoder->walker);
 	state->deferred[state->deferred_count++] = event;
 	if (!state->last.count || state->deferred_count == ETM3_DEFERRED_EVENTS)
-		retire_last(follower, true);
+		retire_last(decoder, true);
 }
 
-static void report_gap(struct flow_decoder *follower, enum gap_cause cause)
+static void report_gap(struct flow_decoder *decoder, enum gap_cause cause)
 {
-	retire_last(follower, true);
-	walker_gap(&follower->walker, cause);
+	retire_last(decoder, true);
+	walker_gap(&decoder->walker, cause);
 }
 
 /* The instruction that runs next; or NULL, with the reason reported. */
-static struct code_block *current_instruction(struct flow_decoder *follower)
+static struct code_block *current_instruction(struct flow_decoder *decoder)
 {
-	struct walker *walker = &follower->walker;
+	struct walker *walker = &decoder->walker;
 	const struct walk_state *state = walker->state;
 
 	if (walker_has_block(walker))
 		return walker->block;
-	if (walker_resolve(walker))
+	if (walker_resolve_pc(walker))
 		return walker->block =
-			       block_cache_find(walker->cache, &walker->view, state->address,
+			       block_cache_find(walker->cache, &walker->space, state->address,
 						state->isa, ONE_INSTRUCTION);
-	if (state->whereabouts != ADDRESS_LOST)
-		report_gap(follower, GAP_MISMATCH);
+	if (state->pc_state != PC_LOST)
+		report_gap(decoder, GAP_MISMATCH);
 	return NULL;
 }
 
-/* With branch broadcast the trace gives every address but those that follow in A32 code. */
-static bool step_without_code(struct flow_decoder *follower, struct instruction_range *range)
+/* With branch broadcast, A32 needs no image: the next address is traced, or is 4 bytes on. */
+static bool step_without_code(struct flow_decoder *decoder, struct instruction_range *range)
 {
-	if (range->isa != ISA_A32 || !has_option(follower, ETMCR_BRANCH_BROADCAST)) {
-		report_gap(follower, range->isa == ISA_JAZELLE ? GAP_UNSUPPORTED : GAP_NO_IMAGE);
+	if (range->isa != ISA_A32 || !has_option(decoder, ETMCR_BRANCH_BROADCAST)) {
+		report_gap(decoder, range->isa == ISA_JAZELLE ? GAP_UNSUPPORTED : GAP_NO_IMAGE);
 		return false;
 	}
 	range->end = range->start + 4;
 	range->count = 1;
 	range->last_size = 4;
 	range->last = INSN_UNKNOWN;
-	walker_set_address(&follower->walker, (uint32_t)range->end, ISA_A32);
+	walker_set_pc(&decoder->walker, (uint32_t)range->end, ISA_A32);
 	return true;
 }
 
-static void step(struct flow_decoder *follower, struct code_block *block,
+static void step(struct flow_decoder *decoder, struct code_block *block,
 		 struct instruction_range *range)
 {
-	struct etm3_state *state = etm3_state(follower);
-	struct walker *walker = &follower->walker;
+	struct etm3_state *state = etm3_state(decoder);
+	struct walker *walker = &decoder->walker;
 	bool taken = range->taken;
 
 	if (state->in_it_block || !taken)
@@ -124,43 +124,43 @@ static void step(struct flow_decoder *follower, struct code_block *block,
 	state->in_it_block = state->in_it_block ? state->in_it_block - 1 : block->it_length;
 
 	if (taken && (range->last & INSN_INDIRECT))
-		walker->block = block->next[true] = &walker_awaiting;
+		walker->block = block->next[true] = &pending_target_block;
 	else if (block->next[taken])
 		walker->block = block->next[taken];
 	else
 		walker->block =
-			block_cache_successor(walker->cache, &walker->view, block, taken, true);
+			block_cache_successor(walker->cache, &walker->space, block, taken, true);
 }
 
 /* Older cores trace each half of a 32-bit Thumb instruction. */
-static bool is_first_half(struct flow_decoder *follower, const struct instruction_range *range)
+static bool is_first_half(struct flow_decoder *decoder, const struct instruction_range *range)
 {
-	struct etm3_state *state = etm3_state(follower);
+	struct etm3_state *state = etm3_state(decoder);
 
 	if (range->last_size != 4 || range->isa == ISA_A32 ||
-	    (follower->source->registers[REG_ETMIDR] & ETMIDR_THUMB32_AS_ONE))
+	    (decoder->source->registers[REG_ETMIDR] & ETMIDR_THUMB32_AS_ONE))
 		return false;
 	state->half_done = !state->half_done;
 	return state->half_done;
 }
 
-static void take_atom(struct flow_decoder *follower, bool executed)
+static void handle_atom(struct flow_decoder *decoder, bool executed)
 {
-	struct etm3_state *state = etm3_state(follower);
-	struct code_block *block = current_instruction(follower);
+	struct etm3_state *state = etm3_state(decoder);
+	struct code_block *block = current_instruction(decoder);
 	struct instruction_range range;
 
-	if (!block || is_first_half(follower, &block->range))
+	if (!block || is_first_half(decoder, &block->range))
 		return;
 	range = block->range;
 	range.taken = executed;
 	if (range.count)
-		step(follower, block, &range);
-	else if (!step_without_code(follower, &range))
+		step(decoder, block, &range);
+	else if (!step_without_code(decoder, &range))
 		return;
 
-	retire_last(follower, false);
-	if (has_option(follower, ETMCR_CYCLE_ACCURATE)) {
+	retire_last(decoder, false);
+	if (has_option(decoder, ETMCR_CYCLE_ACCURATE)) {
 		range.cycles = MIN(state->cycles, UINT32_MAX);
 		range.has_cycles = true;
 		state->cycles -= range.cycles;
@@ -168,26 +168,26 @@ static void take_atom(struct flow_decoder *follower, bool executed)
 	state->last = range;
 }
 
-void etm3_follow_atoms(struct flow_decoder *follower, struct p_header fields)
+void etm3_follow_atoms(struct flow_decoder *decoder, struct p_header fields)
 {
-	struct etm3_state *state = etm3_state(follower);
+	struct etm3_state *state = etm3_state(decoder);
 
 	state->cycles += fields.waits;
 	for (unsigned int i = 0; i < fields.atom_count; i++) {
 		state->cycles += fields.waits_per_atom;
 		state->unstacking = false;
-		take_atom(follower, fields.atoms >> i & 1);
+		handle_atom(decoder, fields.atoms >> i & 1);
 	}
 }
 
-static void take_exception(struct flow_decoder *follower, const struct packet *packet)
+static void handle_exception(struct flow_decoder *decoder, const struct packet *packet)
 {
-	struct etm3_state *state = etm3_state(follower);
-	bool known = walker_resolve(&follower->walker);
-	uint64_t address = follower->walker.state->address;
+	struct etm3_state *state = etm3_state(decoder);
+	bool known = walker_resolve_pc(&decoder->walker);
+	uint64_t address = decoder->walker.state->address;
 
 	if (packet->flags & CANCELS_INSTRUCTION) {
-		/* After a return from an exception it is the unstacking that was given up. */
+		/* After an exception return, what is cancelled is the unstacking. */
 		known = state->last.count || state->half_done;
 		if (state->last.count && !state->half_done) {
 			address = state->last.start;
@@ -195,36 +195,36 @@ static void take_exception(struct flow_decoder *follower, const struct packet *p
 			state->last = (struct instruction_range){ 0 };
 		}
 	}
-	retire_last(follower, true);
+	retire_last(decoder, true);
 	if (packet->exception)
-		walker_exception(&follower->walker, packet->exception,
+		walker_exception(&decoder->walker, packet->exception,
 				 known && !state->unstacking ? &address : NULL);
 }
 
-/* A branch that the code does not have is worth counting, but the trace is right. */
-static void check_branch(struct flow_decoder *follower, const struct packet *packet)
+/* If the image disagrees with a traced branch, count a mismatch and believe the trace. */
+static void check_branch(struct flow_decoder *decoder, const struct packet *packet)
 {
-	const struct instruction_range *last = &etm3_state(follower)->last;
-	struct walker *walker = &follower->walker;
+	const struct instruction_range *last = &etm3_state(decoder)->last;
+	struct walker *walker = &decoder->walker;
 
-	if (last->count && !(last->last & INSN_UNKNOWN) && walker_resolve(walker) &&
+	if (last->count && !(last->last & INSN_UNKNOWN) && walker_resolve_pc(walker) &&
 	    walker->state->address != packet->address)
 		stats_count_mismatch(&walker->stats, last->start);
 }
 
-static void take_branch(struct flow_decoder *follower, const struct packet *packet)
+static void handle_branch(struct flow_decoder *decoder, const struct packet *packet)
 {
-	struct etm3_state *state = etm3_state(follower);
-	struct walker *walker = &follower->walker;
+	struct etm3_state *state = etm3_state(decoder);
+	struct walker *walker = &decoder->walker;
 
 	if (packet->exception || (packet->flags & CANCELS_INSTRUCTION))
-		take_exception(follower, packet);
+		handle_exception(decoder, packet);
 	else
-		check_branch(follower, packet);
-	retire_last(follower, true);
-	walker_settle(walker);
-	if (walker->state->whereabouts == ADDRESS_LOST)
-		report_cycles(follower);
+		check_branch(decoder, packet);
+	retire_last(decoder, true);
+	walker_save_pc(walker);
+	if (walker->state->pc_state == PC_LOST)
+		report_cycles(decoder);
 	if (packet->flags & HAS_STATE)
 		walker_set_context(walker, &packet->context);
 	walker_jump(walker, packet->address, packet->isa, ONE_INSTRUCTION);
@@ -232,10 +232,10 @@ static void take_branch(struct flow_decoder *follower, const struct packet *pack
 	state->half_done = state->unstacking = false;
 }
 
-void etm3_follow_isync(struct flow_decoder *follower, const struct packet *packet)
+void etm3_follow_isync(struct flow_decoder *decoder, const struct packet *packet)
 {
-	struct walker *walker = &follower->walker;
-	bool continues = follower->state.started && packet->detail == ISYNC_PERIODIC;
+	struct walker *walker = &decoder->walker;
+	bool continues = decoder->state.started && packet->detail == ISYNC_PERIODIC;
 
 	if (packet->detail == ISYNC_OVERFLOW)
 		walker_gap(walker, GAP_OVERFLOW);
@@ -245,37 +245,37 @@ void etm3_follow_isync(struct flow_decoder *follower, const struct packet *packe
 						  .reason = packet->detail == ISYNC_DEBUG_EXIT ?
 								    TRACE_ON_DEBUG_EXIT :
 								    TRACE_ON_ENABLED });
-	else if (walker_resolve(walker) && walker->state->address != packet->address)
+	else if (walker_resolve_pc(walker) && walker->state->address != packet->address)
 		walker_gap(walker, GAP_MISMATCH);
 
 	if (packet->cycles)
 		walker_event(walker,
 			     (struct flow_event){ .kind = FLOW_CYCLES, .value = packet->cycles });
-	follower->state.started = true;
+	decoder->state.started = true;
 	walker_clear_return_stack(walker);
 	walker_set_context(walker, &packet->context);
-	walker_set_address(walker, packet->address, packet->isa);
+	walker_set_pc(walker, packet->address, packet->isa);
 }
 
-/* A periodic I-sync that only confirms what is known leaves the last instruction open. */
-static bool is_news(struct flow_decoder *follower, const struct packet *packet)
+/* After a periodic I-sync that changes nothing, the last instruction can still be cancelled. */
+static bool isync_changes_state(struct flow_decoder *decoder, const struct packet *packet)
 {
-	struct walker *walker = &follower->walker;
+	struct walker *walker = &decoder->walker;
 
-	return packet->detail != ISYNC_PERIODIC || packet->cycles || !walker_resolve(walker) ||
+	return packet->detail != ISYNC_PERIODIC || packet->cycles || !walker_resolve_pc(walker) ||
 	       walker->state->address != packet->address ||
 	       memcmp(&walker->state->context, &packet->context, sizeof(packet->context)) != 0;
 }
 
-static void take_isync(struct flow_decoder *follower, const struct packet *packet)
+static void handle_isync(struct flow_decoder *decoder, const struct packet *packet)
 {
 	if (!(packet->flags & HAS_ADDRESS))
 		return;
 	if (packet->detail != ISYNC_PERIODIC)
-		etm3_flush(follower);
-	else if (is_news(follower, packet))
-		retire_last(follower, true);
-	etm3_follow_isync(follower, packet);
+		etm3_flush(decoder);
+	else if (isync_changes_state(decoder, packet))
+		retire_last(decoder, true);
+	etm3_follow_isync(decoder, packet);
 }
 
 struct flow_event etm3_timestamp_event(const struct trace_source *source,
@@ -289,43 +289,42 @@ struct flow_event etm3_timestamp_event(const struct trace_source *source,
 	return (struct flow_event){ .kind = FLOW_TIMESTAMP, .value = value };
 }
 
-void etm3_follow(struct flow_decoder *follower, const struct packet *packet)
+void etm3_follow(struct flow_decoder *decoder, const struct packet *packet)
 {
-	struct walker *walker = &follower->walker;
+	struct walker *walker = &decoder->walker;
 
 	if (packet->kind == PACKET_ISYNC)
-		take_isync(follower, packet);
-	if (!follower->state.started && packet->kind != PACKET_TIMESTAMP)
+		handle_isync(decoder, packet);
+	if (!decoder->state.started && packet->kind != PACKET_TIMESTAMP)
 		return;
 
 	switch (packet->kind) {
 	case PACKET_ATOMS:
-		etm3_follow_atoms(follower,
-				  etm3_p_header(packet->bytes[0],
-						has_option(follower, ETMCR_CYCLE_ACCURATE)));
+		etm3_follow_atoms(
+			decoder,
+			etm3_p_header(packet->bytes[0], has_option(decoder, ETMCR_CYCLE_ACCURATE)));
 		break;
 	case PACKET_ADDRESS:
-		take_branch(follower, packet);
+		handle_branch(decoder, packet);
 		break;
 	case PACKET_CONTEXT:
 	case PACKET_VMID:
-		retire_last(follower, true);
+		retire_last(decoder, true);
 		walker_set_context(walker, &packet->context);
 		break;
 	case PACKET_TIMESTAMP:
-		defer(follower, etm3_timestamp_event(follower->source, packet));
+		defer(decoder, etm3_timestamp_event(decoder->source, packet));
 		break;
 	case PACKET_EVENT:
-		defer(follower, (struct flow_event){ .kind = FLOW_TRACE_EVENT });
+		defer(decoder, (struct flow_event){ .kind = FLOW_TRACE_EVENT });
 		break;
 	case PACKET_CYCLE_COUNT:
-		defer(follower,
-		      (struct flow_event){ .kind = FLOW_CYCLES, .value = packet->cycles });
+		defer(decoder, (struct flow_event){ .kind = FLOW_CYCLES, .value = packet->cycles });
 		break;
 	case PACKET_EXCEPTION_RETURN:
-		retire_last(follower, true);
+		retire_last(decoder, true);
 		walker_event(walker, (struct flow_event){ .kind = FLOW_EXCEPTION_RETURN });
-		etm3_state(follower)->unstacking = follower->source->profile == PROFILE_M;
+		etm3_state(decoder)->unstacking = decoder->source->profile == PROFILE_M;
 		break;
 	default:
 		break;

@@ -1,4 +1,4 @@
-/* The lines for ETMv3 and for PTM, which have most of their fields in common. */
+/* Prints the packets of ETMv3 and PTM, which have most of their fields in common. */
 #include "decode/coresight/etm3/etm3.h"
 
 static const char *const etm3_titles[PACKET_KIND_COUNT] = {
@@ -71,7 +71,7 @@ static char *put_address(char *out, const struct packet *packet)
 	return put_updated_bits(out, packet->address, packet->updated_bits);
 }
 
-/* All of a branch packet up to its exception. */
+/* The fields of a branch packet that come before its exception. */
 static char *put_branch(char *out, const struct packet *packet)
 {
 	out = put(put_address(out, packet), "; ");
@@ -139,7 +139,7 @@ static char *put_data(char *out, const struct packet *packet)
 	return packet->detail ? put_hex(put(out, "; OO_Tag=0x"), packet->detail, 1) : out;
 }
 
-char *etm3_describe(char *out, const struct trace_source *source, const struct packet *packet)
+char *etm3_format(char *out, const struct trace_source *source, const struct packet *packet)
 {
 	if (packet->kind == PACKET_ISYNC && (packet->flags & HAS_CYCLES))
 		out = put(out,
@@ -194,7 +194,7 @@ static char *put_ptm_timestamp(char *out, const struct trace_source *source,
 	return put(put_decimal(put(out, "("), packet->value), "); ");
 }
 
-char *ptm_describe(char *out, const struct trace_source *source, const struct packet *packet)
+char *ptm_format(char *out, const struct trace_source *source, const struct packet *packet)
 {
 	out = put(put(out, ptm_titles[packet->kind]), "; ");
 	switch (packet->kind) {

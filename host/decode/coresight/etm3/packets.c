@@ -26,8 +26,8 @@ static enum packet_kind read_p_header(struct packet_reader *in, uint8_t header)
 	return fields.valid ? PACKET_ATOMS : PACKET_RESERVED;
 }
 
-/* The older form of exception, in ARM state only. Type 0 leaves it to the vector to tell. */
-static void take_fifth_byte_exception(struct packet *packet, uint8_t byte)
+/* The older exception encoding, in ARM state only. For type 0, the vector gives the number. */
+static void set_packet_fifth_byte_exception(struct packet *packet, uint8_t byte)
 {
 	static const uint8_t by_type[8] = { 0, 14, 7, 7, 5, 15, 4, 1 };
 	static const uint8_t by_vector[8] = { 8, 9, 10, 11, 12, 13, 14, 15 };
@@ -41,7 +41,7 @@ static void read_exception_bytes(struct packet_reader *in)
 {
 	uint8_t byte = read_byte(in);
 
-	etm3_take_exception_byte(in, byte);
+	etm3_apply_exception_byte(in, byte);
 	if (byte & 0x20)
 		in->packet->flags |= CANCELS_INSTRUCTION;
 	for (unsigned int count = 1; count < 3 && (byte & 0x80); count++) {
@@ -49,7 +49,7 @@ static void read_exception_bytes(struct packet_reader *in)
 		if (byte & 0x40)
 			in->packet->detail = FIELD(byte, 3, 0);
 		else
-			etm3_take_second_exception_byte(in, byte);
+			etm3_apply_second_exception_byte(in, byte);
 	}
 }
 
@@ -60,7 +60,7 @@ static enum packet_kind read_branch(struct packet_reader *in, uint8_t header)
 	if (!etm3_expand_address(in, &address))
 		return PACKET_BAD_SEQUENCE;
 	if (address.fifth_byte & 0x80)
-		take_fifth_byte_exception(in->packet, address.fifth_byte);
+		set_packet_fifth_byte_exception(in->packet, address.fifth_byte);
 	else if (address.info_follows)
 		read_exception_bytes(in);
 	return PACKET_ADDRESS;
@@ -75,11 +75,11 @@ static enum packet_kind read_isync(struct packet_reader *in)
 	etm3_read_context_id(in);
 	info = read_byte(in);
 	if (has_option(in, ETMCR_DATA_ONLY)) {
-		etm3_take_isync(in, 0, info);
+		etm3_apply_isync(in, 0, info);
 		packet->flags &= ~HAS_ADDRESS;
 		return PACKET_ISYNC;
 	}
-	etm3_take_isync(in, read_fixed(in, 4), info);
+	etm3_apply_isync(in, read_fixed(in, 4), info);
 	if (!(info & 0x80))
 		return PACKET_ISYNC;
 
@@ -138,7 +138,7 @@ static enum packet_kind read_data(struct packet_reader *in, uint8_t header)
 	return PACKET_RESERVED;
 }
 
-int etm3_read_packet(struct packet_reader *in, uint8_t header)
+int etm3_parse(struct packet_reader *in, uint8_t header)
 {
 	enum packet_kind kind;
 

@@ -52,11 +52,11 @@ const struct trace_protocol etm3_protocol = {
 	.m_defaults = { [REG_ETMIDR] = 0x4114f250, [REG_ETMCCER] = 0x18541800 }, /* Cortex-M4 */
 	.snapshot.pattern = "ETM*(v)3*",
 	.snapshot.type = "ETM3",
-	.parse = etm3_read_packet,
+	.parse = etm3_parse,
 	.one_byte = { 0x81, 0x80, 0 }, /* P-headers */
-	.format = etm3_describe,
+	.format = etm3_format,
 	.state_size = sizeof(struct etm3_state),
 	.follow = etm3_follow,
 	.flush = etm3_flush,
-	.fast_path = etm3_follow_quickly,
+	.fast_path = etm3_fast_path,
 };

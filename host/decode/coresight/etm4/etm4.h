@@ -78,7 +78,7 @@ static inline enum isa etm4_isa_in_context(const struct walk_state *state, enum 
 	return state->context.aarch64 ? ISA_A64 : ISA_A32;
 }
 
-/* Packets wait in a queue from the first P0 element that may yet be cancelled. */
+/* The queue holds every packet from the oldest uncommitted P0 element on. */
 struct etm4_state {
 	struct packet exception; /* waits for its address, if it has HAS_EXCEPTION */
 	uint32_t depth;          /* the P0 elements in the queue */
@@ -87,20 +87,20 @@ struct etm4_state {
 	struct packet queue[SPECULATION_QUEUE_SIZE];
 };
 
-static inline struct etm4_state *etm4_state(const struct flow_decoder *follower)
+static inline struct etm4_state *etm4_state(const struct flow_decoder *decoder)
 {
-	return protocol_state(follower);
+	return protocol_state(decoder);
 }
 
-int etm4_read_packet(struct packet_reader *in, uint8_t header);
-char *etm4_describe(char *out, const struct trace_source *source, const struct packet *packet);
-void etm4_follow(struct flow_decoder *follower, const struct packet *packet);
-void etm4_flush(struct flow_decoder *follower);
+int etm4_parse(struct packet_reader *in, uint8_t header);
+char *etm4_format(char *out, const struct trace_source *source, const struct packet *packet);
+void etm4_follow(struct flow_decoder *decoder, const struct packet *packet);
+void etm4_flush(struct flow_decoder *decoder);
 /* Moves the queue to the start of its array. Returns the bytes of the state that are in use. */
-size_t etm4_compact(struct flow_decoder *follower);
+size_t etm4_compact(struct flow_decoder *decoder);
 /* Acts on an element that has been committed. */
-void etm4_execute(struct flow_decoder *follower, const struct packet *packet);
-bool etm4_can_walk(const struct flow_decoder *follower);
-const uint8_t *etm4_follow_quickly(struct flow_decoder *follower, const uint8_t *bytes,
-				   const uint8_t *end);
+void etm4_execute(struct flow_decoder *decoder, const struct packet *packet);
+bool etm4_can_walk(const struct flow_decoder *decoder);
+const uint8_t *etm4_fast_path(struct flow_decoder *decoder, const uint8_t *bytes,
+			      const uint8_t *end);
 const uint8_t *etm4_packet_of_atom(const uint8_t *last, unsigned int atoms_left);

@@ -1,13 +1,13 @@
-/* A short cut for the atoms and plain addresses of ETMv4 and ETE, which are most of a trace. */
+/* The fast path for the atoms and plain addresses of ETMv4 and ETE, which are most of a trace. */
 #include "decode/coresight/etm4/etm4.h"
 
-/* Nothing but a certain atom or address can be next, and neither needs more than a look-up. */
-static bool can_hurry(const struct flow_decoder *follower)
+/* The fast path cannot handle speculation, or an exception that waits for its address. */
+static bool can_use_fast_path(const struct flow_decoder *decoder)
 {
-	const struct etm4_state *state = etm4_state(follower);
+	const struct etm4_state *state = etm4_state(decoder);
 
-	return follower->state.started && !follower->source->registers[REG_TRCIDR8] &&
-	       !state->tail && !state->exception.flags && etm4_can_walk(follower);
+	return decoder->state.started && !decoder->source->registers[REG_TRCIDR8] && !state->tail &&
+	       !state->exception.flags && etm4_can_walk(decoder);
 }
 
 /* Returns the end of the packet, or NULL if it is not a plain address. */
@@ -30,14 +30,14 @@ static inline const uint8_t *read_plain_address(struct packet_parser *parser, co
 	return NULL;
 }
 
-const uint8_t *etm4_follow_quickly(struct flow_decoder *follower, const uint8_t *bytes,
-				   const uint8_t *end)
+const uint8_t *etm4_fast_path(struct flow_decoder *decoder, const uint8_t *bytes,
+			      const uint8_t *end)
 {
-	struct packet_parser *parser = &follower->state.parser;
-	struct walker *walker = &follower->walker;
+	struct packet_parser *parser = &decoder->state.parser;
+	struct walker *walker = &decoder->walker;
 	struct block_cache *cache = walker->cache;
 
-	if (!can_hurry(follower))
+	if (!can_use_fast_path(decoder))
 		return bytes;
 	while (bytes < end) {
 		const uint8_t *next = bytes;
@@ -46,7 +46,7 @@ const uint8_t *etm4_follow_quickly(struct flow_decoder *follower, const uint8_t 
 		uint64_t atoms = 0;
 		enum isa isa;
 
-		/* One loop over the atoms of many packets mispredicts less than one each. */
+		/* One walk for many packets mispredicts less than one walk for each. */
 		while (*next >= ETM4_FIRST_ATOM && next < end &&
 		       count <= BATCH_SLACK - ETM4_ATOMS_MAX) {
 			const struct etm4_atoms *more = &etm4_atom_table[*next++ - ETM4_FIRST_ATOM];
@@ -68,11 +68,11 @@ const uint8_t *etm4_follow_quickly(struct flow_decoder *follower, const uint8_t 
 		}
 		isa = etm4_isa_in_context(walker->state, parser->isas[0]);
 		generation = cache->generation;
-		target = block_cache_peek(cache, &walker->view, parser->addresses[0], isa,
+		target = block_cache_peek(cache, &walker->space, parser->addresses[0], isa,
 					  TO_WAYPOINT);
 		walker_atoms(walker, atoms, count);
 		if (unlikely(!target || generation != cache->generation))
-			target = block_cache_find(cache, &walker->view, parser->addresses[0], isa,
+			target = block_cache_find(cache, &walker->space, parser->addresses[0], isa,
 						  TO_WAYPOINT);
 		walker->block = target;
 		walker->stats.packets++;

@@ -1,4 +1,4 @@
-/* What the elements of ETMv4 and ETE mean (Arm IHI 0064, chapter 5; DDI 0487, chapter D4). */
+/* Turns ETMv4 and ETE elements into flow (Arm IHI 0064, chapter 5; DDI 0487, chapter D4). */
 #include "decode/coresight/etm4/etm4.h"
 
 /* From here up the M profile has no code: a tail-chained exception gives such an address. */
@@ -11,14 +11,13 @@ static void set_context(struct walker *walker, const struct packet *packet)
 	if (!(packet->flags & HAS_STATE))
 		return;
 	walker_set_context(walker, &packet->context);
-	if (!walker->block && state->whereabouts == ADDRESS_KNOWN)
+	if (!walker->block && state->pc_state == PC_KNOWN)
 		state->isa = etm4_isa_in_context(state, state->isa);
 }
 
 static void set_address(struct walker *walker, const struct packet *packet)
 {
-	walker_set_address(walker, packet->address,
-			   etm4_isa_in_context(walker->state, packet->isa));
+	walker_set_pc(walker, packet->address, etm4_isa_in_context(walker->state, packet->isa));
 }
 
 static void report(struct walker *walker, enum flow_event_kind kind, uint64_t value)
@@ -26,30 +25,30 @@ static void report(struct walker *walker, enum flow_event_kind kind, uint64_t va
 	walker_event(walker, (struct flow_event){ .kind = kind, .value = value });
 }
 
-static void take_exception(struct flow_decoder *follower, const struct packet *packet)
+static void handle_exception(struct flow_decoder *decoder, const struct packet *packet)
 {
-	struct walker *walker = &follower->walker;
+	struct walker *walker = &decoder->walker;
 
 	set_context(walker, packet);
 	if (!(packet->flags & HAS_ADDRESS) ||
-	    (follower->source->profile == PROFILE_M && packet->address >= M_PROFILE_NO_ADDRESS)) {
+	    (decoder->source->profile == PROFILE_M && packet->address >= M_PROFILE_NO_ADDRESS)) {
 		walker_exception(walker, packet->exception, NULL);
-		walker_lose_address(walker);
+		walker_lose_pc(walker);
 		return;
 	}
 	if (packet->detail != EXCEPTION_ADDRESS_IS_ALSO_TARGET)
 		walker_run_to(walker, packet->address, STOP_BEFORE);
 	walker_exception(walker, packet->exception, &packet->address);
-	/* If the handler is not traced, the trace goes on from there without a word. */
+	/* If the handler is not traced, trace resumes here with no address packet. */
 	set_address(walker, packet);
 }
 
-static void take_q(struct walker *walker, const struct packet *packet)
+static void handle_q(struct walker *walker, const struct packet *packet)
 {
 	bool has_address = packet->flags & HAS_ADDRESS;
 
 	if (!walker_run_count(walker, packet->value, has_address ? &packet->address : NULL)) {
-		bool known = walker_resolve(walker);
+		bool known = walker_resolve_pc(walker);
 
 		walker_event(walker, (struct flow_event){ .kind = FLOW_UNKNOWN_PATH,
 							  .address = walker->state->address,
@@ -60,35 +59,35 @@ static void take_q(struct walker *walker, const struct packet *packet)
 	if (has_address)
 		set_address(walker, packet);
 	else
-		walker_lose_address(walker);
+		walker_lose_pc(walker);
 }
 
-static void take_source_address(struct walker *walker, const struct packet *packet)
+static void handle_source_address(struct walker *walker, const struct packet *packet)
 {
 	/* Whatever came before, the instruction at that address was executed. */
-	if (walker_resolve(walker) && walker->state->address > packet->address)
+	if (walker_resolve_pc(walker) && walker->state->address > packet->address)
 		walker_gap(walker, GAP_MISMATCH);
-	if (!walker_resolve(walker))
+	if (!walker_resolve_pc(walker))
 		set_address(walker, packet);
 	walker_run_to(walker, packet->address, TAKE_BRANCH);
 }
 
 /* Until a context comes, A32 cannot be told from A64. */
-bool etm4_can_walk(const struct flow_decoder *follower)
+bool etm4_can_walk(const struct flow_decoder *decoder)
 {
-	const struct trace_source *source = follower->source;
+	const struct trace_source *source = decoder->source;
 
 	return !TRCCONFIGR_INSTP0(source->registers[REG_TRCCONFIGR]) &&
-	       (follower->state.walk.has_context || source->profile == PROFILE_M);
+	       (decoder->state.walk.has_context || source->profile == PROFILE_M);
 }
 
 /* The elements that stand for instructions. */
-static void execute_instructions(struct flow_decoder *follower, const struct packet *packet)
+static void execute_instructions(struct flow_decoder *decoder, const struct packet *packet)
 {
-	struct walker *walker = &follower->walker;
+	struct walker *walker = &decoder->walker;
 
-	if (!etm4_can_walk(follower)) {
-		if (walker_resolve(walker))
+	if (!etm4_can_walk(decoder)) {
+		if (walker_resolve_pc(walker))
 			walker_gap(walker, GAP_UNSUPPORTED);
 		if (packet->kind != PACKET_EXCEPTION)
 			return;
@@ -96,16 +95,16 @@ static void execute_instructions(struct flow_decoder *follower, const struct pac
 	if (packet->kind == PACKET_ATOMS)
 		walker_atoms(walker, packet->atoms, packet->atom_count);
 	else if (packet->kind == PACKET_EXCEPTION)
-		take_exception(follower, packet);
+		handle_exception(decoder, packet);
 	else if (packet->kind == PACKET_Q)
-		take_q(walker, packet);
+		handle_q(walker, packet);
 	else
-		take_source_address(walker, packet);
+		handle_source_address(walker, packet);
 }
 
-void etm4_execute(struct flow_decoder *follower, const struct packet *packet)
+void etm4_execute(struct flow_decoder *decoder, const struct packet *packet)
 {
-	struct walker *walker = &follower->walker;
+	struct walker *walker = &decoder->walker;
 
 	walker->offset = packet->offset;
 	switch (packet->kind) {
@@ -113,7 +112,7 @@ void etm4_execute(struct flow_decoder *follower, const struct packet *packet)
 	case PACKET_EXCEPTION:
 	case PACKET_Q:
 	case PACKET_SOURCE_ADDRESS:
-		execute_instructions(follower, packet);
+		execute_instructions(decoder, packet);
 		break;
 	case PACKET_ADDRESS:
 		set_context(walker, packet);
@@ -128,23 +127,23 @@ void etm4_execute(struct flow_decoder *follower, const struct packet *packet)
 	case PACKET_TRACE_ON:
 		walker_event(walker, (struct flow_event){ .kind = FLOW_TRACE_ON,
 							  .reason = TRACE_ON_ENABLED });
-		walker_lose_address(walker);
+		walker_lose_pc(walker);
 		break;
 	case PACKET_PE_RESET:
 		walker_exception(walker, 0, NULL);
-		walker_lose_address(walker);
+		walker_lose_pc(walker);
 		break;
 	case PACKET_EXCEPTION_RETURN:
 		report(walker, FLOW_EXCEPTION_RETURN, 0);
-		/* That branch's target is not one that the return stack could have foreseen. */
-		if (follower->source->profile == PROFILE_M)
-			walker_lose_address(walker);
+		/* The target of an exception return never comes from the return stack. */
+		if (decoder->source->profile == PROFILE_M)
+			walker_lose_pc(walker);
 		break;
 	case PACKET_FUNCTION_RETURN:
 		report(walker, FLOW_FUNCTION_RETURN, 0);
 		break;
 	case PACKET_TIMESTAMP:
-		/* Its cycle count only places it between two others, and does not add to them. */
+		/* Ignore its cycle count: the next Cycle Count packet includes those cycles. */
 		report(walker, FLOW_TIMESTAMP, packet->value);
 		break;
 	case PACKET_TIMESTAMP_MARKER:
@@ -170,7 +169,7 @@ void etm4_execute(struct flow_decoder *follower, const struct packet *packet)
 		break;
 	case PACKET_TRANSACTION_FAIL:
 		report(walker, FLOW_TRANSACTION_FAIL, 0);
-		walker_lose_address(walker);
+		walker_lose_pc(walker);
 		break;
 	default:
 		break;

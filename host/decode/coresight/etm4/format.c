@@ -1,4 +1,4 @@
-/* The lines for ETMv4 and ETE. */
+/* Prints the packets of ETMv4 and ETE. */
 #include "decode/coresight/etm4/etm4.h"
 
 static const char *const titles[PACKET_KIND_COUNT] = {
@@ -219,7 +219,7 @@ static char *put_atom_packet(char *out, const struct packet *packet)
 	return put_atoms(put(out, ".; "), packet);
 }
 
-char *etm4_describe(char *out, const struct trace_source *source, const struct packet *packet)
+char *etm4_format(char *out, const struct trace_source *source, const struct packet *packet)
 {
 	if (packet->kind == PACKET_ATOMS)
 		return put_atom_packet(out, packet);

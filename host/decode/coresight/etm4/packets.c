@@ -33,12 +33,12 @@ static bool is_ete(const struct packet_reader *in)
 	return in->source->protocol == &ete_protocol;
 }
 
-static enum packet_kind only_if(bool allowed, enum packet_kind kind)
+static enum packet_kind valid_if(bool allowed, enum packet_kind kind)
 {
 	return allowed ? kind : PACKET_BAD_MODE;
 }
 
-static void take_address(struct packet_reader *in, unsigned int updated_bits)
+static void set_packet_address(struct packet_reader *in, unsigned int updated_bits)
 {
 	in->packet->address = in->parser->addresses[0];
 	in->packet->isa = in->parser->isas[0];
@@ -49,7 +49,7 @@ static void take_address(struct packet_reader *in, unsigned int updated_bits)
 static void read_matched_address(struct packet_reader *in, unsigned int index)
 {
 	etm4_match_address(in->parser, index);
-	take_address(in, 0);
+	set_packet_address(in, 0);
 }
 
 static void read_short_address(struct packet_reader *in, bool thumb)
@@ -57,14 +57,14 @@ static void read_short_address(struct packet_reader *in, bool thumb)
 	size_t size = etm4_short_address(in->parser, in->next, thumb);
 
 	in->next += size;
-	take_address(in, 8 * size + !thumb);
+	set_packet_address(in, 8 * size + !thumb);
 }
 
 static void read_long_address(struct packet_reader *in, size_t size, bool thumb)
 {
 	etm4_long_address(in->parser, in->next, size, thumb);
 	in->next += size;
-	take_address(in, 8 * size);
+	set_packet_address(in, 8 * size);
 }
 
 static void read_context(struct packet_reader *in)
@@ -103,7 +103,7 @@ static void read_address_and_context(struct packet_reader *in, size_t size, bool
 	in->next += size;
 	read_context(in);
 	etm4_long_address(in->parser, address, size, thumb);
-	take_address(in, 8 * size);
+	set_packet_address(in, 8 * size);
 }
 
 static enum packet_kind read_extension(struct packet_reader *in)
@@ -116,7 +116,7 @@ static enum packet_kind read_extension(struct packet_reader *in)
 	case 0x05:
 		return PACKET_OVERFLOW;
 	case 0x07:
-		return only_if(in->source->profile == PROFILE_M, PACKET_BRANCH_FUTURE_FLUSH);
+		return valid_if(in->source->profile == PROFILE_M, PACKET_BRANCH_FUTURE_FLUSH);
 	default:
 		return PACKET_BAD_SEQUENCE;
 	}
@@ -204,7 +204,7 @@ static enum packet_kind read_cycle_count(struct packet_reader *in, uint8_t heade
 	return PACKET_CYCLE_COUNT;
 }
 
-/* Their atoms come first, then the cancellation, then the misprediction. */
+/* A Cancel or Mispredict packet applies its atoms, then the cancel, then the mispredict. */
 static enum packet_kind read_cancel(struct packet_reader *in, uint8_t header)
 {
 	static const struct etm4_atoms atoms[] = {
@@ -261,8 +261,8 @@ static enum packet_kind read_conditional(struct packet_reader *in, uint8_t heade
 	default:
 		break;
 	}
-	return only_if(!is_ete(in) && TRCCONFIGR_COND(source_register(in, REG_TRCCONFIGR)),
-		       PACKET_CONDITIONAL);
+	return valid_if(!is_ete(in) && TRCCONFIGR_COND(source_register(in, REG_TRCCONFIGR)),
+			PACKET_CONDITIONAL);
 }
 
 static enum packet_kind read_q(struct packet_reader *in, unsigned int type)
@@ -287,7 +287,7 @@ static enum packet_kind read_q(struct packet_reader *in, unsigned int type)
 		in->packet->value = read_count(in, 32);
 		in->packet->flags |= HAS_VALUE;
 	}
-	return only_if(TRCIDR0_QSUPP(source_register(in, REG_TRCIDR0)), PACKET_Q);
+	return valid_if(TRCIDR0_QSUPP(source_register(in, REG_TRCIDR0)), PACKET_Q);
 }
 
 static enum packet_kind read_source_address(struct packet_reader *in, uint8_t header)
@@ -298,7 +298,7 @@ static enum packet_kind read_source_address(struct packet_reader *in, uint8_t he
 		read_short_address(in, header & 1);
 	else
 		read_long_address(in, header <= 0xb7 ? 4 : 8, header & 1);
-	return only_if(is_ete(in), PACKET_SOURCE_ADDRESS);
+	return valid_if(is_ete(in), PACKET_SOURCE_ADDRESS);
 }
 
 /* Headers 0x80 to 0xbf. */
@@ -317,9 +317,9 @@ static enum packet_kind read_address_group(struct packet_reader *in, uint8_t hea
 		read_address_and_context(in, 8, header == 0x86);
 		return PACKET_ADDRESS;
 	case 0x88:
-		return only_if(is_ete(in) ||
-				       TRCIDR1_TRCARCHMIN(source_register(in, REG_TRCIDR1)) >= 6,
-			       PACKET_TIMESTAMP_MARKER);
+		return valid_if(is_ete(in) ||
+					TRCIDR1_TRCARCHMIN(source_register(in, REG_TRCIDR1)) >= 6,
+				PACKET_TIMESTAMP_MARKER);
 	case ETM4_EXACT_MATCH ... ETM4_EXACT_MATCH + 2:
 		read_matched_address(in, header - ETM4_EXACT_MATCH);
 		return PACKET_ADDRESS;
@@ -342,7 +342,7 @@ static enum packet_kind read_address_group(struct packet_reader *in, uint8_t hea
 	}
 }
 
-int etm4_read_packet(struct packet_reader *in, uint8_t header)
+int etm4_parse(struct packet_reader *in, uint8_t header)
 {
 	struct packet *packet = in->packet;
 
@@ -361,26 +361,26 @@ int etm4_read_packet(struct packet_reader *in, uint8_t header)
 	case 0x04:
 		return PACKET_TRACE_ON;
 	case 0x05:
-		return only_if(in->source->profile == PROFILE_M, PACKET_FUNCTION_RETURN);
+		return valid_if(in->source->profile == PROFILE_M, PACKET_FUNCTION_RETURN);
 	case 0x06:
 		return read_exception(in);
 	case 0x07:
-		return only_if(!is_ete(in), PACKET_EXCEPTION_RETURN);
+		return valid_if(!is_ete(in), PACKET_EXCEPTION_RETURN);
 	case 0x08:
 		return PACKET_RESERVED;
 	case 0x09:
 		packet->detail = read_byte(in) & 3;
 		packet->value = read_fixed(in, 8);
-		return only_if(is_ete(in), PACKET_INSTRUMENTATION);
+		return valid_if(is_ete(in), PACKET_INSTRUMENTATION);
 	case 0x0a:
-		return only_if(is_ete(in), PACKET_TRANSACTION_START);
+		return valid_if(is_ete(in), PACKET_TRANSACTION_START);
 	case 0x0b:
-		return only_if(is_ete(in), PACKET_TRANSACTION_COMMIT);
+		return valid_if(is_ete(in), PACKET_TRANSACTION_COMMIT);
 	case 0x0c ... 0x1f:
 		return read_cycle_count(in, header);
 	case 0x20 ... 0x2c:
-		return only_if(!is_ete(in) && TRCCONFIGR_DATA(source_register(in, REG_TRCCONFIGR)),
-			       PACKET_DATA_SYNC_MARKER);
+		return valid_if(!is_ete(in) && TRCCONFIGR_DATA(source_register(in, REG_TRCCONFIGR)),
+				PACKET_DATA_SYNC_MARKER);
 	case 0x2d:
 		packet->commit = read_count(in, 32);
 		packet->flags |= HAS_COMMIT;

@@ -43,7 +43,7 @@ static void configure(struct walker *walker, const struct trace_source *source)
 	walker->has_return_stack = source->registers[REG_TRCCONFIGR] & TRCCONFIGR_RS;
 	walker->infers_exception_returns = source->protocol == &ete_protocol;
 	if (source->registers[REG_TRCIDR2] & TRCIDR2_WFXMODE)
-		walker->view.isa_options = ISA_WAITS_ARE_WAYPOINTS;
+		walker->space.isa_options = ISA_WAITS_ARE_WAYPOINTS;
 }
 
 #define COMMON_REGISTERS                                                                    \
@@ -53,12 +53,12 @@ static void configure(struct walker *walker, const struct trace_source *source)
 #define ETM4_FAMILY                                                                        \
 	.armv8 = true, .id_register = REG_TRCTRACEIDR, .config_register = REG_TRCCONFIGR,  \
 	.config_cycles = TRCCONFIGR_CCI, .config_timestamps = TRCCONFIGR_TS,               \
-	.sync_zeros = ETM4_ASYNC_ZEROS, .warm_up_size = 256, .parse = etm4_read_packet,    \
-	.one_byte = { ETM4_FIRST_ATOM, ETM4_FIRST_ATOM, 0 }, .format = etm4_describe,      \
+	.sync_zeros = ETM4_ASYNC_ZEROS, .warm_up_size = 256, .parse = etm4_parse,          \
+	.one_byte = { ETM4_FIRST_ATOM, ETM4_FIRST_ATOM, 0 }, .format = etm4_format,        \
 	.exceptions = &exceptions, .traces_instructions = true, .cycles_come_later = true, \
 	.state_size = offsetof(struct etm4_state, queue), .configure = configure,          \
 	.follow = etm4_follow, .flush = etm4_flush, .compact = etm4_compact,               \
-	.fast_path = etm4_follow_quickly, .packet_of_atom = etm4_packet_of_atom
+	.fast_path = etm4_fast_path, .packet_of_atom = etm4_packet_of_atom
 
 const struct trace_protocol etm4_protocol = {
 	ETM4_FAMILY,

@@ -1,4 +1,4 @@
-/* ETMv4 and ETE may trace what is later cancelled. Elements wait here until they are certain. */
+/* ETMv4 and ETE may trace what is later cancelled. Elements wait here until committed. */
 #include "decode/coresight/etm4/etm4.h"
 
 /* A Trace Info in the queue stands for the P0 elements, `commit` of them, that came before it. */
@@ -25,7 +25,7 @@ static uint32_t p0_count(const struct trace_source *source, const struct packet 
 	}
 }
 
-/* These hold whether or not the instructions around them do. */
+/* These elements stay valid when the instructions around them are cancelled. */
 static bool survives_cancel(const struct packet *packet)
 {
 	return packet->kind == PACKET_TIMESTAMP || packet->kind == PACKET_TIMESTAMP_MARKER ||
@@ -33,9 +33,9 @@ static bool survives_cancel(const struct packet *packet)
 	       (packet->kind == PACKET_TRACE_INFO && !packet->commit);
 }
 
-size_t etm4_compact(struct flow_decoder *follower)
+size_t etm4_compact(struct flow_decoder *decoder)
 {
-	struct etm4_state *state = etm4_state(follower);
+	struct etm4_state *state = etm4_state(decoder);
 
 	state->tail -= state->head;
 	memmove(state->queue, state->queue + state->head, state->tail * sizeof(*state->queue));
@@ -44,7 +44,7 @@ size_t etm4_compact(struct flow_decoder *follower)
 }
 
 /* Commits the oldest `count` P0 elements of a packet that has more. */
-static void commit_part(struct flow_decoder *follower, struct packet *packet, uint32_t count)
+static void commit_part(struct flow_decoder *decoder, struct packet *packet, uint32_t count)
 {
 	struct packet part = *packet;
 
@@ -55,26 +55,26 @@ static void commit_part(struct flow_decoder *follower, struct packet *packet, ui
 	part.atom_count = count;
 	packet->atoms >>= count;
 	packet->atom_count -= count;
-	etm4_execute(follower, &part);
+	etm4_execute(decoder, &part);
 }
 
-static void commit(struct flow_decoder *follower, uint32_t count)
+static void commit(struct flow_decoder *decoder, uint32_t count)
 {
-	struct etm4_state *state = etm4_state(follower);
+	struct etm4_state *state = etm4_state(decoder);
 
 	count = MIN(count, state->depth);
 	state->depth -= count;
 	for (; state->head < state->tail; state->head++) {
 		struct packet *packet = &state->queue[state->head];
-		uint32_t held = p0_count(follower->source, packet);
+		uint32_t held = p0_count(decoder->source, packet);
 
 		if (held > count) {
 			if (count)
-				commit_part(follower, packet, count);
+				commit_part(decoder, packet, count);
 			return;
 		}
 		count -= held;
-		etm4_execute(follower, packet);
+		etm4_execute(decoder, packet);
 	}
 	state->head = state->tail = 0;
 }
@@ -86,15 +86,15 @@ static void remove_element(struct etm4_state *state, uint32_t index)
 		(state->tail - index) * sizeof(*state->queue));
 }
 
-static void cancel(struct flow_decoder *follower, uint32_t count)
+static void cancel(struct flow_decoder *decoder, uint32_t count)
 {
-	struct etm4_state *state = etm4_state(follower);
+	struct etm4_state *state = etm4_state(decoder);
 
 	count = MIN(count, state->depth);
 	state->depth -= count;
 	for (uint32_t index = state->tail; count && index-- > state->head;) {
 		struct packet *packet = &state->queue[index];
-		uint32_t held = p0_count(follower->source, packet), dropped = MIN(held, count);
+		uint32_t held = p0_count(decoder->source, packet), dropped = MIN(held, count);
 
 		count -= dropped;
 		if (packet->kind == PACKET_TRACE_INFO) {
@@ -127,128 +127,128 @@ static void mispredict(struct etm4_state *state)
 	}
 }
 
-static void enqueue(struct flow_decoder *follower, const struct packet *packet)
+static void enqueue(struct flow_decoder *decoder, const struct packet *packet)
 {
-	struct etm4_state *state = etm4_state(follower);
+	struct etm4_state *state = etm4_state(decoder);
 
 	/* Only a damaged trace fills the queue. */
 	if (state->tail - state->head == SPECULATION_QUEUE_SIZE)
-		commit(follower, state->depth);
+		commit(decoder, state->depth);
 	if (state->tail == SPECULATION_QUEUE_SIZE)
-		etm4_compact(follower);
+		etm4_compact(decoder);
 	state->queue[state->tail] = *packet;
 	state->queue[state->tail++].bytes = NULL;
-	state->depth += p0_count(follower->source, packet);
+	state->depth += p0_count(decoder->source, packet);
 }
 
-/* The trace unit leaves out the commits that its greatest depth implies. */
-static void commit_excess(struct flow_decoder *follower)
+/* The trace unit leaves out the commits that its maximum speculation depth implies. */
+static void commit_excess(struct flow_decoder *decoder)
 {
-	uint32_t depth = etm4_state(follower)->depth;
+	uint32_t depth = etm4_state(decoder)->depth;
 
-	commit(follower, depth - MIN(depth, follower->source->registers[REG_TRCIDR8]));
+	commit(decoder, depth - MIN(depth, decoder->source->registers[REG_TRCIDR8]));
 }
 
-static void add_element(struct flow_decoder *follower, const struct packet *packet)
+static void add_element(struct flow_decoder *decoder, const struct packet *packet)
 {
-	if (!etm4_state(follower)->tail &&
-	    (!follower->source->registers[REG_TRCIDR8] || !p0_count(follower->source, packet))) {
-		etm4_execute(follower, packet);
+	if (!etm4_state(decoder)->tail &&
+	    (!decoder->source->registers[REG_TRCIDR8] || !p0_count(decoder->source, packet))) {
+		etm4_execute(decoder, packet);
 		return;
 	}
-	enqueue(follower, packet);
-	commit_excess(follower);
+	enqueue(decoder, packet);
+	commit_excess(decoder);
 }
 
-static void resolve(struct flow_decoder *follower, const struct packet *packet)
+static void handle_cancel(struct flow_decoder *decoder, const struct packet *packet)
 {
 	if (packet->atom_count)
-		enqueue(follower, &(struct packet){ .offset = packet->offset,
-						    .kind = PACKET_ATOMS,
-						    .atoms = packet->atoms,
-						    .atom_count = packet->atom_count });
-	cancel(follower, packet->cancel);
+		enqueue(decoder, &(struct packet){ .offset = packet->offset,
+						   .kind = PACKET_ATOMS,
+						   .atoms = packet->atoms,
+						   .atom_count = packet->atom_count });
+	cancel(decoder, packet->cancel);
 	if (packet->flags & MISPREDICTS)
-		mispredict(etm4_state(follower));
-	commit_excess(follower);
+		mispredict(etm4_state(decoder));
+	commit_excess(decoder);
 }
 
-void etm4_flush(struct flow_decoder *follower)
+void etm4_flush(struct flow_decoder *decoder)
 {
-	cancel(follower, UINT32_MAX);
-	commit(follower, 0);
-	memset(&etm4_state(follower)->exception, 0, sizeof(struct packet));
+	cancel(decoder, UINT32_MAX);
+	commit(decoder, 0);
+	memset(&etm4_state(decoder)->exception, 0, sizeof(struct packet));
 }
 
-static void take_trace_info(struct flow_decoder *follower, struct packet packet)
+static void handle_trace_info(struct flow_decoder *decoder, struct packet packet)
 {
-	/* Later ones only repeat the depth of what is in the queue. */
-	packet.commit = follower->state.started ? 0 : MIN(packet.commit, UINT16_MAX);
+	/* After the first Trace Info, its depth counts elements that are already queued. */
+	packet.commit = decoder->state.started ? 0 : MIN(packet.commit, UINT16_MAX);
 	packet.flags = 0;
-	follower->state.started = true;
-	add_element(follower, &packet);
+	decoder->state.started = true;
+	add_element(decoder, &packet);
 }
 
 /* An exception and its address are one element. */
-static void complete_exception(struct flow_decoder *follower, struct packet address)
+static void complete_exception(struct flow_decoder *decoder, struct packet address)
 {
-	struct packet *exception = &etm4_state(follower)->exception;
+	struct packet *exception = &etm4_state(decoder)->exception;
 
 	address.kind = PACKET_EXCEPTION;
 	address.offset = exception->offset;
 	address.exception = exception->exception;
 	address.detail = exception->detail;
 	memset(exception, 0, sizeof(*exception));
-	add_element(follower, &address);
+	add_element(decoder, &address);
 }
 
-static void take_exception(struct flow_decoder *follower, const struct packet *packet)
+static void handle_exception(struct flow_decoder *decoder, const struct packet *packet)
 {
 	if (!packet->detail) {
-		add_element(follower, packet);
+		add_element(decoder, packet);
 		return;
 	}
-	etm4_state(follower)->exception = *packet;
-	etm4_state(follower)->exception.bytes = NULL;
+	etm4_state(decoder)->exception = *packet;
+	etm4_state(decoder)->exception.bytes = NULL;
 }
 
-void etm4_follow(struct flow_decoder *follower, const struct packet *packet)
+void etm4_follow(struct flow_decoder *decoder, const struct packet *packet)
 {
-	if (!follower->state.started && packet->kind != PACKET_TRACE_INFO &&
+	if (!decoder->state.started && packet->kind != PACKET_TRACE_INFO &&
 	    packet->kind != PACKET_OVERFLOW)
 		return;
 
 	switch (packet->kind) {
 	case PACKET_TRACE_INFO:
-		take_trace_info(follower, *packet);
+		handle_trace_info(decoder, *packet);
 		break;
 	case PACKET_EXCEPTION:
-		take_exception(follower, packet);
+		handle_exception(decoder, packet);
 		break;
 	case PACKET_ADDRESS:
-		if (etm4_state(follower)->exception.flags)
-			complete_exception(follower, *packet);
+		if (etm4_state(decoder)->exception.flags)
+			complete_exception(decoder, *packet);
 		else
-			add_element(follower, packet);
+			add_element(decoder, packet);
 		break;
 	case PACKET_COMMIT:
-		commit(follower, packet->commit);
+		commit(decoder, packet->commit);
 		break;
 	case PACKET_CYCLE_COUNT:
-		commit(follower, packet->commit);
-		add_element(follower, packet);
+		commit(decoder, packet->commit);
+		add_element(decoder, packet);
 		break;
 	case PACKET_CANCEL:
-		resolve(follower, packet);
+		handle_cancel(decoder, packet);
 		break;
 	case PACKET_DISCARD:
-		etm4_flush(follower);
-		walker_lose_address(&follower->walker);
+		etm4_flush(decoder);
+		walker_lose_pc(&decoder->walker);
 		break;
 	case PACKET_OVERFLOW:
-		etm4_flush(follower);
-		follower->walker.offset = packet->offset;
-		walker_gap(&follower->walker, GAP_OVERFLOW);
+		etm4_flush(decoder);
+		decoder->walker.offset = packet->offset;
+		walker_gap(&decoder->walker, GAP_OVERFLOW);
 		break;
 	case PACKET_IGNORE:
 	case PACKET_CONDITIONAL:
@@ -256,6 +256,6 @@ void etm4_follow(struct flow_decoder *follower, const struct packet *packet)
 	case PACKET_BRANCH_FUTURE_FLUSH:
 		break;
 	default:
-		add_element(follower, packet);
+		add_element(decoder, packet);
 	}
 }

@@ -6,7 +6,8 @@ struct ptm_atoms {
 	uint8_t count;
 };
 
-/* Without cycle counts. In the header a set bit is an N atom, and the oldest is the highest. */
+/* For trace without cycle counts. In the header a set bit is an N atom, and the oldest is the
+ * highest. */
 static inline struct ptm_atoms ptm_atoms(uint8_t header)
 {
 	unsigned int count = 30 - __builtin_clz((header & 0x78) | 0x04);
@@ -54,9 +55,9 @@ static enum packet_kind read_branch(struct packet_reader *in, uint8_t header)
 	if (address.info_follows) {
 		uint8_t byte = read_byte(in);
 
-		etm3_take_exception_byte(in, byte);
+		etm3_apply_exception_byte(in, byte);
 		if (byte & 0x80)
-			etm3_take_second_exception_byte(in, read_byte(in));
+			etm3_apply_second_exception_byte(in, read_byte(in));
 	}
 	read_cycles(in);
 	return PACKET_ADDRESS;
@@ -69,7 +70,7 @@ static enum packet_kind read_waypoint_update(struct packet_reader *in)
 	if ((address.fifth_byte & 0x80) || !etm3_expand_address(in, &address))
 		return PACKET_BAD_SEQUENCE;
 	if (address.info_follows)
-		etm3_take_alternative_isa(in, read_byte(in) & 0x40);
+		etm3_apply_alternative_isa(in, read_byte(in) & 0x40);
 	return PACKET_WAYPOINT_UPDATE;
 }
 
@@ -77,15 +78,15 @@ static enum packet_kind read_isync(struct packet_reader *in)
 {
 	uint32_t address = read_fixed(in, 4);
 
-	/* PTM does not trace Jazelle state, and keeps that bit in reserve. */
-	etm3_take_isync(in, address, read_byte(in) & ~0x10);
+	/* PTM does not trace Jazelle state, and that bit is reserved. */
+	etm3_apply_isync(in, address, read_byte(in) & ~0x10);
 	if (in->packet->detail != ISYNC_PERIODIC)
 		read_cycles(in);
 	etm3_read_context_id(in);
 	return PACKET_ISYNC;
 }
 
-static int ptm_read_packet(struct packet_reader *in, uint8_t header)
+static int ptm_parse(struct packet_reader *in, uint8_t header)
 {
 	enum packet_kind kind;
 
@@ -113,11 +114,11 @@ static void report_cycles(struct walker *walker, const struct packet *packet)
 /* The target of an indirect branch that was traced with an atom is on the return stack. */
 static inline void follow_return(struct walker *walker)
 {
-	if (walker->has_return_stack && !walker_has_block(walker) && walker_resolve(walker))
+	if (walker->has_return_stack && !walker_has_block(walker) && walker_resolve_pc(walker))
 		walker_jump(walker, walker->state->address, walker->state->isa, TO_WAYPOINT);
 }
 
-static void take_atoms(struct walker *walker, const struct packet *packet)
+static void handle_atoms(struct walker *walker, const struct packet *packet)
 {
 	if (packet->flags & HAS_CYCLES)
 		walker_atom(walker, packet->atoms, &packet->cycles);
@@ -126,10 +127,10 @@ static void take_atoms(struct walker *walker, const struct packet *packet)
 	follow_return(walker);
 }
 
-static void take_branch(struct walker *walker, const struct packet *packet)
+static void handle_branch(struct walker *walker, const struct packet *packet)
 {
 	if (packet->exception) {
-		bool known = walker_resolve(walker);
+		bool known = walker_resolve_pc(walker);
 
 		report_cycles(walker, packet);
 		walker_exception(walker, packet->exception, known ? &walker->state->address : NULL);
@@ -143,21 +144,21 @@ static void take_branch(struct walker *walker, const struct packet *packet)
 	walker_jump(walker, packet->address, packet->isa, TO_WAYPOINT);
 }
 
-static void ptm_follow(struct flow_decoder *follower, const struct packet *packet)
+static void ptm_follow(struct flow_decoder *decoder, const struct packet *packet)
 {
-	struct walker *walker = &follower->walker;
+	struct walker *walker = &decoder->walker;
 
 	if (packet->kind == PACKET_ISYNC)
-		etm3_follow_isync(follower, packet);
-	if (!follower->state.started && packet->kind != PACKET_TIMESTAMP)
+		etm3_follow_isync(decoder, packet);
+	if (!decoder->state.started && packet->kind != PACKET_TIMESTAMP)
 		return;
 
 	switch (packet->kind) {
 	case PACKET_ATOMS:
-		take_atoms(walker, packet);
+		handle_atoms(walker, packet);
 		break;
 	case PACKET_ADDRESS:
-		take_branch(walker, packet);
+		handle_branch(walker, packet);
 		break;
 	case PACKET_WAYPOINT_UPDATE:
 		walker_run_to(walker, packet->address, STOP_AFTER);
@@ -168,7 +169,7 @@ static void ptm_follow(struct flow_decoder *follower, const struct packet *packe
 		break;
 	case PACKET_TIMESTAMP:
 		report_cycles(walker, packet);
-		walker_event(walker, etm3_timestamp_event(follower->source, packet));
+		walker_event(walker, etm3_timestamp_event(decoder->source, packet));
 		break;
 	case PACKET_EVENT:
 		walker_event(walker, (struct flow_event){ .kind = FLOW_TRACE_EVENT });
@@ -181,13 +182,13 @@ static void ptm_follow(struct flow_decoder *follower, const struct packet *packe
 	}
 }
 
-static const uint8_t *ptm_follow_quickly(struct flow_decoder *follower, const uint8_t *bytes,
-					 const uint8_t *end)
+static const uint8_t *ptm_fast_path(struct flow_decoder *decoder, const uint8_t *bytes,
+				    const uint8_t *end)
 {
-	struct walker *walker = &follower->walker;
+	struct walker *walker = &decoder->walker;
 
-	if (!follower->state.started ||
-	    (follower->source->registers[REG_ETMCR] & ETMCR_CYCLE_ACCURATE))
+	if (!decoder->state.started ||
+	    (decoder->source->registers[REG_ETMCR] & ETMCR_CYCLE_ACCURATE))
 		return bytes;
 	for (; bytes < end && etm3_is_p_header(*bytes); bytes++) {
 		struct ptm_atoms atoms = ptm_atoms(*bytes);
@@ -204,7 +205,7 @@ static void configure(struct walker *walker, const struct trace_source *source)
 {
 	walker->has_return_stack = source->registers[REG_ETMCR] & ETMCR_RETURN_STACK;
 	if (source->registers[REG_ETMCCER] & ETMCCER_BARRIER_WAYPOINTS)
-		walker->view.isa_options = ISA_BARRIERS_ARE_WAYPOINTS;
+		walker->space.isa_options = ISA_BARRIERS_ARE_WAYPOINTS;
 }
 
 /* OpenCSD ignores the return stack unless ETMCCER declares one, which a Cortex-A9's does not. */
@@ -223,10 +224,10 @@ const struct trace_protocol ptm_protocol = {
 	.snapshot.pattern = "@(PTM|PFT)*",
 	.snapshot.type = "PTM1",
 	.snapshot.register_value = snapshot_register,
-	.parse = ptm_read_packet,
+	.parse = ptm_parse,
 	.one_byte = { 0x81, 0x80, ETMCR_CYCLE_ACCURATE }, /* atoms with no cycle count */
-	.format = ptm_describe,
+	.format = ptm_format,
 	.configure = configure,
 	.follow = ptm_follow,
-	.fast_path = ptm_follow_quickly,
+	.fast_path = ptm_fast_path,
 };
