@@ -1,8 +1,5 @@
 #include "model/events.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 const char *cost_unit_name(enum cost_unit unit)
 {
 	static const char *const names[] = {
@@ -14,10 +11,12 @@ const char *cost_unit_name(enum cost_unit unit)
 	return names[unit];
 }
 
-void events_free(struct events *events)
+void events_begin_capture(struct events *events, const char *name)
 {
-	free(events->losses.items);
-	memset(&events->losses, 0, sizeof(events->losses));
+	events->earlier_gaps += losses_gap_count(&events->losses);
+	events->capture = name;
+	events->boots = 0;
+	events->losses = (struct losses){ 0 };
 }
 
 int events_set_unit(struct events *events, enum cost_unit unit)
@@ -31,43 +30,23 @@ int events_set_unit(struct events *events, enum cost_unit unit)
 	return 0;
 }
 
-int events_gap(struct events *events, const struct gap *gap)
+int events_gap(struct events *events, const struct core *core, struct gap gap)
 {
-	size_t i = 0;
-
-	events->gaps++;
-	if (gap->reported)
-		return SINK_CALL(events->sink, gap, gap);
-	while (i < events->losses.count && strcmp(events->losses.items[i].first.cause, gap->cause))
-		i++;
-	if (i == events->losses.count &&
-	    !array_push(&events->losses, (struct loss){ .first = *gap }))
-		return diag_no_memory(events->diag);
-
-	struct loss *loss = &events->losses.items[i];
-
-	if (gap->lost)
-		loss->first.lost_what = gap->lost_what;
-	loss->gaps++;
-	loss->lost += gap->lost;
-	return SINK_CALL(events->sink, gap, gap);
+	losses_add(&events->losses, gap);
+	return events_point(events, &(struct point){ POINT_GAP, core, .gap = gap });
 }
 
-void events_note_losses(const struct events *events)
+int fail_without_order(const struct events *events, const char *needed_by)
 {
-	for (size_t i = 0; i < events->losses.count; i++) {
-		const struct loss *loss = &events->losses.items[i];
-		char place[40] = "", others[64] = "", lost[96] = "";
+	return diag_fail(
+		events->diag, ERR_EMPTY,
+		"%s: has only counts of calls, and %s needs their order; CONFIG_TRACE_RING=y, CONFIG_TRACE_TEXT=y or CONFIG_TRACE_ETM=y records it",
+		events->capture, needed_by);
+}
 
-		if (loss->first.line)
-			snprintf(place, sizeof(place), "line %" PRIu64 ": ", loss->first.line);
-		if (loss->gaps > 1)
-			snprintf(others, sizeof(others), ", and %" PRIu64 " more time%s",
-				 loss->gaps - 1, plural(loss->gaps - 1));
-		if (loss->lost)
-			snprintf(lost, sizeof(lost), "; %" PRIu64 " %s%s lost", loss->lost,
-				 loss->first.lost_what, plural(loss->lost));
-		diag_note(events->diag, "%s: %s%s%s%s", events->capture, place, loss->first.cause,
-			  others, lost);
-	}
+int fail_without_time(const struct events *events, const char *needed_by)
+{
+	return diag_fail(events->diag, ERR_EMPTY,
+			 "%s: has calls without time, which %s needs; " HOW_TO_RECORD_TIME,
+			 events->capture, needed_by);
 }

@@ -4,10 +4,9 @@
  */
 #pragma once
 
-#include "capture/log/console.h"
-#include "decode/flow/flow.h"
 #include "image/address_map.h"
 #include "model/catalog.h"
+#include "model/instruction_trace.h"
 
 enum cost_unit {
 	UNIT_NONE, /* calls were only counted */
@@ -22,33 +21,30 @@ const char *cost_unit_name(enum cost_unit unit);
 
 struct core;
 struct stack_frame;
-struct track;
 
-/* Something is missing here. */
-struct gap {
-	const char *cause;       /* a string constant, such as "damaged line" */
-	uint64_t line;           /* of the log; 0 if there is none */
-	uint64_t lost;           /* how many of `lost_what`; 0 if unknown */
-	const char *lost_what;   /* a string constant in the singular, such as "event" */
-	const struct core *core; /* NULL if it is no single core's, or there are no stacks */
-	bool reported;           /* the decoder's own summary tells the user */
+/* Bytes of a console log, as they stand in it. */
+struct log_text {
+	const char *bytes;
+	size_t size;
+	size_t ending_size; /* of the line ending that belongs to a record, at the end of `bytes` */
+	bool from_tracer;   /* a record or a notice, and not the firmware's own text */
+};
+
+/* A runtime has started: the chip was reset, or the next boot stage took over. */
+struct boot {
+	uint64_t number; /* in the capture, from 1 */
 };
 
 enum mark_kind {
-	MARK_POINT,
+	MARK_INSTANT,
 	MARK_BEGIN,
 	MARK_END,
-	MARK_TEXT, /* a line of console text; only with the pipeline's `places_text` */
 };
 
 struct mark {
 	enum mark_kind kind;
 	const char *name;
-	const struct core *core;
 };
-
-/* The name of a frame that stands for calls whose entries were lost. */
-#define UNKNOWN_FUNCTION "(unknown)"
 
 struct crash_register {
 	const char *name;
@@ -61,12 +57,36 @@ struct crash {
 	size_t register_count;
 	const struct function *function; /* where it happened; NULL if unknown */
 	struct source_line at;
-	/* The calls that were open, innermost first, and how many further in were not recorded. */
+	/* The backtrace, innermost call first, and how many calls further in were not recorded. */
 	const struct call *const *stack;
 	size_t depth, missing;
-	/* What the stack shows the task's innermost UNKNOWN_FUNCTION to be, or NULL. */
-	const struct function *unknown_is;
-	const struct core *core;
+	/* Which function the backtrace shows the task's innermost unknown frame to be, or NULL. */
+	const struct function *unknown_function;
+};
+
+enum point_kind {
+	POINT_GAP,
+	POINT_MARK,
+	POINT_CRASH,
+	POINT_BOOT,
+	/*
+	 * With no core: any piece of the log but a record that was used, in the order of the log.
+	 * With a core: one whole line without its ending, at the time when that core printed it.
+	 */
+	POINT_TEXT,
+};
+
+/* An event that has no duration. Filters forward every kind, and views ignore unknown ones. */
+struct point {
+	enum point_kind kind;
+	const struct core *core; /* its `now` is the event's time; NULL if it is no single core's */
+	union {
+		struct gap gap;
+		struct mark mark;
+		struct crash crash;
+		struct boot boot;
+		struct log_text text;
+	};
 };
 
 /* Instructions that one core ran, in order. Only instruction trace has them. */
@@ -88,20 +108,16 @@ struct execution {
  */
 struct event_sink {
 	void *ctx;
-	/* Calls whose returns are unknown. `record` is the log's item for a single one, or NULL. */
+	/* Calls whose returns are unknown. `record` is a single call's text record, or NULL. */
 	int (*counted)(void *ctx, const struct call *call, uint64_t count,
-		       const struct console_item *record);
-	/* Every frame that is entered is also left, inner ones first. */
-	int (*enter)(void *ctx, struct stack_frame *frame);
-	int (*leave)(void *ctx, struct stack_frame *frame);
+		       const struct log_text *record);
+	/* Every stack frame that is entered is also left, inner ones first. */
+	int (*enter)(void *ctx, const struct stack_frame *frame);
+	int (*leave)(void *ctx, const struct stack_frame *frame);
 	/* The core's current track has changed. */
 	int (*switched)(void *ctx, const struct core *core);
 	int (*executed)(void *ctx, const struct execution *execution);
-	int (*gap)(void *ctx, const struct gap *gap);
-	int (*mark)(void *ctx, const struct mark *mark);
-	int (*crash)(void *ctx, const struct crash *crash);
-	/* The log's ordinary text, its notices, and records too damaged to use. */
-	int (*text)(void *ctx, const struct console_item *item);
+	int (*point)(void *ctx, const struct point *point);
 	/*
 	 * The view only adds frames up. Then one frame may stand for many calls, out of
 	 * order and with times that mean nothing, which is much faster.
@@ -112,38 +128,44 @@ struct event_sink {
 #define SINK_CALL(sink, callback, ...) \
 	((sink)->callback ? (sink)->callback((sink)->ctx, __VA_ARGS__) : 0)
 
-/* The gaps of one cause. */
-struct loss {
-	struct gap first;
-	uint64_t gaps, lost;
-};
-
-/* Starts zeroed, but for the first three members. One may serve several captures in turn. */
+/* Where decoders send their events. One may serve several captures in turn. */
 struct events {
 	const struct event_sink *sink;
 	struct catalog *catalog;
 	struct diag *diag;
-	const char *capture; /* its name, for messages */
 
 	enum cost_unit unit;
-	uint64_t calls, gaps;
-	ARRAY(struct loss) losses;
+	uint64_t calls;        /* in all captures */
+	uint64_t earlier_gaps; /* in those before the current one */
+
+	/* The current capture. */
+	const char *capture; /* its name, for messages */
+	uint64_t boots;
+	struct losses losses;
 };
 
-void events_free(struct events *events);
+void events_begin_capture(struct events *events, const char *name);
 
 /* Call before any cost is spent. It fails if costs in another unit came before. */
 int events_set_unit(struct events *events, enum cost_unit unit);
 
 static inline int events_count(struct events *events, const struct call *call, uint64_t count,
-			       const struct console_item *record)
+			       const struct log_text *record)
 {
 	events->calls += count;
 	return SINK_CALL(events->sink, counted, call, count, record);
 }
 
-/* Where there are stacks, stacks_gap() also closes them. */
-int events_gap(struct events *events, const struct gap *gap);
+static inline int events_point(const struct events *events, const struct point *point)
+{
+	return SINK_CALL(events->sink, point, point);
+}
 
-/* Gives one note for each cause of gaps. */
-void events_note_losses(const struct events *events);
+/* Enters a gap in the ledger, and passes it on. It closes no stack frame. `core` may be NULL. */
+int events_gap(struct events *events, const struct core *core, struct gap gap);
+
+#define HOW_TO_RECORD_TIME "CONFIG_TRACE_RING=y or CONFIG_TRACE_ETM=y records it"
+
+/* These fail because `needed_by`, a view or an option, needs what the capture does not have. */
+int fail_without_order(const struct events *events, const char *needed_by);
+int fail_without_time(const struct events *events, const char *needed_by);

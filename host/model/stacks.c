@@ -19,7 +19,6 @@ void stacks_free(struct stacks *stacks)
 	}
 	free(stacks->tracks.items);
 	free(stacks->cores.items);
-	*stacks = (struct stacks){ .events = stacks->events };
 }
 
 static int past_limit(const struct stacks *stacks, int limit, const char *what)
@@ -71,9 +70,10 @@ static int find_track(struct core *core, enum track_kind kind, uint64_t key, con
 		free(track);
 		return diag_no_memory(stacks->events->diag);
 	}
-	*track = (struct track){
-		.id = stacks->tracks.count - 1, .kind = kind, .key = key, .core = core
-	};
+	*track = (struct track){ .id = stacks->first_track_id + stacks->tracks.count - 1,
+				 .kind = kind,
+				 .key = key,
+				 .core = core };
 	*found = track;
 	return name_track(track, name);
 }
@@ -99,10 +99,9 @@ int stacks_core(struct stacks *stacks, unsigned int number, struct core **core)
 static int enter_too_deep(struct core *core, const struct call *call)
 {
 	struct events *events = core->stacks->events;
-	const struct gap gap = {
-		.cause = "a call stack too deep to follow; its calls are only counted", .core = core
-	};
-	int err = core->current->too_deep++ ? 0 : events_gap(events, &gap);
+	int err = core->current->too_deep++ ?
+			  0 :
+			  events_gap(events, core, (struct gap){ .cause = GAP_STACK_TOO_DEEP });
 
 	return err || !call ? err : events_count(events, call, 1, NULL);
 }
@@ -132,7 +131,6 @@ static inline int push(struct core *core, struct function *function, const struc
 	frame->recursive = track->active.items[function->id]++;
 	frame->start = core->now;
 	frame->tag = tag;
-	frame->view = 0;
 	frame->many = NULL;
 	frame->head_start = 0;
 	frame->spent_before = track->spent;
@@ -276,12 +274,20 @@ int stacks_break(struct core *core)
 	return err;
 }
 
-int stacks_gap(struct core *core, struct gap gap)
+const struct stack_frame *crash_unknown_frame(const struct point *crash)
 {
-	int err = stacks_break(core);
+	const struct core *core = crash->core;
 
-	gap.core = core;
-	return err ? err : events_gap(core->stacks->events, &gap);
+	if (!crash->crash.unknown_function)
+		return NULL;
+
+	const struct track *task =
+		core->interrupted.count ? core->interrupted.items[0] : core->current;
+
+	for (size_t depth = task->frames.count; depth--;)
+		if (frame_is_unknown(&task->frames.items[depth]))
+			return &task->frames.items[depth];
+	return NULL;
 }
 
 int stacks_finish(struct stacks *stacks)

@@ -48,7 +48,6 @@ struct stack_frame {
 			   call */
 	uint64_t start; /* the core's time */
 	uint64_t tag;   /* the decoder's own, such as a return address */
-	uintptr_t view; /* the view's own; 0 at first */
 
 	/* Set on leaving. Costs leave out interrupts, other tasks and the tracer's own work. */
 	bool returned; /* false if a gap, a longjmp or the end of the capture closed it */
@@ -103,9 +102,26 @@ struct core {
 	bool keeps_its_tasks;
 };
 
-/* Starts zeroed, but for `events`. */
+/*
+ * What one layer keeps for each open stack frame, by track ID and depth. Reserve a frame's item
+ * when it is entered; the item then still has the value that the last frame in its place left.
+ */
+#define FRAME_DATA(type)        ARRAY(ARRAY(type))
+#define frame_data(data, frame) (&(data)->items[(frame)->track->id].items[(frame)->depth])
+/* False if memory ran out. */
+#define frame_data_reserve(data, frame)                                 \
+	(likely(array_reserve(data, (size_t)(frame)->track->id + 1)) && \
+	 likely(array_reserve(&(data)->items[(frame)->track->id], (size_t)(frame)->depth + 1)))
+#define frame_data_free(data)                                       \
+	do {                                                        \
+		for (size_t id_ = 0; id_ < (data)->capacity; id_++) \
+			free((data)->items[id_].items);             \
+		free((data)->items);                                \
+	} while (0)
+
 struct stacks {
 	struct events *events;
+	uint32_t first_track_id; /* keeps IDs apart where two sets of stacks feed one sink */
 	ARRAY(struct core *) cores;
 	ARRAY(struct track *) tracks;
 };
@@ -122,6 +138,26 @@ static inline struct stack_frame *stacks_top(const struct core *core)
 	const struct track *track = core->current;
 
 	return track->frames.count ? &track->frames.items[track->frames.count - 1] : NULL;
+}
+
+/* The name of a frame that stands for calls whose entries were lost, as when a ring wraps. */
+#define UNKNOWN_FUNCTION "(unknown)"
+
+static inline bool frame_is_unknown(const struct stack_frame *frame)
+{
+	return !frame->call && !strcmp(frame->function->name, UNKNOWN_FUNCTION);
+}
+
+/* The open frame that a POINT_CRASH's `unknown_function` names, or NULL. */
+const struct stack_frame *crash_unknown_frame(const struct point *crash);
+
+/*
+ * Text records whose caller is not on the stack (a library that calls back, an interrupt, the
+ * first call after a gap) cannot be joined to it. They go to a track that has no name.
+ */
+static inline bool track_is_detached(const struct track *track)
+{
+	return !track->name[0];
 }
 
 /* Time passes and is charged to the innermost frame. */
@@ -164,7 +200,5 @@ int stacks_switch_task(struct core *core, uint64_t key, const char *name);
 
 /* Closes all that is open on a core and leaves its interrupts: nothing is joined across this. */
 int stacks_break(struct core *core);
-/* A break, and the loss that caused it. */
-int stacks_gap(struct core *core, struct gap gap);
 /* Breaks every core and returns it to TASK_MAIN: at a new boot, and at the end of a capture. */
 int stacks_finish(struct stacks *stacks);

@@ -11,8 +11,10 @@ struct run {
 	struct record_decoders decoders;
 	struct execution_reader *execution;
 	struct flow_sink flow; /* the execution reader's, or an empty one that only counts */
-	enum source_kind used;
-	bool passed_over; /* the other kind of evidence */
+	bool has_both_sources;
+
+	const struct capture_sink *observer; /* for pipeline_watch() */
+	bool has_failed;
 };
 
 void pipeline_init(struct pipeline *pipeline, const struct pipeline_options *options,
@@ -24,31 +26,47 @@ void pipeline_init(struct pipeline *pipeline, const struct pipeline_options *opt
 		.events = { .sink = sink, .catalog = &pipeline->catalog, .diag = diag },
 		.stacks = { .events = &pipeline->events },
 	};
+
+	struct events *events = &pipeline->events;
+
+	if (options->selection) {
+		filter_init(&pipeline->filter, options->selection, events, events->sink);
+		pipeline->filter_sink = filter_sink(&pipeline->filter);
+		events->sink = &pipeline->filter_sink;
+	}
+	if (options->selection || options->nests_records) {
+		nesting_init(&pipeline->nesting, events->sink, diag);
+		pipeline->nesting_sink = nesting_sink(&pipeline->nesting);
+		events->sink = &pipeline->nesting_sink;
+	}
 }
 
 void pipeline_free(struct pipeline *pipeline)
 {
-	capture_summary_free(&pipeline->totals.trace);
+	capture_summary_free(&pipeline->trace);
 	stacks_free(&pipeline->stacks);
-	events_free(&pipeline->events);
+	nesting_free(&pipeline->nesting);
+	filter_free(&pipeline->filter);
 	catalog_free(&pipeline->catalog);
 }
 
-static inline bool may_use(struct run *run, enum source_kind evidence)
+static inline bool may_use(struct run *run, enum source_kind kind)
 {
-	if (likely(run->used == evidence))
+	enum source_kind *used = &run->pipeline->source;
+
+	if (likely(*used == kind))
 		return true;
-	if (run->used == SOURCE_FIRST)
-		run->used = evidence;
-	run->passed_over |= run->used != evidence;
-	return run->used == evidence;
+	if (*used == SOURCE_FIRST)
+		*used = kind;
+	run->has_both_sources |= *used != kind;
+	return *used == kind;
 }
 
 static int on_console_item(void *ctx, const struct console_item *item)
 {
 	struct run *run = ctx;
 
-	if (unlikely(run->pipeline->options.places_text) && run->used != SOURCE_TRACE) {
+	if (unlikely(run->pipeline->options.places_text) && run->pipeline->source != SOURCE_TRACE) {
 		int err = packed_hold_text(run->decoders.packed, item);
 
 		if (err)
@@ -62,11 +80,11 @@ static int on_console_item(void *ctx, const struct console_item *item)
 	    (!packed_owns(&item->wire_line) || !may_use(run, SOURCE_RECORDS)))
 		return 0;
 	if (item->kind == CONSOLE_CALL && unlikely(!may_use(run, SOURCE_RECORDS)))
-		return SINK_CALL(run->pipeline->events.sink, text, item);
+		return records_pass_text(&run->pipeline->events, item);
 	return record_decoders_feed(&run->decoders, item);
 }
 
-static int on_stamped_item(void *ctx, const struct console_item *item)
+static int on_prefixed_item(void *ctx, const struct console_item *item)
 {
 	return line_prefixes_feed(&((struct run *)ctx)->prefixes, item);
 }
@@ -107,12 +125,12 @@ static int explain_emptiness(const struct run *run)
 {
 	const struct pipeline *pipeline = run->pipeline;
 	const struct events *events = &pipeline->events;
-	const char *hint = pipeline->totals.trace.info.hint;
+	const char *hint = pipeline->trace.info.hint;
 
-	if (run->used == SOURCE_TRACE)
+	if (pipeline->source == SOURCE_TRACE)
 		return diag_fail(events->diag, ERR_EMPTY, "%s: no instruction trace; %s",
 				 events->capture, hint[0] ? hint : "CONFIG_TRACE_ETM=y records it");
-	if (!hint[0] && (pipeline->totals.boots || pipeline->totals.frames))
+	if (!hint[0] && (events->boots || run->decoders.frames))
 		hint = "the tracer started, but logged no whole call: is anything instrumented?";
 	return diag_fail(
 		events->diag, ERR_EMPTY, "%s: no trace records; %s", events->capture,
@@ -125,19 +143,20 @@ static int conclude(struct run *run, uint64_t calls_before)
 {
 	struct pipeline *pipeline = run->pipeline;
 	struct events *events = &pipeline->events;
-	const struct capture_summary *trace = &pipeline->totals.trace;
+	const struct capture_summary *trace = &pipeline->trace;
 	bool lenient = pipeline->options.may_lack_calls;
 
-	events_note_losses(events);
+	losses_note(&events->losses, events->capture, events->diag);
 	execution_note_doubts(run->execution);
-	if (run->passed_over && pipeline->options.evidence == SOURCE_FIRST)
+	if (run->has_both_sources && pipeline->options.source == SOURCE_FIRST)
 		diag_note(
 			events->diag,
 			"%s: has both function records and a CoreSight dump; calls are from the %s",
 			events->capture,
-			run->used == SOURCE_RECORDS ? "records (--use trace takes the dump)" :
-						      "dump (--use records takes the records)");
-	if (trace->info.buffers && run->used == SOURCE_TRACE) {
+			pipeline->source == SOURCE_RECORDS ?
+				"records (--use trace takes the dump)" :
+				"dump (--use records takes the records)");
+	if (trace->info.buffers && pipeline->source == SOURCE_TRACE) {
 		struct diag aside = { .note = events->diag->note, .ctx = events->diag->ctx };
 		int err = capture_summary_report(trace, lenient ? &aside : events->diag);
 
@@ -145,55 +164,109 @@ static int conclude(struct run *run, uint64_t calls_before)
 			diag_note(events->diag, "%s", aside.error);
 		return lenient ? 0 : err;
 	}
-	if (run->used == SOURCE_TRACE ||
-	    (events->calls == calls_before && !pipeline->totals.frames))
+	if (pipeline->source == SOURCE_TRACE ||
+	    (events->calls == calls_before && !run->decoders.frames))
 		return explain_emptiness(run);
 	return resolver_finish(run->decoders.records.resolver);
 }
 
-int pipeline_run(struct pipeline *pipeline, const char *path)
+/* Close the run even if this fails. */
+static int open_run(struct run *run, const char *name)
 {
+	struct pipeline *pipeline = run->pipeline;
 	const struct pipeline_options *options = &pipeline->options;
-	struct events *events = &pipeline->events;
-	struct run run = { .pipeline = pipeline,
-			   .prefixes = { .emit = on_console_item, .ctx = &run },
-			   .used = options->evidence };
-	const struct flow_sink flow = { on_ranges, on_flow_event, &run };
-	const struct decode_sink sink = { .console = options->places_text ? on_stamped_item :
+	const struct resolver_images images = { options->capture.images, options->spare_images };
+
+	capture_summary_free(&pipeline->trace);
+	pipeline->source = options->source;
+	events_begin_capture(&pipeline->events, name);
+	filter_next_capture(&pipeline->filter);
+
+	int err = record_decoders_open(&run->decoders, &pipeline->stacks, images);
+
+	return err ? err : execution_new(&pipeline->stacks, &options->execution, &run->execution);
+}
+
+static void close_run(struct run *run)
+{
+	execution_free(run->execution);
+	record_decoders_close(&run->decoders);
+}
+
+static int decode(struct run *run, const char *path)
+{
+	struct pipeline *pipeline = run->pipeline;
+	const struct pipeline_options *options = &pipeline->options;
+	const struct trace_totals *totals = &pipeline->trace.totals;
+	const struct flow_sink flow = { on_ranges, on_flow_event, run };
+	const struct decode_sink sink = { .console = options->places_text ? on_prefixed_item :
 									    on_console_item,
-					  .console_ctx = &run,
+					  .console_ctx = run,
 					  .begin = on_buffer_begin,
 					  .end = on_buffer_end,
-					  .ctx = &run,
+					  .ctx = run,
 					  .flow = &flow };
-	const struct resolver_images images = { options->capture.images, options->spare_images };
-	uint64_t calls_before = events->calls;
+	int err = capture_decode(path, &options->capture, &sink, pipeline->events.diag,
+				 &pipeline->trace);
 
-	capture_summary_free(&pipeline->totals.trace);
-	pipeline->totals = (struct pipeline_totals){ 0 };
-	events->capture = strcmp(path, "-") ? path : "standard input";
-	events->losses.count = 0;
+	/* Threads decode the sources, so each has had a ledger of its own. */
+	for (size_t i = 0; i < totals->sources.count; i++)
+		losses_merge(&pipeline->events.losses, &totals->sources.items[i].stats.losses);
+	if (!err)
+		err = line_prefixes_finish(&run->prefixes);
+	if (!err)
+		err = record_decoders_finish(&run->decoders);
+	return err ? err : stacks_finish(&pipeline->stacks);
+}
 
-	int err = record_decoders_open(&run.decoders, &pipeline->stacks, images);
+int pipeline_run(struct pipeline *pipeline, const char *path)
+{
+	struct run run = { .pipeline = pipeline,
+			   .prefixes = { .emit = on_console_item, .ctx = &run } };
+	uint64_t calls_before = pipeline->events.calls;
+	int err = open_run(&run, strcmp(path, "-") ? path : "standard input");
 
 	if (!err)
-		err = execution_new(&pipeline->stacks, &options->execution, &run.execution);
-	if (!err)
-		err = capture_decode(path, &options->capture, &sink, events->diag,
-				     &pipeline->totals.trace);
-	if (!err)
-		err = line_prefixes_finish(&run.prefixes);
-	if (!err)
-		err = record_decoders_finish(&run.decoders);
-	if (!err)
-		err = stacks_finish(&pipeline->stacks);
-	pipeline->totals.boots = run.decoders.records.boots;
-	pipeline->totals.text_records = run.decoders.records.calls;
-	pipeline->totals.frames = run.decoders.frames;
-	pipeline->totals.used = run.used;
+		err = decode(&run, path);
 	if (!err)
 		err = conclude(&run, calls_before);
-	execution_free(run.execution);
-	record_decoders_close(&run.decoders);
+	close_run(&run);
+	return err ? err : nesting_finish(&pipeline->nesting);
+}
+
+int pipeline_finish(struct pipeline *pipeline)
+{
+	return pipeline->options.selection ? filter_finish(&pipeline->filter) : 0;
+}
+
+static int on_watched_item(void *ctx, const struct console_item *item)
+{
+	struct run *run = ctx;
+	struct diag *diag = run->pipeline->events.diag;
+
+	/* Hours of noise can pass one of a decoder's limits. */
+	if (!run->has_failed && on_console_item(run, item)) {
+		run->has_failed = true;
+		diag_note(diag, "%s; calls are no longer counted", diag->error);
+	}
+	return run->observer->console(run->observer->console_ctx, item);
+}
+
+int pipeline_watch(struct pipeline *pipeline, struct input *input,
+		   const struct capture_sink *observer)
+{
+	struct run run = { .pipeline = pipeline, .observer = observer };
+	const struct capture_sink sink = { .console = on_watched_item,
+					   .console_ctx = &run,
+					   .buffers = observer->buffers };
+	int err = open_run(&run, input->name);
+
+	if (!err)
+		err = capture_read_input(input, &pipeline->options.capture, &sink,
+					 &pipeline->trace.info);
+	if (!err && !run.has_failed)
+		err = record_decoders_finish(&run.decoders);
+	losses_note(&pipeline->events.losses, input->name, input->diag);
+	close_run(&run);
 	return err;
 }

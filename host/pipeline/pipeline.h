@@ -1,12 +1,12 @@
-/* From captures of any kind to one view's sink. */
+/* Connects captures of any kind to one sink: the decoders, then the filters, then the view. */
 #pragma once
 
+#include "analysis/filter/filter.h"
 #include "decode/callstack/trace_reader.h"
 #include "decode/coresight/summary.h"
-#include "decode/records/resolver.h"
-#include "model/stacks.h"
+#include "decode/records/nesting.h"
 
-/* A log may hold both; counting both would count each call twice. */
+/* Where calls are taken from. A log may hold both kinds, and each call must count only once. */
 enum source_kind {
 	SOURCE_FIRST, /* whichever comes first */
 	SOURCE_RECORDS,
@@ -16,20 +16,15 @@ enum source_kind {
 struct pipeline_options {
 	struct capture_options capture;         /* with the user's images */
 	const struct address_map *spare_images; /* see struct resolver_images */
-	enum source_kind evidence;
+	enum source_kind source;
 	struct execution_options execution;
+	struct selection *selection; /* what the filters let through; NULL for everything */
 	/* Trace that gives no instruction is no error, for a command that only describes it. */
 	bool may_lack_calls;
-	/* Give console text as MARK_TEXT, where a ring says that it was printed. */
+	/* Give each line of console text at the time when a ring says that it was printed. */
 	bool places_text;
-};
-
-/* What the last capture held. */
-struct pipeline_totals {
-	uint64_t boots;
-	uint64_t text_records, frames;
-	enum source_kind used;
-	struct capture_summary trace;
+	/* Turn text records into stack frames, as decode/records/nesting.h describes. */
+	bool nests_records;
 };
 
 struct pipeline {
@@ -37,16 +32,34 @@ struct pipeline {
 	struct catalog catalog;
 	struct events events;
 	struct stacks stacks;
-	struct pipeline_totals totals;
+
+	/* Between the decoders and the view, in this order, where the options need them. */
+	struct nesting nesting;
+	struct filter filter;
+	struct event_sink nesting_sink, filter_sink;
+
+	/* What the last capture held. */
+	enum source_kind source;
+	struct capture_summary trace;
 };
 
-/* The pipeline must not move afterwards. */
+/* The pipeline must not move afterwards. Its tracks and cores last until it is freed. */
 void pipeline_init(struct pipeline *pipeline, const struct pipeline_options *options,
 		   const struct event_sink *sink, struct diag *diag);
 void pipeline_free(struct pipeline *pipeline);
 
 /*
- * Reads one capture to its end, leaves every frame, and notes the losses. It fails, with the
+ * Reads one capture to its end, leaves every stack frame, and notes the losses. It fails, with the
  * reason, if the capture gave nothing. Call it again to add another.
  */
 int pipeline_run(struct pipeline *pipeline, const char *path);
+/* After the last capture. Fails, with the reason, if the filters let nothing through. */
+int pipeline_finish(struct pipeline *pipeline);
+
+/*
+ * Reads a live console to its end, and notes the losses. Only function records are decoded:
+ * `observer` gets every item of the log, and the bytes of each CoreSight dump. A decoder that
+ * fails is stopped with a note, because the text is still worth showing.
+ */
+int pipeline_watch(struct pipeline *pipeline, struct input *input,
+		   const struct capture_sink *observer);

@@ -89,11 +89,11 @@ static int put_line(struct dress *dress, const struct call *call, uint64_t count
 }
 
 static int on_counted(void *ctx, const struct call *call, uint64_t count,
-		      const struct console_item *record)
+		      const struct log_text *record)
 {
 	struct dress *dress = ctx;
 
-	if (!record || record->kind != CONSOLE_CALL)
+	if (!record)
 		return put_line(dress, call, count);
 
 	/* Two records with nothing between them would run together. */
@@ -107,25 +107,29 @@ static int on_counted(void *ctx, const struct call *call, uint64_t count,
 			 record->ending_size);
 }
 
-static int on_enter(void *ctx, struct stack_frame *frame)
+static int on_enter(void *ctx, const struct stack_frame *frame)
 {
 	return frame->call ? put_line(ctx, frame->call, 1) : 0;
 }
 
-static int on_text(void *ctx, const struct console_item *item)
+static int on_point(void *ctx, const struct point *point)
 {
+	if (point->kind != POINT_TEXT)
+		return 0;
+
 	struct dress *dress = ctx;
-	char last = item->bytes[item->size - 1];
+	const struct log_text *text = &point->text;
+	char last = text->bytes[text->size - 1];
 
 	dress->after_call = false;
 	dress->in_line = last != '\n' && last != '\r';
-	return put(dress, item->bytes, item->size);
+	return put(dress, text->bytes, text->size);
 }
 
 struct event_sink dress_sink(struct dress *dress)
 {
 	return (struct event_sink){
-		.ctx = dress, .counted = on_counted, .enter = on_enter, .text = on_text
+		.ctx = dress, .counted = on_counted, .enter = on_enter, .point = on_point
 	};
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/quote.h"
 #include "view/amount.h"
+#include "view/source_table.h"
 
 #define LABEL "%-14s"
 
@@ -23,16 +24,6 @@ static size_t count_arcs(const struct profile *profile)
 	for (size_t i = 0; i < profile->calls.count; i++)
 		count += profile->calls.items[i].count != 0;
 	return count;
-}
-
-/* The trace's own summary also covers a dump that the calls were not taken from. */
-static uint64_t count_gaps(const struct info *info)
-{
-	uint64_t gaps = info->trace->gaps;
-
-	for (size_t i = 0; i < info->events->losses.count; i++)
-		gaps += info->events->losses.items[i].gaps;
-	return gaps;
 }
 
 static bool is_identified(const struct program *program)
@@ -57,17 +48,21 @@ static void write_programs(FILE *file, const struct catalog *catalog)
 	}
 }
 
-static void write_losses(FILE *file, const struct events *events)
+/* The table of sources has those in instruction trace. */
+static void write_losses(FILE *file, const struct losses *losses)
 {
-	for (size_t i = 0; i < events->losses.count; i++) {
-		const struct loss *loss = &events->losses.items[i];
+	for (size_t i = 0; i < losses->cause_count; i++) {
+		enum gap_cause cause = losses->causes[i];
+		const struct loss *loss = &losses->of[cause];
 
-		fprintf(file, LABEL "%" PRIu64 ": %s", "", loss->gaps, loss->first.cause);
-		if (loss->lost)
-			fprintf(file, "; %" PRIu64 " %s%s lost", loss->lost, loss->first.lost_what,
-				plural(loss->lost));
-		if (loss->first.line)
-			fprintf(file, " (first at line %" PRIu64 ")", loss->first.line);
+		if (gap_cause_is_in_trace(cause))
+			continue;
+		fprintf(file, LABEL "%" PRIu64 ": %s", "", loss->gaps, gap_cause_text(cause));
+		if (loss->calls_lost)
+			fprintf(file, "; %" PRIu64 " call%s lost", loss->calls_lost,
+				plural(loss->calls_lost));
+		if (loss->first_line)
+			fprintf(file, " (first at line %" PRIu64 ")", loss->first_line);
 		fputc('\n', file);
 	}
 }
@@ -79,10 +74,10 @@ void info_write_text(FILE *file, const struct info *info)
 
 	fprintf(file, LABEL, "capture");
 	escape_line(file, info->events->capture);
-	fprintf(file, " (%s)\n", capture_kind_name(info->trace->info.kind));
+	fprintf(file, " (%s)\n", info->capture_kind);
 	write_programs(file, profile->catalog);
-	if (info->boots)
-		fprintf(file, LABEL "%" PRIu64 "\n", "starts", info->boots);
+	if (info->events->boots)
+		fprintf(file, LABEL "%" PRIu64 "\n", "starts", info->events->boots);
 	fprintf(file, LABEL "%" PRIu64 "\n", "calls", profile->all_calls);
 	fprintf(file, LABEL "%zu\n", "arcs", count_arcs(profile));
 	if (profile->catalog->programs.count && profile->catalog->programs.items[0]->image)
@@ -93,13 +88,14 @@ void info_write_text(FILE *file, const struct info *info)
 		fprintf(file, LABEL "%s\n",
 			profile->unit == UNIT_NANOSECONDS ? "time" : cost_unit_name(profile->unit),
 			amount_format(profile->all_cost, profile->unit, amount));
-	if (info->trace->info.buffers)
+	if (info->has_trace)
 		fprintf(file, LABEL "%" PRIu64 "\n", "instructions", info->trace->instructions);
-	fprintf(file, LABEL "%" PRIu64 "\n", "gaps", count_gaps(info));
-	write_losses(file, info->events);
-	if (info->trace->info.buffers)
+	fprintf(file, LABEL "%" PRIu64 "\n", "gaps", losses_gap_count(&info->events->losses));
+	write_losses(file, &info->events->losses);
+	if (info->has_trace) {
 		fputc('\n', file);
-	capture_summary_print(info->trace, file);
+		source_table_write(file, info->trace);
+	}
 }
 
 static void write_json_programs(FILE *file, const struct catalog *catalog)
@@ -125,19 +121,24 @@ static void write_json_programs(FILE *file, const struct catalog *catalog)
 	fputs("],\n", file);
 }
 
-static void write_json_losses(FILE *file, const struct events *events)
+static void write_json_losses(FILE *file, const struct losses *losses)
 {
-	fputs("  \"losses\": [", file);
-	for (size_t i = 0; i < events->losses.count; i++) {
-		const struct loss *loss = &events->losses.items[i];
+	size_t written = 0;
 
-		fprintf(file, "%s{\"cause\": ", i ? ", " : "");
-		quote_json(file, loss->first.cause);
+	fputs("  \"losses\": [", file);
+	for (size_t i = 0; i < losses->cause_count; i++) {
+		enum gap_cause cause = losses->causes[i];
+		const struct loss *loss = &losses->of[cause];
+
+		if (gap_cause_is_in_trace(cause))
+			continue;
+		fprintf(file, "%s{\"cause\": ", written++ ? ", " : "");
+		quote_json(file, gap_cause_text(cause));
 		fprintf(file, ", \"gaps\": %" PRIu64 ", \"first_line\": %" PRIu64, loss->gaps,
-			loss->first.line);
-		if (loss->lost)
-			fprintf(file, ", \"lost\": %" PRIu64 ", \"of\": \"%ss\"", loss->lost,
-				loss->first.lost_what);
+			loss->first_line);
+		if (loss->calls_lost)
+			fprintf(file, ", \"lost\": %" PRIu64 ", \"of\": \"calls\"",
+				loss->calls_lost);
 		fputc('}', file);
 	}
 	fputs("],\n", file);
@@ -152,22 +153,22 @@ void info_write_json(FILE *file, const struct info *info)
 	} numbers[] = {
 		{ "calls", profile->all_calls },
 		{ "instructions", info->trace->instructions },
-		{ "gaps", count_gaps(info) },
+		{ "gaps", losses_gap_count(&info->events->losses) },
 		{ "arcs", count_arcs(profile) },
 		{ "functions", count_functions(profile) },
-		{ "starts", info->boots },
+		{ "starts", info->events->boots },
 		{ "cores", info->stacks->cores.count },
 	};
 
-	fprintf(file, "{\n  \"kind\": \"%s\",\n", capture_kind_name(info->trace->info.kind));
+	fprintf(file, "{\n  \"kind\": \"%s\",\n", info->capture_kind);
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		fprintf(file, "  \"%s\": %" PRIu64 ",\n", numbers[i].name, numbers[i].value);
 	if (profile->unit)
 		fprintf(file, "  \"cost\": %" PRIu64 ",\n  \"unit\": \"%s\",\n", profile->all_cost,
 			cost_unit_name(profile->unit));
 	write_json_programs(file, profile->catalog);
-	write_json_losses(file, info->events);
+	write_json_losses(file, &info->events->losses);
 	fputs("  \"sources\": ", file);
-	capture_summary_print_json(info->trace, file);
+	source_table_write_json(file, info->trace);
 	fputs("\n}\n", file);
 }

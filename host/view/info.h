@@ -4,14 +4,14 @@
 #include <stdio.h>
 
 #include "analysis/profile/profile.h"
-#include "decode/coresight/summary.h"
 
 struct info {
 	const struct profile *profile;
 	const struct events *events;
 	const struct stacks *stacks;
-	const struct capture_summary *trace;
-	uint64_t boots;
+	const char *capture_kind;
+	const struct trace_totals *trace;
+	bool has_trace;
 };
 
 void info_write_text(FILE *file, const struct info *info);

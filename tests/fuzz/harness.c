@@ -6,6 +6,7 @@
 #include "pipeline/listing.h"
 #include "view/listing/packet_listing.h"
 #include "pipeline/pipeline.h"
+#include "view/source_table.h"
 #include "analysis/profile/call_graph.h"
 
 static const struct {
@@ -64,11 +65,10 @@ const struct address_map *fuzz_images(void)
 	return &images;
 }
 
-static int take_text(void *ctx, const struct console_item *item)
+static int check_point(void *ctx, const struct point *point)
 {
-	(void)ctx;
-	REQUIRE(item->ending_size <= item->size);
-	return 0;
+	REQUIRE(point->kind != POINT_TEXT || point->text.ending_size <= point->text.size);
+	return profile_sink(ctx).point(ctx, point);
 }
 
 void fuzz_profile(const char *path, const struct capture_options *options, unsigned int choice)
@@ -85,7 +85,7 @@ void fuzz_profile(const char *path, const struct capture_options *options, unsig
 	struct pipeline pipeline;
 	struct diag diag = { 0 };
 
-	sink.text = take_text;
+	sink.point = check_point;
 	pipeline_init(&pipeline, &settings, &sink, &diag);
 
 	int err = pipeline_run(&pipeline, path);
@@ -155,8 +155,8 @@ static void list(const char *path, const struct capture_options *options,
 	REQUIRE(output.file);
 	line_writer_init(writer, &output);
 	REQUIRE(!listing_run(path, options, sink, writer, summary) || diag.error[0]);
-	capture_summary_print(summary, output.file);
-	capture_summary_print_json(summary, output.file);
+	source_table_write(output.file, &summary->totals);
+	source_table_write_json(output.file, &summary->totals);
 	capture_summary_free(summary);
 	fclose(output.file);
 }

@@ -4,35 +4,24 @@
 #include <stdio.h>
 
 #include "support/unit.h"
-#include "model/unknown.h"
 
 void player_init(struct player *player, enum cost_unit unit, struct selection *selection,
 		 const struct event_sink *view)
 {
-	*player = (struct player){
-		.catalog = { .diag = &player->diag },
-		.events = { &player->nesting_sink, &player->catalog, &player->diag, "script",
-			    unit },
-		.stacks = { .events = &player->events },
-		.filters = selection,
-	};
-	if (selection) {
-		filter_init(&player->filter, selection, &player->events, view);
-		player->filter_sink = filter_sink(&player->filter);
-	}
-	nesting_init(&player->nesting, selection ? &player->filter_sink : view, &player->diag);
-	player->nesting_sink = nesting_sink(&player->nesting);
-	assert_int_equal(catalog_program(&player->catalog, NULL, NULL, &player->program), 0);
-	assert_int_equal(stacks_core(&player->stacks, 0, &player->core), 0);
+	const struct pipeline_options options = { .selection = selection, .nests_records = true };
+
+	*player = (struct player){ 0 };
+	pipeline_init(&player->pipeline, &options, view, &player->diag);
+	events_begin_capture(&player->pipeline.events, "script");
+	player->pipeline.events.unit = unit;
+	assert_int_equal(catalog_program(&player->pipeline.catalog, NULL, NULL, &player->program),
+			 0);
+	assert_int_equal(stacks_core(&player->pipeline.stacks, 0, &player->core), 0);
 }
 
 void player_free(struct player *player)
 {
-	nesting_free(&player->nesting);
-	filter_free(&player->filter);
-	stacks_free(&player->stacks);
-	events_free(&player->events);
-	catalog_free(&player->catalog);
+	pipeline_free(&player->pipeline);
 }
 
 static struct function *function_named(struct player *player, const char *name)
@@ -40,8 +29,9 @@ static struct function *function_named(struct player *player, const char *name)
 	static char paths[26][16];
 	struct function *function;
 
-	assert_int_equal(catalog_function_named(&player->catalog, player->program, name, &function),
-			 0);
+	assert_int_equal(
+		catalog_function_named(&player->pipeline.catalog, player->program, name, &function),
+		0);
 	snprintf(paths[name[0] - 'a'], sizeof(paths[0]), "/src/%c/%c.c", name[0], name[0]);
 	function->declared.file = paths[name[0] - 'a'];
 	return function;
@@ -53,15 +43,15 @@ static const struct call *call_of(struct player *player, const char *caller, con
 				     .callee = function_named(player, callee) };
 	const struct call *call;
 
-	assert_int_equal(catalog_call(&player->catalog, &wanted, &call), 0);
+	assert_int_equal(catalog_call(&player->pipeline.catalog, &wanted, &call), 0);
 	return call;
 }
 
 static int play_unknown(struct player *player)
 {
 	struct function *unknown;
-	int err = catalog_function_named(&player->catalog, player->program, UNKNOWN_FUNCTION,
-					 &unknown);
+	int err = catalog_function_named(&player->pipeline.catalog, player->program,
+					 UNKNOWN_FUNCTION, &unknown);
 
 	return err ? err : stacks_assume(player->core, unknown, 0);
 }
@@ -85,50 +75,62 @@ static int play_entry(struct player *player, char *word)
 static int play_record(struct player *player, char *word)
 {
 	const char *caller = strsep(&word, ">"), *callee = strsep(&word, "*");
-	const struct console_item record = { .kind = CONSOLE_CALL };
+	const struct log_text record = { .from_tracer = true };
 
-	return events_count(&player->events, call_of(player, caller, callee),
+	return events_count(&player->pipeline.events, call_of(player, caller, callee),
 			    word ? strtoul(word, NULL, 10) : 1, word ? NULL : &record);
 }
 
 static int play_text(struct player *player, const char *text)
 {
-	struct console_item item = { .kind = CONSOLE_TEXT, .bytes = text, .size = strlen(text) };
-	int err = SINK_CALL(player->events.sink, text, &item);
+	const struct point line = { POINT_TEXT, .text = { .bytes = text, .size = strlen(text) } };
+	const struct point ending = { POINT_TEXT, .text = { .bytes = "\r\n", .size = 2 } };
+	int err = events_point(&player->pipeline.events, &line);
 
-	item.bytes = "\r\n";
-	item.size = 2;
-	return err ? err : SINK_CALL(player->events.sink, text, &item);
+	return err ? err : events_point(&player->pipeline.events, &ending);
 }
 
-static int play_crash(struct player *player, const char *unknown_is)
+static int play_gap(struct player *player)
+{
+	struct core *core = player->pipeline.events.unit ? player->core : NULL;
+	int err = core ? stacks_break(core) : 0;
+
+	return err ? err :
+		     events_gap(&player->pipeline.events, core,
+				(struct gap){ .cause = GAP_OVERFLOW, .calls_lost = 2 });
+}
+
+static int play_crash(struct player *player, const char *unknown_function)
 {
 	const struct track *track = player->core->current;
 	const struct crash_register pc = { "pc", 0x1234 };
 	const struct call *stack[16];
-	struct crash crash = { "fault", &pc, 1, .stack = stack, .core = player->core };
+	struct crash crash = { "fault", &pc, 1, .stack = stack };
 
 	for (size_t depth = track->frames.count; depth-- && crash.depth < ARRAY_SIZE(stack);)
 		if (track->frames.items[depth].call)
 			stack[crash.depth++] = track->frames.items[depth].call;
-	crash.unknown_is = unknown_is ? function_named(player, unknown_is + 1) : NULL;
-	return SINK_CALL(player->events.sink, crash, &crash);
+	crash.unknown_function =
+		unknown_function ? function_named(player, unknown_function + 1) : NULL;
+	return events_point(&player->pipeline.events,
+			    &(struct point){ POINT_CRASH, player->core, .crash = crash });
 }
 
 static int end_capture(struct player *player)
 {
-	int err = stacks_finish(&player->stacks);
+	int err = stacks_finish(&player->pipeline.stacks);
 
 	if (!err)
-		err = nesting_finish(&player->nesting);
-	filter_next_capture(&player->filter);
+		err = nesting_finish(&player->pipeline.nesting);
+	filter_next_capture(&player->pipeline.filter);
 	return err;
 }
 
 static int play_word(struct player *player, char *word)
 {
-	static const char marks[] = { [MARK_POINT] = '*', [MARK_BEGIN] = '{', [MARK_END] = '}', 0 };
-	const struct gap gap = { .cause = "overflow", .lost = 2, .lost_what = "event" };
+	static const char marks[] = {
+		[MARK_INSTANT] = '*', [MARK_BEGIN] = '{', [MARK_END] = '}', 0
+	};
 	struct core *core = player->core;
 	const char *rest = word + 1;
 
@@ -144,15 +146,16 @@ static int play_word(struct player *player, char *word)
 		return stacks_switch_task(core, strcmp(rest, "main") != 0 ? *rest : TASK_MAIN,
 					  rest);
 	if (word[0] == '#')
-		return stacks_core(&player->stacks, *rest - '0', &player->core);
+		return stacks_core(&player->pipeline.stacks, *rest - '0', &player->core);
 	if (word[0] == '\'')
 		return play_text(player, rest);
 	if (strchr(marks, word[0]))
-		return SINK_CALL(player->events.sink, mark,
-				 &(struct mark){ strchr(marks, word[0]) - marks, rest, core });
+		return events_point(
+			&player->pipeline.events,
+			&(struct point){ POINT_MARK, core,
+					 .mark = { strchr(marks, word[0]) - marks, rest } });
 	if (!strcmp(word, "GAP"))
-		return player->events.unit ? stacks_gap(core, gap) :
-					     events_gap(&player->events, &gap);
+		return play_gap(player);
 	if (!strncmp(word, "CRASH", strlen("CRASH")))
 		return play_crash(player, strchr(word, '='));
 	if (!strcmp(word, "NEXT"))
@@ -175,7 +178,7 @@ int player_finish(struct player *player)
 {
 	int err = end_capture(player);
 
-	return !err && player->filters ? filter_finish(&player->filter) : err;
+	return err ? err : pipeline_finish(&player->pipeline);
 }
 
 char *script_random(unsigned int seed, unsigned int words)

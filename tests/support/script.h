@@ -12,20 +12,13 @@
  */
 #pragma once
 
-#include "analysis/filter/filter.h"
-#include "decode/records/nesting.h"
+#include "pipeline/pipeline.h"
 
 struct player {
 	struct diag diag;
-	struct catalog catalog;
-	struct events events;
-	struct stacks stacks;
-	struct nesting nesting;
-	struct filter filter;
-	struct event_sink nesting_sink, filter_sink;
+	struct pipeline pipeline;
 	struct program *program;
 	struct core *core;
-	bool filters;
 };
 
 /* `selection` may be NULL. */

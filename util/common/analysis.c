@@ -3,15 +3,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/filter/filter.h"
 #include "common/named_files.h"
 #include "common/progress.h"
-#include "decode/records/nesting.h"
 
-static enum source_kind evidence;
+static enum source_kind source;
 static struct execution_options execution;
 
-static const char *set_evidence(void *target, const char *value)
+static const char *set_source(void *target, const char *value)
 {
 	static const char *const names[] = {
 		[SOURCE_RECORDS] = "records", [SOURCE_TRACE] = "trace"
@@ -32,7 +30,7 @@ static const char *set_cost(void *target, const char *value)
 
 const struct cli_option analysis_options[] = {
 	{ "use", 0, "records|trace", "in a log with both: function records, or the CoreSight dump",
-	  set_evidence, &evidence },
+	  set_source, &source },
 	{ "cost", 0, "UNIT",
 	  "for instruction trace: instructions, cycles or time; by default the best traced",
 	  set_cost, &execution.unit },
@@ -69,38 +67,11 @@ static int check_symbols(const struct address_map *images)
 			 images->mappings.items[0].image->path);
 }
 
-/* What stands between the pipeline and the view. Views keep pointers to its tracks and cores. */
-static struct chain {
-	struct nesting nesting;
-	struct filter filter;
-	struct event_sink nesting_sink, filter_sink;
-	bool filters;
-} chain;
-
-static void build_chain(struct pipeline *pipeline, bool needs_frames)
-{
-	struct events *events = &pipeline->events;
-
-	nesting_free(&chain.nesting);
-	filter_free(&chain.filter);
-	chain = (struct chain){ .filters = !selection_is_everything(&filter_selection) };
-	if (chain.filters) {
-		filter_init(&chain.filter, &filter_selection, events, events->sink);
-		chain.filter_sink = filter_sink(&chain.filter);
-		events->sink = &chain.filter_sink;
-	}
-	if (chain.filters || needs_frames) {
-		nesting_init(&chain.nesting, events->sink, events->diag);
-		chain.nesting_sink = nesting_sink(&chain.nesting);
-		events->sink = &chain.nesting_sink;
-	}
-}
-
-static void note_idle_cost(const struct pipeline *pipeline)
+static void note_ignored_cost(const struct pipeline *pipeline)
 {
 	enum cost_unit unit = pipeline->events.unit;
 
-	if (execution.unit && pipeline->totals.used == SOURCE_RECORDS &&
+	if (execution.unit && pipeline->source == SOURCE_RECORDS &&
 	    !(execution.unit == UNIT_TICKS && unit))
 		diag_note(
 			&cli_diag,
@@ -113,15 +84,12 @@ static int run_captures(struct pipeline *pipeline, int count, char **captures)
 	int err = 0;
 
 	for (int i = 0; !err && i < count; i++) {
-		filter_next_capture(&chain.filter);
 		err = pipeline_run(pipeline, captures[i]);
 		if (!err)
-			err = nesting_finish(&chain.nesting);
-		if (!err)
-			note_idle_cost(pipeline);
+			note_ignored_cost(pipeline);
 	}
 	progress_clear();
-	return !err && chain.filters ? filter_finish(&chain.filter) : err;
+	return err ? err : pipeline_finish(pipeline);
 }
 
 static bool writes_to_file(void)
@@ -162,10 +130,12 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 {
 	struct pipeline_options options = {
 		.capture = capture_options,
-		.evidence = needs.instructions ? SOURCE_TRACE : evidence,
+		.source = needs.instructions ? SOURCE_TRACE : source,
 		.execution = execution,
+		.selection = selection_is_everything(&filter_selection) ? NULL : &filter_selection,
 		.may_lack_calls = needs.may_lack_calls,
 		.places_text = needs.places_text,
+		.nests_records = needs.nests_records,
 	};
 	int err = filter_options_check();
 
@@ -177,7 +147,6 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 	options.capture.before_read = before_read;
 	options.capture.ctx = &needs;
 	pipeline_init(pipeline, &options, sink, &cli_diag);
-	build_chain(pipeline, needs.frames);
 	return err ? err : run_captures(pipeline, count, captures);
 }
 

@@ -15,14 +15,13 @@ extern const struct cli_option analysis_options[];
 #define ANALYSIS_OPTION_GROUPS output_options, image_options, analysis_options, coresight_options
 
 struct analysis_needs {
-	bool image;               /* fall back on the default image, and fail without any */
-	bool image_if_it_matches; /* use the default image for a stage with its build ID */
-	bool instructions;        /* function records will not do */
-	bool counts_only;         /* as --cost instructions */
-	bool real_frames_only;    /* as --no-inline */
-	bool may_lack_calls;      /* any trace will do, and so will a stripped image */
-	bool places_text;         /* see struct pipeline_options */
-	bool frames; /* turn plain call records into frames, as filter/nesting.h does */
+	bool image;                       /* fall back on the default image, and fail without any */
+	bool image_if_it_matches;         /* use the default image for a stage with its build ID */
+	bool instructions;                /* function records will not do */
+	bool counts_only;                 /* as --cost instructions */
+	bool real_frames_only;            /* as --no-inline */
+	bool may_lack_calls;              /* any trace will do, and so will a stripped image */
+	bool places_text, nests_records;  /* as in struct pipeline_options */
 	const struct address_map *images; /* in place of those that the options name */
 	/* For a command that writes as it reads. Progress then shows only if that is to a file. */
 	void (*before_read)(void *ctx, const struct input *input);
@@ -31,7 +30,7 @@ struct analysis_needs {
 
 /*
  * Sends every capture through the filters to the sink. Call pipeline_free() afterwards, even
- * after an error. Tracks and cores last until then, or until the next run if that is sooner.
+ * after an error. Tracks and cores last until then.
  */
 int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 		 struct analysis_needs needs, int count, char **captures);

@@ -9,6 +9,7 @@
 #include "pipeline/listing.h"
 #include "view/listing/flow_listing.h"
 #include "view/listing/packet_listing.h"
+#include "view/source_table.h"
 
 /* The OMAP3 kernel driver's ETMCR, without what -C and -c choose. */
 #define BASE_ETMCR             0x091a
@@ -84,8 +85,8 @@ static int describe_source(void)
  */
 static int check_broadcast(const struct capture_summary *summary)
 {
-	for (size_t i = 0; !summary->had_code && i < summary->sources.count; i++) {
-		const struct source_stats *stats = &summary->sources.items[i].stats;
+	for (size_t i = 0; !summary->had_code && i < summary->totals.sources.count; i++) {
+		const struct source_stats *stats = &summary->totals.sources.items[i].stats;
 
 		if (stats->mismatches && stats->mismatches * 4 >= stats->sync_points)
 			return diag_fail(
@@ -142,8 +143,8 @@ static int list(const char *path, struct output *output)
 
 	int err = listing_run(path, &capture_options, &sink, &writer, &summary);
 
-	if (debug & DEBUG_TOTALS)
-		capture_summary_print(&summary, output->file);
+	if (debug & DEBUG_TOTALS && summary.info.buffers)
+		source_table_write(output->file, &summary.totals);
 	if (!err)
 		err = check_broadcast(&summary);
 	flow_listing_free(&flow);

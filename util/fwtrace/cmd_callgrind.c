@@ -1,5 +1,4 @@
 #include "fwtrace/line_views.h"
-#include "model/requirements.h"
 #include "view/lines/callgrind.h"
 
 static struct callgrind_options callgrind = { .paths = &source_changes,

@@ -1,5 +1,4 @@
 #include "common/analysis.h"
-#include "model/requirements.h"
 #include "view/diff/diff.h"
 
 /* There is a result, so this is neither of the statuses for failure. */

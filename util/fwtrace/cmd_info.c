@@ -4,8 +4,13 @@
 
 static int show(const struct profile *profile, const struct pipeline *pipeline)
 {
-	const struct info info = { profile, &pipeline->events, &pipeline->stacks,
-				   &pipeline->totals.trace, pipeline->totals.boots };
+	const struct capture_summary *trace = &pipeline->trace;
+	const struct info info = { .profile = profile,
+				   .events = &pipeline->events,
+				   .stacks = &pipeline->stacks,
+				   .capture_kind = capture_kind_name(trace->info.kind),
+				   .trace = &trace->totals,
+				   .has_trace = trace->info.buffers };
 	struct output output;
 	int err = result_open(&output);
 

@@ -1,5 +1,4 @@
 #include "common/analysis.h"
-#include "model/requirements.h"
 #include "view/noisy.h"
 #include "view/report.h"
 

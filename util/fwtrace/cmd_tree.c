@@ -36,9 +36,9 @@ static void flush_if_idle(void *ctx, const struct input *input)
 		tree_flush(ctx);
 }
 
-static void note_unplaced_text(enum source_kind evidence)
+static void note_unplaced_text(enum source_kind source)
 {
-	if (evidence == SOURCE_TRACE)
+	if (source == SOURCE_TRACE)
 		diag_note(
 			&cli_diag,
 			"instruction trace does not say when text was printed, so each line stands ahead of all the calls of the next dump; CONFIG_TRACE_RING=y with CONFIG_TRACE_RING_CONSOLE_LINES=y records its place");
@@ -51,7 +51,7 @@ static void note_unplaced_text(enum source_kind evidence)
 static int run(int count, char **captures)
 {
 	const struct analysis_needs needs = { .image_if_it_matches = true,
-					      .frames = true,
+					      .nests_records = true,
 					      .places_text = !tree.options.without_text,
 					      .before_read = output_path ? NULL : flush_if_idle,
 					      .ctx = &tree };
@@ -68,7 +68,7 @@ static int run(int count, char **captures)
 	if (!err)
 		err = tree_finish(&tree);
 	if (!err && tree_has_unplaced_text(&tree))
-		note_unplaced_text(pipeline.totals.used);
+		note_unplaced_text(pipeline.source);
 	tree_free(&tree);
 	pipeline_free(&pipeline);
 	return output_close(&output, err);

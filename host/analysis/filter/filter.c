@@ -1,8 +1,6 @@
 #include "analysis/filter/filter.h"
 
 #include "analysis/filter/time_window.h"
-#include "model/requirements.h"
-#include "model/unknown.h"
 
 void filter_init(struct filter *filter, struct selection *selection, const struct events *source,
 		 const struct event_sink *next)
@@ -20,7 +18,7 @@ void filter_init(struct filter *filter, struct selection *selection, const struc
 void filter_free(struct filter *filter)
 {
 	stacks_free(&filter->mirror);
-	events_free(&filter->events);
+	frame_data_free(&filter->frame_verdicts);
 	verdicts_free(&filter->verdicts);
 }
 
@@ -43,7 +41,7 @@ static int check_unit(struct filter *filter)
 	return 0;
 }
 
-static int on_enter(void *ctx, struct stack_frame *frame)
+static int on_enter(void *ctx, const struct stack_frame *frame)
 {
 	struct filter *filter = ctx;
 	int verdict = verdict_on(&filter->verdicts, frame->function);
@@ -51,25 +49,30 @@ static int on_enter(void *ctx, struct stack_frame *frame)
 
 	if (err || verdict < 0)
 		return err ? err : verdict;
-	/* Plain records name the first caller, which other captures do not show. */
-	frame->view = verdict_below(&filter->verdicts,
-				    frame->depth ? frame[-1].view :
-						   verdict_at_root(&filter->verdicts, frame->track),
-				    verdict, frame->call || filter->source->unit);
+	if (!frame_data_reserve(&filter->frame_verdicts, frame))
+		return ERR_MEMORY;
+
+	uint32_t *own = frame_data(&filter->frame_verdicts, frame);
+	uint32_t inherited =
+		frame->depth ? own[-1] : verdict_at_root(&filter->verdicts, frame->track);
+
+	/* Text records also name the outermost caller, which --depth must not count. */
+	*own = verdict_below(&filter->verdicts, inherited, verdict,
+			     frame->call || filter->source->unit);
 	err = stretch_visit(filter, frame->track->core, AT_ENTRY);
 	if (err || !filter->latest->inside)
 		return err;
 
 	struct mirrored_core *core = filter->latest;
 
-	if (!frame->call || !(frame->view & KEPT))
+	if (!frame->call || !(*own & KEPT))
 		return stretch_open_frames(filter, core, frame->depth + 1);
 	core->running->frames_seen++;
 	filter->passed_any = true;
 	return mirror_enter(core, frame);
 }
 
-static int on_leave(void *ctx, struct stack_frame *frame)
+static int on_leave(void *ctx, const struct stack_frame *frame)
 {
 	struct filter *filter = ctx;
 	int err = stretch_visit(filter, frame->track->core, AT_RETURN);
@@ -88,7 +91,7 @@ static int on_leave(void *ctx, struct stack_frame *frame)
 	track->frames_seen = frame->depth;
 	if (!frame->depth)
 		err = mirror_name(track);
-	return !err && frame->view & KEPT ? mirror_leave(track, frame) : err;
+	return !err && filter_verdict(filter, frame) & KEPT ? mirror_leave(track, frame) : err;
 }
 
 static int on_switched(void *ctx, const struct core *original)
@@ -142,12 +145,12 @@ static int judge_in_place(struct filter *filter, const struct call *call, bool *
 	int err = verdict < 0 ? verdict : stretch_visit(filter, core, AT_OTHER);
 
 	*keep = !err && top && filter->latest->inside &&
-		verdict_below(&filter->verdicts, top->view, verdict, true) & KEPT;
+		verdict_below(&filter->verdicts, filter_verdict(filter, top), verdict, true) & KEPT;
 	return err;
 }
 
 static int on_counted(void *ctx, const struct call *call, uint64_t count,
-		      const struct console_item *record)
+		      const struct log_text *record)
 {
 	struct filter *filter = ctx;
 	bool keep = false, has_stacks = filter->source->unit && filter->latest;
@@ -194,70 +197,51 @@ static int on_executed(void *ctx, const struct execution *all)
 	return SINK_CALL(filter->events.sink, executed, &part);
 }
 
-static int on_mark(void *ctx, const struct mark *original)
+static bool is_span_edge(const struct filter *filter, const struct point *point,
+			 enum mark_kind edge)
+{
+	const char *span = filter->selection->span;
+
+	return span && point->kind == POINT_MARK && point->mark.kind == edge &&
+	       pattern_matches(span, point->mark.name);
+}
+
+/* Forwards it with the mirror's core. A crash must not name a frame that the view never saw. */
+static int forward_point(struct filter *filter, const struct point *original)
+{
+	const struct stack_frame *unknown =
+		original->kind == POINT_CRASH ? crash_unknown_frame(original) : NULL;
+	struct point point = *original;
+
+	point.core = &filter->latest->core;
+	if (unknown && !(filter_verdict(filter, unknown) & KEPT))
+		point.crash.unknown_function = NULL;
+	return events_point(&filter->events, &point);
+}
+
+static int on_point(void *ctx, const struct point *point)
 {
 	struct filter *filter = ctx;
-	const char *span = filter->selection->span;
-	bool is_ours =
-		span && original->kind != MARK_POINT && pattern_matches(span, original->name);
-	int err = stretch_visit(filter, original->core, AT_OTHER);
+
+	if (!point->core)
+		return !filter->is_timed || (filter->latest && filter->latest->inside) ?
+			       events_point(&filter->events, point) :
+			       0;
+
+	int err = stretch_visit(filter, point->core, AT_OTHER);
 	struct mirrored_core *core = filter->latest;
 
-	if (!err && is_ours && original->kind == MARK_BEGIN) {
+	if (!err && is_span_edge(filter, point, MARK_BEGIN)) {
 		filter->saw_span = true;
 		core->open_spans++;
 		err = stretch_catch_up(filter, core, AT_OTHER);
 	}
-	if (!err && core->inside && selection_has_core(filter->selection, original->core))
-		err = SINK_CALL(filter->events.sink, mark,
-				&(struct mark){ original->kind, original->name, &core->core });
-	if (!err && is_ours && original->kind == MARK_END && core->open_spans &&
+	if (!err && core->inside && selection_has_core(filter->selection, point->core))
+		err = forward_point(filter, point);
+	if (!err && is_span_edge(filter, point, MARK_END) && core->open_spans &&
 	    !--core->open_spans)
 		err = stretch_leave(filter, core);
 	return err;
-}
-
-/* Visits an event's core, if it has one. Returns 1 if the event is to be shown, else 0. */
-static int place_event(struct filter *filter, const struct core **core)
-{
-	if (!*core)
-		return !filter->is_timed || (filter->latest && filter->latest->inside);
-
-	int err = stretch_visit(filter, *core, AT_OTHER);
-
-	if (err)
-		return err;
-	*core = &filter->latest->core;
-	return filter->latest->inside && selection_has_core(filter->selection, *core);
-}
-
-static int on_gap(void *ctx, const struct gap *original)
-{
-	struct filter *filter = ctx;
-	struct gap gap = *original;
-	int shown = place_event(filter, &gap.core);
-
-	return shown > 0 ? SINK_CALL(filter->events.sink, gap, &gap) : shown;
-}
-
-static int on_crash(void *ctx, const struct crash *original)
-{
-	struct filter *filter = ctx;
-	struct crash crash = *original;
-	const struct stack_frame *unknown = crash_unknown_frame(original);
-	int shown = place_event(filter, &crash.core);
-
-	if (unknown && !(unknown->view & KEPT))
-		crash.unknown_is = NULL;
-	return shown > 0 ? SINK_CALL(filter->events.sink, crash, &crash) : shown;
-}
-
-static int on_text(void *ctx, const struct console_item *item)
-{
-	struct filter *filter = ctx;
-	const struct core *none = NULL;
-
-	return place_event(filter, &none) ? SINK_CALL(filter->events.sink, text, item) : 0;
 }
 
 struct event_sink filter_sink(struct filter *filter)
@@ -268,10 +252,7 @@ struct event_sink filter_sink(struct filter *filter)
 				    .leave = on_leave,
 				    .switched = on_switched,
 				    .executed = filter->events.sink->executed ? on_executed : NULL,
-				    .gap = on_gap,
-				    .mark = on_mark,
-				    .crash = on_crash,
-				    .text = on_text,
+				    .point = on_point,
 				    .totals_only =
 					    filter->events.sink->totals_only && !filter->is_timed };
 }

@@ -12,6 +12,7 @@ struct filter {
 	struct events events;
 	struct stacks mirror;
 	struct verdicts verdicts;
+	FRAME_DATA(uint32_t) frame_verdicts; /* of the original frames */
 	struct mirrored_core *latest;
 	bool is_timed, unit_checked, passed_any, saw_span, saw_counts;
 	uint64_t end; /* the latest time on any core */

@@ -10,7 +10,7 @@ int stretch_open_frames(struct filter *filter, struct mirrored_core *core, size_
 			&track->original->frames.items[track->frames_seen++];
 		const struct call *call = frame->call ? frame->call : frame->resumed;
 
-		if (!(frame->view & KEPT))
+		if (!(filter_verdict(filter, frame) & KEPT))
 			continue;
 		filter->passed_any = true;
 		err = !call          ? stacks_assume(&core->core, frame->function, 0) :

@@ -4,6 +4,12 @@
 #include "analysis/filter/filter.h"
 #include "analysis/filter/mirror.h"
 
+static inline uint32_t filter_verdict(const struct filter *filter,
+				      const struct stack_frame *original)
+{
+	return *frame_data(&filter->frame_verdicts, original);
+}
+
 enum occasion {
 	AT_ENTRY, /* the top frame is new, and the time that has passed is not its own */
 	AT_RETURN,

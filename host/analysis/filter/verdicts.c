@@ -43,7 +43,7 @@ int verdict_on(struct verdicts *verdicts, const struct function *function)
 	return judge(verdicts, function);
 }
 
-uintptr_t verdict_at_root(struct verdicts *verdicts, const struct track *track)
+uint32_t verdict_at_root(struct verdicts *verdicts, const struct track *track)
 {
 	bool wanted = selection_has_core(verdicts->selection, track->core) &&
 		      (!verdicts->has_patterns[PATTERN_TASK] ||

@@ -23,13 +23,13 @@ void verdicts_free(struct verdicts *verdicts);
 /* A function's own bits, or ERR_MEMORY. */
 int verdict_on(struct verdicts *verdicts, const struct function *function);
 /* What a track's outermost frame inherits. */
-uintptr_t verdict_at_root(struct verdicts *verdicts, const struct track *track);
+uint32_t verdict_at_root(struct verdicts *verdicts, const struct track *track);
 
 /* The bits of a frame, from its parent's and its function's. */
-static inline uintptr_t verdict_below(const struct verdicts *verdicts, uintptr_t parent,
-				      unsigned int verdict, bool takes_a_level)
+static inline uint32_t verdict_below(const struct verdicts *verdicts, uint32_t parent,
+				     unsigned int verdict, bool takes_a_level)
 {
-	uintptr_t state = (parent & ~(uintptr_t)KEPT) | (verdict & (CHOSEN | HIDDEN));
+	uint32_t state = (parent & ~(uint32_t)KEPT) | (verdict & (CHOSEN | HIDDEN));
 	uint64_t depth = verdicts->selection->depth;
 
 	if ((state & (CHOSEN | HIDDEN)) != CHOSEN || !(verdict & IN_SOURCE) ||

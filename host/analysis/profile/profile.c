@@ -1,7 +1,5 @@
 #include "analysis/profile/profile.h"
 
-#include "model/unknown.h"
-
 /* What an unknown frame had cost when a crash showed which function it was. */
 struct named_cost {
 	const struct function *unknown, *function;
@@ -10,7 +8,7 @@ struct named_cost {
 };
 
 static int on_counted(void *ctx, const struct call *call, uint64_t count,
-		      const struct console_item *record)
+		      const struct log_text *record)
 {
 	struct profile *profile = ctx;
 
@@ -21,7 +19,7 @@ static int on_counted(void *ctx, const struct call *call, uint64_t count,
 	return 0;
 }
 
-static int on_leave(void *ctx, struct stack_frame *frame)
+static int on_leave(void *ctx, const struct stack_frame *frame)
 {
 	struct profile *profile = ctx;
 	const struct call *call = frame->call ? frame->call : frame->resumed;
@@ -61,12 +59,16 @@ static bool note_named_cost(struct profile *profile, const struct stack_frame *f
 					       .recursive = frame->recursive });
 }
 
-static int on_crash(void *ctx, const struct crash *crash)
+static int on_point(void *ctx, const struct point *point)
 {
-	struct profile *profile = ctx;
-	const struct stack_frame *unknown = crash_unknown_frame(crash);
+	if (point->kind != POINT_CRASH)
+		return 0;
 
-	if (unknown && !note_named_cost(profile, unknown, crash->unknown_is))
+	struct profile *profile = ctx;
+	const struct crash *crash = &point->crash;
+	const struct stack_frame *unknown = crash_unknown_frame(point);
+
+	if (unknown && !note_named_cost(profile, unknown, crash->unknown_function))
 		return ERR_MEMORY;
 	for (size_t i = 0; i < crash->depth; i++) {
 		if (!array_reserve(&profile->calls, (size_t)crash->stack[i]->id + 1))
@@ -86,7 +88,7 @@ struct event_sink profile_sink(struct profile *profile)
 	return (struct event_sink){ .ctx = profile,
 				    .counted = on_counted,
 				    .leave = on_leave,
-				    .crash = on_crash,
+				    .point = on_point,
 				    .totals_only = true };
 }
 

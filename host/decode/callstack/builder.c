@@ -57,12 +57,11 @@ int follower_find_call(struct follower *f, struct function *caller, struct block
 
 static int start_afresh(struct follower *f, struct function *caller)
 {
-	const struct gap gap = { .cause = "a call stack too deep to follow, started afresh",
-				 .core = f->core };
 	int err = stacks_unwind(f->core, 0);
 
 	if (!err)
-		err = events_gap(f->core->stacks->events, &gap);
+		err = events_gap(f->core->stacks->events, f->core,
+				 (struct gap){ .cause = GAP_STACK_RESTARTED });
 	return err ? err :
 		     label_top(f, stacks_assume(f->core, caller, 0), outermost(f->position),
 			       ROLE_ASSUMED);

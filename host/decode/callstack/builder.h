@@ -3,6 +3,7 @@
 
 #include "decode/callstack/edge_counts.h"
 #include "decode/callstack/tasks.h"
+#include "decode/flow/flow.h"
 
 /* Starts zeroed, but for the first three members and the table of `laps`. */
 struct follower {

@@ -225,16 +225,15 @@ static int take_timestamp(struct lane *lane, uint64_t ticks)
 	return take_measure(lane, lane->last_time - before);
 }
 
-static int on_gap(struct lane *lane, const char *cause)
+/* The decoder has entered it in its source's ledger. */
+static int on_gap(struct lane *lane, enum gap_cause cause)
 {
 	struct execution_reader *reader = lane->reader;
-	const struct gap gap = { .cause = cause,
-				 .line = reader->buffer->line,
-				 .core = lane->follower.core,
-				 .reported = true };
+	const struct point point = { POINT_GAP, lane->follower.core,
+				     .gap = { .cause = cause, .line = reader->buffer->line } };
 	int err = break_lane(lane);
 
-	return err ? err : events_gap(reader->stacks->events, &gap);
+	return err ? err : events_point(reader->stacks->events, &point);
 }
 
 static int on_event(void *ctx, const struct trace_source *source, const struct flow_event *event)
@@ -254,7 +253,7 @@ static int on_event(void *ctx, const struct trace_source *source, const struct f
 			       take_timestamp(lane, event->value) :
 			       0;
 	case FLOW_GAP:
-		return on_gap(lane, gap_cause_text(event->cause));
+		return on_gap(lane, event->cause);
 	case FLOW_TRACE_ON:
 	case FLOW_UNKNOWN_PATH:
 	case FLOW_TRANSACTION_FAIL:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/buffer.h"
+#include "decode/flow/flow.h"
 #include "model/stacks.h"
 
 struct execution_options {

@@ -27,19 +27,6 @@ struct decoder_options {
 	unsigned int threads; /* for flow; 0 is as 1 */
 };
 
-struct source_stats {
-	uint64_t bytes, packets, instructions, sync_points, overflows;
-	uint64_t bytes_lost; /* before a sync point, or in a bad or cut-off packet */
-	uint64_t gaps[GAP_CAUSE_COUNT];
-	/* Where gaps[GAP_NO_IMAGE] is not 0, the lowest and highest such address. */
-	uint64_t no_image_low, no_image_high;
-	/*
-	 * How often the code contradicted the trace, as when an unconditional branch was not taken.
-	 * Only those that cannot be followed are also gaps. The address is that of the first.
-	 */
-	uint64_t mismatches, mismatch_address;
-};
-
 struct buffer_stats {
 	enum framing framing; /* as given, or as detected */
 	uint64_t bytes;

@@ -8,8 +8,9 @@ static void count_packet(struct channel *channel, const struct packet *packet)
 
 	stats_count_packet(&channel->stats, packet);
 	if (packet_is_gap(packet, &cause))
-		channel->stats.gaps[cause]++;
-	channel->stats.gaps[GAP_UNSYNCED] += packet->kind == PACKET_NOT_SYNC && !channel->unsynced;
+		stats_count_gap(&channel->stats, cause, 0);
+	if (packet->kind == PACKET_NOT_SYNC && !channel->unsynced)
+		stats_count_gap(&channel->stats, GAP_UNSYNCED, 0);
 	channel->unsynced = packet->kind == PACKET_NOT_SYNC;
 }
 
@@ -122,7 +123,7 @@ static int channel_end(struct channel *channel, const struct flow_event *gap)
 	status = packet_stream_finish(&channel->stream);
 	channel->unsynced = false;
 	if (gap && !demux->workers)
-		channel->stats.gaps[gap->cause]++;
+		stats_count_gap(&channel->stats, gap->cause, 0);
 	if (status < 0 || !demux->workers)
 		return status;
 

@@ -24,7 +24,7 @@ static uint64_t list_ids(const uint64_t bytes[TRACE_ID_COUNT], char *text, size_
 static void describe_missing_code(const struct capture_summary *summary,
 				  const struct source_stats *stats, char *text)
 {
-	uint64_t gaps = stats->gaps[GAP_NO_IMAGE], mismatches = stats->mismatches;
+	uint64_t gaps = stats->losses.of[GAP_NO_IMAGE].gaps, mismatches = stats->mismatches;
 
 	if (gaps && stats->no_image_low == stats->no_image_high)
 		message_clause(text, TEXT_SIZE, "address 0x%" PRIx64 " is outside every image",
@@ -72,7 +72,7 @@ static void describe_damage(const struct source_stats *stats, char *text)
 		message_clause(text, TEXT_SIZE, "%" PRIu64 " overflow%s", stats->overflows,
 			       plural(stats->overflows));
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		uint64_t count = stats->gaps[kinds[i].cause];
+		uint64_t count = stats->losses.of[kinds[i].cause].gaps;
 
 		if (count)
 			message_clause(text, TEXT_SIZE, "%" PRIu64 " %s%s", count, kinds[i].noun,
@@ -95,11 +95,11 @@ static void note_losses(const struct capture_summary *summary, struct diag *diag
 	if (summary->bytes_lost)
 		diag_note(diag, "%s: %" PRIu64 " byte%s missing, or of no known source", name,
 			  summary->bytes_lost, plural(summary->bytes_lost));
-	if ((bytes = list_ids(summary->undescribed_bytes, ids, sizeof(ids))))
+	if ((bytes = list_ids(summary->totals.undescribed_bytes, ids, sizeof(ids))))
 		diag_note(diag, "%s: skipped %" PRIu64 " byte%s of IDs that were not described: %s",
 			  name, bytes, plural(bytes), ids);
-	for (size_t i = 0; i < summary->sources.count; i++) {
-		const struct source_summary *source = &summary->sources.items[i];
+	for (size_t i = 0; i < summary->totals.sources.count; i++) {
+		const struct source_totals *source = &summary->totals.sources.items[i];
 
 		text[0] = '\0';
 		if (source->stats.bytes && !source->stats.sync_points)
@@ -109,7 +109,7 @@ static void note_losses(const struct capture_summary *summary, struct diag *diag
 			describe_damage(&source->stats, text);
 		describe_missing_code(summary, &source->stats, text);
 		if (text[0])
-			diag_note(diag, "%s: ID 0x%02x: %s", name, source->source.id, text);
+			diag_note(diag, "%s: ID 0x%02x: %s", name, source->id, text);
 	}
 }
 
@@ -131,12 +131,12 @@ static void explain_no_sync(const struct capture_summary *summary, const struct 
 			       " bytes (framing: %s): the protocol or the framing "
 			       "may be wrong, or the buffer shorter than the sync period",
 			       all->bytes, framing_name(summary->framing));
-	} else if (list_ids(summary->undescribed_bytes, ids, sizeof(ids))) {
+	} else if (list_ids(summary->totals.undescribed_bytes, ids, sizeof(ids))) {
 		message_clause(text, TEXT_SIZE,
 			       "no sync in %" PRIu64
 			       " bytes: there is data only for IDs that were not described: %s",
 			       summary->bytes, ids);
-	} else if (list_ids(summary->skipped_bytes, ids, sizeof(ids))) {
+	} else if (list_ids(summary->totals.skipped_bytes, ids, sizeof(ids))) {
 		message_clause(text, TEXT_SIZE,
 			       "there is data only for IDs that are not instruction trace, or were "
 			       "not selected: %s",
@@ -154,14 +154,16 @@ static void explain_no_instructions(const struct capture_summary *summary,
 				    const struct source_stats *all, char *text)
 {
 	describe_missing_code(summary, all, text);
-	if (all->gaps[GAP_BAD_PACKET])
+	if (all->losses.of[GAP_BAD_PACKET].gaps)
 		message_clause(text, TEXT_SIZE,
 			       "%" PRIu64
 			       " bad packet%s (are the protocol and the registers right?)",
-			       all->gaps[GAP_BAD_PACKET], plural(all->gaps[GAP_BAD_PACKET]));
-	if (all->gaps[GAP_UNSUPPORTED])
+			       all->losses.of[GAP_BAD_PACKET].gaps,
+			       plural(all->losses.of[GAP_BAD_PACKET].gaps));
+	if (all->losses.of[GAP_UNSUPPORTED].gaps)
 		message_clause(text, TEXT_SIZE, "%s", gap_cause_text(GAP_UNSUPPORTED));
-	if (!text[0] && (all->gaps[GAP_DAMAGED] || all->gaps[GAP_CUT_OFF] || all->overflows))
+	if (!text[0] && (all->losses.of[GAP_DAMAGED].gaps || all->losses.of[GAP_CUT_OFF].gaps ||
+			 all->overflows))
 		describe_damage(all, text);
 }
 
@@ -170,7 +172,7 @@ static bool is_sound_without_code(const struct capture_summary *summary,
 				  const struct source_stats *all)
 {
 	return summary->info.kind == CAPTURE_SNAPSHOT && !summary->had_code &&
-	       all->gaps[GAP_NO_IMAGE] && !all->gaps[GAP_BAD_PACKET];
+	       all->losses.of[GAP_NO_IMAGE].gaps && !all->losses.of[GAP_BAD_PACKET].gaps;
 }
 
 int capture_summary_report(const struct capture_summary *summary, struct diag *diag)
@@ -182,8 +184,8 @@ int capture_summary_report(const struct capture_summary *summary, struct diag *d
 	if (!info->buffers)
 		return diag_fail(diag, ERR_EMPTY, "%s: holds no CoreSight trace%s%s", info->name,
 				 info->hint[0] ? ": " : "", info->hint);
-	for (size_t i = 0; i < summary->sources.count; i++)
-		stats_add(&all, &summary->sources.items[i].stats);
+	for (size_t i = 0; i < summary->totals.sources.count; i++)
+		stats_add(&all, &summary->totals.sources.items[i].stats);
 	if (!all.sync_points)
 		explain_no_sync(summary, &all, reason);
 	else if (summary->followed_flow && !all.instructions)

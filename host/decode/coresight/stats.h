@@ -42,5 +42,3 @@ void stats_count_gap(struct source_stats *stats, enum gap_cause cause, uint64_t 
 void stats_count_mismatch(struct source_stats *stats, uint64_t address);
 /* Adds the counts of a later piece of the trace. */
 void stats_add(struct source_stats *total, const struct source_stats *more);
-/* The gaps of every cause. */
-uint64_t stats_gap_total(const struct source_stats *stats);

@@ -3,22 +3,25 @@
 
 #include "decode/coresight/stats.h"
 
-static struct source_stats *totals_of(struct capture_summary *summary,
+_Static_assert(SOURCE_ID_COUNT == TRACE_ID_COUNT, "the totals have a slot for each trace ID");
+
+static struct source_stats *totals_of(struct trace_totals *totals,
 				      const struct trace_source *source)
 {
-	struct source_summary added = { .source = *source };
+	struct source_totals added = { .id = source->id,
+				       .protocol = trace_protocol_name(source->protocol) };
 
-	for (size_t i = 0; i < summary->sources.count; i++) {
-		struct source_summary *known = &summary->sources.items[i];
+	for (size_t i = 0; i < totals->sources.count; i++) {
+		struct source_totals *known = &totals->sources.items[i];
 
-		if (known->source.id == source->id && known->source.protocol == source->protocol &&
-		    !strcmp(known->source.name, source->name))
+		if (known->id == added.id && !strcmp(known->protocol, added.protocol) &&
+		    !strcmp(known->name, source->name))
 			return &known->stats;
 	}
-	added.source.user = NULL;
-	if (!array_push(&summary->sources, added))
+	snprintf(added.name, sizeof(added.name), "%s", source->name);
+	if (!array_push(&totals->sources, added))
 		return NULL;
-	return &summary->sources.items[summary->sources.count - 1].stats;
+	return &totals->sources.items[totals->sources.count - 1].stats;
 }
 
 static bool has_code(const struct capture_buffer *buffer, const struct trace_source *source)
@@ -49,7 +52,7 @@ int capture_summary_add(struct capture_summary *summary, const struct capture_bu
 
 	summary->bytes += whole->bytes;
 	if (!has_instruction_source(&buffer->trace)) {
-		summary->skipped_bytes[buffer->trace.sources[0].id % TRACE_ID_COUNT] +=
+		summary->totals.skipped_bytes[buffer->trace.sources[0].id % TRACE_ID_COUNT] +=
 			whole->bytes;
 		return 0;
 	}
@@ -59,23 +62,22 @@ int capture_summary_add(struct capture_summary *summary, const struct capture_bu
 		struct source_stats *total;
 
 		if (!source->protocol && !is_described[source->id])
-			summary->skipped_bytes[source->id] += whole->id_bytes[source->id];
+			summary->totals.skipped_bytes[source->id] += whole->id_bytes[source->id];
 		is_described[source->id] = true;
 		if (!source->protocol)
 			continue;
-		if (!(total = totals_of(summary, source)))
+		if (!(total = totals_of(&summary->totals, source)))
 			return diag_no_memory(diag);
-		if (summary->sources.count > SUMMARY_SOURCES_MAX)
+		if (summary->totals.sources.count > SUMMARY_SOURCES_MAX)
 			return diag_fail(diag, ERR_LIMIT, "%s: has more than %d trace sources",
 					 summary->info.name, SUMMARY_SOURCES_MAX);
 		stats_add(total, stats);
-		summary->instructions += stats->instructions;
-		summary->gaps += stats_gap_total(stats);
+		summary->totals.instructions += stats->instructions;
 		summary->had_code |= has_code(buffer, source);
 	}
 	for (unsigned int id = 0; id < TRACE_ID_COUNT; id++) {
 		if (!is_described[id])
-			summary->undescribed_bytes[id] += whole->id_bytes[id];
+			summary->totals.undescribed_bytes[id] += whole->id_bytes[id];
 	}
 	summary->bytes_lost += whole->bytes_lost;
 	summary->wrapped_buffers += buffer->wrapped;
@@ -87,7 +89,6 @@ int capture_summary_add(struct capture_summary *summary, const struct capture_bu
 
 void capture_summary_free(struct capture_summary *summary)
 {
-	free(summary->sources.items);
-	summary->sources.items = NULL;
-	summary->sources.count = summary->sources.capacity = 0;
+	free(summary->totals.sources.items);
+	memset(&summary->totals.sources, 0, sizeof(summary->totals.sources));
 }

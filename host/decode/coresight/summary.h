@@ -8,24 +8,14 @@
 
 #define SUMMARY_SOURCES_MAX 8192
 
-/* One source over all the buffers that it wrote to. */
-struct source_summary {
-	struct trace_source source; /* without `user` */
-	struct source_stats stats;
-};
-
 struct capture_summary {
 	struct capture_info info; /* info.buffers is 0 if there was no CoreSight trace */
-	ARRAY(struct source_summary) sources;
+	struct trace_totals totals;
 
 	uint64_t bytes;
-	uint64_t instructions;
-	uint64_t gaps;       /* of every cause, in all sources */
 	uint64_t bytes_lost; /* outside any source: missing, or not in a frame with an ID */
 	uint64_t wrapped_buffers, filled_buffers;
 
-	/* The bytes of IDs that were not decoded. */
-	uint64_t skipped_bytes[TRACE_ID_COUNT], undescribed_bytes[TRACE_ID_COUNT];
 	enum framing framing; /* of the last buffer */
 	bool looks_byte_swapped, reversed_words;
 	bool followed_flow; /* as opposed to listing packets */
@@ -43,8 +33,3 @@ void capture_summary_free(struct capture_summary *summary);
  * there was no trace at all, so skip it for a log that gave function records instead.
  */
 int capture_summary_report(const struct capture_summary *summary, struct diag *diag);
-
-/* A table of the sources. Prints nothing if there was no trace. */
-void capture_summary_print(const struct capture_summary *summary, FILE *file);
-/* The same as one JSON array, with no final newline, indented to be a member of an object. */
-void capture_summary_print_json(const struct capture_summary *summary, FILE *file);

@@ -3,23 +3,7 @@
 
 #include "decode/coresight/exceptions.h"
 #include "decode/coresight/source.h"
-#include "isa/isa.h"
-
-/*
- * Instructions that ran one after the other. Only the last can be a branch or, in ETMv3, have
- * failed its condition. Cycle-accurate ETMv3 gives each instruction a range of its own.
- */
-struct instruction_range {
-	uint64_t start, end; /* `end` is exclusive */
-	/* ETMv3 and PTM: since the range before. ETMv4 and ETE give FLOW_CYCLES instead. */
-	uint32_t cycles;
-	uint16_t count;
-	uint8_t last; /* enum instruction_flag, for the last instruction */
-	uint8_t isa : 3;
-	uint8_t last_size : 3;
-	uint8_t taken : 1; /* the last instruction passed its condition; for a branch, was taken */
-	uint8_t has_cycles : 1;
-};
+#include "model/instruction_trace.h"
 
 enum flow_event_kind {
 	/* What follows does not continue what came before: tracing was off or filtered. */
@@ -52,20 +36,6 @@ enum flow_event_kind {
 enum trace_on_reason {
 	TRACE_ON_ENABLED,
 	TRACE_ON_DEBUG_EXIT,
-};
-
-enum gap_cause {
-	GAP_UNSYNCED,    /* `value` bytes came before a sync point */
-	GAP_WRAPPED,     /* the buffer wrapped, or one piece of it does not continue the last */
-	GAP_DAMAGED,     /* the capture lacks bytes here: `value` of them, if that is known */
-	GAP_OVERFLOW,    /* the trace unit dropped trace */
-	GAP_BAD_PACKET,  /* a reserved header, or a packet that cannot be */
-	GAP_CUT_OFF,     /* the trace ends inside a packet */
-	GAP_NO_IMAGE,    /* no image has `address`; decoding resumes at the next traced address */
-	GAP_MISMATCH,    /* the code at `address` cannot have given this trace */
-	GAP_UNSUPPORTED, /* Jazelle code, or ETMv4 that traces loads and stores as waypoints */
-	GAP_RETURN_UNKNOWN, /* the return stack would tell the target, but its call was not seen */
-	GAP_CAUSE_COUNT,
 };
 
 struct flow_event {
@@ -105,6 +75,3 @@ struct code_reader {
 	/* The code depends on the context ID or the VMID. If not, read() is given neither. */
 	bool per_process;
 };
-
-/* A few words for a listing, such as "trace unit overflow". */
-const char *gap_cause_text(enum gap_cause cause);

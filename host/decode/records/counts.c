@@ -39,13 +39,11 @@ static int report_losses(struct counts *counts, const struct console_item *item,
 	int err = 0;
 
 	if (lost || item->wire_line.number != sequence->next)
-		err = report_loss(counts->events, NULL,
-				  sequence->started ? CAUSE_MISSING_LINES : CAUSE_JOINED_LATE,
-				  item->line, lost);
+		err = events_gap(counts->events, NULL,
+				 (struct gap){ sequence_gap_cause(sequence), item->line, lost });
 	if (!err && missed)
-		err = report_loss(counts->events, NULL,
-				  "the firmware's table was full (raise CONFIG_TRACE_COUNT_ARCS)",
-				  item->line, missed);
+		err = events_gap(counts->events, NULL,
+				 (struct gap){ GAP_COUNT_TABLE_FULL, item->line, missed });
 	return err;
 }
 
@@ -84,5 +82,7 @@ int counts_finish(struct counts *counts)
 
 	counts->sequence = (struct sequence){ 0 };
 	counts->missed = 0;
-	return ended.open ? report_loss(counts->events, NULL, CAUSE_CUT_OFF, ended.line, 0) : 0;
+	return ended.open ? events_gap(counts->events, NULL,
+				       (struct gap){ GAP_LOG_ENDS_EARLY, ended.line, 0 }) :
+			    0;
 }

@@ -8,13 +8,13 @@ void nesting_init(struct nesting *nesting, const struct event_sink *next, struct
 {
 	*nesting = (struct nesting){ .next = next,
 				     .events = { .sink = next, .diag = diag },
-				     .stacks = { .events = &nesting->events } };
+				     .stacks = { .events = &nesting->events,
+						 .first_track_id = TRACKS_MAX } };
 }
 
 void nesting_free(struct nesting *nesting)
 {
 	stacks_free(&nesting->stacks);
-	events_free(&nesting->events);
 }
 
 int nesting_finish(struct nesting *nesting)
@@ -78,7 +78,7 @@ static int limit_recursion(struct core *core, const struct call *call)
 }
 
 static int on_counted(void *ctx, const struct call *call, uint64_t count,
-		      const struct console_item *record)
+		      const struct log_text *record)
 {
 	struct nesting *nesting = ctx;
 
@@ -96,21 +96,13 @@ static int on_counted(void *ctx, const struct call *call, uint64_t count,
 	return err ? err : stacks_enter(nesting->core, call, 0);
 }
 
-static int on_gap(void *ctx, const struct gap *gap)
+static int on_point(void *ctx, const struct point *point)
 {
 	struct nesting *nesting = ctx;
-	int err = nesting_finish(nesting);
+	int err =
+		point->kind == POINT_GAP || point->kind == POINT_BOOT ? nesting_finish(nesting) : 0;
 
-	return err ? err : SINK_CALL(nesting->next, gap, gap);
-}
-
-static int on_text(void *ctx, const struct console_item *item)
-{
-	struct nesting *nesting = ctx;
-	bool new_boot = item->kind == CONSOLE_NOTICE && strstr(item->notice, " start ");
-	int err = new_boot ? nesting_finish(nesting) : 0;
-
-	return err ? err : SINK_CALL(nesting->next, text, item);
+	return err ? err : SINK_CALL(nesting->next, point, point);
 }
 
 #define PASS_ON(callback, type)                                                  \
@@ -119,12 +111,10 @@ static int on_text(void *ctx, const struct console_item *item)
 		return SINK_CALL(((struct nesting *)ctx)->next, callback, what); \
 	}
 
-PASS_ON(enter, struct stack_frame *)
-PASS_ON(leave, struct stack_frame *)
+PASS_ON(enter, const struct stack_frame *)
+PASS_ON(leave, const struct stack_frame *)
 PASS_ON(switched, const struct core *)
 PASS_ON(executed, const struct execution *)
-PASS_ON(mark, const struct mark *)
-PASS_ON(crash, const struct crash *)
 
 struct event_sink nesting_sink(struct nesting *nesting)
 {
@@ -134,9 +124,6 @@ struct event_sink nesting_sink(struct nesting *nesting)
 				    .leave = pass_leave,
 				    .switched = pass_switched,
 				    .executed = nesting->next->executed ? pass_executed : NULL,
-				    .gap = on_gap,
-				    .mark = pass_mark,
-				    .crash = pass_crash,
-				    .text = on_text,
+				    .point = on_point,
 				    .totals_only = nesting->next->totals_only };
 }

@@ -19,12 +19,3 @@ struct event_sink nesting_sink(struct nesting *nesting);
 /* Leaves every frame: call it after each capture. */
 int nesting_finish(struct nesting *nesting);
 void nesting_free(struct nesting *nesting);
-
-/*
- * A caller that is not open (a library that calls back, an interrupt, the caller of the first
- * call after a gap) cannot be joined to the stack. Its calls go to a track that has no name.
- */
-static inline bool track_is_detached(const struct track *track)
-{
-	return !track->name[0];
-}

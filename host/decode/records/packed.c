@@ -110,8 +110,7 @@ int packed_feed(struct packed *packed, const struct console_item *item)
 		return 0;
 	bits_open(&bits, &item->wire_line);
 	if (bits.version > PACKED_VERSION)
-		return report_loss(events, NULL, "records of a newer version, ignored", item->line,
-				   0);
+		return events_gap(events, NULL, (struct gap){ GAP_LINE_TOO_NEW, item->line, 0 });
 
 	int result = resolver_program(packed->resolver, &program);
 
@@ -124,7 +123,7 @@ int packed_feed(struct packed *packed, const struct console_item *item)
 	else
 		result = counts_feed(&packed->counts, item, &bits);
 	if (result > 0)
-		return report_loss(events, NULL, "malformed records, ignored", item->line, 0);
+		return events_gap(events, NULL, (struct gap){ GAP_LINE_MALFORMED, item->line, 0 });
 	if (!program->pointer_size)
 		program->pointer_size = bits.pointer_size;
 	return result;

@@ -1,6 +1,7 @@
 /* Decodes the function records of the ring and count modes: docs/formats/packed.md. */
 #pragma once
 
+#include "capture/log/console.h"
 #include "decode/records/resolver.h"
 #include "model/stacks.h"
 

@@ -26,19 +26,15 @@ static bool number_of(const char *notice, const char *key, int base, uint64_t *n
 	return end != value && (!*end || *end == ' ');
 }
 
-static int report_gap(struct records *records, const struct console_item *item, const char *cause,
-		      uint64_t calls)
+static int report_gap(struct records *records, const struct console_item *item,
+		      enum gap_cause cause, uint64_t calls)
 {
-	const struct gap gap = {
-		.cause = cause, .line = item->line, .lost = calls, .lost_what = "call"
-	};
-
-	return events_gap(records->events, &gap);
+	return events_gap(records->events, NULL, (struct gap){ cause, item->line, calls });
 }
 
 static int damaged_notice(struct records *records, const struct console_item *item)
 {
-	return report_gap(records, item, "damaged ~fwtrace line, ignored", 0);
+	return report_gap(records, item, GAP_NOTICE_DAMAGED, 0);
 }
 
 static bool fails_checksum(const char *notice)
@@ -49,6 +45,14 @@ static bool fails_checksum(const char *notice)
 
 	return sum && (!number_of(sum, "sum", 16, &stated) ||
 		       stated != console_checksum(crc, notice, sum - notice));
+}
+
+static int begin_boot(struct records *records)
+{
+	const struct point point = { POINT_BOOT, .boot = { ++records->events->boots } };
+	int err = records->boot_ends(records->ctx);
+
+	return err ? err : events_point(records->events, &point);
 }
 
 static int announce(struct records *records, const struct console_item *item, bool is_new)
@@ -64,9 +68,8 @@ static int announce(struct records *records, const struct console_item *item, bo
 		return damaged_notice(records, item);
 	announcement.pointer_size = pointer_size;
 	announcement.big_endian = order && !strncmp(order, "big", 3);
-	records->boots += is_new;
 
-	int err = is_new ? records->boot_ends(records->ctx) : 0;
+	int err = is_new ? begin_boot(records) : 0;
 
 	return err ? err : resolver_announce(records->resolver, &announcement);
 }
@@ -85,7 +88,7 @@ static int read_notice(struct records *records, const struct console_item *item)
 	if (rest == item->notice || *rest++ != ' ' || fails_checksum(item->notice))
 		return damaged_notice(records, item);
 	if (version != NOTICE_VERSION)
-		return report_gap(records, item, "~fwtrace line of a newer version, ignored", 0);
+		return report_gap(records, item, GAP_NOTICE_TOO_NEW, 0);
 	if (starts_with_word(rest, "start"))
 		return announce(records, item, true);
 	if (starts_with_word(rest, "moved") || starts_with_word(rest, "running"))
@@ -94,7 +97,18 @@ static int read_notice(struct records *records, const struct console_item *item)
 		return 0;
 	if (!number_of(item->notice, "count", 10, &count))
 		return damaged_notice(records, item);
-	return report_gap(records, item, "the firmware dropped records", count);
+	return report_gap(records, item, GAP_RECORDS_DROPPED, count);
+}
+
+static struct log_text text_of(const struct console_item *item)
+{
+	return (struct log_text){ item->bytes, item->size, item->ending_size,
+				  .from_tracer = item->kind != CONSOLE_TEXT };
+}
+
+int records_pass_text(const struct events *events, const struct console_item *item)
+{
+	return events_point(events, &(struct point){ POINT_TEXT, .text = text_of(item) });
 }
 
 static int read_call(struct records *records, const struct console_item *item)
@@ -107,8 +121,10 @@ static int read_call(struct records *records, const struct console_item *item)
 	if (unlikely(!call->callee->program->pointer_size))
 		call->callee->program->pointer_size = item->call.digits / 2;
 	records->coreboot.ramstage_running = true;
-	records->calls++;
-	return events_count(records->events, call, 1, item);
+
+	const struct log_text record = text_of(item);
+
+	return events_count(records->events, call, 1, &record);
 }
 
 void records_watch_text(struct records *records, const struct console_item *item)
@@ -122,14 +138,14 @@ int records_feed(struct records *records, const struct console_item *item)
 	if (likely(item->kind == CONSOLE_CALL))
 		return read_call(records, item);
 
-	int err = SINK_CALL(records->events->sink, text, item);
+	int err = records_pass_text(records->events, item);
 
 	if (err)
 		return err;
 	if (item->kind == CONSOLE_NOTICE)
 		return read_notice(records, item);
 	if (item->kind == CONSOLE_CUT_CALL)
-		return report_gap(records, item, "cut-off record, not counted", 1);
+		return report_gap(records, item, GAP_RECORD_CUT_OFF, 1);
 	records_watch_text(records, item);
 	return 0;
 }

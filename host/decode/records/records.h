@@ -1,6 +1,7 @@
 /* Decodes call records and the runtime's notices. docs/formats/console.md describes both. */
 #pragma once
 
+#include "capture/log/console.h"
 #include "decode/records/coreboot.h"
 #include "decode/records/resolver.h"
 
@@ -12,8 +13,6 @@ struct records {
 	int (*boot_ends)(void *ctx);
 	void *ctx;
 
-	uint64_t boots; /* start notices */
-	uint64_t calls;
 	struct coreboot_watch coreboot;
 };
 
@@ -21,3 +20,5 @@ struct records {
 int records_feed(struct records *records, const struct console_item *item);
 /* In its place, for text that reaches the sink by another way. */
 void records_watch_text(struct records *records, const struct console_item *item);
+/* Gives an item to the sink as text, undecoded. */
+int records_pass_text(const struct events *events, const struct console_item *item);

@@ -1,6 +1,7 @@
 /* Follows the numbers and the running count of calls in a stream's lines. */
 #pragma once
 
+#include "capture/log/console.h"
 #include "model/events.h"
 
 /* Starts zeroed. */
@@ -11,10 +12,6 @@ struct sequence {
 	uint32_t calls; /* before that line */
 	uint64_t line;  /* of the log, where the last one stood */
 };
-
-#define CAUSE_MISSING_LINES "lines are damaged or missing"
-#define CAUSE_JOINED_LATE   "the log starts after the trace did"
-#define CAUSE_CUT_OFF       "the log ends before the firmware had sent all its records"
 
 /* Whether the firmware has started again, though its notice is not in the log. */
 static inline bool sequence_restarts(const struct sequence *sequence, uint16_t number,
@@ -39,12 +36,8 @@ static inline void sequence_advance(struct sequence *sequence, const struct cons
 	sequence->line = item->line;
 }
 
-static inline int report_loss(struct events *events, const struct core *core, const char *cause,
-			      uint64_t line, uint64_t calls)
+/* Why lines are missing before the one that has just come. */
+static inline enum gap_cause sequence_gap_cause(const struct sequence *sequence)
 {
-	const struct gap gap = {
-		.cause = cause, .line = line, .lost = calls, .lost_what = "call", .core = core
-	};
-
-	return events_gap(events, &gap);
+	return sequence->started ? GAP_LINES_MISSING : GAP_LOG_STARTS_LATE;
 }

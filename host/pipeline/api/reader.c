@@ -9,6 +9,7 @@
 struct reading {
 	struct fwtrace_listener listener;
 	bool stopped;
+	uint64_t gaps; /* that the listener was told of */
 	struct diag diag;
 	struct address_map images;
 	struct profile profile;
@@ -46,7 +47,7 @@ static int tell_call(struct reading *reading, const struct call *call, uint64_t 
 }
 
 static int on_counted(void *ctx, const struct call *call, uint64_t count,
-		      const struct console_item *record)
+		      const struct log_text *record)
 {
 	struct reading *reading = ctx;
 	int err = SINK_CALL(&reading->profiler, counted, call, count, record);
@@ -54,7 +55,7 @@ static int on_counted(void *ctx, const struct call *call, uint64_t count,
 	return err ? err : tell_call(reading, call, count);
 }
 
-static int on_enter(void *ctx, struct stack_frame *frame)
+static int on_enter(void *ctx, const struct stack_frame *frame)
 {
 	struct reading *reading = ctx;
 	const struct fwtrace_activation activation = describe_frame(frame);
@@ -65,7 +66,7 @@ static int on_enter(void *ctx, struct stack_frame *frame)
 	return err ? err : TELL(reading, enter, &activation);
 }
 
-static int on_leave(void *ctx, struct stack_frame *frame)
+static int on_leave(void *ctx, const struct stack_frame *frame)
 {
 	struct reading *reading = ctx;
 	struct fwtrace_activation activation = describe_frame(frame);
@@ -92,11 +93,14 @@ static int on_executed(void *ctx, const struct execution *execution)
 	return err;
 }
 
-static int on_gap(void *ctx, const struct gap *gap)
+static int on_point(void *ctx, const struct point *point)
 {
 	struct reading *reading = ctx;
 
-	return TELL(reading, gap, gap->cause);
+	if (point->kind != POINT_GAP)
+		return 0;
+	reading->gaps++;
+	return TELL(reading, gap, gap_cause_text(point->gap.cause));
 }
 
 static int tell_totals(struct reading *reading)
@@ -164,12 +168,12 @@ static int run(struct reading *reading, const char *path, const struct fwtrace_o
 		.enter = on_enter,
 		.leave = on_leave,
 		.executed = reading->listener.executed ? on_executed : NULL,
-		.gap = on_gap,
+		.point = on_point,
 	};
 	struct pipeline_options settings = {
-		.evidence = options->use == FWTRACE_USE_RECORDS ? SOURCE_RECORDS :
-			    options->use == FWTRACE_USE_TRACE   ? SOURCE_TRACE :
-								  SOURCE_FIRST,
+		.source = options->use == FWTRACE_USE_RECORDS ? SOURCE_RECORDS :
+			  options->use == FWTRACE_USE_TRACE   ? SOURCE_TRACE :
+								SOURCE_FIRST,
 	};
 	int err = apply_options(reading, options, &settings.capture);
 
@@ -206,8 +210,8 @@ enum fwtrace_status fwtrace_read(const char *path, const struct fwtrace_options 
 	int err = run(&reading, path, options ? options : &defaults);
 
 	*result = (struct fwtrace_result){ .calls = pipeline->events.calls,
-					   .instructions = pipeline->totals.trace.instructions,
-					   .gaps = pipeline->events.gaps,
+					   .instructions = pipeline->trace.totals.instructions,
+					   .gaps = reading.gaps,
 					   .unit = cost_unit_name(pipeline->events.unit) };
 	if (err && !reading.stopped)
 		snprintf(result->error, sizeof(result->error), "%s",

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "capture/transport/thread_queue.h"
-#include "pipeline/live/counters.h"
+#include "pipeline/pipeline.h"
 #include "view/live/plain_text.h"
 #include "view/live/screen.h"
 
@@ -24,7 +24,9 @@ struct watcher {
 	struct thread_queue queue;
 	struct input input;
 	struct screen screen;
-	struct tally tally;
+	struct pipeline pipeline; /* counts the calls and the losses */
+	uint64_t dumps;
+	uint64_t dump_done, dump_size; /* of the open dump; the size may be BUFFER_SIZE_UNKNOWN */
 
 	uint64_t bytes;
 	struct plain_text plain;
@@ -114,15 +116,43 @@ static int on_item(void *ctx, const struct console_item *item)
 	return 0;
 }
 
-static void on_dump(void *ctx, bool has_ended)
+static int on_dump_begin(void *ctx, const struct capture_buffer *buffer)
 {
 	struct watcher *watcher = ctx;
 
-	watcher->flags->in_dump = !has_ended;
+	watcher->flags->in_dump = true;
+	watcher->dump_done = 0;
+	watcher->dump_size = buffer->size;
+	return 0;
+}
+
+static int on_dump_data(void *ctx, const uint8_t *bytes, size_t size)
+{
+	(void)bytes;
+	((struct watcher *)ctx)->dump_done += size;
+	return 0;
+}
+
+static int on_dump_gap(void *ctx, enum buffer_gap kind, uint64_t missing)
+{
+	struct watcher *watcher = ctx;
+
+	if (kind == BUFFER_GAP_DAMAGED)
+		losses_add(&watcher->pipeline.events.losses, (struct gap){ .cause = GAP_DAMAGED });
+	watcher->dump_done += missing;
+	return 0;
+}
+
+static int on_dump_end(void *ctx)
+{
+	struct watcher *watcher = ctx;
+
+	watcher->flags->in_dump = false;
+	watcher->dumps++;
 	/* The end of the input also closes a dump, but then it was cut off. */
-	if (has_ended && watcher->options->until_dump && watcher->flags->armed &&
-	    !watcher->input.at_end)
+	if (watcher->options->until_dump && watcher->flags->armed && !watcher->input.at_end)
 		watcher->flags->satisfied = true;
+	return 0;
 }
 
 static void add_count(char *text, uint64_t count, const char *one, const char *many)
@@ -135,18 +165,20 @@ static void add_count(char *text, uint64_t count, const char *one, const char *m
 
 static void describe(const struct watcher *watcher, char text[SCREEN_STATUS_SIZE])
 {
-	const struct tally *tally = &watcher->tally;
+	const struct events *events = &watcher->pipeline.events;
 	unsigned int disconnections = watcher->flags->disconnections;
 
 	text[0] = '\0';
-	add_count(text, tally->events.calls, "call", "calls");
-	add_count(text, tally->dumps, "dump", "dumps");
-	add_count(text, tally->events.gaps + tally->dump_gaps, "loss", "losses");
+	add_count(text, events->calls, "call", "calls");
+	add_count(text, watcher->dumps, "dump", "dumps");
+	add_count(text, losses_gap_count(&events->losses), "loss", "losses");
 	if (disconnections)
 		add_count(text, disconnections, "disconnection", "disconnections");
-	if (tally->in_dump && tally->dump_size && tally->dump_size != BUFFER_SIZE_UNKNOWN)
+	if (watcher->flags->in_dump && watcher->dump_size &&
+	    watcher->dump_size != BUFFER_SIZE_UNKNOWN)
 		snprintf(strchr(text, '\0'), SCREEN_STATUS_SIZE - strlen(text),
-			 ", %" PRIu64 "%% of a dump", tally->dump_done * 100 / tally->dump_size);
+			 ", %" PRIu64 "%% of a dump",
+			 watcher->dump_done * 100 / watcher->dump_size);
 }
 
 static void before_read(void *ctx, const struct input *input)
@@ -168,12 +200,17 @@ static void *watch(void *ctx)
 {
 	struct watcher *watcher = ctx;
 	int fd = watcher->queue.bytes[0];
+	const struct capture_sink observer = {
+		.console = on_item,
+		.console_ctx = watcher,
+		.buffers = { on_dump_begin, on_dump_data, on_dump_gap, on_dump_end, watcher },
+	};
 	char unread[4096];
 	int err = input_open_fd(&watcher->input, watcher->log_name, fd, &watcher->diag);
 
 	watcher->input.is_console = true;
 	if (!err)
-		err = tally_run(&watcher->tally, &watcher->input);
+		err = pipeline_watch(&watcher->pipeline, &watcher->input, &observer);
 	input_close(&watcher->input);
 	if (err)
 		diag_note(&watcher->diag, "%s; recording without showing or counting",
@@ -186,7 +223,10 @@ static void *watch(void *ctx)
 int watcher_start(const struct recorder_options *options, const char *log_name,
 		  struct watcher_flags *flags, struct diag *diag, struct watcher **started)
 {
+	static const struct event_sink no_view;
 	struct watcher *watcher = malloc(sizeof(*watcher));
+	const struct pipeline_options settings = { .capture = { .before_read = before_read,
+								.ctx = watcher } };
 
 	if (!watcher)
 		return diag_no_memory(diag);
@@ -196,8 +236,8 @@ int watcher_start(const struct recorder_options *options, const char *log_name,
 		.flags = flags,
 		.user_diag = diag,
 		.diag = { .note = show_note, .ctx = watcher },
-		.tally.listener = { on_item, on_dump, before_read, watcher },
 	};
+	pipeline_init(&watcher->pipeline, &settings, &no_view, &watcher->diag);
 	screen_init(&watcher->screen, options->text, options->status, diag);
 
 	int err = thread_queue_open(&watcher->queue, diag);
@@ -249,6 +289,7 @@ void watcher_finish(struct watcher *watcher)
 	screen_clear(&watcher->screen);
 	if (watcher->bytes)
 		note_totals(watcher);
+	pipeline_free(&watcher->pipeline);
 	thread_queue_close(&watcher->queue);
 	free(watcher);
 }

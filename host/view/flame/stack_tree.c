@@ -2,10 +2,6 @@
 
 #include <stdio.h>
 
-#include "decode/records/nesting.h"
-#include "model/requirements.h"
-#include "model/unknown.h"
-
 /*
  * A crash may yet name an unknown frame. So what happens in one is collected under this, and is
  * moved when the frame ends.
@@ -94,13 +90,6 @@ static inline struct stack_node **cache_slot(struct stack_tree *tree, struct sta
 	return &tree->cache[mixed >> (64 - STACK_CACHE_BITS)];
 }
 
-static inline int settle(struct stack_frame *frame, struct stack_node *node)
-{
-	frame->view = (uintptr_t)node;
-	node->calls += frame->calls;
-	return 0;
-}
-
 static inline struct stack_node *cached(struct stack_tree *tree, struct stack_key key)
 {
 	struct stack_node *node = *cache_slot(tree, key);
@@ -109,29 +98,40 @@ static inline struct stack_node *cached(struct stack_tree *tree, struct stack_ke
 											      NULL;
 }
 
-/* Apart from on_enter(), so that the usual case there saves no registers. */
+/* Kept out of on_enter(), so that the usual case there saves no registers. */
 __attribute__((noinline)) static int enter_slowly(struct stack_tree *tree,
-						  struct stack_frame *frame)
+						  const struct stack_frame *frame)
 {
-	const struct stack_key key = { frame->depth ? (struct stack_node *)frame[-1].view :
-						      node_of_track(tree, frame->track),
+	if (!frame_data_reserve(&tree->frame_nodes, frame))
+		return ERR_MEMORY;
+
+	struct stack_node **slot = frame_data(&tree->frame_nodes, frame);
+	const struct stack_key key = { frame->depth ? slot[-1] : node_of_track(tree, frame->track),
 				       frame_is_unknown(frame) ? &pending : frame->function };
 	struct stack_node *node = key.parent ? find_or_add(tree, key) : NULL;
 
 	if (!node)
 		return ERR_MEMORY;
-	*cache_slot(tree, key) = node;
-	return settle(frame, node);
+	*slot = *cache_slot(tree, key) = node;
+	node->calls += frame->calls;
+	return 0;
 }
 
-static int on_enter(void *ctx, struct stack_frame *frame)
+static int on_enter(void *ctx, const struct stack_frame *frame)
 {
-	struct stack_node *node =
-		frame->depth ? cached(ctx, (struct stack_key){ (struct stack_node *)frame[-1].view,
-							       frame->function }) :
-			       NULL;
+	struct stack_tree *tree = ctx;
 
-	return likely(node) ? settle(frame, node) : enter_slowly(ctx, frame);
+	if (unlikely(!frame->depth ||
+		     frame->depth >= tree->frame_nodes.items[frame->track->id].capacity))
+		return enter_slowly(tree, frame);
+
+	struct stack_node **slot = frame_data(&tree->frame_nodes, frame);
+
+	*slot = cached(tree, (struct stack_key){ slot[-1], frame->function });
+	if (unlikely(!*slot))
+		return enter_slowly(tree, frame);
+	(*slot)->calls += frame->calls;
+	return 0;
 }
 
 /* Leaves `from` and all under it with nothing. Recurses STACK_LEVELS_MAX deep at most. */
@@ -158,7 +158,7 @@ static int move_costs(struct stack_tree *tree, struct stack_node *from, struct s
 __attribute__((noinline)) static int leave_slowly(struct stack_tree *tree,
 						  const struct stack_frame *frame)
 {
-	struct stack_node *node = (struct stack_node *)frame->view;
+	struct stack_node *node = *frame_data(&tree->frame_nodes, frame);
 	struct stack_key key = { node->key.parent, frame->function };
 
 	if (!frame->depth && !node_of_track(tree, frame->track))
@@ -171,28 +171,31 @@ __attribute__((noinline)) static int leave_slowly(struct stack_tree *tree,
 	return move_costs(tree, node, key);
 }
 
-static int on_leave(void *ctx, struct stack_frame *frame)
+static int on_leave(void *ctx, const struct stack_frame *frame)
 {
-	struct stack_node *node = (struct stack_node *)frame->view;
+	struct stack_tree *tree = ctx;
+	struct stack_node *node = *frame_data(&tree->frame_nodes, frame);
 
 	node->self += frame->self;
 	node->used = true;
 	return likely(frame->depth && node->key.function != &pending) ? 0 :
-									leave_slowly(ctx, frame);
+									leave_slowly(tree, frame);
 }
 
-static int on_crash(void *ctx, const struct crash *crash)
+static int on_point(void *ctx, const struct point *point)
 {
-	const struct stack_frame *frame = crash_unknown_frame(crash);
+	struct stack_tree *tree = ctx;
+	const struct stack_frame *frame =
+		point->kind == POINT_CRASH ? crash_unknown_frame(point) : NULL;
 
-	(void)ctx;
 	if (frame)
-		((struct stack_node *)frame->view)->turned_out_to_be = crash->unknown_is;
+		(*frame_data(&tree->frame_nodes, frame))->turned_out_to_be =
+			point->crash.unknown_function;
 	return 0;
 }
 
 static int on_counted(void *ctx, const struct call *call, uint64_t count,
-		      const struct console_item *record)
+		      const struct log_text *record)
 {
 	const struct stack_tree *tree = ctx;
 
@@ -206,7 +209,7 @@ struct event_sink stack_tree_sink(struct stack_tree *tree)
 				    .counted = on_counted,
 				    .enter = on_enter,
 				    .leave = on_leave,
-				    .crash = on_crash,
+				    .point = on_point,
 				    .totals_only = true };
 }
 
@@ -267,6 +270,7 @@ int stack_tree_finish(struct stack_tree *tree)
 void stack_tree_free(struct stack_tree *tree)
 {
 	HASH_RELEASE(tree->index, free);
+	frame_data_free(&tree->frame_nodes);
 	for (size_t i = 0; i < tree->tracks.count; i++) {
 		free(tree->tracks.items[i]->track_name);
 		free(tree->tracks.items[i]);

@@ -41,6 +41,7 @@ struct stack_tree {
 	struct stack_node root;
 	bool cut_short; /* a limit was reached */
 
+	FRAME_DATA(struct stack_node *) frame_nodes;
 	struct stack_node *index;
 	struct stack_node *cache[1 << STACK_CACHE_BITS];
 	ARRAY(struct stack_node *) tracks;

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 
 #include "base/quote.h"
-#include "model/requirements.h"
-#include "model/unknown.h"
 
 /* Viewers want thread IDs that are unique across processes, and differ from theirs. */
 #define FIRST_CORE_THREAD  10
@@ -137,7 +135,7 @@ static int open_frame_event(struct timeline *timeline, char phase, const struct 
 				frame->track, phase == 'B' ? frame->start : frame->end);
 }
 
-static int on_enter(void *ctx, struct stack_frame *frame)
+static int on_enter(void *ctx, const struct stack_frame *frame)
 {
 	struct timeline *timeline = ctx;
 	bool comes_back = !frame->depth && frame->track->kind == TRACK_TASK;
@@ -147,15 +145,16 @@ static int on_enter(void *ctx, struct stack_frame *frame)
 
 	if (!err)
 		err = open_frame_event(timeline, 'B', frame);
-	if (err)
-		return err;
+	if (err || !frame_data_reserve(&timeline->identified, frame))
+		return err ? err : ERR_MEMORY;
+	*frame_data(&timeline->identified, frame) = NULL;
 	return trace_event_close(&timeline->out,
 				 frame->call    ? "" :
 				 frame->resumed ? ",\"args\":{\"continued\":true}" :
 						  ",\"args\":{\"already running\":true}");
 }
 
-static int on_leave(void *ctx, struct stack_frame *frame)
+static int on_leave(void *ctx, const struct stack_frame *frame)
 {
 	struct timeline *timeline = ctx;
 	int err = note_running(timeline, frame->track->core, true);
@@ -167,15 +166,17 @@ static int on_leave(void *ctx, struct stack_frame *frame)
 	if (frame->returned)
 		return trace_event_close(&timeline->out, "");
 	fputs(",\"args\":{\"no return seen\":true", timeline->out.file);
+
+	const struct function *identified = *frame_data(&timeline->identified, frame);
+
 	/* Its beginning has been written, so it cannot be renamed. */
-	if (frame->view)
-		trace_event_string(&timeline->out, "function",
-				   ((const struct function *)frame->view)->name);
+	if (identified)
+		trace_event_string(&timeline->out, "function", identified->name);
 	return trace_event_close(&timeline->out, "}");
 }
 
 static int on_counted(void *ctx, const struct call *call, uint64_t count,
-		      const struct console_item *record)
+		      const struct log_text *record)
 {
 	const struct timeline *timeline = ctx;
 
@@ -209,10 +210,10 @@ static int write_span_edge(struct timeline *timeline, char phase, const struct t
 	return trace_event_close(&timeline->out, "");
 }
 
-static int begin_span(struct timeline *timeline, const struct mark *mark)
+static int begin_span(struct timeline *timeline, const struct core *core, const struct mark *mark)
 {
-	const struct timeline_span span = { strdup(mark->name), mark->core, ++timeline->spans_begun,
-					    mark->core->now };
+	const struct timeline_span span = { strdup(mark->name), core, ++timeline->spans_begun,
+					    core->now };
 
 	if (span.name && array_push(&timeline->spans, span))
 		return write_span_edge(timeline, 'b', &span, span.start);
@@ -230,31 +231,29 @@ static int end_span(struct timeline *timeline, size_t index, uint64_t time)
 	return err;
 }
 
-static int on_mark(void *ctx, const struct mark *mark)
+static int add_mark(struct timeline *timeline, const struct core *core, const struct mark *mark)
 {
 	static const char *const remarks[] = {
-		[MARK_POINT] = "",
+		[MARK_INSTANT] = "",
 		[MARK_BEGIN] = ",\"args\":{\"span\":\"begins\"}",
 		[MARK_END] = ",\"args\":{\"span\":\"ends; its beginning was not seen\"}",
 	};
-	struct timeline *timeline = ctx;
 
 	if (mark->kind == MARK_BEGIN && timeline->spans.count < TIMELINE_SPANS_MAX)
-		return begin_span(timeline, mark);
+		return begin_span(timeline, core, mark);
 	for (size_t i = timeline->spans.count; mark->kind == MARK_END && i--;)
-		if (timeline->spans.items[i].core == mark->core &&
+		if (timeline->spans.items[i].core == core &&
 		    !strcmp(timeline->spans.items[i].name, mark->name))
-			return end_span(timeline, i, mark->core->now);
+			return end_span(timeline, i, core->now);
 
-	int err = open_instant(timeline, mark->core, "mark", mark->name);
+	int err = open_instant(timeline, core, "mark", mark->name);
 
 	return err ? err : trace_event_close(&timeline->out, remarks[mark->kind]);
 }
 
-static int on_gap(void *ctx, const struct gap *gap)
+static int add_gap(struct timeline *timeline, const struct core *original, const struct gap *gap)
 {
-	struct timeline *timeline = ctx;
-	struct timeline_core *core = gap->core ? find_core(timeline, gap->core) : NULL;
+	struct timeline_core *core = original ? find_core(timeline, original) : NULL;
 
 	/* It may turn out that there is no time, and then nothing should have been written. */
 	if (!timeline->out.events->unit)
@@ -263,26 +262,26 @@ static int on_gap(void *ctx, const struct gap *gap)
 	int err = core ? end_run(timeline, core) : 0;
 
 	if (!err)
-		err = open_instant(timeline, gap->core, "gap", "gap");
+		err = open_instant(timeline, original, "gap", "gap");
 	if (err)
 		return err;
 	fputs(",\"args\":{\"cause\":", timeline->out.file);
-	quote_json(timeline->out.file, gap->cause);
-	if (gap->lost)
-		fprintf(timeline->out.file, ",\"%ss lost\":%" PRIu64, gap->lost_what, gap->lost);
+	quote_json(timeline->out.file, gap_cause_text(gap->cause));
+	if (gap->calls_lost)
+		fprintf(timeline->out.file, ",\"calls lost\":%" PRIu64, gap->calls_lost);
 	if (gap->line)
 		fprintf(timeline->out.file, ",\"line\":%" PRIu64, gap->line);
 	return trace_event_close(&timeline->out, "}");
 }
 
-static int on_crash(void *ctx, const struct crash *crash)
+static int add_crash(struct timeline *timeline, const struct point *point)
 {
-	struct timeline *timeline = ctx;
-	struct stack_frame *unknown = crash_unknown_frame(crash);
-	int err = open_instant(timeline, crash->core, "crash", "crash");
+	const struct crash *crash = &point->crash;
+	const struct stack_frame *unknown = crash_unknown_frame(point);
+	int err = open_instant(timeline, point->core, "crash", "crash");
 
 	if (unknown)
-		unknown->view = (uintptr_t)crash->unknown_is;
+		*frame_data(&timeline->identified, unknown) = crash->unknown_function;
 	if (err)
 		return err;
 	fputs(",\"args\":{\"reason\":", timeline->out.file);
@@ -297,6 +296,20 @@ static int on_crash(void *ctx, const struct crash *crash)
 	return trace_event_close(&timeline->out, "}");
 }
 
+static int on_point(void *ctx, const struct point *point)
+{
+	switch (point->kind) {
+	case POINT_GAP:
+		return add_gap(ctx, point->core, &point->gap);
+	case POINT_MARK:
+		return add_mark(ctx, point->core, &point->mark);
+	case POINT_CRASH:
+		return add_crash(ctx, point);
+	default:
+		return 0;
+	}
+}
+
 struct event_sink timeline_sink(struct timeline *timeline)
 {
 	return (struct event_sink){ .ctx = timeline,
@@ -304,9 +317,7 @@ struct event_sink timeline_sink(struct timeline *timeline)
 				    .enter = on_enter,
 				    .leave = on_leave,
 				    .switched = on_switched,
-				    .gap = on_gap,
-				    .mark = on_mark,
-				    .crash = on_crash };
+				    .point = on_point };
 }
 
 /* Last of all, because a task may get its name late. */
@@ -362,6 +373,7 @@ void timeline_free(struct timeline *timeline)
 	for (size_t i = 0; i < timeline->spans.count; i++)
 		free(timeline->spans.items[i].name);
 	free(timeline->spans.items);
+	frame_data_free(&timeline->identified);
 	free(timeline->tracks.items);
 	free(timeline->cores.items);
 }

@@ -15,6 +15,8 @@ struct timeline {
 	ARRAY(struct timeline_track) tracks; /* by ID */
 	ARRAY(struct timeline_core) cores;
 	ARRAY(struct timeline_span) spans;
+	/* Which function a crash has shown an unknown frame to be; else NULL. */
+	FRAME_DATA(const struct function *) identified;
 };
 
 struct event_sink timeline_sink(struct timeline *timeline);

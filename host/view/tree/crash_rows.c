@@ -1,6 +1,5 @@
 #include <inttypes.h>
 
-#include "model/unknown.h"
 #include "view/amount.h"
 #include "view/tree/private.h"
 
@@ -18,20 +17,20 @@ static void close_open_rows(struct tree *tree, const struct stacks *stacks)
 			if (row) {
 				tree_close_row(tree, row, track->spent - frame->spent_before,
 					       false);
-				frame->view = 0;
+				*frame_data(&tree->frame_rows, frame) = 0;
 			}
 		}
 	}
 	rows_separate(&tree->rows);
 }
 
-void tree_close_crashed_rows(struct tree *tree, const struct crash *crash)
+void tree_close_crashed_rows(struct tree *tree, const struct point *crash)
 {
 	const struct stack_frame *unknown = crash_unknown_frame(crash);
 	struct tree_row *row = unknown ? tree_row_of(tree, unknown) : NULL;
 
 	if (row)
-		row->function = crash->unknown_is;
+		row->function = crash->crash.unknown_function;
 	if (crash->core)
 		close_open_rows(tree, crash->core->stacks);
 }

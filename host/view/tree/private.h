@@ -22,10 +22,12 @@ __attribute__((format(printf, 2, 3))) static inline void words_add(struct words 
 	words->size += strlen(words->text + words->size);
 }
 
-/* NULL if the row has been written. An open frame's `view` is its row's number plus 1. */
+/* NULL if the row has been closed or written. */
 static inline struct tree_row *tree_row_of(struct tree *tree, const struct stack_frame *frame)
 {
-	return frame->view ? rows_find(&tree->rows, frame->view - 1) : NULL;
+	uint64_t slot = *frame_data(&tree->frame_rows, frame);
+
+	return slot ? rows_find(&tree->rows, slot - 1) : NULL;
 }
 
 /* Adds a row with a copy of `text`. */
@@ -33,6 +35,6 @@ int tree_add_words(struct tree *tree, struct tree_row row, const char *text);
 void tree_close_row(const struct tree *tree, struct tree_row *row, uint64_t total, bool returned);
 
 /* The calls that a crash cut short lasted until it. */
-void tree_close_crashed_rows(struct tree *tree, const struct crash *crash);
+void tree_close_crashed_rows(struct tree *tree, const struct point *crash);
 /* Its stack and its registers. */
 int tree_add_crash_details(struct tree *tree, const struct crash *crash);

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "decode/records/nesting.h"
-#include "model/requirements.h"
 #include "view/tree/private.h"
 
 /* How many of the open calls are named on coming back to a task. */
@@ -138,7 +136,7 @@ static int move_to(struct tree *tree, const struct track *track, size_t depth)
 	return err;
 }
 
-static int on_enter(void *ctx, struct stack_frame *frame)
+static int on_enter(void *ctx, const struct stack_frame *frame)
 {
 	struct tree *tree = ctx;
 	const struct track *track = frame->track;
@@ -156,7 +154,9 @@ static int on_enter(void *ctx, struct stack_frame *frame)
 		row.interrupt = track;
 	if (!err)
 		err = add_row(tree, row, &number);
-	frame->view = number + 1;
+	if (!frame_data_reserve(&tree->frame_rows, frame))
+		return ERR_MEMORY;
+	*frame_data(&tree->frame_rows, frame) = number + 1;
 	return err;
 }
 
@@ -180,11 +180,12 @@ static int add_return(struct tree *tree, const struct stack_frame *frame)
 	return err ? err : add_leaf(tree, row);
 }
 
-static int on_leave(void *ctx, struct stack_frame *frame)
+static int on_leave(void *ctx, const struct stack_frame *frame)
 {
 	struct tree *tree = ctx;
+	uint64_t slot = *frame_data(&tree->frame_rows, frame);
 
-	if (!frame->view)
+	if (!slot)
 		return 0;
 
 	struct tree_row *row = tree_row_of(tree, frame);
@@ -193,12 +194,12 @@ static int on_leave(void *ctx, struct stack_frame *frame)
 		return tree->events->unit && !tree->options.last ? add_return(tree, frame) : 0;
 	tree_close_row(tree, row, frame->total, frame->returned);
 	if (!tree->options.unfolded)
-		rows_fold(&tree->rows, frame->view - 1);
+		rows_fold(&tree->rows, slot - 1);
 	return 0;
 }
 
 static int on_counted(void *ctx, const struct call *call, uint64_t count,
-		      const struct console_item *record)
+		      const struct log_text *record)
 {
 	struct tree *tree = ctx;
 
@@ -222,17 +223,17 @@ static int add_event(struct tree *tree, enum row_kind kind, const struct core *c
 	return err ? err : tree_add_words(tree, row, text);
 }
 
-static int on_gap(void *ctx, const struct gap *gap)
+static int add_gap(struct tree *tree, const struct core *core, const struct gap *gap)
 {
 	struct words words = { .size = 0 };
 
-	words_add(&words, "%s", gap->cause);
-	if (gap->lost)
-		words_add(&words, "; %" PRIu64 " %s%s lost", gap->lost, gap->lost_what,
-			  plural(gap->lost));
+	words_add(&words, "%s", gap_cause_text(gap->cause));
+	if (gap->calls_lost)
+		words_add(&words, "; %" PRIu64 " call%s lost", gap->calls_lost,
+			  plural(gap->calls_lost));
 	if (gap->line)
 		words_add(&words, " (line %" PRIu64 ")", gap->line);
-	return add_event(ctx, ROW_GAP, gap->core, words.text);
+	return add_event(tree, ROW_GAP, core, words.text);
 }
 
 /* `core` is the one that printed the text, if this is its true place. */
@@ -261,48 +262,55 @@ static int add_text(struct tree *tree, const char *bytes, size_t size, const str
 	return err;
 }
 
-static int on_text(void *ctx, const struct console_item *item)
+static int add_log_text(struct tree *tree, const struct core *core, const struct log_text *text)
 {
-	struct tree *tree = ctx;
-
-	if (item->kind != CONSOLE_TEXT || tree->options.without_text)
+	if (text->from_tracer || tree->options.without_text)
 		return 0;
-	return add_text(tree, item->bytes, item->size, NULL);
+
+	int err = add_text(tree, text->bytes, text->size, core);
+
+	tree->has_placed_text |= core != NULL;
+	return err || !core ? err : end_line(tree, core);
 }
 
-static int add_placed_text(struct tree *tree, const struct mark *mark)
-{
-	int err = add_text(tree, mark->name, strlen(mark->name), mark->core);
-
-	tree->has_placed_text = true;
-	return err ? err : end_line(tree, mark->core);
-}
-
-static int on_mark(void *ctx, const struct mark *mark)
+static int add_mark(struct tree *tree, const struct core *core, const struct mark *mark)
 {
 	static const char *const verbs[] = {
-		[MARK_POINT] = "", [MARK_BEGIN] = "begin ", [MARK_END] = "end "
+		[MARK_INSTANT] = "", [MARK_BEGIN] = "begin ", [MARK_END] = "end "
 	};
 	struct words words = { .size = 0 };
 
-	if (mark->kind == MARK_TEXT)
-		return add_placed_text(ctx, mark);
 	words_add(&words, "%s%s", verbs[mark->kind], mark->name);
-	return add_event(ctx, ROW_MARK, mark->core, words.text);
+	return add_event(tree, ROW_MARK, core, words.text);
 }
 
-static int on_crash(void *ctx, const struct crash *crash)
+static int add_crash(struct tree *tree, const struct point *point)
 {
-	struct tree *tree = ctx;
 	int err = tree->options.last ? keep_last(tree) : 0;
 
 	tree->crashed = true;
-	tree_close_crashed_rows(tree, crash);
+	tree_close_crashed_rows(tree, point);
 	if (!err)
-		err = add_event(tree, ROW_CRASH, crash->core, crash->reason);
+		err = add_event(tree, ROW_CRASH, point->core, point->crash.reason);
 	if (!err)
-		err = tree_add_crash_details(tree, crash);
+		err = tree_add_crash_details(tree, &point->crash);
 	return !err && tree->options.last ? write_held(tree) : err;
+}
+
+static int on_point(void *ctx, const struct point *point)
+{
+	switch (point->kind) {
+	case POINT_GAP:
+		return add_gap(ctx, point->core, &point->gap);
+	case POINT_MARK:
+		return add_mark(ctx, point->core, &point->mark);
+	case POINT_CRASH:
+		return add_crash(ctx, point);
+	case POINT_TEXT:
+		return add_log_text(ctx, point->core, &point->text);
+	default:
+		return 0;
+	}
 }
 
 struct event_sink tree_sink(struct tree *tree)
@@ -311,10 +319,7 @@ struct event_sink tree_sink(struct tree *tree)
 				    .counted = on_counted,
 				    .enter = on_enter,
 				    .leave = on_leave,
-				    .gap = on_gap,
-				    .mark = on_mark,
-				    .crash = on_crash,
-				    .text = on_text };
+				    .point = on_point };
 }
 
 int tree_finish(struct tree *tree)
@@ -338,4 +343,5 @@ bool tree_has_unplaced_text(const struct tree *tree)
 void tree_free(struct tree *tree)
 {
 	rows_free(&tree->rows);
+	frame_data_free(&tree->frame_rows);
 }

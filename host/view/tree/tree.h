@@ -22,6 +22,8 @@ struct tree {
 	const struct events *events;
 
 	struct rows rows;
+	FRAME_DATA(uint64_t)
+	frame_rows;              /* the number of a frame's row, plus 1; 0 once it is closed */
 	const struct core *core; /* whose calls the last rows were */
 	const struct track *task;
 	bool crashed, has_text, has_placed_text;

@@ -30,7 +30,7 @@
 	}
 
 /* What comes out is written much as a script is, with "SELF/TOTAL)" for a return. */
-static int write_entry(void *file, struct stack_frame *frame)
+static int write_entry(void *file, const struct stack_frame *frame)
 {
 	fprintf(file, "%s%s%s( ", frame->depth || frame->track->name[0] ? "" : "^",
 		frame->function->name,
@@ -40,7 +40,7 @@ static int write_entry(void *file, struct stack_frame *frame)
 	return 0;
 }
 
-static int write_return(void *file, struct stack_frame *frame)
+static int write_return(void *file, const struct stack_frame *frame)
 {
 	if (frame->total)
 		fprintf(file, "%" PRIu64 "/%" PRIu64 "%s", frame->self, frame->total,
@@ -50,7 +50,7 @@ static int write_return(void *file, struct stack_frame *frame)
 }
 
 static int write_count(void *file, const struct call *call, uint64_t count,
-		       const struct console_item *record)
+		       const struct log_text *record)
 {
 	assert_null(record);
 	fprintf(file, "%s>%s*%" PRIu64 " ", call->caller->name, call->callee->name, count);
@@ -186,7 +186,7 @@ static void add_totals(struct totals *totals, const char *script, struct selecti
 	int err = player_finish(&player);
 
 	assert_true(!err || err == ERR_EMPTY);
-	assert_int_equal(profile_finish(&profile, &player.events), 0);
+	assert_int_equal(profile_finish(&profile, &player.pipeline.events), 0);
 	for (size_t i = 0; i < profile.functions.count; i++) {
 		totals->calls[i] += profile.functions.items[i].calls;
 		totals->self[i] += profile.functions.items[i].self;

@@ -17,13 +17,13 @@ static void expect(struct selection *selection, const char *script, const char *
 	player_init(&player, UNIT_CYCLES, selection, &sink);
 	assert_int_equal(player_play(&player, script), 0);
 	assert_int_equal(player_finish(&player), 0);
-	assert_int_equal(profile_finish(&profile, &player.events), 0);
+	assert_int_equal(profile_finish(&profile, &player.pipeline.events), 0);
 	for (size_t i = 0; i < profile.functions.count; i++) {
 		const struct function_cost *cost = &profile.functions.items[i];
 
 		if (cost->total)
 			at += sprintf(at, "%s%s %" PRIu64 "/%" PRIu64, at == found ? "" : ", ",
-				      player.catalog.functions.items[i]->name, cost->self,
+				      player.pipeline.catalog.functions.items[i]->name, cost->self,
 				      cost->total);
 	}
 	assert_string_equal(found, expected);

@@ -10,7 +10,7 @@ static void start(enum cost_unit unit)
 {
 	static struct event_sink sink;
 
-	tree = (struct stack_tree){ .events = &player.events };
+	tree = (struct stack_tree){ .events = &player.pipeline.events };
 	sink = stack_tree_sink(&tree);
 	player_init(&player, unit, NULL, &sink);
 }

@@ -18,7 +18,8 @@ static void expect(const char *script, const char *category, const char *expecte
 	char *json, *found;
 	size_t json_size, found_size;
 	struct player player;
-	struct timeline timeline = { .out = { open_memstream(&json, &json_size), &player.events } };
+	struct timeline timeline = { .out = { open_memstream(&json, &json_size),
+					      &player.pipeline.events } };
 	const struct event_sink sink = timeline_sink(&timeline);
 	FILE *file = open_memstream(&found, &found_size);
 

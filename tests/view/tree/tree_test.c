@@ -16,7 +16,7 @@ static void start(struct run *run, enum cost_unit unit, struct tree_options opti
 {
 	run->tree = (struct tree){ .writer = { .file = open_memstream(&run->text, &run->size) },
 				   .options = options,
-				   .events = &run->player.events };
+				   .events = &run->player.pipeline.events };
 	run->sink = tree_sink(&run->tree);
 	player_init(&run->player, unit, selection, &run->sink);
 }
@@ -43,7 +43,8 @@ static void finish_with(struct run *run, const char *expected)
 
 	finish(run);
 	for (const char *in = strchr(run->text, '\n') + 1; *in;) {
-		for (size_t column = run->player.events.unit ? 0 : 2; column < 3; column++) {
+		for (size_t column = run->player.pipeline.events.unit ? 0 : 2; column < 3;
+		     column++) {
 			for (size_t i = 0; i < widths[column]; i++, in++)
 				if (*in != ' ')
 					*out++ = *in;
@@ -84,7 +85,7 @@ static void nothing_folds_across_text_or_a_gap(void **state)
 	(void)state;
 	expect(usual, "a( 1 ) 'hello a( 1 ) *here *here a( 1 GAP b?( 1 )",
 	       "0,1,1,a\n,,,| hello\n1,1,1,a\n2,,,* here (2 times)\n2,1,1,a  [no return seen]\n"
-	       "3,,,!! gap: overflow; 2 events lost\n3,1,,b  [already running]\n");
+	       "3,,,!! gap: trace unit overflow; 2 calls lost\n3,1,,b  [already running]\n");
 }
 
 static void interrupts_tasks_and_cores(void **state)

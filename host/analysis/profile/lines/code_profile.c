@@ -133,7 +133,7 @@ int code_profile_finish(struct code_profile *profile, const struct events *event
 	tally_finish(&profile->tally);
 	profile->catalog = events->catalog;
 	profile->real_frames_only = real_frames_only;
-	profile->gaps = events->gaps;
+	profile->gaps = events->earlier_gaps + losses_gap_count(&events->losses);
 	if (profile_finish(&profile->calls, events))
 		return diag_no_memory(events->diag);
 	if (!profile->tally.entries)

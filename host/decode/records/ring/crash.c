@@ -96,15 +96,14 @@ int crash_dump_end(struct crash_dump *dump, const struct replay *replay)
 		.stack = stack,
 		.depth = dump->frames.count,
 		.missing = dump->missing,
-		.core = core,
 	};
 	int err = stack ? locate_fault(dump, resolver, &crash) : diag_no_memory(events->diag);
 
 	for (size_t i = 0; !err && i < crash.depth; i++)
 		err = resolve_frame(dump, i, resolver, events->catalog, &stack[i]);
 	if (!err) {
-		crash.unknown_is = name_unknown(&crash, replay);
-		err = SINK_CALL(events->sink, crash, &crash);
+		crash.unknown_function = name_unknown(&crash, replay);
+		err = events_point(events, &(struct point){ POINT_CRASH, core, .crash = crash });
 	}
 	free(stack);
 	return err;

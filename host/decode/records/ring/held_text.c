@@ -41,12 +41,10 @@ static int release_oldest(struct held_text *text, size_t count)
 
 	for (; !err && count; count--) {
 		const struct held_line *line = line_at(text, 0);
-		const struct console_item item = { .kind = CONSOLE_TEXT,
-						   .line = line->number,
-						   .bytes = line->bytes,
-						   .size = line->size };
+		const struct point point = { POINT_TEXT,
+					     .text = { .bytes = line->bytes, .size = line->size } };
 
-		err = SINK_CALL(text->events->sink, text, &item);
+		err = events_point(text->events, &point);
 		drop_oldest(text);
 	}
 	return err;
@@ -66,8 +64,7 @@ static bool has_note(const struct line_tail *tail)
 
 static int hold_piece(struct held_text *text, bool ends_line)
 {
-	struct held_line line = { .number = text->number,
-				  .noted = ends_line && !text->around_record &&
+	struct held_line line = { .noted = ends_line && !text->around_record &&
 					   has_note(&text->tail),
 				  .tail = text->tail };
 	int err = 0;
@@ -121,8 +118,6 @@ static int hold(struct held_text *text, const struct console_item *item)
 		} else if (c) {
 			if (text->piece_size == HELD_PIECE_MAX)
 				err = hold_piece(text, false);
-			if (!text->piece_size)
-				text->number = item->line;
 			text->piece[text->piece_size++] = c;
 			follow_tail(text, c);
 		}
@@ -142,7 +137,7 @@ int held_text_release(struct held_text *text)
 int held_text_feed(struct held_text *text, const struct console_item *item)
 {
 	if (item->kind == CONSOLE_TEXT)
-		return text->passing ? SINK_CALL(text->events->sink, text, item) : hold(text, item);
+		return text->passing ? records_pass_text(text->events, item) : hold(text, item);
 	text->around_record = !item->ending_size;
 	if (item->kind == CONSOLE_CALL)
 		text->passing = true;
@@ -195,12 +190,10 @@ int held_text_catch_up(struct held_text *text, const struct line_print *next)
 
 static int place_oldest(struct held_text *text, const struct core *core)
 {
-	struct held_line *line = line_at(text, 0);
-	const struct mark mark = { MARK_TEXT, line->bytes, core };
-
-	line->bytes[line->size - 1] = '\0';
-
-	int err = SINK_CALL(text->events->sink, mark, &mark);
+	const struct held_line *line = line_at(text, 0);
+	const struct point point = { POINT_TEXT, core,
+				     .text = { .bytes = line->bytes, .size = line->size - 1 } };
+	int err = events_point(text->events, &point);
 
 	drop_oldest(text);
 	return err;

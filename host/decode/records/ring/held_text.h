@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/ansi_escape.h"
+#include "decode/records/records.h"
 #include "model/stacks.h"
 
 /* Beyond either, the oldest lines go out unplaced. */
@@ -28,8 +29,7 @@ struct line_tail {
 struct held_line {
 	char *bytes; /* with "\n" if it is whole, and then a NUL */
 	size_t size;
-	uint64_t number; /* in the log */
-	bool noted;      /* if the firmware printed it, it has a note */
+	bool noted; /* if the firmware printed it, it has a note */
 	struct line_tail tail;
 };
 
@@ -45,7 +45,6 @@ struct held_text {
 	struct line_tail tail;
 	enum ansi_state escape;
 	bool around_record; /* the line is what a logger, or damage, added to one of the tracer's */
-	uint64_t number;
 	size_t piece_size;
 	char piece[HELD_PIECE_MAX + 1];
 };

@@ -174,7 +174,7 @@ static int play_named_note(struct ring *ring, const struct ring_event *event)
 {
 	char name[PACKED_NAME_MAX + 1];
 	bool whole = take_name(ring, event->a, name);
-	const struct mark mark = { (enum mark_kind)event->b, name, ring->replay.core };
+	const struct point mark = { POINT_MARK, ring->replay.core, .mark = { event->b, name } };
 
 	if (event->note == NOTE_REGISTER) {
 		crash_dump_register(&ring->crash, name, event->b);
@@ -191,7 +191,7 @@ static int play_named_note(struct ring *ring, const struct ring_event *event)
 		crash_dump_begin(&ring->crash, name, event->b);
 		return 0;
 	}
-	return event->b <= MARK_END ? SINK_CALL(events_of(ring)->sink, mark, &mark) : 0;
+	return event->b <= MARK_END ? events_point(events_of(ring), &mark) : 0;
 }
 
 static int play_note(struct ring *ring, const struct ring_event *event)
@@ -249,12 +249,11 @@ static inline int play_event(struct ring *ring, const struct ring_event *event)
 	return replay_enter(&ring->replay, event->a, event->b, event->type == RING_INTERRUPT);
 }
 
-static const char *cause_of_gap(const struct ring *ring, uint16_t missing_lines, uint32_t loss)
+static enum gap_cause cause_of_gap(const struct ring *ring, uint16_t missing_lines, uint32_t loss)
 {
 	if (missing_lines || !loss)
-		return ring->sequence.started ? CAUSE_MISSING_LINES : CAUSE_JOINED_LATE;
-	return loss == RING_DROPPED ? "the ring was full, and the firmware dropped events" :
-				      "the ring wrapped, and older events were overwritten";
+		return sequence_gap_cause(&ring->sequence);
+	return loss == RING_DROPPED ? GAP_RING_FULL : GAP_RING_WRAPPED;
 }
 
 /* RING_KEPT speaks of the line before, or of the firmware's own loss, but not of both. */
@@ -274,9 +273,10 @@ static int cross_gap(struct ring *ring, const struct console_item *item, const u
 		err = kept_holds ? replay_keep(&ring->replay, kept, MIN(kept, ring->replay.depth)) :
 				   replay_forget(&ring->replay);
 	if (!err)
-		err = report_loss(events_of(ring), ring->replay.core,
-				  cause_of_gap(ring, missing_lines, fields[RING_LOSS]), item->line,
-				  (uint32_t)(fields[RING_CALLS] - sequence->calls));
+		err = events_gap(events_of(ring), ring->replay.core,
+				 (struct gap){ cause_of_gap(ring, missing_lines, fields[RING_LOSS]),
+					       item->line,
+					       (uint32_t)(fields[RING_CALLS] - sequence->calls) });
 	if (err)
 		return err;
 	ring->text_pieces = 0;
@@ -354,7 +354,8 @@ int ring_finish(struct ring *ring)
 	if (!err)
 		err = replay_forget(&ring->replay);
 	if (!err && ended.open)
-		err = report_loss(events_of(ring), ring->replay.core, CAUSE_CUT_OFF, ended.line, 0);
+		err = events_gap(events_of(ring), ring->replay.core,
+				 (struct gap){ GAP_LOG_ENDS_EARLY, ended.line, 0 });
 	forget_task_names(ring);
 	ring->sequence = (struct sequence){ 0 };
 	ring->text_pieces = 0;
