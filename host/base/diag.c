@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 void diag_note(struct diag *diag, const char *format, ...)
 {

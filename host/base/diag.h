@@ -1,7 +1,9 @@
 /* How the library reports trouble: it never prints and never exits. */
 #pragma once
 
-#include <stddef.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
 
 /* Functions return zero or more on success, and one of these on failure. */
 enum fwtrace_error {
@@ -17,10 +19,10 @@ enum fwtrace_error {
 
 /* Messages name the file, the place and the cause, and have no final newline. */
 struct diag {
-	/* Receives what the user should know although the run goes on. May be NULL. */
+	/* Receives warnings, which do not stop the run. May be NULL. */
 	void (*note)(void *ctx, const char *message);
 	void *ctx;
-	/* The first failure; later ones are its consequences. */
+	/* Only the first error is kept, since later ones follow from it. */
 	char error[DIAG_MESSAGE_SIZE];
 };
 
@@ -31,6 +33,11 @@ __attribute__((format(printf, 2, 3))) void diag_set_error(struct diag *diag, con
 /* Records a failure and yields `code`. A macro, so that analysers see the result is negative. */
 #define diag_fail(diag, code, ...) (diag_set_error(diag, __VA_ARGS__), (code))
 #define diag_no_memory(diag)       diag_fail(diag, ERR_MEMORY, "out of memory")
+#define diag_cannot_write(diag, name) \
+	diag_fail(diag, ERR_IO, "%s: cannot write: %s", name, strerror(errno ? errno : EIO))
+/* A note that starts with "NAME:LINE: ". */
+#define diag_note_at(diag, name, line, format, ...) \
+	diag_note(diag, "%s:%" PRIu64 ": " format, name, line, ##__VA_ARGS__)
 
 /* Appends to the string `text`, after a comma unless it is empty. Overflow ends it in "...". */
 __attribute__((format(printf, 3, 4))) void message_list(char *text, size_t size, const char *format,

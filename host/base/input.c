@@ -8,7 +8,7 @@
 
 #include "base/util.h"
 
-static int prepare(struct input *input)
+static int inspect_and_allocate(struct input *input)
 {
 	struct stat status;
 
@@ -24,11 +24,11 @@ static int prepare(struct input *input)
 	return input->buffer ? 0 : diag_no_memory(input->diag);
 }
 
-static int adopt(struct input *input, const char *name, int fd, struct diag *diag)
+static int open_owned_fd(struct input *input, const char *name, int fd, struct diag *diag)
 {
 	*input = (struct input){ .name = name, .diag = diag, .fd = fd };
 
-	int err = prepare(input);
+	int err = inspect_and_allocate(input);
 
 	if (err)
 		input_close(input);
@@ -37,14 +37,14 @@ static int adopt(struct input *input, const char *name, int fd, struct diag *dia
 
 int input_open_fd(struct input *input, const char *name, int fd, struct diag *diag)
 {
-	return adopt(input, name, fcntl(fd, F_DUPFD_CLOEXEC, 0), diag);
+	return open_owned_fd(input, name, fcntl(fd, F_DUPFD_CLOEXEC, 0), diag);
 }
 
 int input_open(struct input *input, const char *path, struct diag *diag)
 {
 	if (!strcmp(path, "-"))
 		return input_open_fd(input, "standard input", STDIN_FILENO, diag);
-	return adopt(input, path, open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY), diag);
+	return open_owned_fd(input, path, open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY), diag);
 }
 
 void input_open_memory(struct input *input, const char *name, const void *bytes, size_t size,
@@ -108,4 +108,19 @@ ssize_t input_next(struct input *input, const uint8_t **bytes)
 	if (size > 0)
 		input_skip(input, size);
 	return size;
+}
+
+int input_discard(struct input *input, uint64_t size)
+{
+	while (size) {
+		const uint8_t *bytes;
+		ssize_t got = input_peek(input, 1, &bytes);
+
+		if (got <= 0)
+			return (int)got;
+		got = MIN((uint64_t)got, size);
+		input_skip(input, got);
+		size -= got;
+	}
+	return 0;
 }

@@ -14,7 +14,7 @@ struct input {
 	struct diag *diag;
 	int fd;          /* -1 for memory */
 	bool live;       /* not a regular file: reading may wait, and seeking is impossible */
-	bool is_console; /* straight from a board, whatever its first bytes may look like */
+	bool is_console; /* a board's console: never guess its encoding or its kind */
 	uint64_t size;   /* 0 if live */
 	uint64_t offset; /* bytes consumed so far */
 	/* Called before each read from the file: the time to flush output or show progress. */
@@ -44,3 +44,5 @@ ssize_t input_peek(struct input *input, size_t wanted, const uint8_t **bytes);
 void input_skip(struct input *input, size_t size);
 /* Consumes and returns whatever has arrived; 0 at the end. */
 ssize_t input_next(struct input *input, const uint8_t **bytes);
+/* Reads and drops `size` bytes, or all that are left. */
+int input_discard(struct input *input, uint64_t size);

@@ -8,16 +8,10 @@
 
 #include "base/util.h"
 
-static int write_failed(const struct output *output)
-{
-	return diag_fail(output->diag, ERR_IO, "%s: cannot write: %s", output->name,
-			 strerror(errno ? errno : EIO));
-}
-
 #define DESCRIPTORS "/proc/self/fd"
 
-/* Creates the file under a new name beside the result; or, given one with no name, links that. */
-static int name_beside(struct output *output, int unnamed)
+/* Gives the open file `unnamed` a temporary name next to the result. If it is -1, creates one. */
+static int name_temporary(struct output *output, int unnamed)
 {
 	char source[sizeof(DESCRIPTORS) + 16], *path;
 
@@ -40,17 +34,17 @@ static int name_beside(struct output *output, int unnamed)
 	}
 }
 
-/* A file with no name leaves nothing behind after a kill. Not every system has them. */
-static int open_unnamed(const char *beside)
+/* An O_TMPFILE leaves nothing behind if we are killed. Not every file system has them. */
+static int open_unnamed(const char *path)
 {
-	char *copy = access(DESCRIPTORS, X_OK) ? NULL : strdup(beside);
+	char *copy = access(DESCRIPTORS, X_OK) ? NULL : strdup(path);
 	int fd = copy ? open(dirname(copy), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666) : -1;
 
 	free(copy);
 	return fd;
 }
 
-static FILE *open_beside(struct output *output, const struct stat *existing)
+static FILE *open_temporary(struct output *output, const struct stat *existing)
 {
 	/* Through a symbolic link, the file that it names is the one to replace. */
 	output->final_path = existing ? realpath(output->name, NULL) : strdup(output->name);
@@ -60,7 +54,7 @@ static FILE *open_beside(struct output *output, const struct stat *existing)
 	int fd = open_unnamed(output->final_path);
 
 	if (fd < 0)
-		fd = name_beside(output, -1);
+		fd = name_temporary(output, -1);
 	if (fd >= 0 && existing)
 		fchmod(fd, existing->st_mode & 0777);
 	return fd < 0 ? NULL : fdopen(fd, "w");
@@ -75,13 +69,14 @@ int output_open(struct output *output, const char *path, struct diag *diag)
 		output->name = "standard output";
 		output->file = stdout;
 	} else if (stat(path, &status)) {
-		output->file = open_beside(output, NULL);
+		output->file = open_temporary(output, NULL);
 	} else if (S_ISREG(status.st_mode)) {
-		output->file = open_beside(output, &status);
+		output->file = open_temporary(output, &status);
 	} else {
 		output->file = fopen(path, "we");
 	}
-	return output->file ? 0 : output_close(output, write_failed(output));
+	return output->file ? 0 :
+			      output_close(output, diag_cannot_write(output->diag, output->name));
 }
 
 int output_close(struct output *output, int status)
@@ -93,16 +88,16 @@ int output_close(struct output *output, int status)
 
 		/* A writer that gave up with ERR_IO leaves the message to us. */
 		if (failed && (status >= 0 || status == ERR_IO))
-			status = write_failed(output);
+			status = diag_cannot_write(output->diag, output->name);
 		if (status >= 0 && output->final_path && !output->temporary_path &&
-		    name_beside(output, fileno(file)) < 0)
-			status = write_failed(output);
+		    name_temporary(output, fileno(file)) < 0)
+			status = diag_cannot_write(output->diag, output->name);
 		if (file != stdout && fclose(file) && status >= 0)
-			status = write_failed(output);
+			status = diag_cannot_write(output->diag, output->name);
 	}
 	if (output->temporary_path) {
 		if (status >= 0 && rename(output->temporary_path, output->final_path))
-			status = write_failed(output);
+			status = diag_cannot_write(output->diag, output->name);
 		if (status < 0)
 			unlink(output->temporary_path);
 	}

@@ -8,7 +8,7 @@
 
 #define SAMPLE_SIZE    4096
 #define CONVERTED_SIZE (2 * INPUT_BUFFER_SIZE)
-#define UTF8_MARK      "\xef\xbb\xbf"
+#define UTF8_BOM       "\xef\xbb\xbf"
 
 static uint32_t code_unit(const uint8_t *bytes, struct text_encoding encoding)
 {
@@ -38,12 +38,11 @@ struct text_encoding text_detect(const uint8_t *bytes, size_t size)
 			ascii += c >= '\t' && c < 0x7f;
 		}
 		if (code_unit(bytes, guess) == 0xfeff)
-			guess.mark_size = guess.unit;
-		if (guess.mark_size ? ascii * 4 >= units : units >= 4 && ascii * 4 >= units * 3)
+			guess.bom_size = guess.unit;
+		if (guess.bom_size ? ascii * 4 >= units : units >= 4 && ascii * 4 >= units * 3)
 			return guess;
 	}
-	return (struct text_encoding){ 1, false,
-				       size >= 3 && !memcmp(bytes, UTF8_MARK, 3) ? 3 : 0 };
+	return (struct text_encoding){ 1, false, size >= 3 && !memcmp(bytes, UTF8_BOM, 3) ? 3 : 0 };
 }
 
 static int open_converter(struct text *text)
@@ -68,7 +67,7 @@ int text_open(struct text *text, struct input *input)
 		return 0;
 
 	const uint8_t *bytes;
-	/* A live input must not be held up: wait only if a mark may be arriving. */
+	/* A live input must not be held up: wait only if a byte-order mark may be arriving. */
 	ssize_t size = input_peek(input, input->live ? 1 : SAMPLE_SIZE, &bytes);
 
 	if (size > 0 && (bytes[0] >= 0xef || !bytes[0]))
@@ -76,7 +75,7 @@ int text_open(struct text *text, struct input *input)
 	if (size < 0)
 		return (int)size;
 	text->encoding = text_detect(bytes, size);
-	input_skip(input, text->encoding.mark_size);
+	input_skip(input, text->encoding.bom_size);
 	return text->encoding.unit > 1 ? open_converter(text) : 0;
 }
 
@@ -170,6 +169,7 @@ size_t text_line_length(const char *text, size_t size)
 	size_t length = 0;
 
 	while (length < size && text[length] != '\n' && text[length] != '\r') {
+		/* Tests eight bytes at once for any that is CR or lower. */
 		uint64_t eight = size - length < 8 ? 0 : read_le64((const uint8_t *)text + length);
 		bool has_control = (eight - ones * ('\r' + 1)) & ~eight & ones << 7;
 
@@ -196,13 +196,13 @@ char *text_clean(char *line, size_t size)
 
 			while (in < end && ansi_escape_feed(&state, *in))
 				in++;
-		} else if (!strncmp(in, UTF8_MARK, 3)) {
+		} else if (!strncmp(in, UTF8_BOM, 3)) {
 			in += 3;
 		} else if (!strncmp(in, UTF8_NO_BREAK_SPACE, 2)) {
 			in += 2;
 			*out++ = ' ';
 		} else if (*in == '\xa0' && (out == line || isascii(out[-1]))) {
-			/* No UTF-8 has it here: it is a Windows code page's no-break space. */
+			/* After ASCII this is not UTF-8, but Windows-1252's no-break space. */
 			in++;
 			*out++ = ' ';
 		} else if (*in++) {
@@ -233,4 +233,13 @@ int utf8_character_size(const uint8_t *bytes, size_t size)
 			return -1;
 	}
 	return length;
+}
+
+bool text_to_number(const char *text, int base, uint64_t max, uint64_t *value)
+{
+	char *end;
+
+	errno = 0;
+	*value = strtoull(text, &end, base);
+	return isxdigit((unsigned char)*text) && !*end && !errno && *value <= max;
 }

@@ -1,4 +1,4 @@
-/* Text however it was saved: UTF-16 and UTF-32 become UTF-8, and a byte-order mark is dropped. */
+/* Reads text as UTF-8: UTF-16 and UTF-32 are converted, and a byte-order mark is dropped. */
 #pragma once
 
 #include <iconv.h>
@@ -8,6 +8,7 @@
 /* Longer lines are cut to this, so that no input can exhaust memory. */
 #define TEXT_LINE_MAX 65536
 
+#define BLANKS              " \t"
 #define UTF8_NO_BREAK_SPACE "\xc2\xa0"
 #define UTF8_REPLACEMENT    "\xef\xbf\xbd" /* U+FFFD */
 #define UTF8_SIZE_MAX       4
@@ -15,7 +16,7 @@
 struct text_encoding {
 	unsigned int unit; /* bytes in a code unit: 1, 2 or 4 */
 	bool big_endian;
-	unsigned int mark_size; /* of the byte-order mark */
+	unsigned int bom_size; /* of the byte-order mark; 0 if there is none */
 };
 
 struct text {
@@ -31,13 +32,13 @@ struct text {
 	bool after_cr;
 };
 
-/* Guesses from the start of a file. Power-on noise that looks like a mark does not mislead it. */
+/* Guesses from the start of a file. Power-on noise that looks like a BOM does not mislead it. */
 struct text_encoding text_detect(const uint8_t *bytes, size_t size);
 
 int text_open(struct text *text, struct input *input);
 void text_close(struct text *text);
 
-/* The next piece, otherwise unchanged. Returns its size; 0 at the end. */
+/* The next piece, with only its encoding changed. Returns its size; 0 at the end. */
 ssize_t text_next(struct text *text, const char **piece);
 
 /*
@@ -54,6 +55,9 @@ char *text_clean(char *line, size_t size);
 
 /* How many bytes come before the first CR or LF; `size` if there is none. */
 size_t text_line_length(const char *text, size_t size);
+
+/* False unless the whole text is a number up to `max`, with no sign or blanks. */
+bool text_to_number(const char *text, int base, uint64_t max, uint64_t *value);
 
 /* The size of the character at `bytes`: 0 if it goes on past `size`, -1 if it is not UTF-8. */
 int utf8_character_size(const uint8_t *bytes, size_t size);

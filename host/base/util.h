@@ -1,6 +1,7 @@
 /* Small helpers for arrays and bytes. */
 #pragma once
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -19,7 +20,7 @@
 #define SMALLER_IF_FUZZING(usual, small) (usual)
 #endif
 
-/* A growing array. It starts zeroed; free `items` when done. */
+/* A growing array. All zero is an empty one. Free `items` when done. */
 #define ARRAY(type)                      \
 	struct {                         \
 		__typeof__(type) *items; \
@@ -78,4 +79,20 @@ static inline int hex_digit(int c)
 		return c - '0';
 	c |= 0x20;
 	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
+/* The same for a character that is known to be a hex digit. It needs no branch. */
+static inline int hex_value(char digit)
+{
+	return (digit & 15) + 9 * (digit >> 6);
+}
+
+/* How many hex digits `text` starts with. */
+static inline size_t hex_run_length(const char *text)
+{
+	size_t length = 0;
+
+	while (isxdigit((uint8_t)text[length]))
+		length++;
+	return length;
 }

@@ -1,6 +1,6 @@
 /*
- * Reads a capture of any kind, recognised by its content, in one pass. This is the layer of
- * bytes; decode.h gives packets and flow.
+ * Reads a capture of any kind, recognised by its content, in one pass. It gives console
+ * items and the bytes of trace buffers, and decodes neither.
  */
 #pragma once
 
@@ -19,7 +19,7 @@ enum capture_kind {
 struct register_setting {
 	char name[32];
 	uint32_t value;
-	bool is_assumed; /* gives way to a buffer that `states_registers` */
+	bool is_assumed; /* a default: ignored for a buffer that has `states_registers` */
 };
 
 /* All zero is the default. */
@@ -38,7 +38,7 @@ struct capture_options {
 	enum framing framing;
 
 	const struct address_map *images; /* may be NULL */
-	unsigned int threads;             /* for decode.h; 0 is one for each processor */
+	unsigned int threads;             /* for decoding; 0 is one for each processor */
 
 	/* As in struct input, for every file that is read as a stream. */
 	void (*before_read)(void *ctx, const struct input *input);
@@ -51,20 +51,20 @@ struct capture_sink {
 	void *console_ctx;
 	/* With no begin(), CoreSight trace is not looked for. */
 	struct buffer_sink buffers;
-	/* After an error, while the open buffer's description is still valid. May be NULL. */
+	/* Called after an error, while the open buffer's description is valid. May be NULL. */
 	void (*abandon)(void *buffers_ctx);
 	/* Hold a buffer back, briefly and up to a limit, if only its end tells its size. */
 	bool wants_sizes;
 };
 
-/* What reading found, apart from the trace itself. */
+/* What is known about a capture once it has been read. */
 struct capture_info {
 	const char *name; /* for messages: the path, or "standard input" */
 	enum capture_kind kind;
 	uint64_t buffers; /* delivered */
 	/*
-	 * Why there might have been trace and is none, or "": the file looks like a raw buffer or a
-	 * hex dump that nobody described, say. For the end of a message about an empty result.
+	 * The likely reason why no trace was found, or "": for example, a raw buffer given without
+	 * --core. It is appended to the message about an empty result.
 	 */
 	char hint[256];
 };

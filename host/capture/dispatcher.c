@@ -28,24 +28,24 @@ void dispatcher_note_damage(struct dispatcher *dispatcher, uint64_t line, uint64
 {
 	if (!dispatcher->is_selected || dispatcher->damage_notes == DAMAGE_NOTES_MAX)
 		return;
-	diag_note(dispatcher->diag, "%s:%" PRIu64 ": %" PRIu64 " byte%s of the dump lost here%s",
-		  dispatcher->info->name, line, missing, plural(missing),
-		  ++dispatcher->damage_notes == DAMAGE_NOTES_MAX ?
-			  "; further damage is only counted" :
-			  "");
+	diag_note_at(dispatcher->diag, dispatcher->info->name, line,
+		     "%" PRIu64 " byte%s of the dump lost here%s", missing, plural(missing),
+		     ++dispatcher->damage_notes == DAMAGE_NOTES_MAX ?
+			     "; further damage is only counted" :
+			     "");
 }
 
 static struct trace_source described_source(struct dispatcher *dispatcher)
 {
 	const struct capture_options *options = dispatcher->options;
-	const struct cpu_model *core = options->cpu_model;
+	const struct cpu_model *model = options->cpu_model;
 	struct trace_source source;
 
-	if (core && (!options->protocol || options->protocol == core->protocol))
-		cpu_model_describe(core, &source);
+	if (model && (!options->protocol || options->protocol == model->protocol))
+		cpu_model_describe(model, &source);
 	else
-		trace_source_init(&source, options->protocol, core ? core->profile : PROFILE_A);
-	dispatcher->core.type = core ? core->name : NULL;
+		trace_source_init(&source, options->protocol, model ? model->profile : PROFILE_A);
+	dispatcher->core.type = model ? model->name : NULL;
 	source.user = &dispatcher->core;
 	strcpy(source.name, "etm");
 	return source;

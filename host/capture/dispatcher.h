@@ -20,7 +20,7 @@ struct dispatcher {
 	struct word_reverser reverser;
 	struct size_lookahead lookahead;
 
-	bool is_selected;
+	bool is_selected; /* the open buffer goes to the caller */
 	struct capture_buffer buffer;
 	char name[32];
 	ARRAY(struct trace_source) sources;
@@ -29,7 +29,7 @@ struct dispatcher {
 
 	unsigned int damage_notes;
 
-	/* For telling the user what there was to choose from. */
+	/* For the message when --buffer or --id matches nothing. */
 	uint64_t buffers_seen;
 	bool name_was_seen;
 	char names_seen[256];
@@ -41,13 +41,13 @@ void dispatcher_init(struct dispatcher *dispatcher, const struct capture_options
 /* Returns `status`, or an error if the user chose a buffer or a source that was not there. */
 int dispatcher_finish(struct dispatcher *dispatcher, int status);
 
-/* Readers call this after an error, before they free what the open buffer refers to. */
+/* Readers call this after an error, before they free what the open buffer points to. */
 void dispatcher_abandon(struct dispatcher *dispatcher);
 
-/* Whether the options say what wrote a buffer that does not describe itself. */
+/* Whether the user gave --core or --protocol, which a raw buffer or a hex dump needs. */
 bool options_describe_source(const struct capture_options *options);
 
-/* Sets info->hint, unless it is set. */
+/* Sets info->hint. The first hint stays. */
 __attribute__((format(printf, 2, 3))) void dispatcher_hint(struct dispatcher *dispatcher,
 							   const char *format, ...);
 

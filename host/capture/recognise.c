@@ -7,12 +7,12 @@
 #define SAMPLE_SIZE 4096
 /* A live input is judged by what it has sent once it has been quiet for this long. */
 #define QUIET_MILLISECONDS 500
-/* TRBE buffers are padded with it, and it happens to be a letter. */
+/* ETE's Ignore packet pads TRBE buffers. It is also the letter p, but is no sign of text. */
 #define ETE_IGNORE 0x70
 
 static const struct signature {
 	const char *bytes;
-	const char *complaint; /* NULL for perf.data */
+	const char *error; /* NULL for perf.data */
 } signatures[] = {
 	{ "PERFILE2", NULL },
 	{ "2ELIFREP", "is a big-endian perf.data file, which is not supported" },
@@ -62,7 +62,7 @@ static bool looks_like_text(const uint8_t *bytes, size_t size)
 {
 	size_t text = 0, other = 0;
 
-	if (text_detect(bytes, size).mark_size)
+	if (text_detect(bytes, size).bom_size)
 		return true;
 	for (size_t i = 0; i < size; i++) {
 		if (!bytes[i] || bytes[i] == ETE_IGNORE)
@@ -91,9 +91,8 @@ int recognise_input(struct input *input, struct dispatcher *dispatcher)
 	}
 	if ((err = find_signature(input, &signature)))
 		return err;
-	if (signature && signature->complaint)
-		return diag_fail(input->diag, ERR_FORMAT, "%s: %s", input->name,
-				 signature->complaint);
+	if (signature && signature->error)
+		return diag_fail(input->diag, ERR_FORMAT, "%s: %s", input->name, signature->error);
 
 	ssize_t size = peek_sample(input, is_described, &bytes);
 
@@ -106,7 +105,7 @@ int recognise_input(struct input *input, struct dispatcher *dispatcher)
 	} else if (info->kind == CAPTURE_UNKNOWN) {
 		bool is_text = looks_like_text(bytes, size);
 
-		/* Undescribed, it can only be of use as a log, however noisy its start. */
+		/* Without --core or --protocol, only a log can be read, so try it as one. */
 		info->kind = is_text || !is_described ? CAPTURE_LOG : CAPTURE_RAW;
 		if (!is_text && !is_described)
 			dispatcher_hint(dispatcher, "it is not text; if it is a raw trace buffer, "

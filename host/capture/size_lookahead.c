@@ -21,10 +21,10 @@ static int release(struct size_lookahead *lookahead)
 	for (size_t i = 0; !err && i < lookahead->gaps.count; i++) {
 		const struct held_gap *gap = &lookahead->gaps.items[i];
 
-		err = pass_on(lookahead, passed, gap->after);
+		err = pass_on(lookahead, passed, gap->offset);
 		if (!err)
 			err = lookahead->next.gap(lookahead->next.ctx, gap->cause, gap->missing);
-		passed = gap->after;
+		passed = gap->offset;
 	}
 	return err ? err : pass_on(lookahead, passed, lookahead->bytes.count);
 }

@@ -9,7 +9,7 @@
 #define LOOKAHEAD_MILLISECONDS_MAX 2000
 
 struct held_gap {
-	size_t after; /* this many held bytes */
+	size_t offset; /* in the held bytes */
 	enum buffer_gap cause;
 	uint64_t missing;
 };

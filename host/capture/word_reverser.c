@@ -18,17 +18,17 @@ static int begin(void *ctx, const struct capture_buffer *buffer)
 {
 	struct word_reverser *reverser = ctx;
 
-	reverser->size = reverser->broken = 0;
+	reverser->size = reverser->to_skip = 0;
 	return reverser->next.begin(reverser->next.ctx, buffer);
 }
 
 static int data(void *ctx, const uint8_t *bytes, size_t size)
 {
 	struct word_reverser *reverser = ctx;
-	size_t used = MIN(size, reverser->broken);
+	size_t used = MIN(size, reverser->to_skip);
 	int err = 0;
 
-	reverser->broken -= used;
+	reverser->to_skip -= used;
 	while (!err && used < size) {
 		size_t piece = MIN(size - used, sizeof(reverser->bytes) - reverser->size);
 		size_t total = reverser->size + piece, whole = total - total % WORD_SIZE;
@@ -48,11 +48,11 @@ static int data(void *ctx, const uint8_t *bytes, size_t size)
 static int gap(void *ctx, enum buffer_gap cause, uint64_t missing)
 {
 	struct word_reverser *reverser = ctx;
-	size_t counted = MIN(missing, reverser->broken);
+	size_t counted = MIN(missing, reverser->to_skip);
 
 	missing += reverser->size - counted;
 	reverser->size = 0;
-	reverser->broken += -missing % WORD_SIZE - counted;
+	reverser->to_skip += -missing % WORD_SIZE - counted;
 	return reverser->next.gap(reverser->next.ctx, cause, missing + -missing % WORD_SIZE);
 }
 

@@ -6,8 +6,8 @@
 struct word_reverser {
 	struct buffer_sink next;
 	uint8_t bytes[4096];
-	size_t size;
-	size_t broken; /* bytes still to come of a word that a gap cut */
+	size_t size;    /* of the partial word that waits in `bytes` */
+	size_t to_skip; /* bytes still to come of a word that a gap cut */
 };
 
 struct buffer_sink word_reverser_init(struct word_reverser *reverser, struct buffer_sink next);

@@ -6,11 +6,11 @@
 
 struct mapping {
 	struct image *image; /* not owned */
-	uint64_t offset;   /* added to the image's addresses at run time, modulo its pointer size */
-	bool offset_given; /* by the user, so what a capture says does not replace it */
+	uint64_t offset;     /* the load offset; sums wrap at the image's pointer size */
+	bool offset_given;   /* by the user, so what a capture says does not replace it */
 };
 
-/* Starts zeroed. Where images overlap, the one added first wins. */
+/* All zero is an empty map. Where images overlap, the one added first wins. */
 struct address_map {
 	ARRAY(struct mapping) mappings;
 };
@@ -30,7 +30,7 @@ const uint8_t *address_map_code(const struct address_map *map, uint64_t address,
 /*
  * Picks the image that a capture's build ID, or the start of it, names. If none has it, that is
  * the first image with no build ID. Failing that it is ERR_FORMAT, with a message that starts
- * with `place` and calls the images the wrong ones. The map must not be empty.
+ * with `place` and says that the ELF is wrong. The map must not be empty.
  */
 int address_map_pick(const struct address_map *map, const struct build_id *id, const char *place,
 		     struct diag *diag, const struct mapping **mapping);

@@ -5,7 +5,7 @@
 
 #include "image/image.h"
 
-#define SHORT_ENOUGH 48
+#define UNABRIDGED_MAX 48
 /* Longer names are left mangled: the demangler's work grows faster than its input. */
 #define MANGLED_MAX 1024
 
@@ -44,7 +44,7 @@ char *demangle_short(const char *symbol)
 
 	if (!name)
 		return strdup(symbol);
-	if (strlen(name) <= SHORT_ENOUGH)
+	if (strlen(name) <= UNABRIDGED_MAX)
 		return name;
 
 	char *shorter = without_template_arguments(name);

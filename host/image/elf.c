@@ -87,7 +87,7 @@ static int read_segments(struct image *image)
 	return ok ? 0 : ERR_MEMORY;
 }
 
-static bool add_mark(struct image *image, const char *name, uint64_t address)
+static bool add_mapping_symbol(struct image *image, const char *name, uint64_t address)
 {
 	static const char letters[] = "atxd";
 	static const enum image_contents kinds[] = { CONTENTS_A32, CONTENTS_T32, CONTENTS_A64,
@@ -96,8 +96,8 @@ static bool add_mark(struct image *image, const char *name, uint64_t address)
 
 	if (!letter || (name[2] && name[2] != '.'))
 		return true;
-	return array_push(&image->internal->marks,
-			  (struct contents_mark){ address, kinds[letter - letters] });
+	return array_push(&image->internal->mapping_symbols,
+			  (struct mapping_symbol){ address, kinds[letter - letters] });
 }
 
 static bool add_symbol(struct image *image, const GElf_Sym *symbol, const char *name)
@@ -112,7 +112,7 @@ static bool add_symbol(struct image *image, const GElf_Sym *symbol, const char *
 	    !(section.sh_flags & SHF_ALLOC))
 		return true;
 	if (name[0] == '$' && !typed)
-		return add_mark(image, name, symbol->st_value);
+		return add_mapping_symbol(image, name, symbol->st_value);
 
 	bool thumb = typed && image->machine == EM_ARM && (symbol->st_value & 1);
 	uint64_t start = symbol->st_value - thumb;
@@ -139,16 +139,16 @@ static Elf_Scn *find_section(Elf *elf, unsigned int type, GElf_Shdr *header)
 	return NULL;
 }
 
-static int marks_by_address(const void *left, const void *right)
+static int mapping_symbols_by_address(const void *left, const void *right)
 {
-	const struct contents_mark *a = left, *b = right;
+	const struct mapping_symbol *a = left, *b = right;
 
-	/* The last at an address counts, and an empty stretch of data must not hide code. */
+	/* The last one at an address wins. Data sorts first, so that it cannot hide code. */
 	return a->address != b->address ? COMPARE(a->address, b->address) :
 					  COMPARE(b->contents, a->contents);
 }
 
-/* The linker's labels among constants are no functions; the others take their mode from marks. */
+/* A label in data is not a function. Mapping symbols tell which of the others are Thumb. */
 static void classify_labels(struct image *image)
 {
 	for (size_t i = 0; i < image->internal->symbols.count; i++) {
@@ -182,9 +182,9 @@ static int read_symbols(struct image *image)
 	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++)
 		if (!add_symbol(image, &symbol, elf_strptr(elf, header.sh_link, symbol.st_name)))
 			return ERR_MEMORY;
-	array_sort(&image->internal->marks, marks_by_address);
+	array_sort(&image->internal->mapping_symbols, mapping_symbols_by_address);
 	classify_labels(image);
-	return symbols_settle(image);
+	return symbols_find_functions(image);
 }
 
 static void read_build_id(struct image *image)

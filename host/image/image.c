@@ -29,7 +29,7 @@ static void free_internal(struct image *image)
 	free(internal->names.items);
 	free(internal->scopes.items);
 	free(internal->symbols.items);
-	free(internal->marks.items);
+	free(internal->mapping_symbols.items);
 	free(internal->lines.items);
 	free(internal->innermost.items);
 	source_paths_free(image);
@@ -101,15 +101,16 @@ bool image_has_code_at(const struct image *image, uint64_t address)
 
 enum image_contents image_contents_at(const struct image *image, uint64_t address, uint64_t *end)
 {
-	const struct contents_mark *marks = image->internal->marks.items;
-	size_t count = image->internal->marks.count;
-	const struct contents_mark *mark = FIND_BY_ADDRESS(marks, count, address, address);
+	const struct mapping_symbol *mapping_symbols = image->internal->mapping_symbols.items;
+	size_t count = image->internal->mapping_symbols.count;
+	const struct mapping_symbol *symbol =
+		FIND_BY_ADDRESS(mapping_symbols, count, address, address);
 	const struct image_segment *segment = image_segment_at(image, address);
-	size_t next = mark ? (size_t)(mark - marks) + 1 : 0;
+	size_t next = symbol ? (size_t)(symbol - mapping_symbols) + 1 : 0;
 
-	*end = next < count ? marks[next].address : UINT64_MAX;
+	*end = next < count ? mapping_symbols[next].address : UINT64_MAX;
 	if (!segment)
 		return CONTENTS_UNKNOWN;
 	*end = MIN(*end, segment->address + segment->size);
-	return mark && mark->address >= segment->address ? mark->contents : CONTENTS_UNKNOWN;
+	return symbol && symbol->address >= segment->address ? symbol->contents : CONTENTS_UNKNOWN;
 }

@@ -1,6 +1,6 @@
 /*
  * One program: its code, functions and source lines. Addresses here are link-time addresses
- * with no Thumb bit; address_map.h leads to them from run-time addresses.
+ * with no Thumb bit; address_map.h converts run-time addresses to them.
  * Lookups fill caches, so only image_code() may be called from several threads.
  */
 #pragma once
@@ -48,7 +48,7 @@ struct image {
 	struct image_internal *internal;
 };
 
-/* A stripped ELF opens, with no functions: its code is enough to follow a trace. */
+/* A stripped ELF opens, with no functions: its code is enough to decode a trace. */
 int image_open_elf(const char *path, struct diag *diag, struct image **image);
 /* Reads the output of nm, with or without sizes, or a System.map. */
 int image_read_symbols(struct input *input, struct image **image);
@@ -80,7 +80,7 @@ enum image_contents {
 	CONTENTS_DATA,
 };
 
-/* What Arm's mapping symbols say is at an address, and where that stretch ends. */
+/* What Arm's mapping symbols say is at an address, and where that range ends. */
 enum image_contents image_contents_at(const struct image *image, uint64_t address, uint64_t *end);
 
 /* Strings live as long as the image. */
@@ -93,7 +93,7 @@ struct source_line {
 struct source_frame {
 	const char *name; /* the linkage name, where there is one */
 	struct source_line declared;
-	/* In the innermost frame the instruction's line; in the others, the inlined call's. */
+	/* For the innermost function, the instruction's line; else that of the inlined call. */
 	struct source_line at;
 	/* Tells one inlined copy of a function from another. */
 	uint64_t instance;
@@ -102,7 +102,7 @@ struct source_frame {
 #define SOURCE_FRAMES_MAX 64
 
 struct source_line image_line_at(struct image *image, uint64_t address);
-/* Fills frames from the real function inwards and returns their count: 0 without DWARF. */
+/* Lists the real function, then those inlined in it. Returns their count: 0 without DWARF. */
 size_t image_frames_at(struct image *image, uint64_t address,
 		       struct source_frame frames[SOURCE_FRAMES_MAX]);
 

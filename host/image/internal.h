@@ -13,7 +13,8 @@ struct raw_symbol {
 	bool sized, typed, weak;
 };
 
-struct contents_mark {
+/* Arm's $a, $t, $x or $d, which marks the start of code or data. */
+struct mapping_symbol {
 	uint64_t address;
 	enum image_contents contents;
 };
@@ -28,8 +29,8 @@ struct image_internal {
 	Elf *elf;
 	Dwarf *dwarf;
 	ARRAY(char *) names;              /* those that do not point into the ELF */
-	ARRAY(struct raw_symbol) symbols; /* by name, once settled */
-	ARRAY(struct contents_mark) marks;
+	ARRAY(struct raw_symbol) symbols; /* sorted by name after symbols_find_functions() */
+	ARRAY(struct mapping_symbol) mapping_symbols;
 	struct source_path *paths;
 
 	bool lines_read, scopes_read;
@@ -51,7 +52,7 @@ const void *last_at_or_below(const void *items, size_t count, size_t size, size_
 		items, count, sizeof(*(items)), offsetof(__typeof__(*(items)), field), address))
 
 /* Derives image->functions from the raw symbols. Returns 0 or ERR_MEMORY. */
-int symbols_settle(struct image *image);
+int symbols_find_functions(struct image *image);
 
 /* The full path of a unit's file. Equal paths are one string. NULL if unknown. */
 const char *source_path(struct image *image, Dwarf_Die *unit, uint64_t file_index);

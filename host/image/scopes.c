@@ -115,7 +115,7 @@ static struct scope *add_scope(struct walk *walk, Dwarf_Die *die, struct scope *
 			scope->body = parent ? NULL : image_function_at(walk->image, start);
 			describe(walk->image, die, scope);
 		}
-		/* The entry may have no code of its own left: then the next that has. */
+		/* If no range holds the entry address, use the first code after it. */
 		if (MAX(start, entry) < end && (scope->address < entry || start < scope->address))
 			scope->address = MAX(start, entry);
 		if (!array_push(&walk->ranges, (struct scope_range){ start, end, scope }))

@@ -13,18 +13,18 @@ struct source_path {
 /* Removes "./", "dir/../" and doubled slashes, in place. */
 static void simplify(char *path)
 {
-	char *floor = path + (path[0] == '/'), *out = floor;
+	char *root = path + (path[0] == '/'), *out = root;
 
-	for (const char *in = floor; *in;) {
+	for (const char *in = root; *in;) {
 		size_t size = strcspn(in, "/"), step = size + (in[size] == '/');
 		bool up = size == 2 && !strncmp(in, "..", 2);
 
-		if (up && out > floor) {
-			for (out--; out > floor && out[-1] != '/';)
+		if (up && out > root) {
+			for (out--; out > root && out[-1] != '/';)
 				out--;
 		} else if (size && !(size == 1 && in[0] == '.')) {
 			out = (char *)memmove(out, in, step) + step;
-			floor = up ? out : floor;
+			root = up ? out : root;
 		}
 		in += step;
 	}

@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "image/internal.h"
 
-#define BLANKS      " \t"
 #define SYMBOLS_MAX 4000000
 /* How far the last function is taken to reach, when neither a size nor another symbol says. */
 #define LAST_FUNCTION_SIZE 0x10000
@@ -23,7 +22,7 @@ struct entry {
 static size_t take_number(char **cursor, uint64_t *value)
 {
 	char *start = *cursor + (strncasecmp(*cursor, "0x", 2) ? 0 : 2);
-	size_t digits = strspn(start, "0123456789abcdefABCDEF");
+	size_t digits = hex_run_length(start);
 	size_t blanks = strspn(start + digits, BLANKS);
 	bool is_type_letter = digits == 1 && isalpha((unsigned char)**cursor);
 
@@ -65,7 +64,7 @@ static int add_entry(struct image *image, const struct entry *entry)
 	struct image_internal *internal = image->internal;
 	bool is_code = strchr("TtWw", entry->type) && !is_end_marker(entry->name);
 	bool sized = is_code && entry->sized && entry->size;
-	/* Any other symbol is empty: all it does is to end the function before it. */
+	/* Other symbols get no size: they only end the function before them. */
 	uint64_t size = sized ? entry->size : is_code ? LAST_FUNCTION_SIZE : 0;
 
 	if (entry->name[0] == '$' || !strncmp(entry->name, ".L", 2) ||
@@ -112,7 +111,7 @@ static int read_entries(struct image *image, struct text *text)
 	}
 	if (status < 0)
 		return status;
-	if (symbols_settle(image))
+	if (symbols_find_functions(image))
 		return diag_no_memory(input->diag);
 	if (!image->function_count)
 		return diag_fail(input->diag, ERR_FORMAT,

@@ -2,7 +2,7 @@
 #include "image/internal.h"
 
 /* Of the names for one address, the one that a programmer would use comes first. */
-static int by_address_then_merit(const void *left, const void *right)
+static int by_address_then_preference(const void *left, const void *right)
 {
 	const struct raw_symbol *a = left, *b = right;
 	const int order[] = {
@@ -31,7 +31,7 @@ static int by_name(const void *left, const void *right)
 	return order ? order : COMPARE(a->symbol.start, b->symbol.start);
 }
 
-int symbols_settle(struct image *image)
+int symbols_find_functions(struct image *image)
 {
 	struct image_internal *internal = image->internal;
 	struct symbol *last = NULL;
@@ -40,7 +40,7 @@ int symbols_settle(struct image *image)
 	image->functions = calloc(internal->symbols.count + 1, sizeof(*image->functions));
 	if (!image->functions)
 		return ERR_MEMORY;
-	array_sort(&internal->symbols, by_address_then_merit);
+	array_sort(&internal->symbols, by_address_then_preference);
 	for (size_t i = 0; i < internal->symbols.count; i++) {
 		const struct raw_symbol *raw = &internal->symbols.items[i];
 		bool inside_last = last && raw->symbol.start < last->end;

@@ -1,6 +1,6 @@
 /*
  * The trace of a snapshot. The format has no way to mark a gap, so each unbroken piece of a buffer
- * becomes a buffer of its own. Frames from a trace port are saved as they would lie in memory.
+ * becomes a buffer of its own. Formatter frames from a trace port are saved as if in memory.
  */
 #include "pipeline/snapshot_write.h"
 
@@ -14,10 +14,10 @@ struct snapshot_writer {
 	struct snapshot_metadata metadata;
 
 	const struct capture_buffer *buffer;
-	/* Bytes are saved as they come, until the decoder shows that they are frames. */
-	bool has_frames;
+	/* Bytes are saved as they come, until the decoder finds formatter frames. */
+	bool is_formatted;
 	uint64_t unframed_bytes;
-	/* The offsets after gaps, since frames may come well after the bytes that they are in. */
+	/* The offset after each gap. The decoder may report formatter frames much later. */
 	ARRAY(uint64_t) gaps;
 	size_t gaps_passed;
 	size_t pieces; /* that are complete */
@@ -42,7 +42,7 @@ static int put_bytes(struct snapshot_writer *writer, const uint8_t *bytes, size_
 		       staged_directory_fail(&writer->directory);
 }
 
-static int take_back(struct snapshot_writer *writer, uint64_t size)
+static int truncate_piece(struct snapshot_writer *writer, uint64_t size)
 {
 	writer->piece_size -= MIN(size, writer->piece_size);
 	if (writer->file && (fseeko(writer->file, (off_t)writer->piece_size, SEEK_SET) ||
@@ -68,7 +68,7 @@ static int begin(void *ctx, const struct capture_buffer *buffer)
 	struct snapshot_writer *writer = ctx;
 
 	writer->buffer = buffer;
-	writer->has_frames = buffer->trace.framing > FRAMING_NONE;
+	writer->is_formatted = buffer->trace.framing > FRAMING_NONE;
 	writer->unframed_bytes = writer->pieces = writer->gaps.count = writer->gaps_passed = 0;
 	return 0;
 }
@@ -78,13 +78,13 @@ static int data(void *ctx, const uint8_t *bytes, size_t size)
 	struct snapshot_writer *writer = ctx;
 
 	writer->unframed_bytes += size;
-	return writer->has_frames ? 0 : put_bytes(writer, bytes, size);
+	return writer->is_formatted ? 0 : put_bytes(writer, bytes, size);
 }
 
 static int frame(void *ctx, const struct formatter_chunk *piece)
 {
 	struct snapshot_writer *writer = ctx;
-	bool is_new_piece = piece->kind == FORMATTER_BARRIER || !writer->has_frames;
+	bool is_new_piece = piece->kind == FORMATTER_BARRIER || !writer->is_formatted;
 	int err;
 
 	for (; writer->gaps_passed < writer->gaps.count &&
@@ -93,9 +93,9 @@ static int frame(void *ctx, const struct formatter_chunk *piece)
 		is_new_piece = true;
 	if (is_new_piece && (err = end_piece(writer)))
 		return err;
-	if (!writer->has_frames)
+	if (!writer->is_formatted)
 		writer->pieces = 0;
-	writer->has_frames = true;
+	writer->is_formatted = true;
 	return piece->kind == FORMATTER_PACKED ? put_bytes(writer, piece->bytes, piece->size) : 0;
 }
 
@@ -105,14 +105,14 @@ static int gap(void *ctx, uint64_t next_offset)
 
 	if (!array_push(&writer->gaps, next_offset))
 		return ERR_MEMORY;
-	return writer->has_frames ? 0 : end_piece(writer);
+	return writer->is_formatted ? 0 : end_piece(writer);
 }
 
 static int describe_piece(struct snapshot_writer *writer, const struct trace_decoder *decoder)
 {
 	const struct capture_buffer *buffer = writer->buffer;
 	int err = snapshot_metadata_add_buffer(&writer->metadata, buffer->trace.name,
-					       writer->has_frames);
+					       writer->is_formatted);
 
 	for (size_t i = 0; !err && i < trace_decoder_source_count(decoder); i++) {
 		const struct trace_source *source = trace_decoder_source(decoder, i);
@@ -138,10 +138,10 @@ static int decoded(void *ctx, const struct trace_decoder *decoder)
 	struct snapshot_writer *writer = ctx;
 	int err = 0;
 
-	/* What the source did not write is a stop mark, which others would take for trace. */
-	if (!writer->has_frames && has_instruction_trace(decoder))
-		err = take_back(writer, writer->unframed_bytes -
-						trace_decoder_source_stats(decoder, 0)->bytes);
+	/* Remove the stop mark, which other tools would take for trace. */
+	if (!writer->is_formatted && has_instruction_trace(decoder))
+		err = truncate_piece(writer, writer->unframed_bytes -
+						     trace_decoder_source_stats(decoder, 0)->bytes);
 	if (!err)
 		err = end_piece(writer);
 	for (size_t i = 0; !err && i < writer->pieces && has_instruction_trace(decoder); i++)

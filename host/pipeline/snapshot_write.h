@@ -4,7 +4,7 @@
 #include "capture/capture.h"
 
 /*
- * Notes the capture's losses. The files have names of our own making, and appear in `directory`
+ * Notes the capture's losses. No file name comes from the capture. The files appear in `directory`
  * only if all went well.
  */
 int snapshot_write(const char *capture, const struct capture_options *options,

@@ -54,9 +54,9 @@ static inline int emit_item(struct scanner *s, const char *at, const char *end)
 /* Where the next item may start. Of a row of tildes, only the last can start one. */
 static const char *end_of_text(const char *text, const char *end)
 {
-	const char *tilde = memchr(text + 1, '~', end - text - 1);
+	const char *tilde = memchr(text + 1, FWTRACE_WIRE_PREFIX, end - text - 1);
 
-	while (tilde && tilde + 1 < end && tilde[1] == '~')
+	while (tilde && tilde + 1 < end && tilde[1] == FWTRACE_WIRE_PREFIX)
 		tilde++;
 	return tilde ? tilde : end;
 }
@@ -72,9 +72,9 @@ static int scan_window(struct scanner *s, const char **cursor, const char *end, 
 
 		if (likely(parse_plain_call(at, end - at, &s->item))) {
 			result = SYNTAX_ITEM;
-		} else if (*at == '~') {
-			result = parse_plain_frame(&s->checksums, at, end - at, &s->item,
-						   s->scratch) ?
+		} else if (*at == FWTRACE_WIRE_PREFIX) {
+			result = parse_plain_wire_line(&s->checksums, at, end - at, &s->item,
+						       s->scratch) ?
 					 SYNTAX_ITEM :
 					 syntax_parse(at, end - at, at_end, &s->item, s->scratch);
 		} else if (!s->started && (s->item.size = syntax_call_tail(at, end - at))) {

@@ -13,15 +13,16 @@ enum console_kind {
 	CONSOLE_NOTICE,        /* ~fwtrace WORDS, to the end of the line */
 	CONSOLE_WIRE_LINE,     /* ~K12ab{PAYLOAD}34cd, with a good checksum */
 	CONSOLE_CUT_CALL,      /* the start of a call record without its end */
-	CONSOLE_BAD_WIRE_LINE, /* a frame that is cut off or fails its checksum */
+	CONSOLE_BAD_WIRE_LINE, /* a wire line that is cut off or fails its checksum */
 };
 
+/* What the host accepts. It is more than the firmware sends, FWTRACE_WIRE_PAYLOAD_MAX. */
 #define CONSOLE_PAYLOAD_MAX 128
 
 struct wire_line {
-	char stream; /* upper case; in a bad frame it and the number may be wrong */
+	char stream; /* upper case; in a bad line it and the number may be wrong */
 	uint16_t number;
-	/* In upper case, with each run of blanks as one space. Empty in a bad frame. */
+	/* In upper case, with each run of blanks as one space. Empty in a bad line. */
 	const char *payload;
 	size_t payload_size;
 };
@@ -32,7 +33,7 @@ struct console_item {
 	/* The item as it stands in the log. Like every pointer here, valid during the callback. */
 	const char *bytes;
 	size_t size;
-	/* How many of those bytes are a line ending. It may also arrive as text of its own. */
+	/* How many of those bytes are a line ending. A late ending comes as a text item. */
 	size_t ending_size;
 	union {
 		struct {
@@ -47,7 +48,7 @@ struct console_item {
 /* A result other than zero stops the scan and is returned. */
 typedef int console_item_fn(void *ctx, const struct console_item *item);
 
-/* The checksum of frames and notices. Start from FWTRACE_WIRE_CHECKSUM_START. */
+/* The checksum of wire lines and notices. Start from FWTRACE_WIRE_CHECKSUM_START. */
 uint16_t console_checksum(uint16_t crc, const char *text, size_t size);
 
 /* Reads a log in any encoding to its end. Items are delivered as soon as they are complete. */
@@ -57,4 +58,4 @@ int console_scan(struct input *input, console_item_fn *emit, void *ctx);
  * A binary payload is one character, '!' + value, for each 6 bits. Writes the bytes, which
  * need room for CONSOLE_PAYLOAD_MAX, and returns their count, or ERR_FORMAT.
  */
-int wire_line_unpack(const struct wire_line *frame, uint8_t *bytes);
+int wire_line_unpack(const struct wire_line *line, uint8_t *bytes);

@@ -1,4 +1,4 @@
-/* Items exactly as the runtime prints them, several bytes at a time. syntax.h takes the rest. */
+/* The fast path, for items exactly as the runtime prints them. syntax.h parses all others. */
 #pragma once
 
 #include "base/util.h"
@@ -8,13 +8,14 @@
 #define EACH_BYTE(value) (0x0101010101010101u * (value))
 #define HIGH_BITS        EACH_BYTE(0x80)
 
-/* Bit 7 of each byte that is from `low` to `high`. A byte above 0x7f may spoil the next. */
+/* Sets bit 7 of each byte in the range `low` to `high`. A byte above 0x7f may spoil the next. */
 static inline uint64_t bytes_between(uint64_t chars, unsigned int low, unsigned int high)
 {
 	return (chars + EACH_BYTE(0x80 - low)) & ~(chars + EACH_BYTE(0x7f - high)) & ~chars &
 	       HIGH_BITS;
 }
 
+/* Converts eight hex digits at once; the first is the lowest byte of `chars`. */
 static inline bool parse_hex8(uint64_t chars, uint64_t *value)
 {
 	uint64_t n = (chars & EACH_BYTE(0x0f)) + (chars >> 6 & EACH_BYTE(1)) * 9;
@@ -41,13 +42,13 @@ static inline bool parse_plain_call(const char *at, size_t size, struct console_
 	return true;
 }
 
-/* The checksum of each byte when 0 to 7 zero bytes follow it. */
+/* For a slicing-by-8 CRC: the checksum of each byte when 0 to 7 zero bytes follow it. */
 struct checksum_tables {
 	uint16_t of[8][256];
 };
 
 void checksum_tables_fill(struct checksum_tables *tables);
 
-/* An undamaged frame of binary data. Its payload is copied to `scratch`. */
-bool parse_plain_frame(const struct checksum_tables *tables, const char *at, size_t size,
-		       struct console_item *item, char *scratch);
+/* An undamaged wire line of binary data. Its payload is copied to `scratch`. */
+bool parse_plain_wire_line(const struct checksum_tables *tables, const char *at, size_t size,
+			   struct console_item *item, char *scratch);

@@ -5,7 +5,7 @@
 #include "base/util.h"
 #include "capture/log/dump_description.h"
 
-#define LINE_BYTES 80
+#define LINE_BYTES FWTRACE_WIRE_DUMP_LINE_BYTES
 /* Data waits for the closing description when the opening one is damaged: up to 40 MiB of it. */
 #define HELD_LINES_MAX ((size_t)512 * 1024)
 #define RECENT_LINES   256
@@ -28,7 +28,8 @@ struct dump_reader {
 	/* The dump that is open. */
 	uint64_t first_line; /* 0 if there is none */
 	struct description description;
-	bool closing, delivering;
+	bool closing;    /* the closing copy of the description has started */
+	bool delivering; /* the sink's begin() has been called */
 	uint64_t size, next_index, delivered;
 	ARRAY(struct data_line) held;
 	struct data_line recent[RECENT_LINES];
@@ -83,7 +84,7 @@ static int deliver(struct dump_reader *reader, const struct data_line *line)
 	uint64_t offset = (uint64_t)line->index * LINE_BYTES;
 	int status;
 
-	/* Only a line that was held can be past the size, which came after it. */
+	/* A line that was held before the size was known may lie past the end. */
 	if (offset + line->size > reader->size)
 		return 0;
 	status = skip_to(reader, offset);
@@ -101,25 +102,22 @@ static void note_description(const struct dump_reader *reader)
 				     "; give --core, and --reg for any trace options";
 
 	if (!reader->description.started)
-		diag_note(reader->diag, "%s:%" PRIu64 ": the dump's description is missing%s",
-			  reader->name, reader->first_line, advice);
-	else if (info->lacking[0])
-		diag_note(reader->diag,
-			  "%s:%" PRIu64 ": the dump's description is damaged: it lacks %s%s",
-			  reader->name, reader->first_line, info->lacking, advice);
+		diag_note_at(reader->diag, reader->name, reader->first_line,
+			     "the dump's description is missing%s", advice);
+	else if (info->missing_keys[0])
+		diag_note_at(reader->diag, reader->name, reader->first_line,
+			     "the dump's description is damaged: it lacks %s%s", info->missing_keys,
+			     advice);
 	else if (!description_is_complete(&reader->description))
-		diag_note(reader->diag,
-			  "%s:%" PRIu64 ": the dump's description is damaged, but can be used",
-			  reader->name, reader->first_line);
+		diag_note_at(reader->diag, reader->name, reader->first_line,
+			     "the dump's description is damaged, but can be used");
 	if (info->unflushed)
-		diag_note(
-			reader->diag,
-			"%s:%" PRIu64
-			": the trace did not stop cleanly, so its last instructions may be missing",
-			reader->name, reader->first_line);
+		diag_note_at(
+			reader->diag, reader->name, reader->first_line,
+			"the trace did not stop cleanly, so its last instructions may be missing");
 }
 
-static int begin_delivery(struct dump_reader *reader)
+static int begin_buffer(struct dump_reader *reader)
 {
 	int status;
 
@@ -140,17 +138,17 @@ static void note_missing(struct dump_reader *reader, uint64_t count)
 	if (!count || reader->gap_notes > GAP_NOTES_MAX)
 		return;
 	if (reader->gap_notes++ == GAP_NOTES_MAX)
-		diag_note(reader->diag, "%s:%" PRIu64 ": more lines are damaged from here on",
-			  reader->name, reader->line);
+		diag_note_at(reader->diag, reader->name, reader->line,
+			     "more lines are damaged from here on");
 	else
-		diag_note(reader->diag,
-			  "%s:%" PRIu64 ": %" PRIu64 " line%s of the dump damaged or missing",
-			  reader->name, reader->line, count, plural(count));
+		diag_note_at(reader->diag, reader->name, reader->line,
+			     "%" PRIu64 " line%s of the dump damaged or missing", count,
+			     plural(count));
 }
 
 static int close_dump(struct dump_reader *reader)
 {
-	int status = reader->delivering ? 0 : begin_delivery(reader);
+	int status = reader->delivering ? 0 : begin_buffer(reader);
 
 	if (status >= 0 && reader->size != BUFFER_SIZE_UNKNOWN) {
 		note_missing(reader, howmany(reader->size - reader->delivered, LINE_BYTES));
@@ -168,9 +166,8 @@ int dump_reader_finish(struct dump_reader *reader)
 	if (reader->next_index || reader->size != BUFFER_SIZE_UNKNOWN)
 		status = close_dump(reader);
 	else
-		diag_note(reader->diag,
-			  "%s:%" PRIu64 ": part of a dump's description, with no trace",
-			  reader->name, reader->first_line);
+		diag_note_at(reader->diag, reader->name, reader->first_line,
+			     "part of a dump's description, with no trace");
 	reader->first_line = 0;
 	description_clear(&reader->description);
 	return MIN(status, 0);
@@ -179,21 +176,20 @@ int dump_reader_finish(struct dump_reader *reader)
 static int skip_other_version(struct dump_reader *reader, uint32_t version)
 {
 	if (!reader->in_other_version)
-		diag_note(reader->diag,
-			  "%s:%" PRIu64 ": skipped a dump of version %" PRIu32
-			  ": this program reads version %d",
-			  reader->name, reader->line, version, DESCRIPTION_VERSION);
+		diag_note_at(reader->diag, reader->name, reader->line,
+			     "skipped a dump of version %" PRIu32 ": this program reads version %d",
+			     version, FWTRACE_WIRE_DUMP_VERSION);
 	reader->in_other_version = true;
 	return dump_reader_finish(reader);
 }
 
-static int take_description(struct dump_reader *reader, const struct wire_line *frame)
+static int take_description(struct dump_reader *reader, const struct wire_line *wire)
 {
 	struct description_line line;
 
-	if (!description_line_parse(frame, &line))
+	if (!description_line_parse(wire, &line))
 		return 0;
-	if (line.version != DESCRIPTION_VERSION)
+	if (line.version != FWTRACE_WIRE_DUMP_VERSION)
 		return skip_other_version(reader, line.version);
 	reader->in_other_version = false;
 
@@ -212,7 +208,7 @@ static int take_description(struct dump_reader *reader, const struct wire_line *
 	return line.closing && line.last ? dump_reader_finish(reader) : 0;
 }
 
-/* Terminals and people who paste both repeat lines. */
+/* A terminal, or a careless paste, can repeat lines. */
 static bool is_repeat(const struct dump_reader *reader, uint16_t number,
 		      const struct data_line *line)
 {
@@ -222,7 +218,7 @@ static bool is_repeat(const struct dump_reader *reader, uint16_t number,
 	       recent->size == line->size && !memcmp(recent->bytes, line->bytes, line->size);
 }
 
-/* Line numbers wrap, so a line is taken for the next one that has its number. */
+/* Line numbers wrap at 16 bits, so `skipped` is the fewest lines that can be missing. */
 static bool continues_dump(const struct dump_reader *reader, uint16_t skipped)
 {
 	if (!reader->first_line || reader->closing || reader->next_index > UINT32_MAX / LINE_BYTES)
@@ -232,34 +228,34 @@ static bool continues_dump(const struct dump_reader *reader, uint16_t skipped)
 	return (reader->next_index + skipped) * LINE_BYTES < reader->size;
 }
 
-static int take_data(struct dump_reader *reader, const struct wire_line *frame)
+static int take_data(struct dump_reader *reader, const struct wire_line *wire)
 {
 	uint8_t bytes[CONSOLE_PAYLOAD_MAX];
-	int size = wire_line_unpack(frame, bytes), status = 0;
-	uint16_t skipped = frame->number - (uint16_t)reader->next_index;
+	int size = wire_line_unpack(wire, bytes), status = 0;
+	uint16_t skipped = wire->number - (uint16_t)reader->next_index;
 	struct data_line line;
 
 	if (reader->in_other_version || size <= 0 || size > LINE_BYTES)
 		return 0;
 	line.size = (uint8_t)size;
 	memcpy(line.bytes, bytes, line.size);
-	if (is_repeat(reader, frame->number, &line))
+	if (is_repeat(reader, wire->number, &line))
 		return 0;
 	if (!continues_dump(reader, skipped)) {
 		status = dump_reader_finish(reader);
 		if (status < 0)
 			return status;
 		open_dump(reader);
-		skipped = frame->number;
+		skipped = wire->number;
 	}
 	line.index = (uint32_t)(reader->next_index + skipped);
 	reader->next_index = line.index + 1;
-	reader->recent[frame->number % RECENT_LINES] = line;
+	reader->recent[wire->number % RECENT_LINES] = line;
 	note_missing(reader, skipped);
 
 	if (!reader->delivering &&
 	    (description_is_complete(&reader->description) || reader->held.count == HELD_LINES_MAX))
-		status = begin_delivery(reader);
+		status = begin_buffer(reader);
 	if (status < 0)
 		return status;
 	if (reader->delivering)
@@ -273,7 +269,7 @@ int dump_reader_item(struct dump_reader *reader, const struct console_item *item
 		return 0;
 	reader->line = item->line;
 
-	int status = item->wire_line.stream == DUMP_STREAM_DATA ?
+	int status = item->wire_line.stream == FWTRACE_WIRE_STREAM_DATA ?
 			     take_data(reader, &item->wire_line) :
 			     take_description(reader, &item->wire_line);
 

@@ -4,15 +4,12 @@
 #include "capture/buffer.h"
 #include "capture/log/console.h"
 
-#define DUMP_STREAM_DESCRIPTION 'E'
-#define DUMP_STREAM_DATA        'D'
-
-/* Not a damaged line: that shows as a hole in the numbering, like one that never arrived. */
+/* False for a damaged line: it shows as a hole in the numbering, like one that never came. */
 static inline bool dump_reader_owns(const struct console_item *item)
 {
 	return item->kind == CONSOLE_WIRE_LINE &&
-	       (item->wire_line.stream == DUMP_STREAM_DESCRIPTION ||
-		item->wire_line.stream == DUMP_STREAM_DATA);
+	       (item->wire_line.stream == FWTRACE_WIRE_STREAM_DESCRIPTION ||
+		item->wire_line.stream == FWTRACE_WIRE_STREAM_DATA);
 }
 
 struct dump_reader;

@@ -1,14 +1,12 @@
 #include "capture/log/dump_description.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
 
+#include "base/text.h"
 #include "base/util.h"
 #include "capture/cpu_models.h"
 
-#define CLOSING_COPY 0x100
-#define VALUE_SIZE   (CONSOLE_PAYLOAD_MAX + 1)
+#define VALUE_SIZE (CONSOLE_PAYLOAD_MAX + 1)
 
 /* Copies what follows `key` and "=" in a word of the line. Keys are in upper case, as lines are. */
 static bool find_in_line(const char *line, const char *key, char value[VALUE_SIZE])
@@ -39,21 +37,12 @@ static bool find_text(const struct description *description, const char *key,
 	return false;
 }
 
-static bool parse_number(const char *text, int base, uint64_t most, uint64_t *value)
-{
-	char *end;
-
-	errno = 0;
-	*value = strtoull(text, &end, base);
-	return isxdigit((unsigned char)*text) && !*end && !errno && *value <= most;
-}
-
 static bool find_number(const struct description *description, const char *key, int base,
-			uint64_t most, uint64_t *value)
+			uint64_t max, uint64_t *value)
 {
 	char text[VALUE_SIZE];
 
-	return find_text(description, key, text) && parse_number(text, base, most, value);
+	return find_text(description, key, text) && text_to_number(text, base, max, value);
 }
 
 static uint32_t decimal_or_zero(const struct description *description, const char *key)
@@ -68,25 +57,25 @@ static bool decimal_in_line(const char *line, const char *key, uint32_t *value)
 	char text[VALUE_SIZE];
 	uint64_t number;
 
-	if (!find_in_line(line, key, text) || !parse_number(text, 10, UINT32_MAX, &number))
+	if (!find_in_line(line, key, text) || !text_to_number(text, 10, UINT32_MAX, &number))
 		return false;
 	*value = (uint32_t)number;
 	return true;
 }
 
-bool description_line_parse(const struct wire_line *frame, struct description_line *line)
+bool description_line_parse(const struct wire_line *wire, struct description_line *line)
 {
 	static const char end[] = " END";
-	size_t size = MIN(frame->payload_size, CONSOLE_PAYLOAD_MAX);
+	size_t size = MIN(wire->payload_size, CONSOLE_PAYLOAD_MAX);
 
-	memcpy(line->text, frame->payload, size);
+	memcpy(line->text, wire->payload, size);
 	line->text[size] = '\0';
-	line->index = frame->number % DESCRIPTION_LINES_MAX;
-	line->closing = frame->number & CLOSING_COPY;
+	line->index = wire->number % DESCRIPTION_LINES_MAX;
+	line->closing = wire->number & FWTRACE_WIRE_DUMP_CLOSING_COPY;
 	line->last = size >= strlen(end) && !strcmp(line->text + size - strlen(end), end);
 	line->dump = 0;
 	return decimal_in_line(line->text, "V", &line->version) &&
-	       (line->version != DESCRIPTION_VERSION ||
+	       (line->version != FWTRACE_WIRE_DUMP_VERSION ||
 		decimal_in_line(line->text, "DUMP", &line->dump));
 }
 
@@ -130,14 +119,12 @@ uint64_t description_size(const struct description *description)
 	return find_number(description, "SIZE", 10, UINT32_MAX, &size) ? size : BUFFER_SIZE_UNKNOWN;
 }
 
-static void note_lacking(struct dump_info *info, const char *key)
+static void add_missing_key(struct dump_info *info, const char *key)
 {
-	size_t used = strlen(info->lacking);
-
-	snprintf(info->lacking + used, sizeof(info->lacking) - used, "%s%s", used ? ", " : "", key);
+	message_list(info->missing_keys, sizeof(info->missing_keys), "%s", key);
 }
 
-/* No instruction is decoded differently for want of these. */
+/* These registers do not affect how instructions are decoded. */
 static bool is_optional(enum trace_register reg)
 {
 	return reg == REG_TRCAUTHSTATUS || (reg >= REG_TRCIDR9 && reg <= REG_TRCIDR13);
@@ -156,7 +143,7 @@ static bool interpret_registers(const struct description *description, struct du
 		if (find_number(description, name, 16, UINT32_MAX, &value)) {
 			trace_source_set(&info->source, name, (uint32_t)value);
 		} else if (!is_optional(reg)) {
-			note_lacking(info, name);
+			add_missing_key(info, name);
 			whole = false;
 		}
 	}
@@ -171,21 +158,21 @@ static bool interpret_source(const struct description *description, struct dump_
 	char text[VALUE_SIZE];
 
 	if (!find_text(description, "PROTOCOL", text) || !(protocol = trace_protocol_find(text))) {
-		note_lacking(info, "PROTOCOL");
+		add_missing_key(info, "PROTOCOL");
 		return false;
 	}
 	if (find_text(description, "PROFILE", text))
 		profile = memchr(profiles, text[0], sizeof(profiles));
 	if (!profile) {
-		note_lacking(info, "PROFILE");
+		add_missing_key(info, "PROFILE");
 		return false;
 	}
 	trace_source_init(&info->source, protocol, (enum cpu_profile)(profile - profiles));
 	info->source.user = &info->core;
-	if (find_text(description, "CORE", info->core_name)) {
-		const struct cpu_model *model = cpu_model_find(info->core_name);
+	if (find_text(description, "CORE", info->model_name)) {
+		const struct cpu_model *model = cpu_model_find(info->model_name);
 
-		info->core.type = model ? model->name : info->core_name;
+		info->core.type = model ? model->name : info->model_name;
 	}
 	return interpret_registers(description, info);
 }
@@ -209,7 +196,7 @@ void description_interpret(const struct description *description, struct dump_in
 	memset(info, 0, sizeof(*info));
 	buffer->size = description_size(description);
 	if (buffer->size == BUFFER_SIZE_UNKNOWN)
-		note_lacking(info, "SIZE");
+		add_missing_key(info, "SIZE");
 	interpret_framing(description, &buffer->trace);
 	if (interpret_source(description, info)) {
 		buffer->trace.sources = &info->source;
@@ -223,6 +210,6 @@ void description_interpret(const struct description *description, struct dump_in
 		buffer->build_id.size = 0;
 	if (!find_number(description, "OFFSET", 16, UINT64_MAX, &buffer->load_offset)) {
 		buffer->load_offset = 0;
-		note_lacking(info, "OFFSET");
+		add_missing_key(info, "OFFSET");
 	}
 }

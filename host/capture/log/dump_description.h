@@ -4,15 +4,14 @@
 #include "capture/buffer.h"
 #include "capture/log/console.h"
 
-#define DESCRIPTION_VERSION   1
 #define DESCRIPTION_LINES_MAX 256
 
-/* What every line says about itself. */
+/* One E line. */
 struct description_line {
 	uint32_t version, dump;
 	unsigned int index;
-	bool closing; /* of the copy after the data */
-	bool last;
+	bool closing; /* belongs to the copy after the data */
+	bool last;    /* ends its copy */
 	char text[CONSOLE_PAYLOAD_MAX + 1];
 };
 
@@ -23,20 +22,20 @@ struct description {
 	char lines[DESCRIPTION_LINES_MAX][CONSOLE_PAYLOAD_MAX + 1]; /* empty where missing */
 };
 
-/* What the lines mean. `buffer` points into the rest. */
+/* A description, parsed. `buffer` points to the other members. */
 struct dump_info {
 	struct capture_buffer buffer;
 	struct trace_source source;
 	struct traced_core core;
-	char core_name[CONSOLE_PAYLOAD_MAX + 1];
+	char model_name[CONSOLE_PAYLOAD_MAX + 1];
 	bool unflushed;
-	char lacking[256]; /* the keys that matter and are not there, or "" */
+	char missing_keys[256]; /* a list of the required keys that are absent, or "" */
 };
 
-/* False if the frame does not start as every version's lines do. */
-bool description_line_parse(const struct wire_line *frame, struct description_line *line);
+/* False if the line lacks its version or, in a version that we know, its dump number. */
+bool description_line_parse(const struct wire_line *wire, struct description_line *line);
 
-/* Whether a line can belong with those that are there. */
+/* Whether a line is of the same dump, and agrees with the lines so far. */
 bool description_accepts(const struct description *description,
 			 const struct description_line *line);
 void description_add(struct description *description, const struct description_line *line);
@@ -45,5 +44,5 @@ void description_clear(struct description *description);
 
 /* The size that it gives the data, or BUFFER_SIZE_UNKNOWN. */
 uint64_t description_size(const struct description *description);
-/* The buffer has no source if a register that a decoder needs is lacking. */
+/* The buffer has no source if a register that a decoder needs is missing. */
 void description_interpret(const struct description *description, struct dump_info *info);

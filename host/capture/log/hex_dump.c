@@ -4,48 +4,48 @@
 
 #include "capture/log/log_line.h"
 
-#define UNSETTLED_MAX 65536
-/* One missing line can make hex addresses look octal; this many do not. */
-#define ODD_STEPS_MAX 4
+#define UNORDERED_MAX 65536
+/* One missing line can make hex addresses look octal, so the note waits for this many steps. */
+#define NON_HEX_STEPS_MAX 4
 
 static void copy_line(struct hex_line *to, const struct hex_line *from)
 {
 	memcpy(to, from, offsetof(struct hex_line, bytes) + from->size);
 }
 
-static int settle_order(struct hex_dump *dump, enum hex_order order)
+static int fix_order(struct hex_dump *dump, enum hex_order order)
 {
-	size_t size = dump->unsettled.count;
+	size_t size = dump->unordered.count;
 
 	if (order != dump->order)
-		reverse_groups(dump->unsettled.items, size, dump->group_size);
+		reverse_groups(dump->unordered.items, size, dump->group_size);
 	dump->order = order;
-	dump->order_is_settled = true;
-	dump->unsettled.count = 0;
-	return dump->dispatcher->sink.data(dump->dispatcher, dump->unsettled.items, size);
+	dump->order_is_fixed = true;
+	dump->unordered.count = 0;
+	return dump->dispatcher->sink.data(dump->dispatcher, dump->unordered.items, size);
 }
 
 static int put_bytes(struct hex_dump *dump, const uint8_t *bytes, size_t size)
 {
-	if (dump->order_is_settled)
+	if (dump->order_is_fixed)
 		return dump->dispatcher->sink.data(dump->dispatcher, bytes, size);
-	if (!array_reserve(&dump->unsettled, dump->unsettled.count + size + 1))
+	if (!array_reserve(&dump->unordered, dump->unordered.count + size + 1))
 		return diag_no_memory(dump->dispatcher->diag);
-	memcpy(dump->unsettled.items + dump->unsettled.count, bytes, size);
-	dump->unsettled.count += size;
-	return dump->unsettled.count < UNSETTLED_MAX ? 0 : settle_order(dump, dump->order);
+	memcpy(dump->unordered.items + dump->unordered.count, bytes, size);
+	dump->unordered.count += size;
+	return dump->unordered.count < UNORDERED_MAX ? 0 : fix_order(dump, dump->order);
 }
 
 static int put_gap(struct hex_dump *dump, uint64_t missing, uint64_t line_number)
 {
 	struct dispatcher *dispatcher = dump->dispatcher;
-	int err = settle_order(dump, dump->order);
+	int err = fix_order(dump, dump->order);
 
 	dispatcher_note_damage(dispatcher, line_number, missing);
 	return err ? err : dispatcher->sink.gap(dispatcher, BUFFER_GAP_DAMAGED, missing);
 }
 
-/* Delivers the last line as `size` bytes: cut short, repeated after a star, or with a gap. */
+/* Delivers the last line as `size` bytes: cut short, repeated for a '*', or followed by a gap. */
 static int put_last(struct hex_dump *dump, uint64_t size, bool repeats, uint64_t line_number)
 {
 	struct hex_line *last = &dump->last;
@@ -55,9 +55,10 @@ static int put_last(struct hex_dump *dump, uint64_t size, bool repeats, uint64_t
 		return diag_fail(dump->dispatcher->diag, ERR_LIMIT,
 				 "%s:%" PRIu64 ": the '*' lines stand for more than %d MiB",
 				 dump->dispatcher->info->name, line_number, HEX_REPEAT_MAX >> 20);
-	if (!dump->order_is_settled && (last->order_is_proven || !last->has_column))
-		err = settle_order(dump, last->order_is_proven ? last->order : dump->order);
-	/* What is left of a number that was cut short are its upper bytes, not its first. */
+	if (!dump->order_is_fixed && (last->order_is_proven || !last->has_column))
+		err = fix_order(dump, last->order_is_proven ? last->order : dump->order);
+	/* A number that was cut short has lost its low bytes, which come first, so drop all of it.
+	 */
 	if (dump->order == HEX_ORDER_NUMBERS && size > last->size && last->group_size && !repeats)
 		last->size -= last->size % last->group_size;
 	if (dump->order == HEX_ORDER_NUMBERS)
@@ -78,10 +79,9 @@ static int put_last(struct hex_dump *dump, uint64_t size, bool repeats, uint64_t
 static int put_last_and_unknown_repeats(struct hex_dump *dump, uint64_t line_number)
 {
 	if (!dump->noted_star)
-		diag_note(dump->dispatcher->diag,
-			  "%s:%" PRIu64 ": without addresses, the lines that '*' stands for are "
-			  "lost; dump it again with -v",
-			  dump->dispatcher->info->name, line_number);
+		diag_note_at(dump->dispatcher->diag, dump->dispatcher->info->name, line_number,
+			     "without addresses, the lines that '*' stands for are "
+			     "lost; dump it again with -v");
 	dump->noted_star = true;
 	return put_last(dump, 2 * dump->last.size, false, line_number);
 }
@@ -94,7 +94,7 @@ static int close_dump(struct hex_dump *dump)
 		return 0;
 	dump->is_open = false;
 	if ((err = put_last(dump, dump->last.size, false, 0)) ||
-	    (err = settle_order(dump, dump->order)))
+	    (err = fix_order(dump, dump->order)))
 		return err;
 	return dump->dispatcher->sink.end(dump->dispatcher);
 }
@@ -125,10 +125,11 @@ static bool follows(const struct hex_dump *dump, const struct hex_line *first,
 	return distance ? distance <= first->size : first->size == 4 && first->group_size == 4;
 }
 
-static bool stray_follows_gap(const struct hex_dump *dump)
+static bool candidate_follows_gap(const struct hex_dump *dump)
 {
-	return dump->is_open && dump->last.has_address && same_form(&dump->last, &dump->stray) &&
-	       dump->stray.address - dump->last.address - 1 < HEX_GAP_MAX;
+	return dump->is_open && dump->last.has_address &&
+	       same_form(&dump->last, &dump->candidate) &&
+	       dump->candidate.address - dump->last.address - 1 < HEX_GAP_MAX;
 }
 
 static int append(struct hex_dump *dump, const struct hex_line *line, bool repeats,
@@ -149,16 +150,16 @@ static int append(struct hex_dump *dump, const struct hex_line *line, bool repea
 	return err;
 }
 
-static int accept_stray(struct hex_dump *dump)
+static int accept_candidate(struct hex_dump *dump)
 {
 	struct dispatcher *dispatcher = dump->dispatcher;
 	const struct capture_buffer buffer = { .trace.may_have_stop_mark = true,
 					       .size = BUFFER_SIZE_UNKNOWN,
-					       .line = dump->stray_line_number };
+					       .line = dump->candidate_line_number };
 
-	dump->stray_line_number = 0;
-	if (stray_follows_gap(dump))
-		return append(dump, &dump->stray, false, buffer.line);
+	dump->candidate_line_number = 0;
+	if (candidate_follows_gap(dump))
+		return append(dump, &dump->candidate, false, buffer.line);
 
 	int err = close_dump(dump);
 
@@ -174,10 +175,10 @@ static int accept_stray(struct hex_dump *dump)
 		return 0;
 	}
 	dump->is_open = true;
-	dump->order = dump->stray.order;
-	dump->order_is_settled = false;
-	dump->group_size = dump->stray.group_size;
-	copy_line(&dump->last, &dump->stray);
+	dump->order = dump->candidate.order;
+	dump->order_is_fixed = false;
+	dump->group_size = dump->candidate.group_size;
+	copy_line(&dump->last, &dump->candidate);
 	return dispatcher->sink.begin(dispatcher, &buffer);
 }
 
@@ -197,43 +198,42 @@ static uint64_t in_radix(uint64_t address, unsigned int radix)
 	return value;
 }
 
-/* Such addresses would otherwise only show as damage after every line. */
+/* Notes octal or decimal addresses, which would otherwise look like damage after every line. */
 static void check_radix(struct hex_dump *dump, const struct hex_line *line, uint64_t line_number)
 {
-	const struct hex_line *before = &dump->stray;
+	const struct hex_line *before = &dump->candidate;
 
-	if (!dump->stray_line_number || !line->has_address || !same_form(before, line) ||
+	if (!dump->candidate_line_number || !line->has_address || !same_form(before, line) ||
 	    follows(dump, before, line))
 		return;
 	if ((in_radix(line->address, 8) - in_radix(before->address, 8) == before->size ||
 	     in_radix(line->address, 10) - in_radix(before->address, 10) == before->size) &&
-	    ++dump->odd_steps == ODD_STEPS_MAX &&
+	    ++dump->non_hex_steps == NON_HEX_STEPS_MAX &&
 	    options_describe_source(dump->dispatcher->options))
-		diag_note(dump->dispatcher->diag,
-			  "%s:%" PRIu64
-			  ": the dump's addresses are octal or decimal, and have to be "
-			  "hex, as from od -Ax",
-			  dump->dispatcher->info->name, line_number);
+		diag_note_at(dump->dispatcher->diag, dump->dispatcher->info->name, line_number,
+			     "the dump's addresses are octal or decimal, and have to be "
+			     "hex, as from od -Ax");
 }
 
 static int take_line(struct hex_dump *dump, const struct hex_line *line, uint64_t line_number)
 {
-	bool follows_stray = dump->stray_line_number && follows(dump, &dump->stray, line);
+	bool follows_candidate =
+		dump->candidate_line_number && follows(dump, &dump->candidate, line);
 	int err;
 
-	if (dump->is_open && !(follows_stray && dump->after_star) &&
+	if (dump->is_open && !(follows_candidate && dump->after_star) &&
 	    follows(dump, &dump->last, line)) {
-		dump->stray_line_number = 0;
+		dump->candidate_line_number = 0;
 		return append(dump, line, dump->after_star, line_number);
 	}
-	if (follows_stray) {
-		if ((err = accept_stray(dump)) || !dump->is_open)
+	if (follows_candidate) {
+		if ((err = accept_candidate(dump)) || !dump->is_open)
 			return err;
 		return append(dump, line, dump->after_star, line_number);
 	}
 	if (may_start_dump(line)) {
-		copy_line(&dump->stray, line);
-		dump->stray_line_number = line_number;
+		copy_line(&dump->candidate, line);
+		dump->candidate_line_number = line_number;
 	}
 	return 0;
 }
@@ -241,9 +241,9 @@ static int take_line(struct hex_dump *dump, const struct hex_line *line, uint64_
 /* hexdump and od end with the address after the last byte. */
 static bool is_end_address(const struct hex_dump *dump, const char *text, uint64_t *address)
 {
-	const struct hex_line *latest = dump->stray_line_number ? &dump->stray :
-					dump->is_open           ? &dump->last :
-								  NULL;
+	const struct hex_line *latest = dump->candidate_line_number ? &dump->candidate :
+					dump->is_open               ? &dump->last :
+								      NULL;
 	size_t digits = hex_run_length(text);
 
 	if (!latest || !latest->has_address || text[digits] || digits < 6 || digits > 16)
@@ -255,14 +255,14 @@ static bool is_end_address(const struct hex_dump *dump, const char *text, uint64
 
 static int take_end_address(struct hex_dump *dump, uint64_t address, uint64_t line_number)
 {
-	int err = dump->stray_line_number ? accept_stray(dump) : 0;
+	int err = dump->candidate_line_number ? accept_candidate(dump) : 0;
 
 	if (!err && dump->is_open)
 		err = put_last(dump, address - dump->last.address, dump->after_star, line_number);
 	return err ? err : close_dump(dump);
 }
 
-/* Without addresses, only its looks tell a damaged line of the dump from other text. */
+/* In a dump without addresses, a line that is mostly hex digits counts as a damaged one. */
 static bool is_damaged_line(const struct hex_dump *dump, const char *text)
 {
 	size_t digits = 0, others = 0;
@@ -312,13 +312,13 @@ int hex_dump_line(struct hex_dump *dump, const char *text, uint64_t line_number)
 
 int hex_dump_end(struct hex_dump *dump)
 {
-	bool is_only_line = !dump->dumps && dump->stray.is_whole && dump->stray.size >= 6 &&
+	bool is_only_line = !dump->dumps && dump->candidate.is_whole && dump->candidate.size >= 6 &&
 			    !dump->dispatcher->buffers_seen;
 	int err = 0;
 
-	if (dump->stray_line_number && (is_only_line || stray_follows_gap(dump)))
-		err = accept_stray(dump);
-	dump->stray_line_number = 0;
+	if (dump->candidate_line_number && (is_only_line || candidate_follows_gap(dump)))
+		err = accept_candidate(dump);
+	dump->candidate_line_number = 0;
 	if (!err && dump->is_open && dump->after_star && !dump->last.has_address)
 		err = put_last_and_unknown_repeats(dump, dump->star_line_number);
 	dump->after_star = false;
@@ -327,5 +327,5 @@ int hex_dump_end(struct hex_dump *dump)
 
 void hex_dump_free(struct hex_dump *dump)
 {
-	free(dump->unsettled.items);
+	free(dump->unordered.items);
 }

@@ -12,24 +12,25 @@
 
 struct hex_dump {
 	struct dispatcher *dispatcher;
-	uint64_t dumps, repeated;
+	uint64_t dumps;    /* found so far */
+	uint64_t repeated; /* bytes that '*' lines have stood for */
 
 	bool is_open;
 	/* The open dump's last line. It is kept back because the next address tells its size. */
 	struct hex_line last;
-	/* A line that does not continue the open dump. It counts if the next one continues it. */
-	struct hex_line stray;
-	uint64_t stray_line_number; /* 0 if there is none */
-	size_t line_size;           /* of the latest good line */
+	/* A line that does not continue the open dump; accepted if the next line follows it. */
+	struct hex_line candidate;
+	uint64_t candidate_line_number; /* 0 if there is none */
+	size_t line_size;               /* of the latest good line */
 	bool after_star, after_text;
 	uint64_t star_line_number;
 	bool noted_star;
-	uint64_t odd_steps; /* between addresses, that are right if those are not hex */
+	uint64_t non_hex_steps; /* address steps that fit only an octal or decimal reading */
 
 	enum hex_order order;
-	bool order_is_settled;
+	bool order_is_fixed;
 	/* Bytes that wait for a column of characters to show their order. */
-	ARRAY(uint8_t) unsettled;
+	ARRAY(uint8_t) unordered;
 	unsigned int group_size;
 };
 

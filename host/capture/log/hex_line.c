@@ -18,15 +18,6 @@ struct number {
 	bool has_0x;
 };
 
-size_t hex_run_length(const char *text)
-{
-	size_t length = 0;
-
-	while (isxdigit((uint8_t)text[length]))
-		length++;
-	return length;
-}
-
 static inline struct number read_number(const char *text)
 {
 	struct number number = { .has_0x = text[0] == '0' && (text[1] | 0x20) == 'x' };
@@ -55,7 +46,7 @@ static bool column_shows(const char *column, const uint8_t *bytes, size_t size)
 	return !*column || !strcmp(column, "|") || !strcmp(column, "<");
 }
 
-static bool framed_column_shows(const char *column, const uint8_t *bytes, size_t size)
+static bool delimited_column_shows(const char *column, const uint8_t *bytes, size_t size)
 {
 	return column_shows(column, bytes, size) ||
 	       ((*column == '|' || *column == '>') && column_shows(column + 1, bytes, size));
@@ -67,11 +58,11 @@ static bool accept_column(struct hex_line *line, size_t size, const char *column
 	if (!*column)
 		return false;
 
-	bool as_bytes = framed_column_shows(column, line->bytes, size);
+	bool as_bytes = delimited_column_shows(column, line->bytes, size);
 
 	reverse_groups(line->bytes, size, line->group_size);
 
-	bool as_numbers = framed_column_shows(column, line->bytes, size);
+	bool as_numbers = delimited_column_shows(column, line->bytes, size);
 
 	reverse_groups(line->bytes, size, line->group_size);
 	if (!as_bytes && !as_numbers)
@@ -138,18 +129,19 @@ static bool parse_addressed(const char *text, bool after_text, struct hex_line *
 	if (*text == '<' && strstr(text, ">:"))
 		text = strstr(text, ">:") + 1;
 
-	bool is_marked = *text && strchr(":=|", *text);
+	bool has_separator = *text && strchr(":=|", *text);
 
-	text += is_marked;
+	text += has_separator;
 	text += strspn(text, BLANKS);
 
 	struct number first = read_number(text);
 
-	/* With no mark after it, only its width or the column of characters tells it from data. */
-	bool needs_column = !is_marked && (address.length < 6 || address.length == first.length);
+	/* With no ':', '=' or '|' after it, an address is known only by its width or the column. */
+	bool needs_column =
+		!has_separator && (address.length < 6 || address.length == first.length);
 
-	if (!is_marked && (!is_group_width(first.length) || (needs_column && address.has_0x) ||
-			   (after_text && (needs_column || first.length > 2))))
+	if (!has_separator && (!is_group_width(first.length) || (needs_column && address.has_0x) ||
+			       (after_text && (needs_column || first.length > 2))))
 		return false;
 	if (after_text && address.length < 4)
 		return false;
@@ -157,7 +149,7 @@ static bool parse_addressed(const char *text, bool after_text, struct hex_line *
 	line->address = strtoull(address.digits, NULL, 16);
 	/* Of the tools that print pairs of bytes, only xxd leaves them in order. */
 	line->order = !is_group_width(first.length) ||
-				      (first.length == 4 && is_marked && !address.has_0x) ?
+				      (first.length == 4 && has_separator && !address.has_0x) ?
 			      HEX_ORDER_BYTES :
 			      HEX_ORDER_NUMBERS;
 	read_groups(text, line);

@@ -7,7 +7,7 @@
 
 #define HEX_LINE_MAX 4096
 
-/* Whether each group of digits shows bytes as they lie, or is a little-endian number. */
+/* Whether each group of digits shows bytes in memory order, or is a little-endian number. */
 enum hex_order {
 	HEX_ORDER_BYTES,
 	HEX_ORDER_NUMBERS,
@@ -18,21 +18,12 @@ struct hex_line {
 	uint64_t address;
 	unsigned int group_size; /* in bytes; 0 for one unbroken run of digits */
 	enum hex_order order;
-	bool has_column;      /* of the same bytes as characters */
+	bool has_column;      /* a column at the right shows the bytes as characters */
 	bool order_is_proven; /* by that column */
 	bool is_whole;        /* nothing unexplained follows the digits */
 	size_t size;
 	uint8_t bytes[HEX_LINE_MAX / 2]; /* in the order printed */
 };
 
-/* False if the line holds no bytes. `text` is clean, past its prefix, and under HEX_LINE_MAX. */
+/* False if the line holds no bytes. `text` is under HEX_LINE_MAX, cleaned and without prefix. */
 bool hex_line_parse(const char *text, struct hex_line *line);
-
-/* How many hex digits `text` starts with. */
-size_t hex_run_length(const char *text);
-
-/* Of a character that is known to be a hex digit. Unlike hex_digit(), it needs no branch. */
-static inline int hex_value(char digit)
-{
-	return (digit & 15) + 9 * (digit >> 6);
-}

@@ -5,7 +5,7 @@
 #include "capture/log/log_line.h"
 
 /* What follows the start of a line. */
-enum sequel {
+enum after_start {
 	MORE_TEXT,
 	LINE_END,
 	RECORD,
@@ -21,10 +21,10 @@ static int emit_text(struct line_prefixes *prefixes, const char *bytes, size_t s
 	return size ? prefixes->emit(prefixes->ctx, &item) : 0;
 }
 
-/* Passes on what is held, less a stamp that has no text after it or that is in mid-line. */
-static int pass_start(struct line_prefixes *prefixes, enum sequel sequel)
+/* Emits the held start of a line. Drops a prefix that is alone, or that splits a line of text. */
+static int pass_start(struct line_prefixes *prefixes, enum after_start next)
 {
-	char copy[STAMP_MAX + 2];
+	char copy[LINE_PREFIX_MAX + 2];
 	size_t size = prefixes->size;
 
 	/* An extra control character survives text_clean(), and keeps it from trimming blanks. */
@@ -33,20 +33,20 @@ static int pass_start(struct line_prefixes *prefixes, enum sequel sequel)
 
 	const char *clean = text_clean(copy, size + 1);
 	const char *rest = prefixes->after_record ? clean : log_line_skip_prefix(clean);
-	size_t stamp_size = rest - clean, rest_size = strlen(rest) - (*rest != '\0');
-	bool is_stamp = stamp_size && !prefixes->unstamped;
+	size_t prefix_size = rest - clean, rest_size = strlen(rest) - (*rest != '\0');
+	bool is_prefix = prefix_size && !prefixes->unprefixed;
 
 	prefixes->size = 0;
 	prefixes->start_passed = true;
 	if (!prefixes->after_record)
-		prefixes->unstamped = !stamp_size;
-	if (!rest_size && sequel == RECORD && is_stamp)
-		prefixes->stamp_size = stamp_size;
+		prefixes->unprefixed = !prefix_size;
+	if (!rest_size && next == RECORD && is_prefix)
+		prefixes->prefix_size = prefix_size;
 	if (!rest_size &&
-	    (prefixes->after_record || (is_stamp && stamp_size == prefixes->stamp_size)))
+	    (prefixes->after_record || (is_prefix && prefix_size == prefixes->prefix_size)))
 		return 0;
-	if (is_stamp && prefixes->text_is_open) {
-		/* Only the first blank after the stamp is the terminal's. */
+	if (is_prefix && prefixes->text_is_open) {
+		/* Only the first blank after the prefix is the terminal's. */
 		for (; rest[-1] == ' ' && rest[-2] == ' '; rest--)
 			rest_size++;
 		return emit_text(prefixes, rest, rest_size);
@@ -57,7 +57,7 @@ static int pass_start(struct line_prefixes *prefixes, enum sequel sequel)
 
 static int take_text(struct line_prefixes *prefixes, const char *bytes, size_t size)
 {
-	size_t held = prefixes->start_passed ? 0 : MIN(size, STAMP_MAX - prefixes->size);
+	size_t held = prefixes->start_passed ? 0 : MIN(size, LINE_PREFIX_MAX - prefixes->size);
 	int err = 0;
 
 	memcpy(prefixes->start + prefixes->size, bytes, held);
@@ -70,7 +70,7 @@ static int take_text(struct line_prefixes *prefixes, const char *bytes, size_t s
 	return err ? err : emit_text(prefixes, bytes + held, size - held);
 }
 
-/* The end of a record's line is the record's own, and text that it cut into goes on. */
+/* A line ending after a record belongs to the record: text that it interrupted continues. */
 static int end_line(struct line_prefixes *prefixes, char ending)
 {
 	int err = prefixes->size ? pass_start(prefixes, LINE_END) : 0;
@@ -110,7 +110,7 @@ int line_prefixes_feed(struct line_prefixes *prefixes, const struct console_item
 
 	int err = prefixes->size ? pass_start(prefixes, RECORD) : 0;
 
-	prefixes->unstamped |= !prefixes->start_passed && !prefixes->after_record;
+	prefixes->unprefixed |= !prefixes->start_passed && !prefixes->after_record;
 	prefixes->start_passed = false;
 	prefixes->after_record = !item->ending_size;
 	prefixes->after_cr = item->bytes[item->size - 1] == '\r';

@@ -1,29 +1,29 @@
 /*
- * A terminal may put the time or a level before every line, the tracer's too. What it added to
- * those is no text of the firmware's, and this takes it out of a log's items.
+ * A terminal or a logger may put a prefix, such as the time or a log level, before every line. This
+ * filter removes the prefixes of the tracer's lines, which would pass for the firmware's text.
  */
 #pragma once
 
 #include "capture/log/console.h"
 
-/* A stamp is looked for in this many bytes at the start of a line. */
-#define STAMP_MAX 120
+/* A prefix is looked for in this many bytes at the start of a line. */
+#define LINE_PREFIX_MAX 120
 
-/* Starts zeroed, but for the first two members. */
+/* The caller sets `emit` and `ctx`, and zeroes the rest. */
 struct line_prefixes {
 	console_item_fn *emit;
 	void *ctx;
 
-	bool text_is_open; /* records have cut into a line of text, or may yet */
-	bool after_record; /* in this line of the log */
+	bool text_is_open; /* a line of the firmware's text has begun and not ended */
+	bool after_record; /* this line of the log has had a record */
 	bool after_cr;
-	bool start_passed; /* the rest of this line of the log needs no looking at */
-	bool unstamped;    /* the last line had no stamp, so what looks like one is text */
-	size_t stamp_size; /* of the last that stood before a record */
+	bool start_passed;  /* the start of this line has been emitted; the rest is plain text */
+	bool unprefixed;    /* the last line had no prefix, so what looks like one is text */
+	size_t prefix_size; /* of the last prefix that stood before a record */
 
 	uint64_t line;
-	size_t size;
-	char start[STAMP_MAX];
+	size_t size; /* of what is held in `start` */
+	char start[LINE_PREFIX_MAX];
 };
 
 int line_prefixes_feed(struct line_prefixes *prefixes, const struct console_item *item);

@@ -9,10 +9,10 @@
 #include "capture/log/log_line.h"
 #include "capture/log/sysrq_dump.h"
 
-/* An overlong line is cut in two, at a blank if there is one this near to its middle. */
+/* An overlong line is cut in two, at a blank if there is one this close before its middle. */
 #define BLANK_REACH 64
 
-#define LOAD_RECORD_DIGITS_MIN 24
+#define IHEX_SREC_DIGITS_MIN 24
 
 #define DRIVER_PREFIX  "coresight: "
 #define DRIVER_PROBING DRIVER_PREFIX "probing "
@@ -32,7 +32,7 @@ struct log_reader {
 
 	/* What the firmware's drivers last said, which explains a log with no dump. */
 	char driver_message[192];
-	bool ends_in_probe;
+	bool ends_in_probe; /* that is a "probing" message, and no text has followed it */
 };
 
 static void keep_driver_message(struct log_reader *log, const char *text)
@@ -48,14 +48,14 @@ static void keep_driver_message(struct log_reader *log, const char *text)
 }
 
 /* Some debuggers save memory as Intel HEX or as S-records, which binutils can unpack. */
-static void hint_at_load_file(struct log_reader *log, const char *text)
+static void hint_at_objcopy(struct log_reader *log, const char *text)
 {
 	if (text[0] != ':' && (text[0] != 'S' || !text[1] || !strchr("123", text[1])))
 		return;
 
 	size_t digits = hex_run_length(text + 1);
 
-	if (digits >= LOAD_RECORD_DIGITS_MIN && !text[1 + digits])
+	if (digits >= IHEX_SREC_DIGITS_MIN && !text[1 + digits])
 		dispatcher_hint(log->dispatcher,
 				"line %" PRIu64
 				" is %s; make a raw buffer of it with objcopy -I %s -O binary",
@@ -89,7 +89,7 @@ static int take_line(struct log_reader *log, size_t size)
 		return sysrq_dump_line(&log->sysrq, text, log->line_number);
 	sysrq_dump_observe(&log->sysrq, text);
 	keep_driver_message(log, text);
-	hint_at_load_file(log, text);
+	hint_at_objcopy(log, text);
 	/* Text between the lines of a dump block is no part of any trace. */
 	if (log->dispatcher->is_open && !log->hex.is_open)
 		return 0;
@@ -135,15 +135,15 @@ static int take_text(struct log_reader *log, const struct console_item *item)
 	int err = 0;
 
 	for (const char *at = item->bytes, *end = at + item->size; !err && at < end;) {
-		size_t most = MIN((size_t)(end - at), sizeof(log->line) - 1 - log->line_size);
-		size_t size = text_line_length(at, most);
+		size_t max = MIN((size_t)(end - at), sizeof(log->line) - 1 - log->line_size);
+		size_t size = text_line_length(at, max);
 
 		if (!log->line_size)
 			log->line_number = line_number;
 		memcpy(log->line + log->line_size, at, size);
 		log->line_size += size;
 		at += size;
-		if (size < most) {
+		if (size < max) {
 			line_number += *at == '\r' || at == item->bytes || at[-1] != '\r';
 			at++;
 			err = end_line(log);
@@ -154,7 +154,7 @@ static int take_text(struct log_reader *log, const struct console_item *item)
 	return err;
 }
 
-static int take_frame(struct log_reader *log, const struct console_item *item)
+static int take_wire_line(struct log_reader *log, const struct console_item *item)
 {
 	int err;
 
@@ -169,8 +169,8 @@ static int take_frame(struct log_reader *log, const struct console_item *item)
 static int look_for_trace(struct log_reader *log, const struct console_item *item)
 {
 	if (item->kind == CONSOLE_WIRE_LINE)
-		return take_frame(log, item);
-	/* A hex dump's column of characters can look like the start of a record or a frame. */
+		return take_wire_line(log, item);
+	/* A hex dump's column of characters can look like the start of a record or a wire line. */
 	return item->kind == CONSOLE_NOTICE ? 0 : take_text(log, item);
 }
 

@@ -29,7 +29,7 @@ const char *log_line_find(const char *text, const char *phrase, const char **end
 }
 
 /* 12:00:01.250 or 2024-05-01T12:00:01Z, and the arrow that some terminals add. */
-static bool is_time_stamp(const char *word, size_t length)
+static bool is_timestamp(const char *word, size_t length)
 {
 	if (length == 2 && !strncmp(word, "->", 2))
 		return true;
@@ -53,7 +53,7 @@ const char *log_line_skip_prefix(const char *text)
 
 		if (close)
 			text = close + 1;
-		else if (is_time_stamp(text, word))
+		else if (is_timestamp(text, word))
 			text += word;
 		else
 			return text;

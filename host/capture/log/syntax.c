@@ -11,7 +11,7 @@
 struct reader {
 	const char *at, *end;
 	const char *after; /* the character that peek() saw */
-	bool ran_out;
+	bool ran_out;      /* peek() has reached the end */
 };
 
 /* A stray ESC must not hide the next item, so a '~' is skipped only as the last byte of a CSI. */
@@ -19,7 +19,8 @@ static const char *skip_escapes(const char *p, const char *end)
 {
 	enum ansi_state state = ANSI_TEXT;
 
-	while (p < end && (*p != '~' || state == ANSI_CSI) && (ansi_escape_feed(&state, *p) || !*p))
+	while (p < end && (*p != FWTRACE_WIRE_PREFIX || state == ANSI_CSI) &&
+	       (ansi_escape_feed(&state, *p) || !*p))
 		p++;
 	return p;
 }
@@ -48,7 +49,7 @@ static bool accept(struct reader *r, const char *expected)
 	return true;
 }
 
-/* A no-break space, which web pages and mail put in, counts as one. */
+/* A no-break space, which web pages and mail put in, counts as a blank. */
 static bool skip_blanks(struct reader *r)
 {
 	const char *from = r->at;
@@ -60,15 +61,15 @@ static bool skip_blanks(struct reader *r)
 
 static bool ends_item(int c)
 {
-	return c == END || c == '\r' || c == '\n' || c == '~';
+	return c == END || c == '\r' || c == '\n' || c == FWTRACE_WIRE_PREFIX;
 }
 
-static unsigned int take_hex(struct reader *r, unsigned int most, uint64_t *value)
+static unsigned int take_hex(struct reader *r, unsigned int max, uint64_t *value)
 {
 	unsigned int digits = 0;
 	int digit;
 
-	for (*value = 0; digits < most && (digit = hex_digit(peek(r))) >= 0; digits++) {
+	for (*value = 0; digits < max && (digit = hex_digit(peek(r))) >= 0; digits++) {
 		*value = *value << 4 | digit;
 		r->at = r->after;
 	}
@@ -137,7 +138,7 @@ static bool parse_notice(struct reader *r, struct console_item *item, char *scra
 	return true;
 }
 
-static bool parse_frame(struct reader *r, struct console_item *item, char *scratch)
+static bool parse_wire_line(struct reader *r, struct console_item *item, char *scratch)
 {
 	char head[6] = { (char)peek(r), [5] = '{' };
 	uint64_t number, checksum;
@@ -174,7 +175,7 @@ enum syntax_result syntax_parse(const char *bytes, size_t size, bool at_end,
 		found = parse_notice(&r, item, scratch);
 	} else {
 		r.at = bytes + 1;
-		found = parse_frame(&r, item, scratch);
+		found = parse_wire_line(&r, item, scratch);
 	}
 	if (r.ran_out && !at_end && size < ITEM_SIZE_MAX)
 		return SYNTAX_NEED_MORE;

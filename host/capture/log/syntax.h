@@ -19,5 +19,5 @@ enum syntax_result {
 enum syntax_result syntax_parse(const char *bytes, size_t size, bool at_end,
 				struct console_item *item, char scratch[ITEM_SIZE_MAX + 1]);
 
-/* The size of the rest of a call record at the very start of a log, or 0. */
+/* A log may start in the middle of a call record. Returns the size of its remainder, or 0. */
 size_t syntax_call_tail(const char *bytes, size_t size);

@@ -31,13 +31,13 @@ void sysrq_dump_observe(struct sysrq_dump *dump, const char *text)
 
 static void describe_omap3(struct sysrq_dump *dump)
 {
-	const struct cpu_model *core = cpu_model_find("Cortex-A8");
+	const struct cpu_model *model = cpu_model_find("Cortex-A8");
 
-	cpu_model_describe(core, &dump->source);
+	cpu_model_describe(model, &dump->source);
 	strcpy(dump->source.name, "etm");
 	dump->source.registers[REG_ETMCR] = dump->etmcr ? dump->etmcr : DRIVER_ETMCR;
 	dump->source.user = &dump->core;
-	dump->core.type = core->name;
+	dump->core.type = model->name;
 	dump->buffer.trace.sources = &dump->source;
 	dump->buffer.trace.source_count = 1;
 }
@@ -103,7 +103,7 @@ static int put_runs(struct sysrq_dump *dump, const char *text, uint64_t line_num
 		if (count >= RUN_MIN) {
 			size_t word = 0;
 
-			/* What touches the run belongs to it; words before it do not. */
+			/* Characters joined to the run are damaged digits. */
 			while (text - word > (previous_end ? previous_end : start) &&
 			       !strchr(" \t:]>", text[-(ptrdiff_t)word - 1]))
 				word++;
@@ -143,14 +143,13 @@ static int finish(struct sysrq_dump *dump, bool has_marker, uint64_t line_number
 	int err = 0;
 
 	if (!has_marker)
-		diag_note(dispatcher->diag, "%s:%" PRIu64 ": the dump has no end marker",
-			  dispatcher->info->name, dump->buffer.line);
+		diag_note_at(dispatcher->diag, dispatcher->info->name, dump->buffer.line,
+			     "the dump has no end marker");
 	else if (announced && announced != dump->digits)
-		diag_note(dispatcher->diag,
-			  "%s:%" PRIu64 ": the dump should have %" PRIu64
-			  " hex digits and has %" PRIu64
-			  "; the trace is unreliable from wherever they differ",
-			  dispatcher->info->name, dump->buffer.line, announced, dump->digits);
+		diag_note_at(dispatcher->diag, dispatcher->info->name, dump->buffer.line,
+			     "the dump should have %" PRIu64 " hex digits and has %" PRIu64
+			     "; the trace is unreliable from wherever they differ",
+			     announced, dump->digits);
 	if (announced / 2 > dump->bytes_done)
 		err = report_missing(dump, announced / 2, line_number);
 	dump->is_open = false;

@@ -1,12 +1,7 @@
-/* The checksum and the binary payload of frames, which is where a long dump's time goes. */
+/* The checksum and the binary payload of wire lines. Reading a long dump is mostly this. */
 #include <ctype.h>
 
 #include "capture/log/console_fast.h"
-
-#define HEAD_SIZE   (sizeof("~K0123{") - 1)
-#define TAIL_SIZE   (sizeof("}0123") - 1)
-#define FIRST_DIGIT '!'
-#define LAST_DIGIT  '`'
 
 /* One byte's worth of division by x^16 + x^12 + x^5 + 1. */
 static uint16_t checksum_step(uint16_t crc, unsigned int byte)
@@ -36,26 +31,28 @@ void checksum_tables_fill(struct checksum_tables *tables)
 
 static inline bool are_digits(const uint8_t *eight)
 {
-	return bytes_between(read_le64(eight), FIRST_DIGIT, LAST_DIGIT) == HIGH_BITS;
+	return bytes_between(read_le64(eight), FWTRACE_WIRE_FIRST_DIGIT, FWTRACE_WIRE_LAST_DIGIT) ==
+	       HIGH_BITS;
 }
 
-bool parse_plain_frame(const struct checksum_tables *tables, const char *at, size_t size,
-		       struct console_item *item, char *scratch)
+bool parse_plain_wire_line(const struct checksum_tables *tables, const char *at, size_t size,
+			   struct console_item *item, char *scratch)
 {
-	if (size < HEAD_SIZE + CONSOLE_PAYLOAD_MAX + TAIL_SIZE || at[HEAD_SIZE - 1] != '{' ||
-	    at[1] < 'A' || at[1] > 'Z')
+	if (size < FWTRACE_WIRE_HEAD_SIZE + CONSOLE_PAYLOAD_MAX + FWTRACE_WIRE_TAIL_SIZE ||
+	    at[FWTRACE_WIRE_HEAD_SIZE - 1] != '{' || at[1] < 'A' || at[1] > 'Z')
 		return false;
 
-	const uint8_t *payload = (const uint8_t *)at + HEAD_SIZE, *p = payload;
+	const uint8_t *payload = (const uint8_t *)at + FWTRACE_WIRE_HEAD_SIZE, *p = payload;
 	const uint8_t *end = payload + CONSOLE_PAYLOAD_MAX - 1;
 	const uint16_t(*of)[256] = tables->of;
-	uint16_t crc = console_checksum(FWTRACE_WIRE_CHECKSUM_START, at + 1, HEAD_SIZE - 1);
+	uint16_t crc =
+		console_checksum(FWTRACE_WIRE_CHECKSUM_START, at + 1, FWTRACE_WIRE_HEAD_SIZE - 1);
 	uint64_t numbers;
 
 	for (; p + 8 <= end && are_digits(p); p += 8)
 		crc = of[7][p[0] ^ crc >> 8] ^ of[6][p[1] ^ (crc & 0xff)] ^ of[5][p[2]] ^
 		      of[4][p[3]] ^ of[3][p[4]] ^ of[2][p[5]] ^ of[1][p[6]] ^ of[0][p[7]];
-	for (; p < end && *p >= FIRST_DIGIT && *p <= LAST_DIGIT; p++)
+	for (; p < end && *p >= FWTRACE_WIRE_FIRST_DIGIT && *p <= FWTRACE_WIRE_LAST_DIGIT; p++)
 		crc = checksum_step(crc, *p);
 	if (*p != '}' ||
 	    !parse_hex8(read_le32((const uint8_t *)at + 2) | (uint64_t)read_le32(p + 1) << 32,
@@ -68,7 +65,7 @@ bool parse_plain_frame(const struct checksum_tables *tables, const char *at, siz
 	memcpy(scratch, payload, payload_size);
 	scratch[payload_size] = '\0';
 	item->kind = CONSOLE_WIRE_LINE;
-	item->size = HEAD_SIZE + payload_size + TAIL_SIZE;
+	item->size = FWTRACE_WIRE_HEAD_SIZE + payload_size + FWTRACE_WIRE_TAIL_SIZE;
 	item->wire_line = (struct wire_line){ at[1], numbers >> 16, scratch, payload_size };
 	return true;
 }
@@ -76,7 +73,7 @@ bool parse_plain_frame(const struct checksum_tables *tables, const char *at, siz
 /* Eight digits make six bytes. */
 static void unpack_eight(const uint8_t *digits, uint8_t *bytes)
 {
-	uint64_t n = read_le64(digits) - EACH_BYTE(FIRST_DIGIT);
+	uint64_t n = read_le64(digits) - EACH_BYTE(FWTRACE_WIRE_FIRST_DIGIT);
 
 	n = (n & 0x003f003f003f003f) << 6 | (n >> 8 & 0x003f003f003f003f);
 	n = (n & 0x00000fff00000fff) << 12 | (n >> 16 & 0x00000fff00000fff);
@@ -88,9 +85,9 @@ static void unpack_eight(const uint8_t *digits, uint8_t *bytes)
 	bytes[5] = n >> 32;
 }
 
-int wire_line_unpack(const struct wire_line *frame, uint8_t *bytes)
+int wire_line_unpack(const struct wire_line *line, uint8_t *bytes)
 {
-	const uint8_t *p = (const uint8_t *)frame->payload, *end = p + frame->payload_size;
+	const uint8_t *p = (const uint8_t *)line->payload, *end = p + line->payload_size;
 	unsigned int bits = 0, held = 0;
 	int count = 0;
 
@@ -99,10 +96,10 @@ int wire_line_unpack(const struct wire_line *frame, uint8_t *bytes)
 	for (; p < end; p++) {
 		if (*p == ' ')
 			continue;
-		if (*p < FIRST_DIGIT || *p > LAST_DIGIT)
+		if (*p < FWTRACE_WIRE_FIRST_DIGIT || *p > FWTRACE_WIRE_LAST_DIGIT)
 			return ERR_FORMAT;
-		bits = bits << 6 | (*p - FIRST_DIGIT);
-		held += 6;
+		bits = bits << FWTRACE_WIRE_DIGIT_BITS | (*p - FWTRACE_WIRE_FIRST_DIGIT);
+		held += FWTRACE_WIRE_DIGIT_BITS;
 		if (held >= 8) {
 			held -= 8;
 			bytes[count++] = bits >> held;

@@ -15,11 +15,11 @@ struct perf_record {
 	size_t size;
 };
 
-/* What an AUX record says of a stretch of a ring buffer that an AUXTRACE record will hold. */
+/* A range of perf's ring buffer, from an AUX record. Its data comes in an AUXTRACE record. */
 struct perf_fragment {
 	uint32_t cpu, tid;
 	uint64_t end;
-	bool breaks_off;
+	bool ends_in_gap;
 };
 
 struct perf_reader {
@@ -32,8 +32,9 @@ struct perf_reader {
 	struct perf_units units;
 	struct perf_processes processes;
 	ARRAY(struct perf_fragment) fragments;
-	struct perf_unit *latest_unit; /* of the latest AUX record */
-	uint64_t announced, held, buffers;
+	struct perf_unit *latest_unit;         /* of the latest AUX record */
+	uint64_t announced_bytes, found_bytes; /* by AUX records; in AUXTRACE records */
+	uint64_t buffers;
 
 	ARRAY(struct trace_source) sources;
 	uint32_t tid_by_id[TRACE_ID_COUNT];
@@ -44,5 +45,3 @@ int perf_take_trace(struct perf_reader *perf, const struct perf_record *record);
 
 /* Fails with "NAME: offset N: WHAT WHY". */
 int perf_bad_record(const struct perf_reader *perf, const char *what, const char *why);
-/* Consumes `size` bytes, or all that are left. */
-int perf_skip(struct input *input, uint64_t size);

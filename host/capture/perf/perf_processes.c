@@ -6,24 +6,17 @@
 
 struct perf_task {
 	uint32_t tid, pid;
-	struct address_map images; /* only where tid is pid, and only if it has any of its own */
+	struct address_map images; /* empty unless this is a process with mappings of its own */
 	UT_hash_handle hh;
 };
 
-/* A file that one of the user's images is, or has the name of. */
+/* A mapped file that has the build ID or the name of one of the user's images. */
 struct perf_file {
 	struct build_id build_id;
 	bool was_noted;
 	UT_hash_handle hh;
 	char path[];
 };
-
-static const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
 
 static bool is_kernel(const char *path)
 {
@@ -32,10 +25,10 @@ static bool is_kernel(const char *path)
 
 static bool has_name(const struct image *image, const char *path)
 {
-	const char *name = base_name(image->path);
+	const char *name = basename(image->path);
 
 	return is_kernel(path) ? !strncmp(name, "vmlinux", 7) || !strncmp(name, "System.map", 10) :
-				 !strcmp(name, base_name(path));
+				 !strcmp(name, basename(path));
 }
 
 /* perf pads a short ID with zeros, and cuts a long one. */
@@ -96,19 +89,19 @@ static int place(struct address_map *map, struct mapping mapping)
 	return 0;
 }
 
-static int count_placings(struct perf_processes *processes, size_t count)
+static int count_mappings(struct perf_processes *processes, size_t count)
 {
-	if ((processes->placings += count) <= PERF_PLACINGS_MAX)
+	if ((processes->mappings_made += count) <= PERF_TOTAL_MAPPINGS_MAX)
 		return 0;
 	return diag_fail(processes->diag, ERR_LIMIT,
 			 "%s: its processes have more than %d mappings of the images",
-			 processes->name, PERF_PLACINGS_MAX);
+			 processes->name, PERF_TOTAL_MAPPINGS_MAX);
 }
 
 static int place_in_task(struct perf_processes *processes, struct perf_task *task,
 			 struct mapping mapping)
 {
-	int err = count_placings(processes, 1);
+	int err = count_mappings(processes, 1);
 
 	return err ? err : place(&task->images, mapping);
 }
@@ -116,7 +109,7 @@ static int place_in_task(struct perf_processes *processes, struct perf_task *tas
 static int inherit(struct perf_processes *processes, struct perf_task *task,
 		   const struct address_map *from)
 {
-	int err = count_placings(processes, from->mappings.count);
+	int err = count_mappings(processes, from->mappings.count);
 
 	task->images.mappings.count = 0;
 	for (size_t i = 0; !err && i < from->mappings.count; i++)
@@ -130,7 +123,7 @@ static int place_everywhere(struct perf_processes *processes, struct mapping map
 
 	for (struct perf_task *task = processes->tasks; !err && task; task = task->hh.next)
 		err = task->images.mappings.count ? place_in_task(processes, task, mapping) :
-						    count_placings(processes, 1);
+						    count_mappings(processes, 1);
 	return err ? err : place(&processes->all, mapping);
 }
 
@@ -176,14 +169,14 @@ int perf_processes_add_build_id(struct perf_processes *processes, const char *pa
 				const struct build_id *id)
 {
 	struct perf_file *file = find_file(processes, path);
-	bool matters = false;
+	bool is_relevant = false;
 
 	for (size_t i = 0; i < processes->given->mappings.count; i++) {
 		const struct image *image = processes->given->mappings.items[i].image;
 
-		matters |= has_name(image, path) || has_build_id(image, id);
+		is_relevant |= has_name(image, path) || has_build_id(image, id);
 	}
-	if (!file && matters && HASH_COUNT(processes->files) < PERF_MAPPINGS_MAX) {
+	if (!file && is_relevant && HASH_COUNT(processes->files) < PERF_MAPPINGS_MAX) {
 		path = is_kernel(path) ? KERNEL_PREFIX : path;
 		if (!(file = calloc(1, sizeof(*file) + strlen(path) + 1)))
 			return diag_no_memory(processes->diag);
@@ -228,7 +221,7 @@ int perf_processes_fork(struct perf_processes *processes, uint32_t parent, uint3
 static const struct mapping *match_image(const struct perf_processes *processes, const char *path)
 {
 	struct perf_file *file = find_file(processes, path);
-	const struct mapping *by_name = NULL, *namesake = NULL;
+	const struct mapping *by_name = NULL, *other_build = NULL;
 	char recorded[2 * BUILD_ID_MAX + 1];
 
 	for (size_t i = 0; i < processes->given->mappings.count; i++) {
@@ -237,13 +230,14 @@ static const struct mapping *match_image(const struct perf_processes *processes,
 		if (file && has_build_id(mapping->image, &file->build_id))
 			return mapping;
 		if (has_name(mapping->image, path))
-			*(file && mapping->image->build_id.size ? &namesake : &by_name) = mapping;
+			*(file && mapping->image->build_id.size ? &other_build : &by_name) =
+				mapping;
 	}
-	if (file && namesake && !by_name && !file->was_noted) {
+	if (file && other_build && !by_name && !file->was_noted) {
 		file->was_noted = true;
 		diag_note(processes->diag,
 			  "%s: %s is another build than the %s that ran, whose ID is %s",
-			  processes->name, namesake->image->path, file->path,
+			  processes->name, other_build->image->path, file->path,
 			  build_id_format(&file->build_id, recorded));
 	}
 	return by_name;

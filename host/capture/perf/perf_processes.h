@@ -7,8 +7,8 @@
 
 #define PERF_TASKS_MAX    (1 << 18)
 #define PERF_MAPPINGS_MAX 256 /* of the user's images, in one process */
-/* How often a mapping is given to a process, in all: each fork copies those of the parent. */
-#define PERF_PLACINGS_MAX SMALLER_IF_FUZZING(1 << 22, 1 << 16)
+/* Mappings in all processes together, counting the copies that each fork makes. */
+#define PERF_TOTAL_MAPPINGS_MAX SMALLER_IF_FUZZING(1 << 22, 1 << 16)
 
 /* An executable mapping, as an MMAP record gives it. */
 struct perf_mmap {
@@ -20,12 +20,12 @@ struct perf_mmap {
 
 /* Which of the user's images each process has, and where. */
 struct perf_processes {
-	const struct address_map *given;
-	struct address_map shared; /* the kernel, and images that the user placed */
-	struct address_map all;    /* of every process together */
+	const struct address_map *given; /* the user's images */
+	struct address_map shared;       /* the kernel, and images that the user placed */
+	struct address_map all;          /* of every process together */
 	struct perf_task *tasks;
 	struct perf_file *files;
-	uint64_t placings;
+	uint64_t mappings_made;
 	struct diag *diag;
 	const char *name;
 };

@@ -24,21 +24,6 @@ int perf_bad_record(const struct perf_reader *perf, const char *what, const char
 			 perf->input->name, perf->record_offset, what, why);
 }
 
-int perf_skip(struct input *input, uint64_t size)
-{
-	while (size) {
-		const uint8_t *bytes;
-		ssize_t got = input_peek(input, 1, &bytes);
-
-		if (got <= 0)
-			return (int)got;
-		got = MIN((uint64_t)got, size);
-		input_skip(input, got);
-		size -= got;
-	}
-	return 0;
-}
-
 /* False if the bytes do not start with a whole record. */
 static bool parse_record(const uint8_t *bytes, size_t size, struct perf_record *record)
 {
@@ -92,7 +77,7 @@ static bool read_ahead(const struct input *input, uint64_t offset, void *bytes, 
 	return true;
 }
 
-/* The table comes after the records that need it. */
+/* The table of build IDs lies after the records that need it, so it is read ahead. */
 static int read_build_ids(struct perf_reader *perf, uint32_t features, uint64_t data_end)
 {
 	uint8_t section[SECTION_SIZE], *table;
@@ -145,13 +130,13 @@ static int read_file(struct perf_reader *perf)
 	if ((err = read_build_ids(perf, read_le32(bytes + HEADER_FEATURES), data + data_size)))
 		return err;
 	if (attrs < data) {
-		if ((err = perf_skip(input, attrs)) ||
+		if ((err = input_discard(input, attrs)) ||
 		    (size = input_peek(input, PERF_ATTR_SAMPLE_TYPE + 8, &bytes)) < 0)
 			return err ? err : (int)size;
 		if (size >= PERF_ATTR_SAMPLE_TYPE + 8)
 			perf->sample_type = read_le64(bytes + PERF_ATTR_SAMPLE_TYPE);
 	}
-	if ((err = perf_skip(input, data - input->offset)))
+	if ((err = input_discard(input, data - input->offset)))
 		return err;
 	/* The size is 0 if perf was killed. */
 	return read_records(perf, data_size ? data + data_size : UINT64_MAX);
@@ -163,17 +148,18 @@ static void report(struct perf_reader *perf)
 		perf_processes_note_unused(&perf->processes, perf->saw_build_ids);
 	if (!perf->units.list.count)
 		dispatcher_hint(perf->dispatcher, "it was not recorded with the cs_etm event");
-	else if (!perf->buffers && !perf->announced)
+	else if (!perf->buffers && !perf->announced_bytes)
 		dispatcher_hint(perf->dispatcher, "the trace units wrote nothing");
 	else if (!perf->buffers)
 		dispatcher_hint(perf->dispatcher,
 				"it announces %" PRIu64 " bytes of trace, but the data is missing",
-				perf->announced);
-	else if (perf->announced > perf->held)
+				perf->announced_bytes);
+	else if (perf->announced_bytes > perf->found_bytes)
 		diag_note(perf->input->diag,
 			  "%s: %" PRIu64 " of the %" PRIu64
 			  " bytes of trace that it announces are missing",
-			  perf->input->name, perf->announced - perf->held, perf->announced);
+			  perf->input->name, perf->announced_bytes - perf->found_bytes,
+			  perf->announced_bytes);
 }
 
 int perf_read(struct input *input, struct dispatcher *dispatcher)
@@ -184,9 +170,9 @@ int perf_read(struct input *input, struct dispatcher *dispatcher)
 
 	if (!err)
 		err = read_file(&perf);
-	/* Whatever writes to the pipe should not die of our leaving early. */
+	/* Drain the pipe, so that its writer gets no SIGPIPE. */
 	if (!err && input->live)
-		err = perf_skip(input, UINT64_MAX);
+		err = input_discard(input, UINT64_MAX);
 	if (err)
 		dispatcher_abandon(dispatcher);
 	else

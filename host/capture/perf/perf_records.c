@@ -14,7 +14,7 @@
 
 #define AUXTRACE_CS_ETM    3
 #define AUX_UNFORMATTED    0x0100
-#define AUX_BREAKS         (PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL | PERF_AUX_FLAG_COLLISION)
+#define AUX_GAP_FLAGS      (PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL | PERF_AUX_FLAG_COLLISION)
 #define MISC_MMAP_BUILD_ID (1u << 14)
 #define MISC_BUILD_ID_SIZE (1u << 15)
 #define PERF_BUILD_ID_SIZE 20
@@ -53,18 +53,18 @@ static void read_sample_id(const struct perf_reader *perf, const struct perf_rec
 
 static int take_mmap(struct perf_reader *perf, const struct perf_record *record)
 {
-	bool is_second_form = record->type == PERF_RECORD_MMAP2;
-	struct perf_mmap mmap = { .path = path_at(record, is_second_form ? 64 : 32) };
+	bool is_mmap2 = record->type == PERF_RECORD_MMAP2;
+	struct perf_mmap mmap = { .path = path_at(record, is_mmap2 ? 64 : 32) };
 	const uint8_t *body = record->body;
 
 	if (!mmap.path || (record->misc & PERF_RECORD_MISC_MMAP_DATA) ||
-	    (is_second_form && !(read_le32(body + 56) & PROT_EXEC)))
+	    (is_mmap2 && !(read_le32(body + 56) & PROT_EXEC)))
 		return 0;
 	mmap.pid = read_le32(body);
 	mmap.start = read_le64(body + 8);
 	mmap.size = read_le64(body + 16);
 	mmap.file_offset = read_le64(body + 24);
-	if (is_second_form && (record->misc & MISC_MMAP_BUILD_ID))
+	if (is_mmap2 && (record->misc & MISC_MMAP_BUILD_ID))
 		mmap.build_id = build_id_at(body + 36, body[32]);
 	return perf_processes_map(&perf->processes, &mmap);
 }
@@ -115,14 +115,13 @@ static int take_attr(struct perf_reader *perf, const struct perf_record *record)
 
 static int take_info(struct perf_reader *perf, const struct perf_record *record)
 {
-	const char *complaint;
+	const char *problem;
 
 	if (read_le32(record->body) != AUXTRACE_CS_ETM)
 		return perf_bad_record(perf, "the trace", "is not CoreSight's (cs_etm)");
 	perf->latest_unit = NULL;
-	complaint = perf_units_parse(&perf->units, record->body + 8, record->size - 8);
-	return complaint ? perf_bad_record(perf, "the description of the trace units", complaint) :
-			   0;
+	problem = perf_units_parse(&perf->units, record->body + 8, record->size - 8);
+	return problem ? perf_bad_record(perf, "the description of the trace units", problem) : 0;
 }
 
 static int take_hw_id(struct perf_reader *perf, const struct perf_record *record)
@@ -150,7 +149,7 @@ static int take_aux(struct perf_reader *perf, const struct perf_record *record)
 	/* In snapshot mode the record gives where the data ends, not where it starts. */
 	struct perf_fragment fragment = {
 		.end = read_le64(record->body) + (flags & PERF_AUX_FLAG_OVERWRITE ? 0 : size),
-		.breaks_off = flags & AUX_BREAKS,
+		.ends_in_gap = flags & AUX_GAP_FLAGS,
 	};
 
 	read_sample_id(perf, record, 24, &fragment.cpu, &fragment.tid);
@@ -161,7 +160,7 @@ static int take_aux(struct perf_reader *perf, const struct perf_record *record)
 		for (size_t i = 0; i < perf->units.list.count; i++)
 			perf->units.list.items[i].is_unformatted = flags & AUX_UNFORMATTED;
 	if (!(flags & PERF_AUX_FLAG_OVERWRITE))
-		perf->announced += size;
+		perf->announced_bytes += size;
 	if (size && perf->fragments.count < FRAGMENTS_MAX &&
 	    !array_push(&perf->fragments, fragment))
 		return diag_no_memory(perf->input->diag);
@@ -170,7 +169,7 @@ static int take_aux(struct perf_reader *perf, const struct perf_record *record)
 
 static int take_tracing_data(struct perf_reader *perf, const struct perf_record *record)
 {
-	return perf_skip(perf->input, read_le32(record->body));
+	return input_discard(perf->input, read_le32(record->body));
 }
 
 static int take_compressed(struct perf_reader *perf, const struct perf_record *record)
@@ -186,7 +185,7 @@ static int take_compressed(struct perf_reader *perf, const struct perf_record *r
 
 static const struct record_handler {
 	uint32_t type;
-	size_t least_size;
+	size_t min_size;
 	int (*take)(struct perf_reader *perf, const struct perf_record *record);
 } handlers[] = {
 	{ PERF_RECORD_MMAP, 32, take_mmap },
@@ -207,7 +206,7 @@ static const struct record_handler {
 int perf_take_record(struct perf_reader *perf, const struct perf_record *record)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++) {
-		if (handlers[i].type == record->type && record->size >= handlers[i].least_size)
+		if (handlers[i].type == record->type && record->size >= handlers[i].min_size)
 			return handlers[i].take(perf, record);
 	}
 	return 0;

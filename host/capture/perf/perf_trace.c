@@ -56,10 +56,10 @@ static int take_fragment(struct perf_reader *perf, const struct perf_fragment *f
 		return err;
 	/* The zeros that round the record up would read as the start of a packet. */
 	if (*size < RECORD_ALIGNMENT) {
-		err = perf_skip(perf->input, *size);
+		err = input_discard(perf->input, *size);
 		*size = 0;
 	}
-	return err || !fragment->breaks_off ?
+	return err || !fragment->ends_in_gap ?
 		       err :
 		       dispatcher->sink.gap(dispatcher, BUFFER_GAP_WRAPPED, 0);
 }
@@ -120,7 +120,7 @@ int perf_take_trace(struct perf_reader *perf, const struct perf_record *record)
 	if ((err = dispatcher->sink.begin(dispatcher, &buffer)) ||
 	    (err = copy_trace(perf, cpu, tid, position, &size)))
 		return err;
-	perf->held += buffer.size - size;
+	perf->found_bytes += buffer.size - size;
 	if (size)
 		diag_note(dispatcher->diag,
 			  "%s: offset 0x%" PRIx64 ": the file ends %" PRIu64

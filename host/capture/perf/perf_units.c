@@ -5,7 +5,7 @@
 
 #define HEADER_WORDS       3
 #define HEADER_VERSION_MAX 2
-/* In a trace ID register: the ID is not this one, but comes in a record of its own. */
+/* Set in a trace ID register if the real ID comes later, in an AUX_OUTPUT_HW_ID record. */
 #define ID_COMES_LATER (1u << 31)
 
 #define ETMIDR_MAJOR(idr) ((idr) >> 8 & 0xf)
@@ -73,13 +73,13 @@ const char *perf_units_parse(struct perf_units *units, const uint8_t *bytes, siz
 	uint64_t version = read_le64(bytes);
 	uint32_t count = read_le32(bytes + 8);
 	/* The magic number, the CPU and, from version 1, how many values follow. */
-	size_t lead = version ? 3 : 2;
+	size_t head_words = version ? 3 : 2;
 
 	if (version > HEADER_VERSION_MAX)
 		return "is of a version after 2";
 	units->list.count = 0;
 	while (count--) {
-		if (words - at < lead)
+		if (words - at < head_words)
 			return "is cut off";
 
 		const uint8_t *block = bytes + 8 * at;
@@ -90,12 +90,12 @@ const char *perf_units_parse(struct perf_units *units, const uint8_t *bytes, siz
 
 		uint64_t values = version ? read_le64(block + 16) : format->register_count;
 
-		if (values < format->register_count || values > words - at - lead)
+		if (values < format->register_count || values > words - at - head_words)
 			return "is cut off";
 		if (!array_push(&units->list,
-				describe(format, read_le32(block + 8), block + 8 * lead)))
+				describe(format, read_le32(block + 8), block + 8 * head_words)))
 			return "does not fit in memory";
-		at += lead + values;
+		at += head_words + values;
 	}
 	return NULL;
 }

@@ -1,7 +1,6 @@
 #include "capture/snapshot/ini_file.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <ini.h>
 #include <inttypes.h>
 
@@ -15,7 +14,8 @@ struct ini_parse {
 	int err;
 };
 
-static const char *plain_value(char *value)
+/* Removes a trailing comment, blanks and quotation marks. */
+static const char *unquoted_value(char *value)
 {
 	char *end;
 
@@ -54,8 +54,8 @@ static char *next_line(char *buffer, int size, void *ctx)
 		return NULL;
 	}
 	equals = line[0] == '[' ? NULL : strchr(line, '=');
-	parse->value = equals ? plain_value(equals + 1) : NULL;
-	/* A colon would end a key for inih, and TRCIDR0(id:0x78) has one in its remark. */
+	parse->value = equals ? unquoted_value(equals + 1) : NULL;
+	/* A colon would end a key for inih, and TRCIDR0(id:0x78) has one in parentheses. */
 	if (equals)
 		line[strcspn(line, "(=")] = '\0';
 	snprintf(buffer, size, "%.*s%s", size - 3, line, equals ? "=" : "");
@@ -149,11 +149,8 @@ const char *ini_file_value(const struct ini_file *file, const char *section, con
 int ini_file_number(const struct ini_file *file, const struct ini_entry *entry, struct diag *diag,
 		    uint64_t *number)
 {
-	char *end;
-
-	errno = 0;
-	*number = strtoull(entry->value, &end, strncasecmp(entry->value, "0x", 2) ? 10 : 16);
-	if (isdigit((uint8_t)entry->value[0]) && !*end && !errno)
+	if (text_to_number(entry->value, strncasecmp(entry->value, "0x", 2) ? 10 : 16, UINT64_MAX,
+			   number))
 		return 0;
 	return diag_fail(diag, ERR_FORMAT, "%s:%" PRIu64 ": %s should be a number, not '%s'",
 			 file->name, entry->line, entry->key, entry->value);

@@ -1,4 +1,4 @@
-/* An .ini file as a list of entries, however it was saved. Names compare without case. */
+/* An .ini file in any encoding, as a list of entries. Names are not case-sensitive. */
 #pragma once
 
 #include "base/input.h"

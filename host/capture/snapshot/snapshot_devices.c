@@ -8,7 +8,7 @@
 #include "capture/cpu_models.h"
 #include "capture/snapshot/snapshot.h"
 
-/* ITMTCR and STMTCSR have it in the same place. */
+/* ITMTCR and STMTCSR have the trace ID in the same bits. */
 #define STIMULUS_TRACE_ID(control) ((control) >> 16 & 0x7f)
 
 struct snapshot_device *snapshot_find_device(const struct snapshot *snapshot, const char *name)
@@ -31,7 +31,7 @@ static int optional_number(const struct snapshot *snapshot, const struct ini_fil
 	return entry ? ini_file_number(ini, entry, snapshot->diag, number) : 0;
 }
 
-/* A dump that cannot be read costs only its own code, so that is a note and an empty file. */
+/* An unreadable memory dump is not fatal: it gets a note, and counts as an empty file. */
 static int map_file(struct snapshot *snapshot, const char *name, struct mapped_file *file)
 {
 	struct diag failure = { 0 };
@@ -78,16 +78,16 @@ static int read_dump(struct snapshot *snapshot, struct snapshot_device *device,
 	    (err = optional_number(snapshot, ini, section, "offset", &offset)) ||
 	    (err = map_file(snapshot, name->value, &file)))
 		return err;
-	/* It stays in the list, since a snapshot that has lost its code is not one without any. */
+	/* An empty dump stays listed, so that messages can tell lost code from no code. */
 	if (!file.size)
 		file.bytes = "";
 
 	uint64_t held = file.size - MIN(offset, file.size);
 
 	if (file.size && (dump.size > held || !held))
-		diag_note(snapshot->diag,
-			  "%s:%" PRIu64 ": %s holds only 0x%" PRIx64 " bytes of [%s]", ini->name,
-			  name->line, name->value, held, section);
+		diag_note_at(snapshot->diag, ini->name, name->line,
+			     "%s holds only 0x%" PRIx64 " bytes of [%s]", name->value, held,
+			     section);
 	dump.size = dump.size ? MIN(dump.size, held) : held;
 	dump.bytes = (const uint8_t *)file.bytes + file.size - held;
 	return array_push(&device->dumps, dump) ? 0 : diag_no_memory(snapshot->diag);
@@ -233,9 +233,8 @@ int snapshot_read_devices(struct snapshot *snapshot, const struct ini_file *inde
 		if (core && source && core->is_core)
 			source->source.user = &core->core;
 		else if (source)
-			diag_note(snapshot->diag,
-				  "%s:%" PRIu64 ": no device of class core is called %s",
-				  trace->name, entry->line, entry->key);
+			diag_note_at(snapshot->diag, trace->name, entry->line,
+				     "no device of class core is called %s", entry->key);
 	}
 	for (size_t i = 0; !err && i < snapshot->devices.count; i++) {
 		struct snapshot_device *device = &snapshot->devices.items[i];

@@ -6,7 +6,7 @@
 
 #include "capture/snapshot/snapshot.h"
 
-/* Respells each part of a path, from `part` on, in the case that the directory has it in. */
+/* Corrects the letter case of each component of a path, from `part` on, to that on disk. */
 static void match_case(char *path, char *part)
 {
 	while (*part) {

@@ -33,9 +33,9 @@ static void make_unique(char name[SNAPSHOT_NAME_SIZE], size_t number)
 }
 
 int snapshot_metadata_add_buffer(struct snapshot_metadata *metadata, const char *name,
-				 bool has_frames)
+				 bool is_formatted)
 {
-	struct written_buffer buffer = { .has_frames = has_frames };
+	struct written_buffer buffer = { .is_formatted = is_formatted };
 
 	make_safe(buffer.name, name);
 	for (size_t i = 0; i < metadata->buffers.count; i++) {
@@ -115,8 +115,8 @@ static int print_dumps(struct snapshot_metadata *metadata, FILE *file,
 	return err ? err : count;
 }
 
-/* OpenCSD refuses a core that it has not heard of, so others go by their architecture. */
-static const char *core_type(const struct trace_source *source)
+/* OpenCSD refuses a CPU model that it does not know, so others are named by architecture. */
+static const char *cpu_model_name(const struct trace_source *source)
 {
 	static const char *const well_known[] = {
 		"Cortex-A5",  "Cortex-A7",  "Cortex-A8",  "Cortex-A9",  "Cortex-A12", "Cortex-A15",
@@ -175,7 +175,8 @@ static int find_core(struct snapshot_metadata *metadata, const struct trace_sour
 
 	if (!text)
 		return ERR_MEMORY;
-	fprintf(text, "type=%s\n\n[regs]\n%s", core_type(source), placeholder_registers(source));
+	fprintf(text, "type=%s\n\n[regs]\n%s", cpu_model_name(source),
+		placeholder_registers(source));
 
 	int dumps = print_dumps(metadata, text, source->user, images);
 
@@ -266,7 +267,8 @@ static void print_trace(const struct snapshot_metadata *metadata, FILE *file)
 	fputc('\n', file);
 	for (size_t i = 0; i < metadata->buffers.count; i++)
 		fprintf(file, "\n[buffer%zu]\nname=%s\nfile=" SNAPSHOT_BUFFER_FILE "\nformat=%s\n",
-			i, buffers[i].name, i, buffers[i].has_frames ? "coresight" : "source_data");
+			i, buffers[i].name, i,
+			buffers[i].is_formatted ? "coresight" : "source_data");
 	fputs("\n[source_buffers]\n", file);
 	for (size_t i = 0; i < metadata->sources.count; i++)
 		fprintf(file, "%s=%s\n", sources[i].name, buffers[sources[i].buffer].name);

@@ -10,7 +10,7 @@
 
 struct written_buffer {
 	char name[SNAPSHOT_NAME_SIZE];
-	bool has_frames;
+	bool is_formatted;
 };
 
 struct written_source {
@@ -19,11 +19,11 @@ struct written_source {
 };
 
 struct written_core {
-	char *description; /* its file from the type on, which tells it from other cores */
+	char *description; /* its .ini file from "type=" on; compared to find equal cores */
 	uint8_t id;
 };
 
-/* Starts zeroed, but for `directory`. */
+/* The caller sets `directory`, and zeroes the rest. */
 struct snapshot_metadata {
 	struct staged_directory *directory;
 	ARRAY(struct written_buffer) buffers;
@@ -35,7 +35,7 @@ struct snapshot_metadata {
 
 /* Names are made unique, and safe for an .ini file. */
 int snapshot_metadata_add_buffer(struct snapshot_metadata *metadata, const char *name,
-				 bool has_frames);
+				 bool is_formatted);
 /* Adds a source that writes to the latest buffer, with its core and code. */
 int snapshot_metadata_add_source(struct snapshot_metadata *metadata,
 				 const struct trace_source *source,
@@ -43,6 +43,6 @@ int snapshot_metadata_add_source(struct snapshot_metadata *metadata,
 int snapshot_metadata_finish(struct snapshot_metadata *metadata);
 void snapshot_metadata_free(struct snapshot_metadata *metadata);
 
-/* Fails because the snapshot would be past what snapshot_read() takes. */
+/* Returns the error for a snapshot that would exceed a limit of snapshot_read(). */
 int snapshot_metadata_past_limit(const struct snapshot_metadata *metadata, int limit,
 				 const char *what);

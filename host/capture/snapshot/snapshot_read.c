@@ -88,17 +88,10 @@ static int copy_file(struct dispatcher *dispatcher, struct input *input, bool is
 {
 	for (;;) {
 		uint64_t size = is_dstream ? DSTREAM_PAYLOAD : UINT64_MAX;
-		const uint8_t *trailer;
 		int err = dispatcher_copy(dispatcher, input, &size);
 
-		if (err || size)
+		if (err || size || (err = input_discard(input, DSTREAM_TRAILER)))
 			return err;
-
-		ssize_t got = input_peek(input, DSTREAM_TRAILER, &trailer);
-
-		if (got < 0)
-			return (int)got;
-		input_skip(input, MIN(got, DSTREAM_TRAILER));
 	}
 }
 

@@ -11,8 +11,7 @@
 
 int staged_directory_fail(const struct staged_directory *directory)
 {
-	return diag_fail(directory->diag, ERR_IO, "%s: cannot write: %s", directory->path,
-			 strerror(errno ? errno : EIO));
+	return diag_cannot_write(directory->diag, directory->path);
 }
 
 int staged_directory_open(struct staged_directory *directory, const char *path, struct diag *diag)

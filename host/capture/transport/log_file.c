@@ -7,11 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int cannot_write(const struct log_file *log)
-{
-	return diag_fail(log->diag, ERR_IO, "%s: cannot write: %s", log->name, strerror(errno));
-}
-
 static bool ends_mid_line(const char *path, off_t size)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -32,14 +27,14 @@ int log_file_open(struct log_file *log, const char *path, bool append, struct di
 	if (!strcmp(path, "-")) {
 		log->name = "standard output";
 		log->fd = dup(STDOUT_FILENO);
-		return log->fd < 0 ? cannot_write(log) : 0;
+		return log->fd < 0 ? diag_cannot_write(log->diag, log->name) : 0;
 	}
 	log->fd = open(path, flags | O_EXCL, 0666);
 	log->created = log->fd >= 0;
 	if (!log->created)
 		log->fd = open(path, flags, 0666);
 	if (log->fd < 0 || fstat(log->fd, &status))
-		return cannot_write(log);
+		return diag_cannot_write(log->diag, log->name);
 	if (!S_ISREG(status.st_mode))
 		return 0;
 	if (flock(log->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
@@ -52,7 +47,7 @@ int log_file_open(struct log_file *log, const char *path, bool append, struct di
 int log_file_write(struct log_file *log, const char *bytes, size_t size)
 {
 	if (log->holds_old_log && ftruncate(log->fd, 0))
-		return cannot_write(log);
+		return diag_cannot_write(log->diag, log->name);
 	log->holds_old_log = false;
 	for (size_t done = 0; done < size;) {
 		ssize_t wrote = write(log->fd, bytes + done, size - done);
@@ -60,7 +55,7 @@ int log_file_write(struct log_file *log, const char *bytes, size_t size)
 		if (wrote < 0 && errno == EINTR)
 			continue;
 		if (wrote < 0)
-			return cannot_write(log);
+			return diag_cannot_write(log->diag, log->name);
 		done += wrote;
 		log->written += wrote;
 		log->mid_line = bytes[done - 1] != '\n';
@@ -71,7 +66,9 @@ int log_file_write(struct log_file *log, const char *bytes, size_t size)
 int log_file_sync(struct log_file *log)
 {
 	/* Pipes and devices have nothing to wait for. */
-	return fsync(log->fd) && errno != EINVAL && errno != EROFS ? cannot_write(log) : 0;
+	return fsync(log->fd) && errno != EINVAL && errno != EROFS ?
+		       diag_cannot_write(log->diag, log->name) :
+		       0;
 }
 
 void log_file_close(struct log_file *log)

@@ -10,8 +10,9 @@ struct log_file {
 	const char *name; /* for messages */
 	struct diag *diag;
 	int fd;
-	bool created, holds_old_log;
-	bool mid_line;
+	bool created;
+	bool holds_old_log; /* the first write must truncate it */
+	bool mid_line;      /* the last byte is not a newline */
 	uint64_t written;
 };
 

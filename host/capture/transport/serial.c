@@ -26,17 +26,18 @@ struct device {
 	struct diag *diag;
 };
 
-static int explain_absence(const struct device *device)
+static int explain_no_such_port(const struct device *device)
 {
 	char adapters[PORTS_LISTED_MAX * 32] = "";
 	struct sp_port **ports;
 	size_t listed = 0;
 
 	if (sp_list_ports(&ports) == SP_OK) {
-		for (struct sp_port **port = ports; *port && listed < PORTS_LISTED_MAX; port++)
-			if (sp_get_port_transport(*port) == SP_TRANSPORT_USB)
-				sprintf(strchr(adapters, '\0'), "%s%.29s", listed++ ? ", " : "",
-					sp_get_port_name(*port));
+		for (struct sp_port **port = ports; *port; port++)
+			if (sp_get_port_transport(*port) == SP_TRANSPORT_USB &&
+			    listed++ < PORTS_LISTED_MAX)
+				message_list(adapters, sizeof(adapters), "%.29s",
+					     sp_get_port_name(*port));
 		sp_free_port_list(ports);
 	}
 	return diag_fail(device->diag, ERR_IO, "%s: no such port; %s%s", device->name,
@@ -44,7 +45,7 @@ static int explain_absence(const struct device *device)
 			 adapters);
 }
 
-static int explain_denial(const struct device *device)
+static int explain_no_permission(const struct device *device)
 {
 	const struct group *group = getgrgid(device->status.st_gid);
 	const mode_t read_write = S_IRGRP | S_IWGRP;
@@ -75,11 +76,11 @@ static int explain_busy(const struct device *device)
 static int explain_errno(const struct device *device)
 {
 	if (errno == ENOENT)
-		return explain_absence(device);
+		return explain_no_such_port(device);
 	if (errno == EBUSY)
 		return explain_busy(device);
 	if (errno == EACCES && device->status.st_mode)
-		return explain_denial(device);
+		return explain_no_permission(device);
 	return diag_fail(device->diag, ERR_IO, "%s: %s", device->name, strerror(errno));
 }
 
@@ -104,7 +105,7 @@ static bool is_pseudo_terminal(const struct device *device)
 	return major(device->status.st_rdev) - UNIX98_PTY_SLAVE_MAJOR < UNIX98_PTY_MAJOR_COUNT;
 }
 
-/* libserialport refuses these, as they have no modem lines. Nor have they a speed. */
+/* libserialport refuses pseudo-terminals, which have no modem lines and no baud rate. */
 static int set_up_pseudo_terminal(struct link *link, const struct device *device)
 {
 	struct termios settings;

@@ -9,7 +9,7 @@
 #include "capture/transport/link.h"
 
 #define CONNECT_MS 3000
-/* A server that loses power says nothing; these find that out in about ten seconds. */
+/* A server that loses power says nothing; keepalives detect that in about ten seconds. */
 #define KEEPALIVE_IDLE_S     4
 #define KEEPALIVE_INTERVAL_S 2
 #define KEEPALIVE_PROBES     3

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+/* A reader that takes nothing for this long counts as stopped. */
 #define STOPPED_MS 1000
 
 int thread_queue_open(struct thread_queue *queue, struct diag *diag)
@@ -33,7 +34,7 @@ static size_t unsent(const struct thread_queue *queue)
 	return queue->backlog.count - queue->backlog_sent;
 }
 
-static void move_backlog(struct thread_queue *queue)
+static void write_backlog(struct thread_queue *queue)
 {
 	char *backlog = queue->backlog.items;
 
@@ -58,7 +59,7 @@ static bool make_room(struct thread_queue *queue, size_t size)
 		queue->reader_stopped = poll(&room, 1, queue->reader_stopped ? 0 : STOPPED_MS) <= 0;
 		if (queue->reader_stopped)
 			return false;
-		move_backlog(queue);
+		write_backlog(queue);
 	}
 	return true;
 }
@@ -72,7 +73,7 @@ void thread_queue_send(struct thread_queue *queue, const char *bytes, size_t siz
 		memcpy(queue->backlog.items + queue->backlog.count, bytes, size);
 		queue->backlog.count += size;
 	}
-	move_backlog(queue);
+	write_backlog(queue);
 }
 
 /* Writes of one size, below PIPE_BUF, arrive whole or not at all. */
@@ -91,7 +92,7 @@ void thread_queue_end(struct thread_queue *queue)
 
 	while (unsent(queue)) {
 		poll(&room, 1, -1);
-		move_backlog(queue);
+		write_backlog(queue);
 	}
 	close(queue->bytes[1]);
 	queue->bytes[1] = -1;

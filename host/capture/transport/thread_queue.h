@@ -19,13 +19,13 @@ struct thread_queue {
 int thread_queue_open(struct thread_queue *queue, struct diag *diag);
 void thread_queue_close(struct thread_queue *queue);
 
-/* Also moves the backlog on. */
+/* Queues the bytes, and writes as much of the backlog as the pipe will take. */
 void thread_queue_send(struct thread_queue *queue, const char *bytes, size_t size);
 void thread_queue_send_note(struct thread_queue *queue, const char *message);
 /* Waits until the backlog has gone, then ends the stream. */
 void thread_queue_end(struct thread_queue *queue);
 
-/* For the reader. False if there is none. */
+/* For the reading thread. False if no note is waiting. */
 bool thread_queue_take_note(struct thread_queue *queue, char message[DIAG_MESSAGE_SIZE]);
 /* Waits for bytes, their end or a note. Returns whether reading would not block. */
 bool thread_queue_wait(struct thread_queue *queue, int timeout_ms);

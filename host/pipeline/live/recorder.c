@@ -12,14 +12,14 @@
 #define READ_SIZE 65536
 #define TICK_MS   20
 #define RETRY_MS  100
-/* On stopping, the line in progress gets this long, or until it pauses. */
-#define LINGER_MS       500
-#define LINGER_PAUSE_MS 100
+/* On stopping, wait this long for the rest of the last line, unless the console pauses. */
+#define DRAIN_MS       500
+#define DRAIN_PAUSE_MS 100
 
 enum ending {
 	NOT_ENDED,
 	ENDED_BY_USER,
-	ENDED_SATISFIED,
+	ENDED_BY_UNTIL,
 	ENDED_BY_TIME,
 	ENDED_BY_SILENCE,
 	ENDED_BY_LINK,
@@ -34,9 +34,9 @@ struct recorder {
 	struct watcher *watcher;
 	struct watcher_flags flags;
 
-	int64_t started_at, heard_at, retry_at;
+	int64_t started_at, last_received_at, retry_at;
 	char last_failure[DIAG_MESSAGE_SIZE];
-	bool was_connected, at_seam;
+	bool was_connected, newly_connected;
 	enum ending ending;
 };
 
@@ -53,7 +53,7 @@ static int try_to_connect(struct recorder *recorder)
 	if (!err) {
 		if (recorder->was_connected || recorder->last_failure[0])
 			diag_note(&recorder->diag, "%s: connected", recorder->link.name);
-		recorder->was_connected = recorder->at_seam = true;
+		recorder->was_connected = recorder->newly_connected = true;
 		recorder->last_failure[0] = '\0';
 		paced_writer_restart(&recorder->paced_writer, now_ms());
 		return 0;
@@ -83,7 +83,7 @@ static int disconnect(struct recorder *recorder, const char *reason)
 	return log_file_sync(&recorder->log);
 }
 
-static int keep(struct recorder *recorder, const char *bytes, size_t size)
+static int store(struct recorder *recorder, const char *bytes, size_t size)
 {
 	int err = log_file_write(&recorder->log, bytes, size);
 
@@ -94,33 +94,34 @@ static int keep(struct recorder *recorder, const char *bytes, size_t size)
 
 static int receive(struct recorder *recorder)
 {
-	struct diag loss = { 0 };
+	struct diag failure = { 0 };
 	char bytes[READ_SIZE];
-	ssize_t size = link_read(&recorder->link, bytes, sizeof(bytes), &loss);
+	ssize_t size = link_read(&recorder->link, bytes, sizeof(bytes), &failure);
 	int err = 0;
 
 	if (size <= 0)
-		return size ? disconnect(recorder, loss.error) : 0;
-	/* Else the halves of two records could join into one that never was. */
-	if (recorder->at_seam && recorder->log.mid_line)
-		err = keep(recorder, "\n", 1);
-	recorder->at_seam = false;
-	recorder->heard_at = now_ms();
-	return err ? err : keep(recorder, bytes, size);
+		return size ? disconnect(recorder, failure.error) : 0;
+	/* End the old line, or the halves of two records could join into a false one. */
+	if (recorder->newly_connected && recorder->log.mid_line)
+		err = store(recorder, "\n", 1);
+	recorder->newly_connected = false;
+	recorder->last_received_at = now_ms();
+	return err ? err : store(recorder, bytes, size);
 }
 
-static void type(struct recorder *recorder)
+/* Commands wait for the --send-after prompt, and for a dump in progress to end. */
+static void send_next_key(struct recorder *recorder)
 {
 	struct paced_writer *paced_writer = &recorder->paced_writer;
 	int64_t now = now_ms();
 
 	if (!recorder->flags.prompted || (recorder->flags.in_dump && !paced_writer->typed &&
-					  now - recorder->heard_at < LINGER_MS)) {
+					  now - recorder->last_received_at < DRAIN_MS)) {
 		paced_writer_restart(paced_writer, now);
 		return;
 	}
 
-	int key = paced_writer_next(paced_writer, now, recorder->heard_at);
+	int key = paced_writer_next(paced_writer, now, recorder->last_received_at);
 
 	if (key < 0)
 		return;
@@ -142,12 +143,12 @@ static enum ending ending_now(const struct recorder *recorder, bool user_stops)
 	if (user_stops)
 		return ENDED_BY_USER;
 	if (recorder->flags.satisfied)
-		return ENDED_SATISFIED;
+		return ENDED_BY_UNTIL;
 	if (has_passed(options->seconds, recorder->started_at))
 		return ENDED_BY_TIME;
 	if (recorder->log.written && !recorder->paced_writer.count &&
 	    has_passed(options->idle_seconds,
-		       MAX(recorder->heard_at, recorder->paced_writer.last_key_at)))
+		       MAX(recorder->last_received_at, recorder->paced_writer.last_key_at)))
 		return ENDED_BY_SILENCE;
 	return NOT_ENDED;
 }
@@ -164,27 +165,27 @@ static int step(struct recorder *recorder)
 	struct pollfd waits[] = { { recorder->link.fd, POLLIN, 0 },
 				  { recorder->options->stop_fd, POLLIN, 0 } };
 
-	poll(waits, ARRAY_SIZE(waits), recorder->paced_writer.typed ? TYPIST_KEY_MS : TICK_MS);
+	poll(waits, ARRAY_SIZE(waits), recorder->paced_writer.typed ? KEY_INTERVAL_MS : TICK_MS);
 	if (waits[0].revents)
 		err = receive(recorder);
 	else
 		watcher_feed(recorder->watcher, NULL, 0);
 	if (recorder->link.fd >= 0)
-		type(recorder);
+		send_next_key(recorder);
 	if (!recorder->ending)
 		recorder->ending = ending_now(recorder, waits[1].revents);
 	return err;
 }
 
 /* Takes what has already arrived, and the rest of the last line. */
-static int linger(struct recorder *recorder)
+static int drain(struct recorder *recorder)
 {
-	int64_t deadline = now_ms() + LINGER_MS;
+	int64_t deadline = now_ms() + DRAIN_MS;
 	struct pollfd more = { recorder->link.fd, POLLIN, 0 };
 	int err = 0;
 
 	while (!err && recorder->link.fd >= 0 && now_ms() < deadline &&
-	       poll(&more, 1, recorder->log.mid_line ? LINGER_PAUSE_MS : 0) > 0)
+	       poll(&more, 1, recorder->log.mid_line ? DRAIN_PAUSE_MS : 0) > 0)
 		err = receive(recorder);
 	return err;
 }
@@ -197,12 +198,12 @@ static int record(struct recorder *recorder)
 	while (!err && !recorder->ending)
 		err = step(recorder);
 	if (!err)
-		err = linger(recorder);
+		err = drain(recorder);
 	link_close(&recorder->link);
 	return err ? err : log_file_sync(&recorder->log);
 }
 
-static int judge(struct recorder *recorder)
+static int check_outcome(struct recorder *recorder)
 {
 	const struct recorder_options *options = recorder->options;
 	const char *name = recorder->link.name;
@@ -253,7 +254,7 @@ int recorder_run(const struct recorder_options *options, struct diag *diag)
 	if (recorder.watcher)
 		watcher_finish(recorder.watcher);
 	if (!err)
-		err = judge(&recorder);
+		err = check_outcome(&recorder);
 	if (err)
 		diag_set_error(diag, "%s", recorder.diag.error);
 	return err;

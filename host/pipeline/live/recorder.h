@@ -10,7 +10,7 @@
 struct recorder_options {
 	const char *port, *address; /* one of them: a device, or HOST:PORT */
 	int baud;
-	bool wait;         /* for the first connection, as for later ones */
+	bool wait;         /* retry the first connection too, like later ones */
 	bool no_reconnect; /* end when the connection does */
 
 	const char *log_path;
@@ -25,7 +25,7 @@ struct recorder_options {
 	const regex_t *until; /* may be NULL */
 	bool until_dump;
 	double seconds, idle_seconds; /* 0 for no limit */
-	int stop_fd;                  /* becomes readable when the user has had enough; or -1 */
+	int stop_fd;                  /* becomes readable when the user asks to stop; or -1 */
 
 	/* Called once the log is complete, before waiting for the screen. May be NULL. */
 	void (*saved)(void *ctx);

@@ -1,4 +1,4 @@
-/* A console's bytes as lines of plain text: noise must not be able to drive the user's terminal. */
+/* A console's bytes as lines of plain text: line noise must not control the user's terminal. */
 #pragma once
 
 #include "base/ansi_escape.h"

@@ -22,7 +22,7 @@ struct screen {
 /* Either stream may be NULL. */
 void screen_init(struct screen *screen, FILE *text, FILE *status, struct diag *diag);
 void screen_put(struct screen *screen, char c);
-/* Makes way for a message on the status stream. */
+/* Erases the status line, so that a message can be printed. */
 void screen_clear(struct screen *screen);
 /* Brings the screen up to date. Returns in how many ms to call again, or -1. */
 int screen_update(struct screen *screen, const char *status);
