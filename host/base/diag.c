@@ -27,33 +27,17 @@ void diag_set_error(struct diag *diag, const char *format, ...)
 	va_end(args);
 }
 
-__attribute__((format(printf, 4, 0))) static void
-append(char *text, size_t size, const char *separator, const char *format, va_list args)
+void message_append(char *text, size_t size, const char *separator, const char *format, ...)
 {
 	size_t used = strlen(text);
+	va_list args;
 
 	if (used)
 		used += snprintf(text + used, size - used, "%s", separator);
+	va_start(args, format);
 	if (used < size)
 		used += vsnprintf(text + used, size - used, format, args);
+	va_end(args);
 	if (used >= size)
 		memcpy(text + size - sizeof("..."), "...", sizeof("..."));
-}
-
-void message_list(char *text, size_t size, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	append(text, size, ", ", format, args);
-	va_end(args);
-}
-
-void message_clause(char *text, size_t size, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	append(text, size, "; ", format, args);
-	va_end(args);
 }

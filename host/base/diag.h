@@ -39,12 +39,11 @@ __attribute__((format(printf, 2, 3))) void diag_set_error(struct diag *diag, con
 #define diag_note_at(diag, name, line, format, ...) \
 	diag_note(diag, "%s:%" PRIu64 ": " format, name, line, ##__VA_ARGS__)
 
-/* Appends to the string `text`, after a comma unless it is empty. Overflow ends it in "...". */
-__attribute__((format(printf, 3, 4))) void message_list(char *text, size_t size, const char *format,
-							...);
-/* The same with a semicolon. */
-__attribute__((format(printf, 3, 4))) void message_clause(char *text, size_t size,
-							  const char *format, ...);
+/* Appends to the string `text`, after `separator` unless it is empty. Overflow ends it in "...". */
+__attribute__((format(printf, 4, 5))) void
+message_append(char *text, size_t size, const char *separator, const char *format, ...);
+#define message_list(text, size, ...)   message_append(text, size, ", ", __VA_ARGS__)
+#define message_clause(text, size, ...) message_append(text, size, "; ", __VA_ARGS__)
 
 /* "s" unless n is 1, for messages. */
 static inline const char *plural(unsigned long long n)

@@ -8,28 +8,23 @@
 
 #include "base/util.h"
 
-static int inspect_and_allocate(struct input *input)
-{
-	struct stat status;
-
-	if (input->fd < 0 || fstat(input->fd, &status))
-		return diag_fail(input->diag, ERR_IO, "%s: %s", input->name, strerror(errno));
-	if (S_ISDIR(status.st_mode))
-		return diag_fail(input->diag, ERR_IO, "%s: is a directory, not a file",
-				 input->name);
-	input->live = !S_ISREG(status.st_mode);
-	input->size = input->live ? 0 : (uint64_t)status.st_size;
-	input->buffer = malloc(INPUT_BUFFER_SIZE);
-	input->pending = input->buffer;
-	return input->buffer ? 0 : diag_no_memory(input->diag);
-}
-
+/* Takes over the result of open() or dup(), which may be -1. */
 static int open_owned_fd(struct input *input, const char *name, int fd, struct diag *diag)
 {
+	struct stat status;
+	int err;
+
 	*input = (struct input){ .name = name, .diag = diag, .fd = fd };
-
-	int err = inspect_and_allocate(input);
-
+	if (fd < 0 || fstat(fd, &status)) {
+		err = diag_fail(diag, ERR_IO, "%s: %s", name, strerror(errno));
+	} else if (S_ISDIR(status.st_mode)) {
+		err = diag_fail(diag, ERR_IO, "%s: is a directory, not a file", name);
+	} else {
+		input->live = !S_ISREG(status.st_mode);
+		input->size = input->live ? 0 : (uint64_t)status.st_size;
+		input->pending = input->buffer = malloc(INPUT_BUFFER_SIZE);
+		err = input->buffer ? 0 : diag_no_memory(diag);
+	}
 	if (err)
 		input_close(input);
 	return err;

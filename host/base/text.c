@@ -10,15 +10,6 @@
 #define CONVERTED_SIZE (2 * INPUT_BUFFER_SIZE)
 #define UTF8_BOM       "\xef\xbb\xbf"
 
-static uint32_t code_unit(const uint8_t *bytes, struct text_encoding encoding)
-{
-	uint32_t value = 0;
-
-	for (unsigned int i = 0; i < encoding.unit; i++)
-		value = value << 8 | bytes[encoding.big_endian ? i : encoding.unit - 1 - i];
-	return value;
-}
-
 struct text_encoding text_detect(const uint8_t *bytes, size_t size)
 {
 	static const struct text_encoding wide[] = {
@@ -33,11 +24,12 @@ struct text_encoding text_detect(const uint8_t *bytes, size_t size)
 		if (!units)
 			continue;
 		for (size_t n = 0; n < units; n++) {
-			uint32_t c = code_unit(bytes + n * guess.unit, guess);
+			uint64_t c =
+				read_uint(bytes + n * guess.unit, guess.unit, guess.big_endian);
 
 			ascii += c >= '\t' && c < 0x7f;
 		}
-		if (code_unit(bytes, guess) == 0xfeff)
+		if (read_uint(bytes, guess.unit, guess.big_endian) == 0xfeff)
 			guess.bom_size = guess.unit;
 		if (guess.bom_size ? ascii * 4 >= units : units >= 4 && ascii * 4 >= units * 3)
 			return guess;
@@ -132,7 +124,6 @@ int text_line(struct text *text, char **line)
 
 	if (!text->line && !(text->line = malloc(TEXT_LINE_MAX + 1)))
 		return diag_no_memory(text->input->diag);
-	text->line_was_cut = false;
 	for (;;) {
 		if (!text->rest_size) {
 			ssize_t size = text_next(text, &text->rest);
@@ -155,8 +146,6 @@ int text_line(struct text *text, char **line)
 			break;
 		if (length < TEXT_LINE_MAX)
 			text->line[length++] = c;
-		else
-			text->line_was_cut = true;
 	}
 	text->line_number++;
 	*line = text_clean(text->line, length);
@@ -242,4 +231,28 @@ bool text_to_number(const char *text, int base, uint64_t max, uint64_t *value)
 	errno = 0;
 	*value = strtoull(text, &end, base);
 	return isxdigit((unsigned char)*text) && !*end && !errno && *value <= max;
+}
+
+static const char *skip_phrase(const char *text, const char *phrase)
+{
+	for (; *phrase; phrase++) {
+		if (*phrase == ' ' && isblank((uint8_t)*text))
+			text += strspn(text, BLANKS);
+		else if (tolower((uint8_t)*text++) != tolower((uint8_t)*phrase))
+			return NULL;
+	}
+	return text;
+}
+
+const char *text_find_phrase(const char *text, const char *phrase, const char **end)
+{
+	/* Every line of a log comes here, so the search is for a letter that is rare in text. */
+	size_t rare = strcspn(phrase, "_Bbk");
+	const char letter[] = { tolower((uint8_t)phrase[rare]), toupper((uint8_t)phrase[rare]), 0 };
+
+	for (const char *at = text; (at = strpbrk(at, letter)); at++) {
+		if ((size_t)(at - text) >= rare && (*end = skip_phrase(at - rare, phrase)))
+			return at - rare;
+	}
+	return NULL;
 }

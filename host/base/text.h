@@ -23,7 +23,6 @@ struct text {
 	struct input *input;
 	struct text_encoding encoding;
 	uint64_t line_number; /* of the line that text_line() last gave, from 1 */
-	bool line_was_cut;
 
 	iconv_t converter;
 	char *converted, *line;
@@ -67,3 +66,9 @@ static inline bool utf8_is_c1_control(const uint8_t *bytes)
 {
 	return bytes[0] == 0xc2 && bytes[1] < 0xa0;
 }
+
+/*
+ * Like strcasestr(), but a space in `phrase` matches any run of blanks, and `end` is set to the end
+ * of the match. The first word of `phrase` must contain a B, a b, a k or an underscore.
+ */
+const char *text_find_phrase(const char *text, const char *phrase, const char **end);

@@ -72,6 +72,15 @@ static inline uint64_t read_le64(const uint8_t *bytes)
 	return read_le32(bytes) | (uint64_t)read_le32(bytes + 4) << 32;
 }
 
+static inline uint64_t read_uint(const uint8_t *bytes, size_t size, bool big_endian)
+{
+	uint64_t value = 0;
+
+	for (size_t i = 0; i < size; i++)
+		value = value << 8 | bytes[big_endian ? i : size - 1 - i];
+	return value;
+}
+
 /* The value of a hex digit of either case, or -1. */
 static inline int hex_digit(int c)
 {

@@ -4,22 +4,22 @@
 
 struct image *image_new(const char *path)
 {
-	struct image *image = calloc(1, sizeof(*image));
+	struct image_internal *internal = calloc(1, sizeof(*internal));
 
-	if (!image)
+	if (!internal || !(internal->image.path = strdup(path))) {
+		free(internal);
 		return NULL;
-	image->path = strdup(path);
-	image->internal = calloc(1, sizeof(*image->internal));
-	if (image->internal)
-		image->internal->fd = -1;
-	if (image->path && image->internal)
-		return image;
-	image_close(image);
-	return NULL;
+	}
+	internal->fd = -1;
+	internal->image.internal = internal;
+	return &internal->image;
 }
 
-static void free_internal(struct image *image)
+void image_close(struct image *image)
 {
+	if (!image)
+		return;
+
 	struct image_internal *internal = image->internal;
 
 	for (size_t i = 0; i < internal->names.count; i++)
@@ -37,19 +37,10 @@ static void free_internal(struct image *image)
 	elf_end(internal->elf);
 	if (internal->fd >= 0)
 		close(internal->fd);
-	free(internal);
-}
-
-void image_close(struct image *image)
-{
-	if (!image)
-		return;
-	if (image->internal)
-		free_internal(image);
 	free(image->segments);
 	free(image->functions);
 	free(image->path);
-	free(image);
+	free(internal);
 }
 
 const void *last_at_or_below(const void *items, size_t count, size_t size, size_t offset,

@@ -25,6 +25,7 @@ struct scope_range {
 };
 
 struct image_internal {
+	struct image image; /* the public part, in the same allocation */
 	int fd;
 	Elf *elf;
 	Dwarf *dwarf;

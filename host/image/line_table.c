@@ -29,13 +29,9 @@ struct line_machine {
 
 static uint64_t take(struct cursor *cursor, size_t size)
 {
-	uint64_t value = 0;
-
 	size = MIN(size, (size_t)(cursor->end - cursor->at));
-	for (size_t i = 0; i < size; i++)
-		value = value << 8 | cursor->at[cursor->big_endian ? i : size - 1 - i];
 	cursor->at += size;
-	return value;
+	return read_uint(cursor->at - size, size, cursor->big_endian);
 }
 
 static uint64_t take_leb128(struct cursor *cursor, bool is_signed)

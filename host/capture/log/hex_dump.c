@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "capture/log/log_line.h"
+#include "capture/log/line_prefixes.h"
 
 #define UNORDERED_MAX 65536
 /* One missing line can make hex addresses look octal, so the note waits for this many steps. */
@@ -57,8 +57,7 @@ static int put_last(struct hex_dump *dump, uint64_t size, bool repeats, uint64_t
 				 dump->dispatcher->info->name, line_number, HEX_REPEAT_MAX >> 20);
 	if (!dump->order_is_fixed && (last->order_is_proven || !last->has_column))
 		err = fix_order(dump, last->order_is_proven ? last->order : dump->order);
-	/* A number that was cut short has lost its low bytes, which come first, so drop all of it.
-	 */
+	/* A cut-off number has lost its low bytes, which come first, so drop all of it. */
 	if (dump->order == HEX_ORDER_NUMBERS && size > last->size && last->group_size && !repeats)
 		last->size -= last->size % last->group_size;
 	if (dump->order == HEX_ORDER_NUMBERS)
@@ -286,7 +285,7 @@ int hex_dump_line(struct hex_dump *dump, const char *text, uint64_t line_number)
 
 	if (dump->dumps && !options_describe_source(dump->dispatcher->options))
 		return 0;
-	text = log_line_skip_prefix(text);
+	text = line_prefix_skip(text);
 	if (!*text)
 		return 0;
 	if (!strcmp(text, "*")) {

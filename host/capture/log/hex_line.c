@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
+#include "base/text.h"
 #include "base/util.h"
-#include "capture/log/log_line.h"
 #include "capture/word_reverser.h"
 
 #define SEPARATORS " \t,"

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "capture/log/log_line.h"
 
 /* What follows the start of a line. */
 enum after_start {
@@ -10,6 +9,38 @@ enum after_start {
 	LINE_END,
 	RECORD,
 };
+
+/* 12:00:01.250 or 2024-05-01T12:00:01Z, and the arrow that some terminals add. */
+static bool is_timestamp(const char *word, size_t length)
+{
+	if (length == 2 && !strncmp(word, "->", 2))
+		return true;
+	return length >= 5 && strspn(word, "0123456789:.,-+/TZtz") >= length &&
+	       strcspn(word, ":.-/") < length - 1;
+}
+
+const char *line_prefix_skip(const char *text)
+{
+	const char *after_syslog;
+
+	if (text_find_phrase(text, "kernel: ", &after_syslog))
+		text = after_syslog;
+	for (;;) {
+		text += strspn(text, BLANKS);
+
+		size_t word = strcspn(text, BLANKS);
+		const char *close = *text == '[' ? strchr(text, ']') :
+				    *text == '<' ? strchr(text, '>') :
+						   NULL;
+
+		if (close)
+			text = close + 1;
+		else if (is_timestamp(text, word))
+			text += word;
+		else
+			return text;
+	}
+}
 
 static int emit_text(struct line_prefixes *prefixes, const char *bytes, size_t size)
 {
@@ -32,7 +63,7 @@ static int pass_start(struct line_prefixes *prefixes, enum after_start next)
 	copy[size] = '\1';
 
 	const char *clean = text_clean(copy, size + 1);
-	const char *rest = prefixes->after_record ? clean : log_line_skip_prefix(clean);
+	const char *rest = prefixes->after_record ? clean : line_prefix_skip(clean);
 	size_t prefix_size = rest - clean, rest_size = strlen(rest) - (*rest != '\0');
 	bool is_prefix = prefix_size && !prefixes->unprefixed;
 

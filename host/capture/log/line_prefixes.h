@@ -1,10 +1,13 @@
 /*
- * A terminal or a logger may put a prefix, such as the time or a log level, before every line. This
- * filter removes the prefixes of the tracer's lines, which would pass for the firmware's text.
+ * A terminal or a logger may put a prefix, such as the time or a log level, before every line.
+ * The filter here removes those of the tracer's lines, which would pass for the firmware's text.
  */
 #pragma once
 
 #include "capture/log/console.h"
+
+/* Skips what logs put before a message: timestamps, levels, syslog's header. */
+const char *line_prefix_skip(const char *text);
 
 /* A prefix is looked for in this many bytes at the start of a line. */
 #define LINE_PREFIX_MAX 120

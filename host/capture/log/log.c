@@ -6,7 +6,6 @@
 #include "capture/dispatcher.h"
 #include "capture/log/dump_block.h"
 #include "capture/log/hex_dump.h"
-#include "capture/log/log_line.h"
 #include "capture/log/sysrq_dump.h"
 
 /* An overlong line is cut in two, at a blank if there is one this close before its middle. */
@@ -78,7 +77,7 @@ static int take_line(struct log_reader *log, size_t size)
 	char *text = text_clean(log->line, size);
 	const char *end;
 
-	if (log_line_find(text, SYSRQ_BEGIN_MARKER, &end)) {
+	if (text_find_phrase(text, SYSRQ_BEGIN_MARKER, &end)) {
 		int err = begin_sysrq(log);
 
 		return err ? err :

@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "capture/log/hex_line.h"
-#include "capture/log/log_line.h"
+#include "capture/log/line_prefixes.h"
 
 #define END_MARKER "ETB buffer end"
 
@@ -19,9 +20,9 @@ void sysrq_dump_observe(struct sysrq_dump *dump, const char *text)
 {
 	const char *value;
 
-	if (log_line_find(text, "buffer contents length:", &value))
+	if (text_find_phrase(text, "buffer contents length:", &value))
 		dump->words = MIN(strtoull(value, NULL, 10), UINT32_MAX);
-	if (log_line_find(text, "ETMR_CTRL:", &value)) {
+	if (text_find_phrase(text, "ETMR_CTRL:", &value)) {
 		uint32_t etmcr = strtoul(value, NULL, 16);
 
 		if (!(etmcr & (ETMCR_POWER_DOWN | ETMCR_PROGRAMMING)))
@@ -123,7 +124,7 @@ static int put_runs(struct sysrq_dump *dump, const char *text, uint64_t line_num
 
 static int put_line(struct sysrq_dump *dump, const char *text, uint64_t line_number)
 {
-	text = log_line_skip_prefix(text);
+	text = line_prefix_skip(text);
 	if (text[strspn(text, "0123456789abcdefABCDEF" BLANKS)])
 		return put_runs(dump, text, line_number);
 	for (int err; *text; text += strspn(text, " \t")) {
@@ -159,7 +160,7 @@ static int finish(struct sysrq_dump *dump, bool has_marker, uint64_t line_number
 
 int sysrq_dump_line(struct sysrq_dump *dump, char *text, uint64_t line_number)
 {
-	const char *after, *marker = log_line_find(text, END_MARKER, &after);
+	const char *after, *marker = text_find_phrase(text, END_MARKER, &after);
 
 	if (marker) {
 		size_t length = marker - text;

@@ -1,6 +1,6 @@
-#include "capture/perf/perf_processes.h"
-
+/* Places the user's images by a perf.data file's mmap records. Other files are not kept. */
 #include "base/hash.h"
+#include "capture/perf/perf.h"
 
 #define KERNEL_PREFIX "[kernel.kallsyms]"
 

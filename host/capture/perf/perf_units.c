@@ -1,7 +1,7 @@
-/* Reads versions 0 to 2 of the cs_etm header. */
-#include "capture/perf/perf_units.h"
-
+/* The trace units that a perf.data file describes: versions 0 to 2 of the cs_etm header. */
 #include <stdio.h>
+
+#include "capture/perf/perf.h"
 
 #define HEADER_WORDS       3
 #define HEADER_VERSION_MAX 2
