@@ -22,6 +22,7 @@ struct instruction_range {
 
 struct source_stats {
 	uint64_t bytes, packets, instructions, sync_points, overflows;
+	bool has_sync;       /* it had a sync point, or had bytes of a protocol that needs none */
 	uint64_t bytes_lost; /* before a sync point, or in a bad or cut-off packet */
 	struct losses losses;
 	/* The lowest and highest address of a GAP_NO_IMAGE, if there was one. */

@@ -127,7 +127,7 @@ static int describe_piece(struct snapshot_writer *writer, const struct trace_dec
 static bool has_instruction_trace(const struct trace_decoder *decoder)
 {
 	for (size_t i = 0; i < trace_decoder_source_count(decoder); i++) {
-		if (trace_decoder_source_stats(decoder, i)->sync_points)
+		if (trace_decoder_source_stats(decoder, i)->has_sync)
 			return true;
 	}
 	return false;

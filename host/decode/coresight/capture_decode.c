@@ -20,7 +20,7 @@ struct decode {
 	struct deadline deadline;
 };
 
-/* A space is N, S, H (Hyp), or a level with an optional state (EL2, EL1N). Others match always. */
+/* A space is N, S, H (Hyp), or a level with an optional state (EL2, EL1N). Others always match. */
 static bool space_holds(const char *space, const struct core_context *context)
 {
 	if (!*space)
@@ -186,7 +186,7 @@ int capture_decode(const char *path, const struct capture_options *options,
 
 	watched.before_read = before_read;
 	watched.ctx = &decode;
-	*summary = (struct capture_summary){ .followed_flow = sink->flow != NULL,
+	*summary = (struct capture_summary){ .decoded_flow = sink->flow != NULL,
 					     .reversed_words = options->reverse_words };
 	return capture_read(path, &watched, &bytes, diag, &summary->info);
 }

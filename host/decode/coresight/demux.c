@@ -344,7 +344,14 @@ int demux_finish(struct demux *demux)
 	deformatter_restart(&demux->deformatter, demux->deformatter.offset, 0);
 	demux->stats.bytes_lost += demux->deformatter.bytes_lost;
 	demux->deformatter.bytes_lost = 0;
-	for (size_t i = 0; i < demux->channels.count; i++)
-		demux->channels.items[i]->stats.bytes = demux->channels.items[i]->bytes;
+	for (size_t i = 0; i < demux->channels.count; i++) {
+		struct channel *channel = demux->channels.items[i];
+		const struct trace_protocol *protocol = channel->source.protocol;
+
+		channel->stats.bytes = channel->bytes;
+		channel->stats.has_sync =
+			protocol &&
+			(protocol->sync_zeros ? channel->stats.sync_points : channel->bytes);
+	}
 	return 0;
 }

@@ -15,7 +15,7 @@ struct detection {
 };
 
 /*
- * `buffer->framing` limits the choice. `offset` is that of the prefix, which aligns
+ * `buffer->framing` limits the choice. `offset`, that of the bytes in the buffer, aligns
  * FRAMING_MEMORY. Returns 0 or ERR_MEMORY.
  */
 int detect_framing(const struct trace_buffer *buffer, const uint8_t *prefix, size_t size,

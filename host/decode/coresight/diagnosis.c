@@ -1,4 +1,4 @@
-/* Puts a capture's losses into words, and finds the reason for an empty result. */
+/* Describes a capture's losses, and finds the reason for an empty result. */
 #include <inttypes.h>
 
 #include "base/diag.h"
@@ -102,7 +102,7 @@ static void note_losses(const struct capture_summary *summary, struct diag *diag
 		const struct source_totals *source = &summary->totals.sources.items[i];
 
 		text[0] = '\0';
-		if (source->stats.bytes && !source->stats.sync_points)
+		if (source->stats.bytes && !source->stats.has_sync)
 			message_clause(text, TEXT_SIZE, "no sync in %" PRIu64 " bytes",
 				       source->stats.bytes);
 		else
@@ -149,9 +149,9 @@ static void explain_no_sync(const struct capture_summary *summary, const struct 
 	}
 }
 
-/* Leaves `text` empty if the trace is sound. */
-static void explain_no_instructions(const struct capture_summary *summary,
-				    const struct source_stats *all, char *text)
+/* Leaves `text` empty if the trace is valid. */
+static void explain_empty_result(const struct capture_summary *summary,
+				 const struct source_stats *all, char *text)
 {
 	describe_missing_code(summary, all, text);
 	if (all->losses.of[GAP_BAD_PACKET].gaps)
@@ -168,7 +168,7 @@ static void explain_no_instructions(const struct capture_summary *summary,
 }
 
 /* A snapshot may be saved without memory, and then its events and addresses are all it can give. */
-static bool is_sound_without_code(const struct capture_summary *summary,
+static bool is_valid_without_code(const struct capture_summary *summary,
 				  const struct source_stats *all)
 {
 	return summary->info.kind == CAPTURE_SNAPSHOT && !summary->had_code &&
@@ -186,15 +186,15 @@ int capture_summary_report(const struct capture_summary *summary, struct diag *d
 				 info->hint[0] ? ": " : "", info->hint);
 	for (size_t i = 0; i < summary->totals.sources.count; i++)
 		stats_add(&all, &summary->totals.sources.items[i].stats);
-	if (!all.sync_points)
+	if (!all.has_sync)
 		explain_no_sync(summary, &all, reason);
-	else if (summary->followed_flow && !all.instructions)
-		explain_no_instructions(summary, &all, reason);
-	if (reason[0] && !is_sound_without_code(summary, &all))
+	else if (summary->expects_instructions ? !all.instructions : !all.packets)
+		explain_empty_result(summary, &all, reason);
+	if (reason[0] && !is_valid_without_code(summary, &all))
 		return diag_fail(diag, ERR_EMPTY, "%s: no %s: %s", info->name,
-				 summary->followed_flow ? "instructions" : "packets", reason);
+				 summary->decoded_flow ? "instructions" : "packets", reason);
 	note_losses(summary, diag);
-	if (summary->followed_flow && !all.instructions)
+	if (summary->expects_instructions && !all.instructions)
 		diag_note(diag, "%s: no instructions: the trace is sound, but %s", info->name,
 			  reason[0] ? "the snapshot holds no code" :
 				      "nothing ran while it was enabled");

@@ -5,8 +5,7 @@
 
 #include "decode/coresight/source.h"
 
-/* Protocols number their exceptions differently; these are the kinds that matter to a call stack.
- */
+/* Protocols number their exceptions differently; these kinds are common to all. */
 enum exception_kind {
 	EXCEPTION_OTHER,
 	EXCEPTION_RESET,
@@ -34,14 +33,16 @@ static inline struct exception_type exception_look_up(const struct trace_source 
 						      unsigned int number)
 {
 	const struct exception_numbers *numbers = source->protocol->exceptions;
-	const struct exception_type *table = !numbers                     ? NULL :
-					     source->profile == PROFILE_M ? numbers->m :
-									    numbers->a_and_r;
+	bool m_profile = source->profile == PROFILE_M;
 
-	if (table && source->profile == PROFILE_M && numbers->m_interrupt(number) >= 0)
-		return (struct exception_type){ NULL, EXCEPTION_INTERRUPT };
-	if (table && number < NAMED_EXCEPTIONS && table[number].name)
-		return table[number];
+	if (numbers) {
+		const struct exception_type *table = m_profile ? numbers->m : numbers->a_and_r;
+
+		if (m_profile && numbers->m_interrupt(number) >= 0)
+			return (struct exception_type){ NULL, EXCEPTION_INTERRUPT };
+		if (number < NAMED_EXCEPTIONS && table[number].name)
+			return table[number];
+	}
 	return (struct exception_type){ "Reserved", EXCEPTION_OTHER };
 }
 

@@ -66,7 +66,7 @@ struct walker;
 struct trace_protocol {
 	const char *name;  /* for --protocol, dumps and reports */
 	const char *title; /* in the heading of a packet listing, as perf spells it */
-	bool armv8;        /* it traces cores of Armv8 or later */
+	bool armv8; /* its cores count as Armv8 or later, for snapshots and perf's context IDs */
 
 	/* Registers */
 	uint32_t registers; /* a REG_BIT() for each */
@@ -109,7 +109,7 @@ struct trace_protocol {
 	/* Flow. Without `follow`, packets are only counted. */
 	bool traces_instructions; /* `follow` gives ranges, and not only events such as samples */
 	bool cycles_come_later;   /* as FLOW_CYCLES after the ranges that they count */
-	size_t state_size;        /* the bytes of flow_state.protocol_state to zero at the start */
+	size_t state_size; /* the bytes of flow_state.protocol_state that are in use at first */
 	void (*configure)(struct walker *walker, const struct trace_source *source);
 	void (*follow)(struct flow_decoder *decoder, const struct packet *packet);
 	/* Before a gap and at the end: delivers or discards whatever `follow` has held back. */

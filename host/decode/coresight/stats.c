@@ -30,6 +30,7 @@ void stats_add(struct source_stats *total, const struct source_stats *more)
 	total->packets += more->packets;
 	total->instructions += more->instructions;
 	total->sync_points += more->sync_points;
+	total->has_sync |= more->has_sync;
 	total->overflows += more->overflows;
 	total->bytes_lost += more->bytes_lost;
 	if (more->losses.of[GAP_NO_IMAGE].gaps)

@@ -1,10 +1,10 @@
-/* Counting, the same with and without a flow sink. */
+/* Counts a source's packets and gaps, in the same way with and without a flow sink. */
 #pragma once
 
 #include "decode/coresight/decoder.h"
 #include "decode/coresight/parser.h"
 
-/* Whether the packet itself tells of a gap, and the cause. */
+/* Whether the packet itself reports a gap; if so, sets the cause. */
 static inline bool packet_is_gap(const struct packet *packet, enum gap_cause *cause)
 {
 	switch (packet->kind) {

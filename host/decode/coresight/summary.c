@@ -35,7 +35,7 @@ static bool has_code(const struct capture_buffer *buffer, const struct trace_sou
 	return core && core->dump_count;
 }
 
-static bool has_instruction_source(const struct trace_buffer *trace)
+static bool has_decoded_source(const struct trace_buffer *trace)
 {
 	for (size_t i = 0; i < trace->source_count; i++) {
 		if (trace->sources[i].protocol)
@@ -51,7 +51,7 @@ int capture_summary_add(struct capture_summary *summary, const struct capture_bu
 	bool is_described[TRACE_ID_COUNT] = { [0] = true };
 
 	summary->bytes += whole->bytes;
-	if (!has_instruction_source(&buffer->trace)) {
+	if (!has_decoded_source(&buffer->trace)) {
 		summary->totals.skipped_bytes[buffer->trace.sources[0].id % TRACE_ID_COUNT] +=
 			whole->bytes;
 		return 0;
@@ -73,6 +73,8 @@ int capture_summary_add(struct capture_summary *summary, const struct capture_bu
 					 summary->info.name, SUMMARY_SOURCES_MAX);
 		stats_add(total, stats);
 		summary->totals.instructions += stats->instructions;
+		summary->expects_instructions |=
+			summary->decoded_flow && trace_source_has_instructions(source);
 		summary->had_code |= has_code(buffer, source);
 	}
 	for (unsigned int id = 0; id < TRACE_ID_COUNT; id++) {

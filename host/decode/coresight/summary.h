@@ -1,7 +1,5 @@
-/* A capture's CoreSight totals, its losses, and why it gave nothing. */
+/* A capture's CoreSight totals, its losses, and the reason for an empty result. */
 #pragma once
-
-#include <stdio.h>
 
 #include "capture/capture.h"
 #include "decode/coresight/decoder.h"
@@ -13,12 +11,14 @@ struct capture_summary {
 	struct trace_totals totals;
 
 	uint64_t bytes;
-	uint64_t bytes_lost; /* outside any source: missing, or not in a frame with an ID */
+	uint64_t bytes_lost; /* outside any source: missing, or not in a formatter frame with an ID
+			      */
 	uint64_t wrapped_buffers, filled_buffers;
 
 	enum framing framing; /* of the last buffer */
 	bool looks_byte_swapped, reversed_words;
-	bool followed_flow; /* as opposed to listing packets */
+	bool decoded_flow;         /* as opposed to listing packets */
+	bool expects_instructions; /* flow was decoded, of a protocol that traces instructions */
 	bool had_code;
 };
 
@@ -29,7 +29,7 @@ void capture_summary_free(struct capture_summary *summary);
 
 /*
  * Notes the losses. If there is no result (no instructions or, without flow, no packets) it fails
- * with ERR_EMPTY and the reason, unless the trace is sound and nothing executed. It also fails if
+ * with ERR_EMPTY and the reason, unless the trace is valid and nothing executed. It also fails if
  * there was no trace at all, so skip it for a log that gave function records instead.
  */
 int capture_summary_report(const struct capture_summary *summary, struct diag *diag);

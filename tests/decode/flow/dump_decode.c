@@ -1,7 +1,7 @@
 /*
  * Prints all that the decoder says about a capture, for tests to compare.
  * usage: dump_decode [OPTIONS] CAPTURE
- *   -p, -f       packets, or frames, in place of flow
+ *   -p, -f       packets, or formatter frames, in place of flow
  *   -d           a digest of the ranges, in their place
  *   -c CHUNK     feed that many bytes at a time
  *   -l           catch up after each, as for a live input
@@ -26,7 +26,7 @@ struct dump {
 	bool has_framing, digests, is_live;
 };
 
-static int print_frame(void *ctx, const struct formatter_chunk *chunk)
+static int print_chunk(void *ctx, const struct formatter_chunk *chunk)
 {
 	char line[FORMATTER_LINE_MAX];
 
@@ -218,7 +218,7 @@ static bool take_option(int option, struct dump *dump, struct capture_options *o
 		dump->options.packet = print_packet;
 		return true;
 	case 'f':
-		dump->options.formatter_chunk = print_frame;
+		dump->options.formatter_chunk = print_chunk;
 		return true;
 	case 'd':
 		dump->digests = true;

@@ -15,7 +15,7 @@ LARGE = "bugfix-exact-match"
 NAMES = sorted(path.parent.name for path in SNAPSHOTS.glob("*/expected")) or [LARGE]
 
 # In ete_ip the model leaves out the target of a return, and then an exception follows. OpenCSD
-# walks on from behind the return to the exception's address.
+# walks on from after the return to the exception's address.
 WRONG_REFERENCE = """\
 FAIL ete_ip ETB_1.flow: ID 2, item 313
   want 1aa93c 1b37f4 9134

@@ -58,7 +58,7 @@ ETM3_CASES = {
         > exception (IRQ) 14 at 1014
         > context N 32-bit
     """),
-    "later laps, which take the short cut": (A7, """
+    "later iterations, which take the fast path": (A7, """
         08 21 25 10 00 00 cc 84 25 c8 88 25 cc 84 25 c8 88 25
         > trace-on
         > range 1024 102e 4 T32/4 N cond
@@ -73,7 +73,7 @@ ETM3_CASES = {
         > range 1024 102a 3 T32/2 E cond
         > exception (Data Fault) 12 at 102a
     """),
-    "cycles on a later lap": (A7.having(ETMCR=CYCLE_ACCURATE), """
+    "cycles on a later iteration": (A7.having(ETMCR=CYCLE_ACCURATE), """
         88 01 a4 84 a0 84 01
         > range 1000 1004 1 A32/4 E cycles=1
         > range 1004 1008 1 A32/4 E cond cycles=1

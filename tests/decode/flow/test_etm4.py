@@ -110,7 +110,7 @@ CASES = {
         > timestamp 5
         f7 00 03            # discarded
     """),
-    "what is deeper than the greatest depth is committed": (A53.having(TRCIDR8=1), f"""
+    "elements beyond the maximum speculation depth are committed": (A53.having(TRCIDR8=1), f"""
         db
         {CALL}
     """),

@@ -1,4 +1,4 @@
-"""Long, damaged and senseless buffers give one result, however they are fed and threaded."""
+"""Long, damaged and random buffers give one result, however they are fed and threaded."""
 import random
 
 import pytest
@@ -6,7 +6,7 @@ import pytest
 from support.traces import (A7, A15, A53, ETE, ETM3_SYNC, ETM4_SYNC, M4, M33, assemble, dump,
                             trace_bytes, write_snapshot)
 
-# Every path through these stays inside them, so any atoms are a sound trace.
+# Every path through these stays inside them, so any atoms are a valid trace.
 A64_MAZE = "0: .rept 40; nop; cbz x0, 0b; tbz x0, #0, .+8; nop; .endr; cbz x0, 0b; b 0b"
 A32_MAZE = "0: .rept 40; nop; beq 0b; bne .+8; nop; .endr; beq 0b; b 0b"
 ETM4_RESTART = ETM4_SYNC + "01 00 82 00 08 00 00 31"

@@ -8,14 +8,16 @@
 #define ETM3_ATOMS_MAX       16
 #define ETM3_DEFERRED_EVENTS 4
 
-/* The members of struct trace_protocol that are the same for ETMv3 and PTM. */
+/*
+ * The members of struct trace_protocol that are the same for ETMv3 and PTM. The warm-up is long
+ * because the I-sync and the timestamp may come well after the A-sync.
+ */
 #define ETM3_FAMILY                                                                              \
 	.registers = REG_BIT(ETMCR) | REG_BIT(ETMIDR) | REG_BIT(ETMCCER) | REG_BIT(ETMTRACEIDR), \
 	.id_register = REG_ETMTRACEIDR, .config_register = REG_ETMCR,                            \
 	.config_cycles = ETMCR_CYCLE_ACCURATE, .config_timestamps = ETMCR_TIMESTAMPS,            \
-	.snapshot.minor_version = etm3_minor_version, .sync_zeros = 5,                           \
-	.warm_up_size = 2304, /* the I-sync and the timestamp may come long after the A-sync */  \
-		.exceptions = &etm3_exceptions, .traces_instructions = true
+	.snapshot.minor_version = etm3_minor_version, .sync_zeros = 5, .warm_up_size = 2304,     \
+	.exceptions = &etm3_exceptions, .traces_instructions = true
 
 extern const struct exception_numbers etm3_exceptions;
 unsigned int etm3_minor_version(const struct trace_source *source);

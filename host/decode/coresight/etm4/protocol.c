@@ -50,6 +50,7 @@ static void configure(struct walker *walker, const struct trace_source *source)
 	(REG_BIT(TRCCONFIGR) | REG_BIT(TRCTRACEIDR) | REG_BIT(TRCIDR0) | REG_BIT(TRCIDR1) | \
 	 REG_BIT(TRCIDR2) | REG_BIT(TRCIDR8) | REG_BIT(TRCAUTHSTATUS))
 
+/* The members that are the same for ETMv4 and ETE. */
 #define ETM4_FAMILY                                                                        \
 	.armv8 = true, .id_register = REG_TRCTRACEIDR, .config_register = REG_TRCCONFIGR,  \
 	.config_cycles = TRCCONFIGR_CCI, .config_timestamps = TRCCONFIGR_TS,               \

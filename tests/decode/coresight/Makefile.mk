@@ -1,0 +1,1 @@
+$(eval $(call unit-test,tests/decode/coresight/protocol_test))
