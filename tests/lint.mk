@@ -17,7 +17,7 @@ TIDY_FLAGS = $(EXTRA_CPPFLAGS) $(HOST_CPPFLAGS)
 $(LINT)/host/%.tidy $(LINT)/tests/fuzz/%.tidy: TIDY_FLAGS += $(HOST_WARNINGS)
 
 .PHONY: lint format
-lint: $(LINT)/format $(C_SOURCES:%=$(LINT)/%.tidy) $(LINT)/shell $(LINT)/python
+lint: $(LINT)/format $(C_SOURCES:%=$(LINT)/%.tidy) $(LINT)/shell $(LINT)/python $(LINT)/layers
 
 format:
 	$(Q)clang-format -i $(C_FILES)
@@ -34,6 +34,11 @@ $(LINT)/%.tidy: % .clang-tidy
 		-Xclang -analyzer-config -Xclang mode=shallow >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@sed '1s|^[^:]*:|$@:|' $@.deps >$@.d
 	@sed '1s|^[^:]*:||; s|\\$$||; s|$$|:|' $@.deps >>$@.d
+	@touch $@
+
+$(LINT)/layers: $(filter host/%,$(C_FILES)) tests/layers/check_includes.py
+	@mkdir -p $(@D)
+	$(Q)$(PYTHON) tests/layers/check_includes.py host
 	@touch $@
 
 $(LINT)/shell: $(SHELL_FILES)

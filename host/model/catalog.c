@@ -6,7 +6,8 @@
 #include "base/hash.h"
 #include "image/image.h"
 
-/* What makes a function or a call the same as another. A function's name follows it. */
+/* The hash key of a function or a call. A function's name follows it in memory, as part of the key.
+ */
 struct identity {
 	const void *owner, *detail;
 	uint64_t numbers[3];

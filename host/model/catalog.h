@@ -7,7 +7,7 @@
 #include "base/util.h"
 #include "image/scopes.h"
 
-/* Damaged input could otherwise name new ones without end. */
+/* Without limits, damaged input could fill memory with new entries. */
 #define CATALOG_PROGRAMS_MAX  256
 #define CATALOG_FUNCTIONS_MAX 500000
 #define CATALOG_CALLS_MAX     500000
@@ -45,7 +45,7 @@ struct call {
 	uint64_t from, to;
 };
 
-/* Starts zeroed, but for `diag`. */
+/* It is empty when all but `diag` is zero. */
 struct catalog {
 	struct diag *diag;
 	ARRAY(struct program *) programs;
@@ -57,23 +57,25 @@ struct catalog {
 
 void catalog_free(struct catalog *catalog);
 
-/* By its image, or with none by its build ID, which may be NULL too. */
+/* Finds or adds a program by its image or, if that is NULL, by its build ID, which may be NULL. */
 int catalog_program(struct catalog *catalog, struct image *image, const struct build_id *id,
 		    struct program **program);
 
-/* The real function that holds an address, or one named after the address. */
+/* The out-of-line function that holds an address; with no symbol there, one named after the
+ * address. */
 int catalog_function_at(struct catalog *catalog, struct program *program, uint64_t address,
 			struct function **function);
 int catalog_function_named_after(struct catalog *catalog, struct program *program, uint64_t address,
 				 struct function **function);
+/* The function that a DWARF scope is an instance of, inlined or not. */
 int catalog_function_of(struct catalog *catalog, struct program *program, const struct scope *scope,
 			struct function **function);
-/* One that has no code, such as the root of interrupts. */
+/* By name. It need not have any code, such as the root of interrupts. */
 int catalog_function_named(struct catalog *catalog, struct program *program, const char *name,
 			   struct function **function);
 
 /*
- * The catalog's own copy of `wanted`. Only caller and callee must be set: `from` and `to`
+ * Finds or adds a call. Only caller and callee must be set: `from` and `to`
  * default to their entries.
  */
 int catalog_call(struct catalog *catalog, const struct call *wanted, const struct call **call);

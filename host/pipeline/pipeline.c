@@ -121,7 +121,7 @@ static int on_flow_event(void *ctx, const struct trace_source *source,
 	return SINK_CALL(&((struct run *)ctx)->flow, event, source, event);
 }
 
-static int explain_emptiness(const struct run *run)
+static int explain_empty_result(const struct run *run)
 {
 	const struct pipeline *pipeline = run->pipeline;
 	const struct events *events = &pipeline->events;
@@ -139,6 +139,7 @@ static int explain_emptiness(const struct run *run)
 			"was the firmware built with CONFIG_TRACE=y, and is the baud rate right?");
 }
 
+/* Notes the losses and doubts, and fails if the capture gave nothing. */
 static int conclude(struct run *run, uint64_t calls_before)
 {
 	struct pipeline *pipeline = run->pipeline;
@@ -166,7 +167,7 @@ static int conclude(struct run *run, uint64_t calls_before)
 	}
 	if (pipeline->source == SOURCE_TRACE ||
 	    (events->calls == calls_before && !run->decoders.frames))
-		return explain_emptiness(run);
+		return explain_empty_result(run);
 	return resolver_finish(run->decoders.records.resolver);
 }
 

@@ -36,9 +36,9 @@ static const char *set_moment(void *target, const char *value)
 	suffix += *suffix == ' ';
 	for (size_t i = 0; is_number && i < ARRAY_SIZE(units); i++) {
 		if (!strcmp(suffix, units[i].name) && number * units[i].scale < 1e19) {
-			*(struct moment *)target =
-				(struct moment){ true, *suffix,
-						 (uint64_t)(number * units[i].scale + 0.5) };
+			*(struct window_edge *)target =
+				(struct window_edge){ true, *suffix,
+						      (uint64_t)(number * units[i].scale + 0.5) };
 			return NULL;
 		}
 	}

@@ -10,16 +10,16 @@ void filter_init(struct filter *filter, struct selection *selection, const struc
 		.source = source,
 		.events = { .sink = next, .catalog = source->catalog, .diag = source->diag },
 		.mirror = { .events = &filter->events },
-		.is_timed = selection->from.given || selection->to.given || selection->span,
+		.has_window = selection->from.given || selection->to.given || selection->span,
 	};
-	verdicts_init(&filter->verdicts, selection);
+	matcher_init(&filter->matcher, selection);
 }
 
 void filter_free(struct filter *filter)
 {
 	stacks_free(&filter->mirror);
-	frame_data_free(&filter->frame_verdicts);
-	verdicts_free(&filter->verdicts);
+	frame_data_free(&filter->frame_matches);
+	matcher_free(&filter->matcher);
 }
 
 static int check_unit(struct filter *filter)
@@ -28,7 +28,7 @@ static int check_unit(struct filter *filter)
 	const struct events *source = filter->source;
 
 	filter->unit_checked = true;
-	if (filter->is_timed && !source->unit)
+	if (filter->has_window && !source->unit)
 		return fail_without_time(source, selection->span       ? "--span" :
 						 selection->from.given ? "--from" :
 									 "--to");
@@ -44,29 +44,27 @@ static int check_unit(struct filter *filter)
 static int on_enter(void *ctx, const struct stack_frame *frame)
 {
 	struct filter *filter = ctx;
-	int verdict = verdict_on(&filter->verdicts, frame->function);
+	int match = match_function(&filter->matcher, frame->function);
 	int err = filter->unit_checked ? 0 : check_unit(filter);
 
-	if (err || verdict < 0)
-		return err ? err : verdict;
-	if (!frame_data_reserve(&filter->frame_verdicts, frame))
+	if (err || match < 0)
+		return err ? err : match;
+	if (!frame_data_reserve(&filter->frame_matches, frame))
 		return ERR_MEMORY;
 
-	uint32_t *own = frame_data(&filter->frame_verdicts, frame);
-	uint32_t inherited =
-		frame->depth ? own[-1] : verdict_at_root(&filter->verdicts, frame->track);
+	uint32_t *own = frame_data(&filter->frame_matches, frame);
+	uint32_t inherited = frame->depth ? own[-1] : match_track(&filter->matcher, frame->track);
 
 	/* Text records also name the outermost caller, which --depth must not count. */
-	*own = verdict_below(&filter->verdicts, inherited, verdict,
-			     frame->call || filter->source->unit);
-	err = stretch_visit(filter, frame->track->core, AT_ENTRY);
+	*own = match_frame(&filter->matcher, inherited, match, frame->call || filter->source->unit);
+	err = window_sync_core(filter, frame->track->core, SYNC_AT_ENTRY);
 	if (err || !filter->latest->inside)
 		return err;
 
 	struct mirrored_core *core = filter->latest;
 
-	if (!frame->call || !(*own & KEPT))
-		return stretch_open_frames(filter, core, frame->depth + 1);
+	if (!frame->call || !(*own & MATCH_KEPT))
+		return window_open_frames(filter, core, frame->depth + 1);
 	core->running->frames_seen++;
 	filter->passed_any = true;
 	return mirror_enter(core, frame);
@@ -75,7 +73,7 @@ static int on_enter(void *ctx, const struct stack_frame *frame)
 static int on_leave(void *ctx, const struct stack_frame *frame)
 {
 	struct filter *filter = ctx;
-	int err = stretch_visit(filter, frame->track->core, AT_RETURN);
+	int err = window_sync_core(filter, frame->track->core, SYNC_AT_RETURN);
 
 	if (err)
 		return err;
@@ -91,48 +89,50 @@ static int on_leave(void *ctx, const struct stack_frame *frame)
 	track->frames_seen = frame->depth;
 	if (!frame->depth)
 		err = mirror_name(track);
-	return !err && filter_verdict(filter, frame) & KEPT ? mirror_leave(track, frame) : err;
+	return !err && filter_match_of(filter, frame) & MATCH_KEPT ? mirror_leave(track, frame) :
+								     err;
 }
 
 static int on_switched(void *ctx, const struct core *original)
 {
 	struct filter *filter = ctx;
-	int err = stretch_visit(filter, original, AT_OTHER);
+	int err = window_sync_core(filter, original, SYNC_AT_OTHER);
 	struct mirrored_core *core = filter->latest;
 
 	if (!err)
 		err = mirror_switch(core);
 	if (err)
 		return err;
-	stretch_follow_track(core);
+	window_follow_track(core);
 	return core->inside && selection_has_core(filter->selection, original) ?
 		       SINK_CALL(filter->events.sink, switched, &core->core) :
 		       0;
 }
 
-/* A table of counts has no stacks, so only the two ends of each call can be judged. */
-static int judge_alone(struct filter *filter, const struct call *call, bool *keep)
+/* A table of counts has no stacks, so only the caller and the callee can be matched. */
+static int keep_without_stack(struct filter *filter, const struct call *call, bool *keep)
 {
-	int caller = verdict_on(&filter->verdicts, call->caller),
-	    callee = verdict_on(&filter->verdicts, call->callee);
+	int caller = match_function(&filter->matcher, call->caller),
+	    callee = match_function(&filter->matcher, call->callee);
 
 	if (caller < 0 || callee < 0)
 		return ERR_MEMORY;
 	if (filter->selection->depth)
 		return fail_without_order(filter->source, "--depth");
-	if (filter->verdicts.has_patterns[PATTERN_TASK] || filter->selection->has_cpu)
+	if (filter->matcher.has_patterns[PATTERN_TASK] || filter->selection->has_cpu)
 		return fail_without_time(filter->source,
 					 filter->selection->has_cpu ? "--cpu" : "--task");
 	filter->saw_counts = true;
-	*keep = ((caller | callee) & (CHOSEN | HIDDEN)) == CHOSEN && callee & IN_SOURCE;
+	*keep = ((caller | callee) & (MATCH_FUNCTION | MATCH_HIDE)) == MATCH_FUNCTION &&
+		callee & MATCH_SOURCE;
 	return 0;
 }
 
-/* A call that got no frame of its own is judged as if made from the top of its caller's stack. */
-static int judge_in_place(struct filter *filter, const struct call *call, bool *keep)
+/* A call that got no frame of its own is matched as if made from the top of its caller's stack. */
+static int keep_on_stack(struct filter *filter, const struct call *call, bool *keep)
 {
 	const struct core *core = filter->latest->original;
-	int verdict = verdict_on(&filter->verdicts, call->callee);
+	int match = match_function(&filter->matcher, call->callee);
 
 	for (size_t i = 0; i < core->stacks->cores.count; i++) {
 		const struct stack_frame *top = stacks_top(core);
@@ -142,10 +142,11 @@ static int judge_in_place(struct filter *filter, const struct call *call, bool *
 	}
 
 	const struct stack_frame *top = stacks_top(core);
-	int err = verdict < 0 ? verdict : stretch_visit(filter, core, AT_OTHER);
+	int err = match < 0 ? match : window_sync_core(filter, core, SYNC_AT_OTHER);
 
 	*keep = !err && top && filter->latest->inside &&
-		verdict_below(&filter->verdicts, filter_verdict(filter, top), verdict, true) & KEPT;
+		match_frame(&filter->matcher, filter_match_of(filter, top), match, true) &
+			MATCH_KEPT;
 	return err;
 }
 
@@ -157,12 +158,12 @@ static int on_counted(void *ctx, const struct call *call, uint64_t count,
 	int err = filter->unit_checked ? 0 : check_unit(filter);
 
 	if (!err)
-		err = (has_stacks ? judge_in_place : judge_alone)(filter, call, &keep);
+		err = (has_stacks ? keep_on_stack : keep_without_stack)(filter, call, &keep);
 	filter->passed_any |= keep;
 	return keep ? events_count(&filter->events, call, count, record) : err;
 }
 
-/* Ranges come ahead of their calls, so only time and core can choose: those that start inside. */
+/* Ranges arrive before their calls, so they are selected only by core and by start time. */
 static int on_executed(void *ctx, const struct execution *all)
 {
 	struct filter *filter = ctx;
@@ -171,7 +172,7 @@ static int on_executed(void *ctx, const struct execution *all)
 	int err = filter->unit_checked ? 0 : check_unit(filter);
 
 	if (!err)
-		err = stretch_visit(filter, all->core, AT_OTHER);
+		err = window_sync_core(filter, all->core, SYNC_AT_OTHER);
 	if (err || !selection_has_core(filter->selection, all->core))
 		return err;
 
@@ -214,7 +215,7 @@ static int forward_point(struct filter *filter, const struct point *original)
 	struct point point = *original;
 
 	point.core = &filter->latest->core;
-	if (unknown && !(filter_verdict(filter, unknown) & KEPT))
+	if (unknown && !(filter_match_of(filter, unknown) & MATCH_KEPT))
 		point.crash.unknown_function = NULL;
 	return events_point(&filter->events, &point);
 }
@@ -224,23 +225,23 @@ static int on_point(void *ctx, const struct point *point)
 	struct filter *filter = ctx;
 
 	if (!point->core)
-		return !filter->is_timed || (filter->latest && filter->latest->inside) ?
+		return !filter->has_window || (filter->latest && filter->latest->inside) ?
 			       events_point(&filter->events, point) :
 			       0;
 
-	int err = stretch_visit(filter, point->core, AT_OTHER);
+	int err = window_sync_core(filter, point->core, SYNC_AT_OTHER);
 	struct mirrored_core *core = filter->latest;
 
 	if (!err && is_span_edge(filter, point, MARK_BEGIN)) {
 		filter->saw_span = true;
 		core->open_spans++;
-		err = stretch_catch_up(filter, core, AT_OTHER);
+		err = window_advance(filter, core, SYNC_AT_OTHER);
 	}
 	if (!err && core->inside && selection_has_core(filter->selection, point->core))
 		err = forward_point(filter, point);
 	if (!err && is_span_edge(filter, point, MARK_END) && core->open_spans &&
 	    !--core->open_spans)
-		err = stretch_leave(filter, core);
+		err = window_close(filter, core);
 	return err;
 }
 
@@ -253,6 +254,6 @@ struct event_sink filter_sink(struct filter *filter)
 				    .switched = on_switched,
 				    .executed = filter->events.sink->executed ? on_executed : NULL,
 				    .point = on_point,
-				    .totals_only =
-					    filter->events.sink->totals_only && !filter->is_timed };
+				    .totals_only = filter->events.sink->totals_only &&
+						   !filter->has_window };
 }

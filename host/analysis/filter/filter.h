@@ -1,6 +1,7 @@
 /*
  * Stands in front of a view and lets through what was selected. The cost of a call that is left
- * out goes to the nearest caller that is kept. Calls that cross the ends of a time span are cut.
+ * out goes to the nearest caller that is kept. Calls that cross the ends of the time window are
+ * cut.
  */
 #pragma once
 
@@ -8,17 +9,17 @@
 
 struct filter {
 	struct selection *selection;
-	const struct events *source;
-	struct events events;
+	const struct events *source; /* from the decoders */
+	struct events events;        /* to the view */
 	struct stacks mirror;
-	struct verdicts verdicts;
-	FRAME_DATA(uint32_t) frame_verdicts; /* of the original frames */
-	struct mirrored_core *latest;
-	bool is_timed, unit_checked, passed_any, saw_span, saw_counts;
+	struct matcher matcher;
+	FRAME_DATA(uint32_t) frame_matches; /* of the original frames */
+	struct mirrored_core *latest;       /* the core of the last event */
+	bool has_window, unit_checked, passed_any, saw_span, saw_counts;
 	uint64_t end; /* the latest time on any core */
 };
 
-/* It must not move afterwards. Plain records must come through nesting.h first. */
+/* It must not move afterwards. Text records must come through nesting.h first. */
 void filter_init(struct filter *filter, struct selection *selection, const struct events *source,
 		 const struct event_sink *next);
 struct event_sink filter_sink(struct filter *filter);

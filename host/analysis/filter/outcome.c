@@ -18,7 +18,7 @@ static bool has_core(const struct filter *filter, uint64_t number)
 	return false;
 }
 
-static int explain_emptiness(const struct filter *filter)
+static int explain_empty_result(const struct filter *filter)
 {
 	const struct selection *selection = filter->selection;
 	const struct events *source = filter->source;
@@ -53,7 +53,7 @@ int filter_finish(struct filter *filter)
 	struct diag *diag = filter->source->diag;
 
 	if (!filter->passed_any)
-		return explain_emptiness(filter);
+		return explain_empty_result(filter);
 	for (size_t i = 0; i < selection->patterns.count; i++) {
 		const struct pattern *pattern = &selection->patterns.items[i];
 
@@ -61,8 +61,8 @@ int filter_finish(struct filter *filter)
 			diag_note(diag, "nothing that ran matches %s '%s'%s",
 				  pattern_option(pattern->kind), pattern->text, hint_for(pattern));
 	}
-	if (filter->saw_counts && (filter->verdicts.has_patterns[PATTERN_FUNCTION] ||
-				   filter->verdicts.has_patterns[PATTERN_HIDE]))
+	if (filter->saw_counts && (filter->matcher.has_patterns[PATTERN_FUNCTION] ||
+				   filter->matcher.has_patterns[PATTERN_HIDE]))
 		diag_note(
 			diag,
 			"counts have no stacks, so --function and --hide apply only to calls to and from those functions");

@@ -53,7 +53,7 @@ static bool matches_path(const char *pattern, const char *path)
 	return false;
 }
 
-static bool names(struct selection *selection, enum pattern_kind kind, const char *name)
+static bool matches_any(struct selection *selection, enum pattern_kind kind, const char *name)
 {
 	bool any = false;
 
@@ -67,18 +67,18 @@ static bool names(struct selection *selection, enum pattern_kind kind, const cha
 	return any;
 }
 
-bool selection_names_function(struct selection *selection, enum pattern_kind kind,
-			      const struct function *function)
+bool selection_matches_function(struct selection *selection, enum pattern_kind kind,
+				const struct function *function)
 {
 	if (kind == PATTERN_SOURCE)
-		return names(selection, kind, function->declared.file);
-	return names(selection, kind, function->name) ||
-	       names(selection, kind, function->linkage_name);
+		return matches_any(selection, kind, function->declared.file);
+	return matches_any(selection, kind, function->name) ||
+	       matches_any(selection, kind, function->linkage_name);
 }
 
-bool selection_names_track(struct selection *selection, const struct track *track)
+bool selection_matches_track(struct selection *selection, const struct track *track)
 {
-	return names(selection, PATTERN_TASK, track->name);
+	return matches_any(selection, PATTERN_TASK, track->name);
 }
 
 bool selection_lists(struct selection *selection, const struct function *function, const char *file)
@@ -88,10 +88,10 @@ bool selection_lists(struct selection *selection, const struct function *functio
 	if (!placed.declared.file)
 		placed.declared.file = file;
 
-	bool named = selection_names_function(selection, PATTERN_FUNCTION, &placed);
-	bool in_source = selection_names_function(selection, PATTERN_SOURCE, &placed);
+	bool named = selection_matches_function(selection, PATTERN_FUNCTION, &placed);
+	bool in_source = selection_matches_function(selection, PATTERN_SOURCE, &placed);
 
-	return !selection_names_function(selection, PATTERN_HIDE, &placed) &&
+	return !selection_matches_function(selection, PATTERN_HIDE, &placed) &&
 	       (named || !selection_has(selection, PATTERN_FUNCTION)) &&
 	       (in_source || !selection_has(selection, PATTERN_SOURCE));
 }

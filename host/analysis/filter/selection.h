@@ -1,4 +1,4 @@
-/* What the user asked to see, and which functions and tracks answer to it. */
+/* What the user asked to see, and which functions and tracks match it. */
 #pragma once
 
 #include "model/stacks.h"
@@ -18,7 +18,8 @@ struct pattern {
 	bool matched;
 };
 
-struct moment {
+/* The value of --from or --to. */
+struct window_edge {
 	bool given;
 	bool is_time; /* in nanoseconds; else in whatever unit the capture has */
 	uint64_t value;
@@ -28,8 +29,8 @@ struct moment {
 struct selection {
 	ARRAY(struct pattern) patterns;
 	uint64_t depth;
-	struct moment from, to;
-	const char *span; /* only between the marks that begin and end this */
+	struct window_edge from, to;
+	const char *span; /* only while a span of this name is open */
 	bool has_cpu;
 	uint64_t cpu;
 };
@@ -42,11 +43,11 @@ static inline bool selection_has_core(const struct selection *selection, const s
 	return !selection->has_cpu || core->number == selection->cpu;
 }
 
-/* Whether a pattern of that kind names it. Those that do become `matched`. */
-bool selection_names_function(struct selection *selection, enum pattern_kind kind,
-			      const struct function *function);
-bool selection_names_track(struct selection *selection, const struct track *track);
-/* Whether the patterns select a function's own code. `file` serves if DWARF declares none. */
+/* Whether a pattern of that kind matches it. Those that do become `matched`. */
+bool selection_matches_function(struct selection *selection, enum pattern_kind kind,
+				const struct function *function);
+bool selection_matches_track(struct selection *selection, const struct track *track);
+/* Whether the patterns select a function's own code. `file` is used if DWARF gives none. */
 bool selection_lists(struct selection *selection, const struct function *function,
 		     const char *file);
 

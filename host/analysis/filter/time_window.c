@@ -1,6 +1,6 @@
 #include "analysis/filter/time_window.h"
 
-int stretch_open_frames(struct filter *filter, struct mirrored_core *core, size_t count)
+int window_open_frames(struct filter *filter, struct mirrored_core *core, size_t count)
 {
 	struct mirrored_track *track = core->running;
 	int err = 0;
@@ -10,7 +10,7 @@ int stretch_open_frames(struct filter *filter, struct mirrored_core *core, size_
 			&track->original->frames.items[track->frames_seen++];
 		const struct call *call = frame->call ? frame->call : frame->resumed;
 
-		if (!(filter_verdict(filter, frame) & KEPT))
+		if (!(filter_match_of(filter, frame) & MATCH_KEPT))
 			continue;
 		filter->passed_any = true;
 		err = !call          ? stacks_assume(&core->core, frame->function, 0) :
@@ -32,7 +32,7 @@ static int cut_frames(struct track *track)
 }
 
 /* Interrupts end before what they interrupted. */
-int stretch_leave(struct filter *filter, struct mirrored_core *core)
+int window_close(struct filter *filter, struct mirrored_core *core)
 {
 	int err = cut_frames(core->core.current);
 
@@ -45,7 +45,7 @@ int stretch_leave(struct filter *filter, struct mirrored_core *core)
 	return err;
 }
 
-int stretch_catch_up(struct filter *filter, struct mirrored_core *core, enum occasion occasion)
+int window_advance(struct filter *filter, struct mirrored_core *core, enum sync_reason reason)
 {
 	const struct selection *selection = filter->selection;
 	struct mirrored_track *track = core->running;
@@ -54,8 +54,8 @@ int stretch_catch_up(struct filter *filter, struct mirrored_core *core, enum occ
 	uint64_t before = core->time_seen, now = core->original->now - core->origin;
 	uint64_t spent = track->original->spent - track->spent_seen;
 	uint64_t start = MAX(before, from), end = MIN(now, to);
-	bool begun = now > from || (now == from && (occasion != AT_RETURN || core->inside));
-	bool over = now > to || (now == to && occasion != AT_RETURN);
+	bool begun = now > from || (now == from && (reason != SYNC_AT_RETURN || core->inside));
+	bool over = now > to || (now == to && reason != SYNC_AT_RETURN);
 
 	core->time_seen = now;
 	track->spent_seen += spent;
@@ -65,23 +65,23 @@ int stretch_catch_up(struct filter *filter, struct mirrored_core *core, enum occ
 	core->inside = true;
 	core->core.now = core->origin + start;
 
-	int err = stretch_open_frames(filter, core,
-				      track->original->frames.count - (occasion == AT_ENTRY));
+	int err = window_open_frames(filter, core,
+				     track->original->frames.count - (reason == SYNC_AT_ENTRY));
 
 	if (end - start != now - before)
 		spent = (uint64_t)((long double)spent * (end - start) / (now - before));
 	track->track.spent += spent;
 	core->core.now = core->origin + end;
-	return !err && over ? stretch_leave(filter, core) : err;
+	return !err && over ? window_close(filter, core) : err;
 }
 
-void stretch_follow_track(struct mirrored_core *core)
+void window_follow_track(struct mirrored_core *core)
 {
 	core->running = (struct mirrored_track *)core->core.current;
 	core->running->spent_seen = core->running->original->spent;
 }
 
-int stretch_visit(struct filter *filter, const struct core *original, enum occasion occasion)
+int window_sync_core(struct filter *filter, const struct core *original, enum sync_reason reason)
 {
 	struct mirrored_core *core = filter->latest;
 
@@ -90,9 +90,9 @@ int stretch_visit(struct filter *filter, const struct core *original, enum occas
 	if (!core)
 		return ERR_MEMORY;
 	if (unlikely(!core->running))
-		stretch_follow_track(core);
+		window_follow_track(core);
 	filter->latest = core;
-	return stretch_catch_up(filter, core, occasion);
+	return window_advance(filter, core, reason);
 }
 
 void filter_next_capture(struct filter *filter)
@@ -103,7 +103,7 @@ void filter_next_capture(struct filter *filter)
 		core->origin = core->original->now;
 		core->time_seen = core->open_spans = 0;
 		core->inside = core->passed_ranges = false;
-		stretch_follow_track(core);
+		window_follow_track(core);
 	}
 	filter->latest = NULL;
 }

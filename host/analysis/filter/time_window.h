@@ -1,36 +1,36 @@
-/* Keeps the mirror's clocks up with the originals, within the stretch of time that was selected. */
+/* Advances the mirror's clocks with the originals, inside the selected time window. */
 #pragma once
 
 #include "analysis/filter/filter.h"
 #include "analysis/filter/mirror.h"
 
-static inline uint32_t filter_verdict(const struct filter *filter,
-				      const struct stack_frame *original)
+static inline uint32_t filter_match_of(const struct filter *filter,
+				       const struct stack_frame *original)
 {
-	return *frame_data(&filter->frame_verdicts, original);
+	return *frame_data(&filter->frame_matches, original);
 }
 
-enum occasion {
-	AT_ENTRY, /* the top frame is new, and the time that has passed is not its own */
-	AT_RETURN,
-	AT_OTHER,
+enum sync_reason {
+	SYNC_AT_ENTRY, /* the top frame is new, and the time that has passed is not its own */
+	SYNC_AT_RETURN,
+	SYNC_AT_OTHER,
 };
 
-/* Brings a core's mirror to the present, and makes it `filter->latest`. */
-int stretch_visit(struct filter *filter, const struct core *original, enum occasion occasion);
+/* Advances a core's mirror to the original's time, and makes it `filter->latest`. */
+int window_sync_core(struct filter *filter, const struct core *original, enum sync_reason reason);
 
 /*
  * Charges what the original core has spent since the last event, as far as it lies in the time
- * span. A call may begin at the span's start, and may return at its end.
+ * window. A call may begin at the window's start, and may return at its end.
  */
-int stretch_catch_up(struct filter *filter, struct mirrored_core *core, enum occasion occasion);
+int window_advance(struct filter *filter, struct mirrored_core *core, enum sync_reason reason);
 
 /*
  * Mirrors the first `count` frames of the running track. Those that were entered before the
- * stretch began are resumed, and are not calls in it.
+ * window began are resumed, and are not calls in it.
  */
-int stretch_open_frames(struct filter *filter, struct mirrored_core *core, size_t count);
-/* Cuts every frame that is open on the core. */
-int stretch_leave(struct filter *filter, struct mirrored_core *core);
+int window_open_frames(struct filter *filter, struct mirrored_core *core, size_t count);
+/* Closes every frame that is open on the core, as not having returned. */
+int window_close(struct filter *filter, struct mirrored_core *core);
 /* Call it when the core's current track has changed. */
-void stretch_follow_track(struct mirrored_core *core);
+void window_follow_track(struct mirrored_core *core);

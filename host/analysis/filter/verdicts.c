@@ -1,53 +1,52 @@
 #include "analysis/filter/verdicts.h"
 
-void verdicts_init(struct verdicts *verdicts, struct selection *selection)
+void matcher_init(struct matcher *matcher, struct selection *selection)
 {
-	*verdicts = (struct verdicts){ .selection = selection };
+	*matcher = (struct matcher){ .selection = selection };
 	for (int kind = 0; kind < PATTERN_KINDS; kind++)
-		verdicts->has_patterns[kind] = selection_has(selection, kind);
+		matcher->has_patterns[kind] = selection_has(selection, kind);
 }
 
-void verdicts_free(struct verdicts *verdicts)
+void matcher_free(struct matcher *matcher)
 {
-	free(verdicts->known.items);
+	free(matcher->known.items);
 }
 
-static bool allows(struct verdicts *verdicts, enum pattern_kind kind,
-		   const struct function *function)
+static bool allows(struct matcher *matcher, enum pattern_kind kind, const struct function *function)
 {
-	return !verdicts->has_patterns[kind] ||
-	       selection_names_function(verdicts->selection, kind, function);
+	return !matcher->has_patterns[kind] ||
+	       selection_matches_function(matcher->selection, kind, function);
 }
 
-__attribute__((noinline)) static int judge(struct verdicts *verdicts,
-					   const struct function *function)
+__attribute__((noinline)) static int match_patterns(struct matcher *matcher,
+						    const struct function *function)
 {
-	uint8_t verdict = JUDGED;
+	uint8_t match = MATCH_CACHED;
 
-	if (!array_reserve(&verdicts->known, (size_t)function->id + 1))
+	if (!array_reserve(&matcher->known, (size_t)function->id + 1))
 		return ERR_MEMORY;
-	if (allows(verdicts, PATTERN_FUNCTION, function))
-		verdict |= CHOSEN;
-	if (allows(verdicts, PATTERN_SOURCE, function))
-		verdict |= IN_SOURCE;
-	if (selection_names_function(verdicts->selection, PATTERN_HIDE, function))
-		verdict |= HIDDEN;
-	verdicts->known.items[function->id] = verdict;
-	return verdict;
+	if (allows(matcher, PATTERN_FUNCTION, function))
+		match |= MATCH_FUNCTION;
+	if (allows(matcher, PATTERN_SOURCE, function))
+		match |= MATCH_SOURCE;
+	if (selection_matches_function(matcher->selection, PATTERN_HIDE, function))
+		match |= MATCH_HIDE;
+	matcher->known.items[function->id] = match;
+	return match;
 }
 
-int verdict_on(struct verdicts *verdicts, const struct function *function)
+int match_function(struct matcher *matcher, const struct function *function)
 {
-	if (likely(function->id < verdicts->known.capacity && verdicts->known.items[function->id]))
-		return verdicts->known.items[function->id];
-	return judge(verdicts, function);
+	if (likely(function->id < matcher->known.capacity && matcher->known.items[function->id]))
+		return matcher->known.items[function->id];
+	return match_patterns(matcher, function);
 }
 
-uint32_t verdict_at_root(struct verdicts *verdicts, const struct track *track)
+uint32_t match_track(struct matcher *matcher, const struct track *track)
 {
-	bool wanted = selection_has_core(verdicts->selection, track->core) &&
-		      (!verdicts->has_patterns[PATTERN_TASK] ||
-		       selection_names_track(verdicts->selection, track));
+	bool wanted = selection_has_core(matcher->selection, track->core) &&
+		      (!matcher->has_patterns[PATTERN_TASK] ||
+		       selection_matches_track(matcher->selection, track));
 
-	return wanted ? 0 : HIDDEN;
+	return wanted ? 0 : MATCH_HIDE;
 }

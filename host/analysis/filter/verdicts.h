@@ -1,39 +1,40 @@
-/* Which calls a selection keeps, by their functions, their callers and their depth. */
+/* Decides which calls a selection keeps, from their functions, their callers and their depth. */
 #pragma once
 
 #include "analysis/filter/selection.h"
 
-/* What the patterns say of a function, and in frame->view of an original frame. */
-#define CHOSEN    1u /* it, or a caller, is one of --function's */
-#define HIDDEN    2u /* it, or a caller, is one of --hide's */
-#define IN_SOURCE 4u
-#define JUDGED    8u
-#define KEPT      16u
-#define LEVEL     32u /* the bits from here up count the kept frames down to this one */
+/* The match of a function or of a stack frame. With no pattern of a kind, --hide apart, all match.
+ */
+#define MATCH_FUNCTION   1u  /* it, or a caller, matches --function */
+#define MATCH_HIDE       2u  /* it, or a caller, matches --hide */
+#define MATCH_SOURCE     4u  /* it matches --source */
+#define MATCH_CACHED     8u  /* tells a function's cached match from an empty slot */
+#define MATCH_KEPT       16u /* the frame goes to the view */
+#define MATCH_DEPTH_UNIT 32u /* the bits from here up count the kept frames down to this one */
 
-struct verdicts {
+struct matcher {
 	struct selection *selection;
 	bool has_patterns[PATTERN_KINDS];
 	ARRAY(uint8_t) known; /* by function ID */
 };
 
-void verdicts_init(struct verdicts *verdicts, struct selection *selection);
-void verdicts_free(struct verdicts *verdicts);
+void matcher_init(struct matcher *matcher, struct selection *selection);
+void matcher_free(struct matcher *matcher);
 
 /* A function's own bits, or ERR_MEMORY. */
-int verdict_on(struct verdicts *verdicts, const struct function *function);
+int match_function(struct matcher *matcher, const struct function *function);
 /* What a track's outermost frame inherits. */
-uint32_t verdict_at_root(struct verdicts *verdicts, const struct track *track);
+uint32_t match_track(struct matcher *matcher, const struct track *track);
 
 /* The bits of a frame, from its parent's and its function's. */
-static inline uint32_t verdict_below(const struct verdicts *verdicts, uint32_t parent,
-				     unsigned int verdict, bool takes_a_level)
+static inline uint32_t match_frame(const struct matcher *matcher, uint32_t parent,
+				   unsigned int match, bool takes_a_level)
 {
-	uint32_t state = (parent & ~(uint32_t)KEPT) | (verdict & (CHOSEN | HIDDEN));
-	uint64_t depth = verdicts->selection->depth;
+	uint32_t state = (parent & ~(uint32_t)MATCH_KEPT) | (match & (MATCH_FUNCTION | MATCH_HIDE));
+	uint64_t depth = matcher->selection->depth;
 
-	if ((state & (CHOSEN | HIDDEN)) != CHOSEN || !(verdict & IN_SOURCE) ||
-	    (depth && state / LEVEL >= depth))
+	if ((state & (MATCH_FUNCTION | MATCH_HIDE)) != MATCH_FUNCTION || !(match & MATCH_SOURCE) ||
+	    (depth && state / MATCH_DEPTH_UNIT >= depth))
 		return state;
-	return (state | KEPT) + (takes_a_level ? LEVEL : 0);
+	return (state | MATCH_KEPT) + (takes_a_level ? MATCH_DEPTH_UNIT : 0);
 }

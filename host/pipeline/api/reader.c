@@ -6,10 +6,10 @@
 #include "analysis/profile/profile.h"
 #include "pipeline/pipeline.h"
 
-struct reading {
+struct reader {
 	struct fwtrace_listener listener;
 	bool stopped;
-	uint64_t gaps; /* that the listener was told of */
+	uint64_t gaps; /* passed to the listener */
 	struct diag diag;
 	struct address_map images;
 	struct profile profile;
@@ -17,10 +17,11 @@ struct reading {
 	struct pipeline pipeline;
 };
 
-/* Calls the listener. Any library error will stop the pipeline; `stopped` tells why it did. */
-#define TELL(reading, callback, ...)                              \
-	(SINK_CALL(&(reading)->listener, callback, __VA_ARGS__) ? \
-		 ((reading)->stopped = true, ERR_USAGE) :         \
+/* Calls the listener. If that asks to stop, any error code stops the pipeline; `stopped` records
+ * why. */
+#define NOTIFY(reader, callback, ...)                            \
+	(SINK_CALL(&(reader)->listener, callback, __VA_ARGS__) ? \
+		 ((reader)->stopped = true, ERR_USAGE) :         \
 		 0)
 
 static struct fwtrace_function describe(const struct function *function)
@@ -38,75 +39,75 @@ static struct fwtrace_activation describe_frame(const struct stack_frame *frame)
 					    .start = frame->start };
 }
 
-static int tell_call(struct reading *reading, const struct call *call, uint64_t count)
+static int notify_call(struct reader *reader, const struct call *call, uint64_t count)
 {
 	const struct fwtrace_function caller = describe(call->caller),
 				      callee = describe(call->callee);
 
-	return TELL(reading, call, &caller, &callee, count);
+	return NOTIFY(reader, call, &caller, &callee, count);
 }
 
 static int on_counted(void *ctx, const struct call *call, uint64_t count,
 		      const struct log_text *record)
 {
-	struct reading *reading = ctx;
-	int err = SINK_CALL(&reading->profiler, counted, call, count, record);
+	struct reader *reader = ctx;
+	int err = SINK_CALL(&reader->profiler, counted, call, count, record);
 
-	return err ? err : tell_call(reading, call, count);
+	return err ? err : notify_call(reader, call, count);
 }
 
 static int on_enter(void *ctx, const struct stack_frame *frame)
 {
-	struct reading *reading = ctx;
+	struct reader *reader = ctx;
 	const struct fwtrace_activation activation = describe_frame(frame);
-	int err = SINK_CALL(&reading->profiler, enter, frame);
+	int err = SINK_CALL(&reader->profiler, enter, frame);
 
 	if (!err && frame->call)
-		err = tell_call(reading, frame->call, 1);
-	return err ? err : TELL(reading, enter, &activation);
+		err = notify_call(reader, frame->call, 1);
+	return err ? err : NOTIFY(reader, enter, &activation);
 }
 
 static int on_leave(void *ctx, const struct stack_frame *frame)
 {
-	struct reading *reading = ctx;
+	struct reader *reader = ctx;
 	struct fwtrace_activation activation = describe_frame(frame);
-	int err = SINK_CALL(&reading->profiler, leave, frame);
+	int err = SINK_CALL(&reader->profiler, leave, frame);
 
 	activation.end = frame->end;
 	activation.self = frame->self;
 	activation.total = frame->total;
 	activation.returned = frame->returned;
-	return err ? err : TELL(reading, leave, &activation);
+	return err ? err : NOTIFY(reader, leave, &activation);
 }
 
 static int on_executed(void *ctx, const struct execution *execution)
 {
-	struct reading *reading = ctx;
+	struct reader *reader = ctx;
 	int err = 0;
 
 	for (size_t i = 0; !err && i < execution->count; i++) {
 		const struct instruction_range *range = &execution->ranges[i];
 
-		err = TELL(reading, executed, execution->core->number, range->start, range->end,
-			   range->count);
+		err = NOTIFY(reader, executed, execution->core->number, range->start, range->end,
+			     range->count);
 	}
 	return err;
 }
 
 static int on_point(void *ctx, const struct point *point)
 {
-	struct reading *reading = ctx;
+	struct reader *reader = ctx;
 
 	if (point->kind != POINT_GAP)
 		return 0;
-	reading->gaps++;
-	return TELL(reading, gap, gap_cause_text(point->gap.cause));
+	reader->gaps++;
+	return NOTIFY(reader, gap, gap_cause_text(point->gap.cause));
 }
 
-static int tell_totals(struct reading *reading)
+static int notify_totals(struct reader *reader)
 {
-	const struct profile *profile = &reading->profile;
-	int err = profile_finish(&reading->profile, &reading->pipeline.events);
+	const struct profile *profile = &reader->profile;
+	int err = profile_finish(&reader->profile, &reader->pipeline.events);
 
 	for (size_t i = 0; !err && i < profile->functions.count; i++) {
 		const struct function_cost *cost = &profile->functions.items[i];
@@ -116,38 +117,37 @@ static int tell_totals(struct reading *reading)
 		};
 
 		if (cost->seen)
-			err = TELL(reading, totals, &totals);
+			err = NOTIFY(reader, totals, &totals);
 	}
 	return err;
 }
 
-static int add_image(struct reading *reading, const struct fwtrace_image *image)
+static int add_image(struct reader *reader, const struct fwtrace_image *image)
 {
 	struct mapping mapping = { .offset = image->offset, .offset_given = image->offset };
 	struct input input;
 	int err;
 
 	if (!image->is_symbol_table) {
-		err = image_open_elf(image->path, &reading->diag, &mapping.image);
-	} else if (!(err = input_open(&input, image->path, &reading->diag))) {
+		err = image_open_elf(image->path, &reader->diag, &mapping.image);
+	} else if (!(err = input_open(&input, image->path, &reader->diag))) {
 		err = image_read_symbols(&input, &mapping.image);
 		input_close(&input);
 	}
-	if (!err && (err = address_map_add(&reading->images, mapping)))
+	if (!err && (err = address_map_add(&reader->images, mapping)))
 		image_close(mapping.image);
 	return err;
 }
 
-static int apply_options(struct reading *reading, const struct fwtrace_options *options,
+static int apply_options(struct reader *reader, const struct fwtrace_options *options,
 			 struct capture_options *capture)
 {
 	int err = 0;
 
-	capture->images = &reading->images;
+	capture->images = &reader->images;
 	capture->threads = options->threads;
 	if (options->core && !(capture->cpu_model = cpu_model_find(options->core)))
-		return diag_fail(&reading->diag, ERR_USAGE, "no core is called '%s'",
-				 options->core);
+		return diag_fail(&reader->diag, ERR_USAGE, "no core is called '%s'", options->core);
 	for (size_t i = 0; i < options->register_count; i++) {
 		struct register_setting setting = { .value = options->registers[i].value };
 
@@ -156,18 +156,18 @@ static int apply_options(struct reading *reading, const struct fwtrace_options *
 			return ERR_MEMORY;
 	}
 	for (size_t i = 0; !err && i < options->image_count; i++)
-		err = add_image(reading, &options->images[i]);
+		err = add_image(reader, &options->images[i]);
 	return err;
 }
 
-static int run(struct reading *reading, const char *path, const struct fwtrace_options *options)
+static int run(struct reader *reader, const char *path, const struct fwtrace_options *options)
 {
 	const struct event_sink sink = {
-		.ctx = reading,
+		.ctx = reader,
 		.counted = on_counted,
 		.enter = on_enter,
 		.leave = on_leave,
-		.executed = reading->listener.executed ? on_executed : NULL,
+		.executed = reader->listener.executed ? on_executed : NULL,
 		.point = on_point,
 	};
 	struct pipeline_options settings = {
@@ -175,23 +175,23 @@ static int run(struct reading *reading, const char *path, const struct fwtrace_o
 			  options->use == FWTRACE_USE_TRACE   ? SOURCE_TRACE :
 								SOURCE_FIRST,
 	};
-	int err = apply_options(reading, options, &settings.capture);
+	int err = apply_options(reader, options, &settings.capture);
 
-	reading->profiler = profile_sink(&reading->profile);
-	pipeline_init(&reading->pipeline, &settings, &sink, &reading->diag);
+	reader->profiler = profile_sink(&reader->profile);
+	pipeline_init(&reader->pipeline, &settings, &sink, &reader->diag);
 	if (!err)
-		err = pipeline_run(&reading->pipeline, path);
+		err = pipeline_run(&reader->pipeline, path);
 	free(settings.capture.registers.items);
-	return err ? err : tell_totals(reading);
+	return err ? err : notify_totals(reader);
 }
 
-static void release(struct reading *reading)
+static void release(struct reader *reader)
 {
-	profile_free(&reading->profile);
-	pipeline_free(&reading->pipeline);
-	for (size_t i = 0; i < reading->images.mappings.count; i++)
-		image_close(reading->images.mappings.items[i].image);
-	address_map_free(&reading->images);
+	profile_free(&reader->profile);
+	pipeline_free(&reader->pipeline);
+	for (size_t i = 0; i < reader->images.mappings.count; i++)
+		image_close(reader->images.mappings.items[i].image);
+	address_map_free(&reader->images);
 }
 
 enum fwtrace_status fwtrace_read(const char *path, const struct fwtrace_options *options,
@@ -199,25 +199,25 @@ enum fwtrace_status fwtrace_read(const char *path, const struct fwtrace_options 
 				 struct fwtrace_result *result)
 {
 	static const struct fwtrace_options defaults;
-	struct reading reading = { 0 };
-	const struct pipeline *pipeline = &reading.pipeline;
+	struct reader reader = { 0 };
+	const struct pipeline *pipeline = &reader.pipeline;
 
 	if (listener)
-		reading.listener = *listener;
-	reading.diag.note = reading.listener.note;
-	reading.diag.ctx = reading.listener.ctx;
+		reader.listener = *listener;
+	reader.diag.note = reader.listener.note;
+	reader.diag.ctx = reader.listener.ctx;
 
-	int err = run(&reading, path, options ? options : &defaults);
+	int err = run(&reader, path, options ? options : &defaults);
 
 	*result = (struct fwtrace_result){ .calls = pipeline->events.calls,
 					   .instructions = pipeline->trace.totals.instructions,
-					   .gaps = reading.gaps,
+					   .gaps = reader.gaps,
 					   .unit = cost_unit_name(pipeline->events.unit) };
-	if (err && !reading.stopped)
+	if (err && !reader.stopped)
 		snprintf(result->error, sizeof(result->error), "%s",
-			 err == ERR_MEMORY ? "out of memory" : reading.diag.error);
-	release(&reading);
-	return reading.stopped ? FWTRACE_STOPPED : err ? FWTRACE_FAILED : FWTRACE_DONE;
+			 err == ERR_MEMORY ? "out of memory" : reader.diag.error);
+	release(&reader);
+	return reader.stopped ? FWTRACE_STOPPED : err ? FWTRACE_FAILED : FWTRACE_DONE;
 }
 
 const char *fwtrace_version(void)

@@ -14,7 +14,7 @@ extern "C" {
 
 struct fwtrace_image {
 	const char *path;
-	uint64_t offset;      /* added to its addresses at run time; 0 takes the capture's word */
+	uint64_t offset;      /* added to its addresses at run time; 0: use the capture's offset */
 	bool is_symbol_table; /* the output of nm, or a System.map; else an ELF file */
 };
 

@@ -158,7 +158,7 @@ static void calls_without_frames(void **state)
 	UNTIMED(counts, "--depth needs their order", .depth = 1);
 }
 
-static void plain_records(void **state)
+static void text_records(void **state)
 {
 	(void)state;
 	expect(UNIT_NONE, NULL, "s>m m>a a>b a>c m>d", "s?( m( a( b( ) c( ) ) d( ) ) )");
@@ -195,13 +195,13 @@ static void add_totals(struct totals *totals, const char *script, struct selecti
 	player_free(&player);
 }
 
-static void stretches_add_up_to_the_whole(void **state)
+static void windows_add_up_to_the_whole(void **state)
 {
 	(void)state;
 	for (unsigned int seed = 0; seed < 200; seed++) {
 		char *script = script_random(seed, 300);
 		struct totals whole = { 0 }, parts = { 0 };
-		const struct moment first = AT(1 + seed), second = AT(2 + seed + seed % 37);
+		const struct window_edge first = AT(1 + seed), second = AT(2 + seed + seed % 37);
 
 		add_totals(&whole, script, NULL);
 		add_totals(&parts, script, &(struct selection){ .to = first });
@@ -212,13 +212,46 @@ static void stretches_add_up_to_the_whole(void **state)
 	}
 }
 
+#define FUTURE_KIND ((enum point_kind)100)
+
+static int add_point_time(void *sum, const struct point *point)
+{
+	assert_int_equal(point->kind, FUTURE_KIND);
+	*(uint64_t *)sum += point->core->now;
+	return 0;
+}
+
+static void points_of_an_unknown_kind(void **state)
+{
+	uint64_t sum = 0;
+	const struct event_sink sink = { .ctx = &sum, .point = add_point_time };
+	struct selection selection = { .from = AT(15), .to = AT(35) };
+	struct player player;
+
+	(void)state;
+	player_init(&player, UNIT_CYCLES, &selection, &sink);
+	for (int i = 0; i < 4; i++) {
+		const struct point point = { .kind = FUTURE_KIND, .core = player.core };
+
+		assert_int_equal(player_play(&player, "a( 10"), 0);
+		assert_int_equal(events_point(&player.pipeline.events, &point), 0);
+	}
+	assert_int_equal(sum, 20 + 30);
+	player_free(&player);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(by_function),      cmocka_unit_test(by_depth_and_source),
-		cmocka_unit_test(by_time),          cmocka_unit_test(by_span),
-		cmocka_unit_test(by_task_and_core), cmocka_unit_test(calls_without_frames),
-		cmocka_unit_test(plain_records),    cmocka_unit_test(stretches_add_up_to_the_whole),
+		cmocka_unit_test(by_function),
+		cmocka_unit_test(by_depth_and_source),
+		cmocka_unit_test(by_time),
+		cmocka_unit_test(points_of_an_unknown_kind),
+		cmocka_unit_test(by_span),
+		cmocka_unit_test(by_task_and_core),
+		cmocka_unit_test(calls_without_frames),
+		cmocka_unit_test(text_records),
+		cmocka_unit_test(windows_add_up_to_the_whole),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,1 @@
+$(eval $(call unit-test,tests/model/losses_test))
