@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analysis/filter/verdicts.h"
+#include "analysis/filter/matcher.h"
 
 struct filter {
 	struct selection *selection;

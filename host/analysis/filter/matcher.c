@@ -1,4 +1,4 @@
-#include "analysis/filter/verdicts.h"
+#include "analysis/filter/matcher.h"
 
 void matcher_init(struct matcher *matcher, struct selection *selection)
 {
