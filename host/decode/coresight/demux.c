@@ -19,7 +19,11 @@ static int list_packet(void *ctx, const struct trace_source *source, const struc
 	struct channel *channel = ctx;
 	const struct decoder_options *options = &channel->demux->options;
 
-	if (!channel->demux->workers)
+	/* With a flow sink, the flow decoder counts. Atoms, the commonest packets, are never gaps.
+	 */
+	if (!channel->demux->workers && packet->kind == PACKET_ATOMS)
+		channel->stats.packets++;
+	else if (!channel->demux->workers)
 		count_packet(channel, packet);
 	return options->packet ? options->packet(options->ctx, source, packet) : 0;
 }

@@ -153,8 +153,9 @@ static void hold(struct packet_stream *stream, uint8_t byte, uint64_t offset)
 	stream->held_offsets[stream->held_size++] = offset;
 }
 
-int packet_stream_feed(struct packet_stream *stream, const uint8_t *bytes, size_t size,
-		       uint64_t offset)
+/* Flattened, to save a call to packet_parse() for each packet. */
+__attribute__((flatten)) int packet_stream_feed(struct packet_stream *stream, const uint8_t *bytes,
+						size_t size, uint64_t offset)
 {
 	struct packet packet;
 	size_t at = 0;

@@ -15,7 +15,11 @@ void stats_count_gap(struct source_stats *stats, enum gap_cause cause, uint64_t 
 		widen_no_image(stats, address, address);
 	if (cause == GAP_MISMATCH)
 		stats_count_mismatch(stats, address);
-	losses_add(&stats->losses, (struct gap){ .cause = cause });
+	/* Gaps can number millions, and after the first of a cause only the count changes. */
+	if (stats->losses.of[cause].gaps)
+		stats->losses.of[cause].gaps++;
+	else
+		losses_add(&stats->losses, (struct gap){ .cause = cause });
 }
 
 void stats_count_mismatch(struct source_stats *stats, uint64_t address)

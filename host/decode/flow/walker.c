@@ -155,10 +155,10 @@ static struct code_block *current_block(struct walker *walker)
 
 	if (walker->block && walker->block->range.count)
 		return walker->block;
+	if (!walker->block && state->pc_state == PC_LOST)
+		return NULL;
 	if (!walker_resolve_pc(walker)) {
-		if (state->pc_state != PC_LOST)
-			walker_gap(walker,
-				   walker->has_return_stack ? GAP_RETURN_UNKNOWN : GAP_MISMATCH);
+		walker_gap(walker, walker->has_return_stack ? GAP_RETURN_UNKNOWN : GAP_MISMATCH);
 		return NULL;
 	}
 	if (!walker->block)
