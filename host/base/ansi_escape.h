@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #define ANSI_ESC 0x1b
 
@@ -22,22 +23,24 @@ static inline bool ansi_escape_feed(enum ansi_state *state, uint8_t byte)
 {
 	enum ansi_state before = *state;
 
-	*state = byte == ANSI_ESC ? ANSI_AFTER_ESC : ANSI_TEXT;
-	if (byte == ANSI_ESC || before == ANSI_TEXT)
+	if (before == ANSI_TEXT || byte == ANSI_ESC) {
+		*state = byte == ANSI_ESC ? ANSI_AFTER_ESC : ANSI_TEXT;
 		return byte == ANSI_ESC;
-	/* NUL is padding, which may stand anywhere. */
-	if (!byte || (before == ANSI_STRING && byte >= ' '))
-		*state = before;
-	else if (byte < ' ' || byte > '~')
+	}
+	if (byte < ' ' || byte > '~') {
+		/* NUL is padding, which may stand anywhere, and a string may hold UTF-8. */
+		if (!byte || (before == ANSI_STRING && byte > '~'))
+			return true;
+		*state = ANSI_TEXT;
 		return before == ANSI_STRING && byte == '\a';
-	else if (before == ANSI_CSI)
+	}
+	if (before == ANSI_CSI)
 		*state = byte < '@' ? ANSI_CSI : ANSI_TEXT;
-	else if (byte < '0')
-		*state = ANSI_INTERMEDIATE;
 	else if (before == ANSI_AFTER_ESC && byte == '[')
 		*state = ANSI_CSI;
-	else if (before == ANSI_AFTER_ESC &&
-		 (byte == ']' || byte == 'P' || byte == 'X' || byte == '^' || byte == '_'))
+	else if (before == ANSI_STRING || (before == ANSI_AFTER_ESC && strchr("]PX^_", byte)))
 		*state = ANSI_STRING;
+	else
+		*state = byte < '0' ? ANSI_INTERMEDIATE : ANSI_TEXT;
 	return true;
 }

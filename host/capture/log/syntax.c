@@ -54,8 +54,8 @@ static bool skip_blanks(struct reader *r)
 {
 	const char *from = r->at;
 
-	while (accept(r, " ") || accept(r, "\t") || accept(r, "\xc2") || accept(r, "\xa0"))
-		;
+	for (int c; (c = peek(r)) == ' ' || c == '\t' || c == 0xc2 || c == 0xa0;)
+		r->at = r->after;
 	return r->at != from;
 }
 
