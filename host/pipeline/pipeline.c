@@ -2,13 +2,13 @@
 
 #include "capture/log/line_prefixes.h"
 #include "decode/coresight/capture_decode.h"
-#include "decode/records/record_decoders.h"
+#include "decode/records/records.h"
 
 /* The decoders of one capture. */
 struct run {
 	struct pipeline *pipeline;
 	struct line_prefixes prefixes;
-	struct record_decoders decoders;
+	struct records records;
 	struct execution_reader *execution;
 	struct flow_sink flow; /* the execution reader's, or an empty one that only counts */
 	bool has_both_sources;
@@ -67,21 +67,17 @@ static int on_console_item(void *ctx, const struct console_item *item)
 	struct run *run = ctx;
 
 	if (unlikely(run->pipeline->options.places_text) && run->pipeline->source != SOURCE_TRACE) {
-		int err = packed_hold_text(run->decoders.packed, item);
+		int err = records_hold_text(&run->records, item);
 
-		if (err)
+		if (err || item->kind == CONSOLE_TEXT)
 			return err;
-		if (item->kind == CONSOLE_TEXT) {
-			records_watch_text(&run->decoders.records, item);
-			return 0;
-		}
 	}
-	if (unlikely(is_frame(item)) &&
+	if (unlikely(item->kind == CONSOLE_WIRE_LINE || item->kind == CONSOLE_BAD_WIRE_LINE) &&
 	    (!packed_owns(&item->wire_line) || !may_use(run, SOURCE_RECORDS)))
 		return 0;
 	if (item->kind == CONSOLE_CALL && unlikely(!may_use(run, SOURCE_RECORDS)))
 		return records_pass_text(&run->pipeline->events, item);
-	return record_decoders_feed(&run->decoders, item);
+	return records_feed(&run->records, item);
 }
 
 static int on_prefixed_item(void *ctx, const struct console_item *item)
@@ -97,7 +93,7 @@ static int on_buffer_begin(void *ctx, const struct capture_buffer *buffer)
 		return 0;
 	run->flow = execution_flow_sink(run->execution);
 
-	int err = packed_release_text(run->decoders.packed);
+	int err = held_text_release(&run->records.text);
 
 	return err ? err : execution_begin(run->execution, buffer);
 }
@@ -130,7 +126,7 @@ static int explain_empty_result(const struct run *run)
 	if (pipeline->source == SOURCE_TRACE)
 		return diag_fail(events->diag, ERR_EMPTY, "%s: no instruction trace; %s",
 				 events->capture, hint[0] ? hint : "CONFIG_TRACE_ETM=y records it");
-	if (!hint[0] && (events->boots || run->decoders.frames))
+	if (!hint[0] && (events->boots || run->records.packed_lines))
 		hint = "the tracer started, but logged no whole call: is anything instrumented?";
 	return diag_fail(
 		events->diag, ERR_EMPTY, "%s: no trace records; %s", events->capture,
@@ -166,9 +162,9 @@ static int conclude(struct run *run, uint64_t calls_before)
 		return lenient ? 0 : err;
 	}
 	if (pipeline->source == SOURCE_TRACE ||
-	    (events->calls == calls_before && !run->decoders.frames))
+	    (events->calls == calls_before && !run->records.packed_lines))
 		return explain_empty_result(run);
-	return resolver_finish(run->decoders.records.resolver);
+	return resolver_finish(run->records.resolver);
 }
 
 /* Close the run even if this fails. */
@@ -183,7 +179,7 @@ static int open_run(struct run *run, const char *name)
 	events_begin_capture(&pipeline->events, name);
 	filter_next_capture(&pipeline->filter);
 
-	int err = record_decoders_open(&run->decoders, &pipeline->stacks, images);
+	int err = records_open(&run->records, &pipeline->stacks, images);
 
 	return err ? err : execution_new(&pipeline->stacks, &options->execution, &run->execution);
 }
@@ -191,7 +187,7 @@ static int open_run(struct run *run, const char *name)
 static void close_run(struct run *run)
 {
 	execution_free(run->execution);
-	record_decoders_close(&run->decoders);
+	records_close(&run->records);
 }
 
 static int decode(struct run *run, const char *path)
@@ -216,7 +212,7 @@ static int decode(struct run *run, const char *path)
 	if (!err)
 		err = line_prefixes_finish(&run->prefixes);
 	if (!err)
-		err = record_decoders_finish(&run->decoders);
+		err = records_finish(&run->records);
 	return err ? err : stacks_finish(&pipeline->stacks);
 }
 
@@ -266,7 +262,7 @@ int pipeline_watch(struct pipeline *pipeline, struct input *input,
 		err = capture_read_input(input, &pipeline->options.capture, &sink,
 					 &pipeline->trace.info);
 	if (!err && !run.has_failed)
-		err = record_decoders_finish(&run.decoders);
+		err = records_finish(&run.records);
 	losses_note(&pipeline->events.losses, input->name, input->diag);
 	close_run(&run);
 	return err;

@@ -10,7 +10,7 @@
 /* Cortex-M's EXC_RETURN values, which a handler has as its return address. */
 #define EXC_RETURN_LOWEST 0xffffff00u
 
-/* Where the call that returns to `return_address` goes, if the instruction itself says. */
+/* The target of the call that returns to `return_address`. False unless it is a direct call. */
 static bool direct_target(const struct image *image, uint64_t return_address, uint64_t *target)
 {
 	bool thumb = image->machine == EM_ARM && (return_address & 1);
@@ -44,8 +44,9 @@ static bool same_function(const struct scope *a, const struct scope *b)
 }
 
 /*
- * The hook is passed each instrumented function's address, so each has a body. An inlined
- * function without one was never logged as a callee, and would be a root if it were a caller.
+ * The innermost instrumented function around a scope. The hook is passed a function's address, so
+ * an instrumented one always has an out-of-line body. One without is never logged as a callee, and
+ * as a caller it would be a false root of the call graph.
  */
 static const struct scope *instrumented(const struct scope *scope, struct source_line *at)
 {
@@ -74,7 +75,10 @@ int attribute_inlined(struct catalog *catalog, struct program *program, const st
 	return set_caller(catalog, program, copy->parent, call);
 }
 
-/* Our runtime logs an inlined function with the address of its own call to the hook. */
+/*
+ * Our runtime logs an inlined function with the return address of its own call to the hook. Returns
+ * the inlined copy that such a record stands for, or NULL for a real call.
+ */
 static const struct scope *inlined_entry(struct image *image, uint64_t return_address,
 					 const struct scope *scope, const struct call *call)
 {
@@ -94,17 +98,17 @@ static const struct scope *inlined_entry(struct image *image, uint64_t return_ad
 	return scope->parent ? scope : NULL;
 }
 
-int attribute_call(struct catalog *catalog, struct place return_place, struct call *call)
+int attribute_call(struct catalog *catalog, struct program_address returns_to, struct call *call)
 {
-	struct program *program = return_place.program;
+	struct program *program = returns_to.program;
 	struct image *image = program->image;
 	const struct symbol *symbol = image ? image_function_at(image, call->site) : NULL;
 
-	if (image && !symbol && return_place.address - EXC_RETURN_LOWEST <= 0xff)
+	if (image && !symbol && returns_to.address - EXC_RETURN_LOWEST <= 0xff)
 		return catalog_function_named(catalog, program, "interrupt_root", &call->caller);
 	call->from = call->site;
 	if (!symbol)
-		return catalog_function_named_after(catalog, program, return_place.address,
+		return catalog_function_named_after(catalog, program, returns_to.address,
 						    &call->caller);
 
 	const struct scope *scope = image_scope_at(image, call->site);
@@ -113,7 +117,7 @@ int attribute_call(struct catalog *catalog, struct place return_place, struct ca
 	if (scope) {
 		const struct scope *copy =
 			call->callee->program == program ?
-				inlined_entry(image, return_place.address, scope, call) :
+				inlined_entry(image, returns_to.address, scope, call) :
 				NULL;
 
 		if (copy)
@@ -125,84 +129,88 @@ int attribute_call(struct catalog *catalog, struct place return_place, struct ca
 	return catalog_function_at(catalog, program, call->site, &call->caller);
 }
 
-void site_history_start(struct site_history *history, struct place return_place)
+void inline_tracker_init(struct inline_tracker *tracker, struct program_address returns_to)
 {
-	struct image *image = return_place.program->image;
+	struct image *image = returns_to.program->image;
 	uint64_t target;
 
-	if (image && direct_target(image, return_place.address, &target))
-		history->real = image_real_scope_at(image, target);
-	history->direct = history->real;
+	*tracker = (struct inline_tracker){ 0 };
+	if (image && direct_target(image, returns_to.address, &target))
+		tracker->real = image_real_scope_at(image, target);
+	tracker->direct = tracker->real;
 }
 
 struct search {
-	const struct site_history *history;
-	const struct scope *callee, *best, *best_host;
+	const struct inline_tracker *tracker;
+	const struct scope *callee, *best, *best_outer;
 	size_t best_seen_at; /* seen_count if it has not been seen */
-	bool several_hosts;
+	bool several_outers;
 };
 
-static size_t seen_at(const struct site_history *history, const struct scope *copy)
+static size_t seen_at(const struct inline_tracker *tracker, const struct scope *copy)
 {
 	size_t i = 0;
 
-	while (i < history->seen_count && history->seen[i] != copy)
+	while (i < tracker->seen_count && tracker->seen[i] != copy)
 		i++;
 	return i;
 }
 
-/* A copy that has not run yet is likelier than a loop; then the innermost host; then the first. */
-static void consider(struct search *search, const struct scope *host, const struct scope *copy)
+/*
+ * Prefers a copy that has not run yet, which is likelier than a loop; then the copy in the
+ * innermost function; then the first in the source.
+ */
+static void consider(struct search *search, const struct scope *outer, const struct scope *copy)
 {
-	size_t unseen = search->history->seen_count, at = seen_at(search->history, copy);
+	size_t unseen = search->tracker->seen_count, at = seen_at(search->tracker, copy);
 	bool better = !search->best;
 
 	if (search->best) {
-		search->several_hosts |= !same_function(host, search->best_host);
+		search->several_outers |= !same_function(outer, search->best_outer);
 		if ((at == unseen) != (search->best_seen_at == unseen))
 			better = at == unseen;
 		else
-			better = host == search->best_host &&
+			better = outer == search->best_outer &&
 				 copy->called_at.line < search->best->called_at.line;
 	}
 	if (better) {
 		search->best = copy;
-		search->best_host = host;
+		search->best_outer = outer;
 		search->best_seen_at = at;
 	}
 }
 
-static void search_in(struct search *search, const struct scope *host, const struct scope *within)
+static void search_in(struct search *search, const struct scope *outer, const struct scope *within)
 {
 	for (const struct scope *copy = within->first_child; copy; copy = copy->next_sibling) {
 		if (same_function(copy, search->callee))
-			consider(search, host, copy);
+			consider(search, outer, copy);
 		else if (!copy->body)
-			search_in(search, host, copy);
+			search_in(search, outer, copy);
 	}
 }
 
-const struct scope *site_history_next(struct site_history *history, const struct scope *callee,
-				      bool *guessed)
+const struct scope *inline_tracker_next(struct inline_tracker *tracker, const struct scope *callee,
+					bool *guessed)
 {
-	struct search search = { .history = history, .callee = callee };
-	const struct scope *host =
-		history->seen_count ? history->seen[history->seen_count - 1] : history->real;
+	struct search search = { .tracker = tracker, .callee = callee };
+	const struct scope *outer =
+		tracker->seen_count ? tracker->seen[tracker->seen_count - 1] : tracker->real;
 
-	for (; host && callee; host = host->parent)
-		if (host->body || !host->parent)
-			search_in(&search, host, host);
+	for (; outer && callee; outer = outer->parent)
+		if (outer->body || !outer->parent)
+			search_in(&search, outer, outer);
 
-	bool is_real = !search.best || same_function(history->real, callee);
+	bool is_real = !search.best || same_function(tracker->real, callee);
 
-	*guessed = search.best && (is_real || search.several_hosts || !history->direct);
+	*guessed = search.best && (is_real || search.several_outers || !tracker->direct);
 	if (is_real) {
-		if (!history->direct)
-			history->real = callee;
-		history->seen_count = 0;
+		if (!tracker->direct)
+			tracker->real = callee;
+		tracker->seen_count = 0;
 		return NULL;
 	}
-	history->seen_count = MIN(search.best_seen_at, INLINED_SEEN_MAX - 1);
-	history->seen[history->seen_count++] = search.best;
+	tracker->seen_count = MIN(search.best_seen_at, INLINED_SEEN_MAX - 1);
+	tracker->seen[tracker->seen_count++] = search.best;
 	return search.best;
 }

@@ -1,5 +1,5 @@
 /*
- * Who really made a call. The compiler gives the hook a return address, and inlining makes that
+ * Finds the caller of a record. The compiler gives the hook a return address, which inlining makes
  * misleading in two ways; docs/internals/attribution.md explains both.
  */
 #pragma once
@@ -13,28 +13,28 @@ static inline uint64_t call_site_of(uint64_t return_address)
 }
 
 /* Fills in the caller, its line and `from`, for a call whose callee and site are set. */
-int attribute_call(struct catalog *catalog, struct place return_place, struct call *call);
+int attribute_call(struct catalog *catalog, struct program_address returns_to, struct call *call);
 
 #define INLINED_SEEN_MAX 32
 
-/* What has been entered since the last real call from one site. Starts zeroed. */
-struct site_history {
-	const struct scope *real;                   /* the function that was really called */
+/* Tracks which inlined copies have been entered since the last real call from one call site. */
+struct inline_tracker {
+	const struct scope *real;                   /* the function that the call went to */
 	bool direct;                                /* the call instruction names that function */
-	const struct scope *seen[INLINED_SEEN_MAX]; /* inlined copies in it, in order */
+	const struct scope *seen[INLINED_SEEN_MAX]; /* the copies entered in it, in order */
 	size_t seen_count;
 };
 
-void site_history_start(struct site_history *history, struct place return_place);
+void inline_tracker_init(struct inline_tracker *tracker, struct program_address returns_to);
 
 /*
- * For runtimes that log an inlined function with its host's return address. Returns the inlined
- * copy of `callee` that this record stands for, or NULL if it is a real call. Sets `*guessed`
- * if a copy in another function would fit as well.
+ * For runtimes that log an inlined function with the return address of the function around it.
+ * Returns the inlined copy of `callee` that this record stands for, or NULL if it is a real call.
+ * Sets `*guessed` if the record could also stand for another call.
  */
-const struct scope *site_history_next(struct site_history *history, const struct scope *callee,
-				      bool *guessed);
+const struct scope *inline_tracker_next(struct inline_tracker *tracker, const struct scope *callee,
+					bool *guessed);
 
-/* Fills in the caller, its line and the rest for the entry of an inlined copy. */
+/* Fills in the caller, its line, `site` and `from`, for the entry of an inlined copy. */
 int attribute_inlined(struct catalog *catalog, struct program *program, const struct scope *copy,
 		      struct call *call);

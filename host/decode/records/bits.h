@@ -4,22 +4,20 @@
 #include "base/util.h"
 #include "capture/log/console.h"
 
-#define PACKED_VERSION 1
-
 struct bits {
 	uint8_t bytes[CONSOLE_PAYLOAD_MAX + 8];
-	size_t at, size;
-	bool bad; /* a number ran past the end, or past 64 bits */
+	size_t at, size; /* in bits */
+	bool malformed;  /* a number ran past the end, or past 64 bits */
 	/* From the number that starts every line: */
 	unsigned int version, pointer_size;
-	bool last;
+	bool ends_flush;
 };
 
-/* At most 32 at a time. */
+/* Reads `count` bits, at most 32. */
 static inline uint64_t bits_take(struct bits *bits, unsigned int count)
 {
 	if (unlikely(bits->at + count > bits->size)) {
-		bits->bad = true;
+		bits->malformed = true;
 		return 0;
 	}
 
@@ -33,42 +31,42 @@ static inline uint64_t bits_number(struct bits *bits, unsigned int width)
 {
 	uint64_t value = bits_take(bits, width);
 
-	for (; bits_take(bits, 1); width += 2) {
+	for (; bits_take(bits, 1); width += FWTRACE_WIRE_GROUP_BITS) {
 		if (unlikely(width >= 64)) {
-			bits->bad = true;
+			bits->malformed = true;
 			break;
 		}
-		value |= bits_take(bits, 2) << width;
+		value |= bits_take(bits, FWTRACE_WIRE_GROUP_BITS) << width;
 	}
 	return value;
 }
 
-/* An address, given as its difference from another. */
-static inline uint64_t bits_address(struct bits *bits, unsigned int width, uint64_t from)
+/* Reads an address, which is sent as its zigzag-encoded difference from `from`. */
+static inline uint64_t bits_address(struct bits *bits, uint64_t from)
 {
-	uint64_t step = bits_number(bits, width);
+	uint64_t step = bits_number(bits, FWTRACE_WIRE_ADDRESS_WIDTH);
 	uint64_t address = from + (step >> 1 ^ -(step & 1));
 
 	return bits->pointer_size == 4 ? (uint32_t)address : address;
 }
 
-/* The rest of the last byte is padding, and nothing else is that short. */
+/* Whether another event or arc follows. Each has at least 8 bits, so fewer are padding. */
 static inline bool bits_more(const struct bits *bits)
 {
-	return !bits->bad && bits->size - bits->at >= 8;
+	return !bits->malformed && bits->size - bits->at >= 8;
 }
 
-static inline void bits_open(struct bits *bits, const struct wire_line *frame)
+static inline void bits_open(struct bits *bits, const struct wire_line *line)
 {
 	*bits = (struct bits){ 0 };
 
-	int size = wire_line_unpack(frame, bits->bytes);
+	int size = wire_line_unpack(line, bits->bytes);
 
 	bits->size = size < 0 ? 0 : 8 * (size_t)size;
 
-	uint64_t first = bits_number(bits, 3);
+	uint64_t first = bits_number(bits, FWTRACE_WIRE_FLAGS_WIDTH);
 
-	bits->version = MIN(first >> 2, UINT16_MAX);
-	bits->pointer_size = first & 2 ? 8 : 4;
-	bits->last = first & 1;
+	bits->version = MIN(first >> FWTRACE_WIRE_VERSION_SHIFT, UINT16_MAX);
+	bits->pointer_size = first & FWTRACE_WIRE_FLAG_64_BIT ? 8 : 4;
+	bits->ends_flush = first & FWTRACE_WIRE_FLAG_LAST;
 }

@@ -5,10 +5,11 @@
 #include "base/text.h"
 #include "base/util.h"
 
-#define LOADED "relocs.offsetvalueof0x"
+/* "Processing N relocs. Offset value of 0x...", normalised. */
+#define LOADER_MESSAGE "relocs.offsetvalueof0x"
 
-/* Leaves only what is printed, in lower case and without blanks. */
-static char *squeeze(char *line, size_t size)
+/* Removes escape codes and blanks, and converts the rest to lower case. */
+static char *normalise(char *line, size_t size)
 {
 	char *start = text_clean(line, size), *out = start;
 
@@ -21,49 +22,49 @@ static char *squeeze(char *line, size_t size)
 
 /*
  * The loader prints the same message for postcar, before the ramstage, and for SMM and the APs'
- * start-up code after it. The ramstage logs records before its banner, so until it is known to
- * be running, the latest offset is taken for its own.
+ * start-up code after it. The ramstage logs records before its banner, so until it is known to be
+ * running, each new offset is assumed to be the ramstage's.
  */
-static void read_line(struct coreboot_watch *watch)
+static void read_line(struct coreboot_log *log)
 {
-	const char *line = squeeze(watch->line, watch->line_size);
-	const char *loaded = strstr(line, LOADED), *banner = strstr(line, "starting");
+	const char *line = normalise(log->line, log->line_size);
+	const char *loaded = strstr(line, LOADER_MESSAGE), *banner = strstr(line, "starting");
 
 	if (loaded) {
-		watch->last_loaded = strtoull(loaded + strlen(LOADED), NULL, 16);
-		if (!watch->ramstage_running)
-			watch->offset = watch->last_loaded;
+		log->last_loaded = strtoull(loaded + strlen(LOADER_MESSAGE), NULL, 16);
+		if (!log->ramstage_running)
+			log->offset = log->last_loaded;
 	} else if (banner && strstr(line, "ramstagestarting")) {
-		watch->offset = watch->last_loaded;
-		watch->ramstage_running = true;
+		log->offset = log->last_loaded;
+		log->ramstage_running = true;
 	} else if (banner &&
 		   (strstr(line, "romstagestarting") || strstr(line, "bootblockstarting"))) {
-		watch->offset = watch->last_loaded = 0;
-		watch->ramstage_running = false;
+		log->offset = log->last_loaded = 0;
+		log->ramstage_running = false;
 	}
 }
 
-/* Of a long line only the end is kept. */
-static void add_to_line(struct coreboot_watch *watch, const char *text, size_t size)
+/* If the line outgrows the buffer, only its end is kept. */
+static void add_to_line(struct coreboot_log *log, const char *text, size_t size)
 {
-	size_t room = sizeof(watch->line) - 1;
-	size_t added = MIN(size, room), kept = MIN(watch->line_size, room - added);
+	size_t room = sizeof(log->line) - 1;
+	size_t added = MIN(size, room), kept = MIN(log->line_size, room - added);
 
-	memmove(watch->line, watch->line + watch->line_size - kept, kept);
-	memcpy(watch->line + kept, text + size - added, added);
-	watch->line_size = kept + added;
+	memmove(log->line, log->line + log->line_size - kept, kept);
+	memcpy(log->line + kept, text + size - added, added);
+	log->line_size = kept + added;
 }
 
-void coreboot_watch_text(struct coreboot_watch *watch, const char *text, size_t size)
+void coreboot_log_feed(struct coreboot_log *log, const char *text, size_t size)
 {
 	for (size_t at = 0; at < size; at++) {
 		size_t length = text_line_length(text + at, size - at);
 
-		add_to_line(watch, text + at, length);
+		add_to_line(log, text + at, length);
 		at += length;
-		if (at < size && watch->line_size) {
-			read_line(watch);
-			watch->line_size = 0;
+		if (at < size && log->line_size) {
+			read_line(log);
+			log->line_size = 0;
 		}
 	}
 }

@@ -1,10 +1,6 @@
 #include "decode/records/counts.h"
 
-#define TOTAL_WIDTH   16
-#define ADDRESS_WIDTH 11
-#define COUNT_WIDTH   4
-
-/* None is shorter than three bytes. */
+/* An arc takes at least three bytes. */
 #define ARCS_MAX (CONSOLE_PAYLOAD_MAX / 3 + 1)
 
 struct count_line {
@@ -16,18 +12,23 @@ struct count_line {
 	size_t count;
 };
 
+void counts_init(struct counts *counts, struct events *events, struct resolver *resolver)
+{
+	*counts = (struct counts){ .events = events, .resolver = resolver };
+}
+
 static bool parse_line(struct bits *bits, struct count_line *line)
 {
-	line->calls_before = (uint32_t)bits_number(bits, TOTAL_WIDTH);
-	line->missed = (uint32_t)bits_number(bits, 0);
+	line->calls_before = (uint32_t)bits_number(bits, FWTRACE_WIRE_TOTAL_WIDTH);
+	line->missed = (uint32_t)bits_number(bits, FWTRACE_WIRE_MISSED_WIDTH);
 	for (line->count = 0; bits_more(bits) && line->count < ARCS_MAX; line->count++) {
 		__typeof__(*line->arcs) *arc = &line->arcs[line->count];
 
-		arc->callee = bits_number(bits, ADDRESS_WIDTH);
-		arc->caller = bits_address(bits, ADDRESS_WIDTH, arc->callee);
-		arc->count = (uint32_t)bits_number(bits, COUNT_WIDTH);
+		arc->callee = bits_number(bits, FWTRACE_WIRE_ADDRESS_WIDTH);
+		arc->caller = bits_address(bits, arc->callee);
+		arc->count = (uint32_t)bits_number(bits, FWTRACE_WIRE_COUNT_WIDTH);
 	}
-	return !bits->bad;
+	return !bits->malformed;
 }
 
 static int report_losses(struct counts *counts, const struct console_item *item,
@@ -61,7 +62,7 @@ int counts_feed(struct counts *counts, const struct console_item *item, struct b
 		err = counts_finish(counts);
 	if (!err)
 		err = report_losses(counts, item, &line);
-	sequence_advance(sequence, item, bits->last);
+	sequence_advance(sequence, item, bits->ends_flush);
 	sequence->calls = line.calls_before;
 	counts->missed = line.missed;
 	for (size_t i = 0; !err && i < line.count; i++) {
@@ -80,9 +81,8 @@ int counts_finish(struct counts *counts)
 {
 	const struct sequence ended = counts->sequence;
 
-	counts->sequence = (struct sequence){ 0 };
-	counts->missed = 0;
-	return ended.open ? events_gap(counts->events, NULL,
-				       (struct gap){ GAP_LOG_ENDS_EARLY, ended.line, 0 }) :
-			    0;
+	counts_init(counts, counts->events, counts->resolver);
+	return ended.mid_flush ? events_gap(counts->events, NULL,
+					    (struct gap){ GAP_LOG_ENDS_EARLY, ended.line, 0 }) :
+				 0;
 }

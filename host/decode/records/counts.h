@@ -1,19 +1,18 @@
-/* Count mode: the C lines. */
+/* Decodes count records: the C lines of docs/formats/packed.md. */
 #pragma once
 
 #include "decode/records/bits.h"
 #include "decode/records/resolver.h"
 #include "decode/records/sequence.h"
 
-/* Starts zeroed, but for the first two members. */
 struct counts {
 	struct events *events;
 	struct resolver *resolver;
-
 	struct sequence sequence;
-	uint32_t missed;
+	uint32_t missed; /* calls that the firmware's table had no room for, so far */
 };
 
-/* Returns 1, having used none of it, if the line is malformed. */
+void counts_init(struct counts *counts, struct events *events, struct resolver *resolver);
+/* Returns 1, and ignores the whole line, if it is malformed. */
 int counts_feed(struct counts *counts, const struct console_item *item, struct bits *bits);
 int counts_finish(struct counts *counts);

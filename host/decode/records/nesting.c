@@ -1,8 +1,11 @@
 #include "decode/records/nesting.h"
 
-/* Enough for an interrupt in a callback. A further unknown caller replaces the last. */
-#define DETACHED_MAX 2
-#define NESTING_MAX  1000
+/*
+ * A call whose caller is not open starts a new stack, and suspends the current one. Two suspended
+ * stacks allow for an interrupt in a callback. Beyond that, the new stack replaces the current one.
+ */
+#define SUSPENDED_MAX 2
+#define NESTING_MAX   1000
 
 void nesting_init(struct nesting *nesting, const struct event_sink *next, struct diag *diag)
 {
@@ -38,32 +41,32 @@ static int return_to(struct core *core, const struct function *caller)
 	return err;
 }
 
-static int start_from(struct core *core, struct function *caller)
+static int start_stack(struct core *core, struct function *caller)
 {
-	int err = core->interrupted.count == DETACHED_MAX ? stacks_resume(core) : 0;
+	int err = core->interrupted.count == SUSPENDED_MAX ? stacks_resume(core) : 0;
 
 	if (!err && stacks_top(core))
 		err = stacks_interrupt(core, core->interrupted.count, "");
 	return err ? err : stacks_assume(core, caller, 0);
 }
 
-static int find_caller(struct core *core, struct function *caller)
+static int make_caller_current(struct core *core, struct function *caller)
 {
 	bool open = is_open(core->current, caller);
 
 	for (size_t i = 0; !open && i < core->interrupted.count; i++)
 		open = is_open(core->interrupted.items[i], caller);
-	return open ? return_to(core, caller) : start_from(core, caller);
+	return open ? return_to(core, caller) : start_stack(core, caller);
 }
 
 /*
- * Records cannot tell a deeper recursive call from a later one, so the stack would only grow.
- * A function is put under itself once, and a longer cycle goes round twice.
+ * Text records cannot tell a deeper recursive call from a later one, so the stack would only grow.
+ * A function is therefore nested in itself only once, and a longer cycle only twice.
  */
 static int limit_recursion(struct core *core, const struct call *call)
 {
 	const struct track *track = core->current;
-	unsigned int turns_left = call->caller == call->callee ? 1 : 2;
+	unsigned int repeats_left = call->caller == call->callee ? 1 : 2;
 
 	if (!is_open(track, call->callee))
 		return 0;
@@ -71,7 +74,7 @@ static int limit_recursion(struct core *core, const struct call *call)
 		const struct stack_frame *frame = &track->frames.items[depth];
 
 		if (frame->function == call->callee && frame[-1].function == call->caller &&
-		    !--turns_left)
+		    !--repeats_left)
 			return stacks_unwind(core, depth);
 	}
 	return 0;
@@ -90,7 +93,7 @@ static int on_counted(void *ctx, const struct call *call, uint64_t count,
 	if (!err && nesting->core->current->frames.count == NESTING_MAX)
 		err = stacks_break(nesting->core);
 	if (!err)
-		err = find_caller(nesting->core, call->caller);
+		err = make_caller_current(nesting->core, call->caller);
 	if (!err)
 		err = limit_recursion(nesting->core, call);
 	return err ? err : stacks_enter(nesting->core, call, 0);

@@ -1,6 +1,6 @@
 /*
- * Turns plain call records, which have an order but no returns, into frames: each call is put
- * under the latest open call of its caller. The frames cost nothing. All else passes unchanged.
+ * Turns text records, which have an order but no returns, into stack frames: each call is put under
+ * the latest open call of its caller. They have no cost. Other events pass unchanged.
  */
 #pragma once
 
@@ -13,9 +13,9 @@ struct nesting {
 	struct core *core;
 };
 
-/* It must not move afterwards. */
+/* The struct must not move afterwards. */
 void nesting_init(struct nesting *nesting, const struct event_sink *next, struct diag *diag);
 struct event_sink nesting_sink(struct nesting *nesting);
-/* Leaves every frame: call it after each capture. */
+/* Leaves every stack frame: call it after each capture. */
 int nesting_finish(struct nesting *nesting);
 void nesting_free(struct nesting *nesting);

@@ -7,23 +7,22 @@ struct packed {
 	struct stacks *stacks;
 	struct resolver *resolver;
 	struct counts counts;
-	struct held_text console;
+	struct held_text *text;
 	struct ring *rings[CORES_MAX];
-	/* The core that spoke first in this boot, and what its clock and its time then were. */
+	/* The ring that sent this boot's first line, with its clock and core->now at that line. */
 	const struct ring *first;
 	uint32_t first_ticks;
 	uint64_t first_time;
 };
 
-int packed_new(struct stacks *stacks, struct resolver *resolver, struct packed **packed)
+int packed_new(struct stacks *stacks, struct resolver *resolver, struct held_text *text,
+	       struct packed **packed)
 {
-	*packed = calloc(1, sizeof(**packed));
+	*packed = malloc(sizeof(**packed));
 	if (!*packed)
 		return diag_no_memory(stacks->events->diag);
-	(*packed)->stacks = stacks;
-	(*packed)->resolver = resolver;
-	(*packed)->console.events = stacks->events;
-	(*packed)->counts = (struct counts){ .events = stacks->events, .resolver = resolver };
+	**packed = (struct packed){ .stacks = stacks, .resolver = resolver, .text = text };
+	counts_init(&(*packed)->counts, stacks->events, resolver);
 	return 0;
 }
 
@@ -31,7 +30,6 @@ void packed_free(struct packed *packed)
 {
 	if (!packed)
 		return;
-	held_text_free(&packed->console);
 	for (size_t i = 0; i < CORES_MAX; i++) {
 		if (packed->rings[i])
 			ring_free(packed->rings[i]);
@@ -57,8 +55,7 @@ static int find_ring(struct packed *packed, unsigned int number, struct ring **r
 	*ring = packed->rings[number] = malloc(sizeof(**ring));
 	if (!*ring)
 		return diag_no_memory(packed->stacks->events->diag);
-	ring_init(*ring, core, packed->resolver);
-	(*ring)->console = number ? NULL : &packed->console;
+	ring_init(*ring, core, packed->resolver, number ? NULL : packed->text);
 	return 0;
 }
 
@@ -96,8 +93,8 @@ static int feed_ring(struct packed *packed, const struct console_item *item, str
 	if (err)
 		return err;
 	if (!ring->sequence.started)
-		align_core(packed, ring, line.fields[RING_TIME]);
-	return ring_feed(ring, item, &line, bits->last);
+		align_core(packed, ring, line.fields[FWTRACE_WIRE_FIELD_TIME]);
+	return ring_feed(ring, item, &line, bits->ends_flush);
 }
 
 int packed_feed(struct packed *packed, const struct console_item *item)
@@ -109,16 +106,16 @@ int packed_feed(struct packed *packed, const struct console_item *item)
 	if (item->kind != CONSOLE_WIRE_LINE)
 		return 0;
 	bits_open(&bits, &item->wire_line);
-	if (bits.version > PACKED_VERSION)
+	if (bits.version > FWTRACE_WIRE_PACKED_VERSION)
 		return events_gap(events, NULL, (struct gap){ GAP_LINE_TOO_NEW, item->line, 0 });
 
 	int result = resolver_program(packed->resolver, &program);
 
 	if (result)
 		return result;
-	if (bits.version != PACKED_VERSION)
+	if (bits.version != FWTRACE_WIRE_PACKED_VERSION)
 		result = 1;
-	else if (item->wire_line.stream == 'R')
+	else if (item->wire_line.stream == FWTRACE_WIRE_STREAM_RING)
 		result = feed_ring(packed, item, &bits);
 	else
 		result = counts_feed(&packed->counts, item, &bits);
@@ -127,16 +124,6 @@ int packed_feed(struct packed *packed, const struct console_item *item)
 	if (!program->pointer_size)
 		program->pointer_size = bits.pointer_size;
 	return result;
-}
-
-int packed_hold_text(struct packed *packed, const struct console_item *item)
-{
-	return held_text_feed(&packed->console, item);
-}
-
-int packed_release_text(struct packed *packed)
-{
-	return held_text_release(&packed->console);
 }
 
 int packed_finish(struct packed *packed)

@@ -2,7 +2,22 @@
 
 #include <ctype.h>
 
-#define NOTICE_VERSION 1
+int records_open(struct records *records, struct stacks *stacks, struct resolver_images images)
+{
+	*records = (struct records){ .events = stacks->events };
+	held_text_init(&records->text, stacks->events);
+
+	int err = resolver_new(stacks->events, images, &records->resolver);
+
+	return err ? err : packed_new(stacks, records->resolver, &records->text, &records->packed);
+}
+
+void records_close(struct records *records)
+{
+	packed_free(records->packed);
+	resolver_free(records->resolver);
+	held_text_free(&records->text);
+}
 
 /* The text after "KEY=" in a notice, or NULL. */
 static const char *value_of(const char *notice, const char *key)
@@ -39,39 +54,44 @@ static int damaged_notice(struct records *records, const struct console_item *it
 
 static bool fails_checksum(const char *notice)
 {
-	const char *sum = strstr(notice, " sum=");
-	uint16_t crc = console_checksum(FWTRACE_WIRE_CHECKSUM_START, "fwtrace", strlen("fwtrace"));
+	const char *sum = strstr(notice, " " FWTRACE_WIRE_KEY_SUM "=");
+	uint16_t crc = console_checksum(FWTRACE_WIRE_CHECKSUM_START, FWTRACE_WIRE_NOTICE_TAG,
+					strlen(FWTRACE_WIRE_NOTICE_TAG));
 	uint64_t stated;
 
-	return sum && (!number_of(sum, "sum", 16, &stated) ||
+	return sum && (!number_of(sum, FWTRACE_WIRE_KEY_SUM, 16, &stated) ||
 		       stated != console_checksum(crc, notice, sum - notice));
 }
 
+/* Call this before the resolver gets the notice, while addresses are still the old boot's. */
 static int begin_boot(struct records *records)
 {
 	const struct point point = { POINT_BOOT, .boot = { ++records->events->boots } };
-	int err = records->boot_ends(records->ctx);
+	int err = packed_finish(records->packed);
 
 	return err ? err : events_point(records->events, &point);
 }
 
-static int announce(struct records *records, const struct console_item *item, bool is_new)
+static int read_image_notice(struct records *records, const struct console_item *item,
+			     bool is_start)
 {
-	struct announcement announcement = { .moved = !is_new, .line = item->line };
-	const char *id = value_of(item->notice, "id"), *order = value_of(item->notice, "order");
+	struct image_notice notice = { .is_start = is_start, .line = item->line };
+	const char *id = value_of(item->notice, FWTRACE_WIRE_KEY_ID);
+	const char *order = value_of(item->notice, FWTRACE_WIRE_KEY_ORDER);
 	uint64_t pointer_size;
 
-	if (!number_of(item->notice, "hook", 16, &announcement.hook) ||
-	    !number_of(item->notice, "ptr", 10, &pointer_size) ||
+	if (!number_of(item->notice, FWTRACE_WIRE_KEY_HOOK, 16, &notice.hook) ||
+	    !number_of(item->notice, FWTRACE_WIRE_KEY_PTR, 10, &pointer_size) ||
 	    (pointer_size != 4 && pointer_size != 8) ||
-	    (id && !build_id_parse(id, &announcement.build_id)))
+	    (id && !build_id_parse(id, &notice.build_id)))
 		return damaged_notice(records, item);
-	announcement.pointer_size = pointer_size;
-	announcement.big_endian = order && !strncmp(order, "big", 3);
+	notice.pointer_size = pointer_size;
+	notice.big_endian =
+		order && !strncmp(order, FWTRACE_WIRE_ORDER_BIG, strlen(FWTRACE_WIRE_ORDER_BIG));
 
-	int err = is_new ? begin_boot(records) : 0;
+	int err = is_start ? begin_boot(records) : 0;
 
-	return err ? err : resolver_announce(records->resolver, &announcement);
+	return err ? err : resolver_apply_notice(records->resolver, &notice);
 }
 
 static bool starts_with_word(const char *text, const char *word)
@@ -87,31 +107,29 @@ static int read_notice(struct records *records, const struct console_item *item)
 
 	if (rest == item->notice || *rest++ != ' ' || fails_checksum(item->notice))
 		return damaged_notice(records, item);
-	if (version != NOTICE_VERSION)
+	if (version != FWTRACE_WIRE_NOTICE_VERSION)
 		return report_gap(records, item, GAP_NOTICE_TOO_NEW, 0);
-	if (starts_with_word(rest, "start"))
-		return announce(records, item, true);
-	if (starts_with_word(rest, "moved") || starts_with_word(rest, "running"))
-		return announce(records, item, false);
-	if (!starts_with_word(rest, "dropped"))
+	if (starts_with_word(rest, FWTRACE_WIRE_NOTICE_START))
+		return read_image_notice(records, item, true);
+	if (starts_with_word(rest, FWTRACE_WIRE_NOTICE_MOVED) ||
+	    starts_with_word(rest, FWTRACE_WIRE_NOTICE_RUNNING))
+		return read_image_notice(records, item, false);
+	if (!starts_with_word(rest, FWTRACE_WIRE_NOTICE_DROPPED))
 		return 0;
-	if (!number_of(item->notice, "count", 10, &count))
+	if (!number_of(item->notice, FWTRACE_WIRE_KEY_COUNT, 10, &count))
 		return damaged_notice(records, item);
 	return report_gap(records, item, GAP_RECORDS_DROPPED, count);
 }
 
-static struct log_text text_of(const struct console_item *item)
-{
-	return (struct log_text){ item->bytes, item->size, item->ending_size,
-				  .from_tracer = item->kind != CONSOLE_TEXT };
-}
-
 int records_pass_text(const struct events *events, const struct console_item *item)
 {
-	return events_point(events, &(struct point){ POINT_TEXT, .text = text_of(item) });
+	const struct log_text text = { item->bytes, item->size, item->ending_size,
+				       .from_tracer = item->kind != CONSOLE_TEXT };
+
+	return events_point(events, &(struct point){ POINT_TEXT, .text = text });
 }
 
-static int read_call(struct records *records, const struct console_item *item)
+static int read_text_record(struct records *records, const struct console_item *item)
 {
 	const struct call *call;
 	int err = resolver_call(records->resolver, item->call.callee, item->call.caller, &call);
@@ -122,21 +140,25 @@ static int read_call(struct records *records, const struct console_item *item)
 		call->callee->program->pointer_size = item->call.digits / 2;
 	records->coreboot.ramstage_running = true;
 
-	const struct log_text record = text_of(item);
+	const struct log_text record = { item->bytes, item->size, item->ending_size, true };
 
 	return events_count(records->events, call, 1, &record);
 }
 
-void records_watch_text(struct records *records, const struct console_item *item)
+static void scan_for_load_offset(struct records *records, const struct console_item *item)
 {
-	coreboot_watch_text(&records->coreboot, item->bytes, item->size);
-	resolver_relocate(records->resolver, records->coreboot.offset);
+	coreboot_log_feed(&records->coreboot, item->bytes, item->size);
+	resolver_set_load_offset(records->resolver, records->coreboot.offset);
 }
 
-int records_feed(struct records *records, const struct console_item *item)
+/* Not inlined, so that a text record does not pay for the registers that this needs. */
+static __attribute__((noinline)) int read_other_item(struct records *records,
+						     const struct console_item *item)
 {
-	if (likely(item->kind == CONSOLE_CALL))
-		return read_call(records, item);
+	if (item->kind == CONSOLE_WIRE_LINE || item->kind == CONSOLE_BAD_WIRE_LINE) {
+		records->packed_lines++;
+		return packed_feed(records->packed, item);
+	}
 
 	int err = records_pass_text(records->events, item);
 
@@ -146,6 +168,26 @@ int records_feed(struct records *records, const struct console_item *item)
 		return read_notice(records, item);
 	if (item->kind == CONSOLE_CUT_CALL)
 		return report_gap(records, item, GAP_RECORD_CUT_OFF, 1);
-	records_watch_text(records, item);
+	scan_for_load_offset(records, item);
 	return 0;
+}
+
+int records_feed(struct records *records, const struct console_item *item)
+{
+	return likely(item->kind == CONSOLE_CALL) ? read_text_record(records, item) :
+						    read_other_item(records, item);
+}
+
+int records_hold_text(struct records *records, const struct console_item *item)
+{
+	if (item->kind == CONSOLE_TEXT)
+		scan_for_load_offset(records, item);
+	return held_text_feed(&records->text, item);
+}
+
+int records_finish(struct records *records)
+{
+	int err = held_text_release(&records->text);
+
+	return err ? err : packed_finish(records->packed);
 }

@@ -1,24 +1,33 @@
-/* Decodes call records and the runtime's notices. docs/formats/console.md describes both. */
+/*
+ * Decodes the function records of one log. Text records and notices are read here, as
+ * docs/formats/console.md describes them; ring and count records go on to packed.h.
+ */
 #pragma once
 
-#include "capture/log/console.h"
 #include "decode/records/coreboot.h"
-#include "decode/records/resolver.h"
+#include "decode/records/packed.h"
 
-/* Starts zeroed, but for the first four members. */
 struct records {
 	struct events *events;
 	struct resolver *resolver;
-	/* Called at a start notice, while addresses still belong to the boot before. */
-	int (*boot_ends)(void *ctx);
-	void *ctx;
-
-	struct coreboot_watch coreboot;
+	struct packed *packed;
+	uint64_t packed_lines; /* R and C lines so far, damaged ones included */
+	struct coreboot_log coreboot;
+	struct held_text text;
 };
 
-/* Takes every item of a log but the frames. */
+/* Call records_close() even if this fails. The struct must not move in between. */
+int records_open(struct records *records, struct stacks *stacks, struct resolver_images images);
+void records_close(struct records *records);
+
+/* Takes any item of a log. Wire lines must be R or C lines: see packed_owns(). */
 int records_feed(struct records *records, const struct console_item *item);
-/* In its place, for text that reaches the sink by another way. */
-void records_watch_text(struct records *records, const struct console_item *item);
+/*
+ * Optional: holds console text back until a ring says when it was printed. Call it first for every
+ * item. It consumes the CONSOLE_TEXT items, so give records_feed() only the others.
+ */
+int records_hold_text(struct records *records, const struct console_item *item);
 /* Gives an item to the sink as text, undecoded. */
 int records_pass_text(const struct events *events, const struct console_item *item);
+/* At the end of the log. */
+int records_finish(struct records *records);

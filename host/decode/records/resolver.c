@@ -6,7 +6,7 @@
 #include "base/util.h"
 #include "decode/records/attribution.h"
 
-/* uthash alone takes as long as all the rest of the work on a record. */
+/* A direct-mapped cache comes first, as a uthash look-up would double the time for a record. */
 #define RECENT_BITS SMALLER_IF_FUZZING(14, 4)
 
 struct arc_key {
@@ -17,16 +17,17 @@ struct arc_key {
 struct arc {
 	struct arc_key key;
 	const struct call *call; /* if it is a real call */
-	/* Where the record might be an inlined function's: */
+	/* Set only if the record might stand for an inlined copy: */
 	struct site *site;
 	const struct scope *callee_scope, *last_copy;
 	const struct call *last_copy_call;
 	UT_hash_handle hh;
 };
 
+/* One logged return address. */
 struct site {
 	uint64_t caller;
-	struct site_history history;
+	struct inline_tracker tracker;
 	UT_hash_handle hh;
 };
 
@@ -41,16 +42,11 @@ struct resolver {
 
 int resolver_new(struct events *events, struct resolver_images images, struct resolver **resolver)
 {
-	static const struct address_map no_images;
-
-	if (!images.given)
-		images.given = &no_images;
 	*resolver = calloc(1, sizeof(**resolver));
 	if (!*resolver)
 		return diag_no_memory(events->diag);
 	(*resolver)->catalog = events->catalog;
-	(*resolver)->stages.events = events;
-	(*resolver)->stages.images = images;
+	stages_init(&(*resolver)->stages, events, images);
 	return 0;
 }
 
@@ -61,7 +57,7 @@ static inline struct arc **recent_slot(struct resolver *resolver, struct arc_key
 	return &resolver->recent[hash >> (64 - RECENT_BITS)];
 }
 
-static void forget_addresses(struct resolver *resolver)
+static void clear_cache(struct resolver *resolver)
 {
 	for (const struct arc *arc = resolver->arcs; arc; arc = arc->hh.next)
 		*recent_slot(resolver, arc->key) = NULL;
@@ -72,37 +68,41 @@ static void forget_addresses(struct resolver *resolver)
 void resolver_free(struct resolver *resolver)
 {
 	if (resolver)
-		forget_addresses(resolver);
+		clear_cache(resolver);
 	free(resolver);
 }
 
-int resolver_announce(struct resolver *resolver, const struct announcement *announcement)
+int resolver_apply_notice(struct resolver *resolver, const struct image_notice *notice)
 {
-	int changed = stages_announce(&resolver->stages, announcement);
+	int changed = stages_apply_notice(&resolver->stages, notice);
 
 	if (changed)
-		forget_addresses(resolver);
+		clear_cache(resolver);
 	return MIN(changed, 0);
 }
 
-void resolver_relocate(struct resolver *resolver, uint64_t offset)
+void resolver_set_load_offset(struct resolver *resolver, uint64_t offset)
 {
-	if (stages_relocate(&resolver->stages, offset))
-		forget_addresses(resolver);
+	if (stages_set_load_offset(&resolver->stages, offset))
+		clear_cache(resolver);
 }
 
-/* Our own runtime tells an inlined function's record apart, so there is nothing to infer. */
-static bool needs_history(const struct resolver *resolver, struct place caller, struct place callee)
+/*
+ * Our runtime logs an inlined function with an address of its own, so there is nothing to infer. It
+ * is recognised by its notices, or by its symbol interrupt_root.
+ */
+static bool needs_inline_tracker(const struct resolver *resolver, struct program_address caller,
+				 struct program_address callee)
 {
 	struct image *image = caller.program->image;
 	uint64_t address;
 
-	return !resolver->stages.announced && image && image->has_lines &&
+	return !resolver->stages.has_notice && image && image->has_lines &&
 	       caller.program == callee.program &&
 	       !image_find_symbol(image, "interrupt_root", &address);
 }
 
-static int attach_site(struct resolver *resolver, struct arc *arc, struct place caller)
+static int attach_site(struct resolver *resolver, struct arc *arc, struct program_address caller)
 {
 	struct site *site;
 
@@ -112,23 +112,23 @@ static int attach_site(struct resolver *resolver, struct arc *arc, struct place 
 		if (!site)
 			return ERR_MEMORY;
 		site->caller = arc->key.caller;
-		site_history_start(&site->history, caller);
+		inline_tracker_init(&site->tracker, caller);
 		HASH_ADD(hh, resolver->sites, caller, sizeof(uint64_t), site);
 		if (!HASH_ADDED(site)) {
 			free(site);
 			return ERR_MEMORY;
 		}
 	}
-	/* Only a function with inlined code in it can log a record that is not its own. */
-	if (!site->history.direct || site->history.real->first_child)
+	/* A direct call of a function that has no inlined code is always a real call. */
+	if (!site->tracker.direct || site->tracker.real->first_child)
 		arc->site = site;
 	arc->callee_scope = image_real_scope_at(caller.program->image, arc->call->to);
 	return 0;
 }
 
-static int describe_arc(struct resolver *resolver, struct arc *arc)
+static int resolve_arc(struct resolver *resolver, struct arc *arc)
 {
-	struct place callee, site;
+	struct program_address callee, site;
 	struct call call = { 0 };
 	uint64_t site_distance = arc->key.caller - call_site_of(arc->key.caller);
 	int err = stages_locate(&resolver->stages, arc->key.callee, &callee);
@@ -141,15 +141,16 @@ static int describe_arc(struct resolver *resolver, struct arc *arc)
 	if (err)
 		return err;
 
-	const struct place caller = { site.program, site.address + site_distance };
+	const struct program_address caller = { site.program, site.address + site_distance };
 
-	stages_check_entry(&resolver->stages, arc->key.callee, callee);
+	stages_count_callee(&resolver->stages, arc->key.callee, callee);
 	call.to = callee.address;
 	call.site = site.address;
 	err = attribute_call(resolver->catalog, caller, &call);
 	if (!err)
 		err = catalog_call(resolver->catalog, &call, &arc->call);
-	if (!err && needs_history(resolver, caller, callee) && attach_site(resolver, arc, caller))
+	if (!err && needs_inline_tracker(resolver, caller, callee) &&
+	    attach_site(resolver, arc, caller))
 		return diag_no_memory(resolver->catalog->diag);
 	return err;
 }
@@ -164,13 +165,13 @@ static int find_arc(struct resolver *resolver, struct arc_key key, struct arc **
 		return 0;
 	}
 	if (HASH_COUNT(resolver->arcs) == CATALOG_CALLS_MAX)
-		forget_addresses(resolver);
+		clear_cache(resolver);
 	arc = calloc(1, sizeof(*arc));
 	if (!arc)
 		return diag_no_memory(resolver->catalog->diag);
 	arc->key = key;
 
-	int err = describe_arc(resolver, arc);
+	int err = resolve_arc(resolver, arc);
 
 	if (!err) {
 		HASH_ADD(hh, resolver->arcs, key, sizeof(key), arc);
@@ -183,11 +184,11 @@ static int find_arc(struct resolver *resolver, struct arc_key key, struct arc **
 	return err;
 }
 
-static int follow_history(struct resolver *resolver, struct arc *arc, const struct call **call)
+static int resolve_inlined(struct resolver *resolver, struct arc *arc, const struct call **call)
 {
 	bool guessed;
 	const struct scope *copy =
-		site_history_next(&arc->site->history, arc->callee_scope, &guessed);
+		inline_tracker_next(&arc->site->tracker, arc->callee_scope, &guessed);
 
 	resolver->guesses += guessed;
 	if (!copy)
@@ -207,34 +208,50 @@ static int follow_history(struct resolver *resolver, struct arc *arc, const stru
 	return 0;
 }
 
+static inline bool is_arc(const struct arc *arc, uint64_t callee, uint64_t caller)
+{
+	return arc && arc->key.callee == callee && arc->key.caller == caller;
+}
+
+/* Not inlined, so that a cache hit does not pay for the registers that this needs. */
+static __attribute__((noinline)) int resolve_slowly(struct resolver *resolver, uint64_t callee,
+						    uint64_t caller, const struct call **call,
+						    struct arc **slot)
+{
+	int err = is_arc(*slot, callee, caller) ?
+			  0 :
+			  find_arc(resolver, (struct arc_key){ callee, caller }, slot);
+
+	if (err)
+		return err;
+	*call = (*slot)->call;
+	return (*slot)->site ? resolve_inlined(resolver, *slot, call) : 0;
+}
+
 int resolver_call(struct resolver *resolver, uint64_t callee, uint64_t caller,
 		  const struct call **call)
 {
-	const struct arc_key key = { callee, caller };
-	struct arc **slot = recent_slot(resolver, key);
+	struct arc **slot = recent_slot(resolver, (struct arc_key){ callee, caller });
 
-	if (unlikely(!*slot || (*slot)->key.callee != callee || (*slot)->key.caller != caller)) {
-		int err = find_arc(resolver, key, slot);
-
-		if (err)
-			return err;
-	}
+	if (unlikely(!is_arc(*slot, callee, caller) || (*slot)->site))
+		return resolve_slowly(resolver, callee, caller, call, slot);
 	*call = (*slot)->call;
-	return unlikely((*slot)->site) ? follow_history(resolver, *slot, call) : 0;
+	return 0;
 }
 
 int resolver_function(struct resolver *resolver, uint64_t address, struct function **function,
 		      struct source_line *line)
 {
-	struct place place;
-	int err = stages_locate(&resolver->stages, address, &place);
+	struct program_address linked;
+	int err = stages_locate(&resolver->stages, address, &linked);
 
 	if (err)
 		return err;
 	if (line)
-		*line = place.program->image ? image_line_at(place.program->image, place.address) :
-					       (struct source_line){ 0 };
-	return catalog_function_at(resolver->catalog, place.program, place.address, function);
+		*line = linked.program->image ?
+				image_line_at(linked.program->image, linked.address) :
+				(struct source_line){ 0 };
+	return catalog_function_at(resolver->catalog, linked.program, linked.address, function);
 }
 
 int resolver_program(struct resolver *resolver, struct program **program)

@@ -7,19 +7,19 @@
 #include "image/address_map.h"
 #include "model/events.h"
 
-/* What a runtime says about itself when it starts or has moved. */
-struct announcement {
+/* The contents of a start, moved or running notice. */
+struct image_notice {
 	struct build_id build_id; /* may be empty, or only the start of the ID */
 	uint64_t hook;            /* the run-time address of __cyg_profile_func_enter */
 	unsigned int pointer_size;
 	bool big_endian;
-	bool moved;    /* the running image, and not a new one */
+	bool is_start; /* the image has just started; false if it was already running */
 	uint64_t line; /* of the log */
 };
 
 struct resolver_images {
 	const struct address_map *given; /* may be empty, or NULL */
-	/* Used for a stage that has the same build ID, when none is given. May be NULL. */
+	/* If none is given, a stage uses the one of these that has its build ID. May be NULL. */
 	const struct address_map *spare;
 };
 
@@ -29,10 +29,10 @@ struct resolver;
 int resolver_new(struct events *events, struct resolver_images images, struct resolver **resolver);
 void resolver_free(struct resolver *resolver);
 
-/* Saying the same again costs little and changes nothing. */
-int resolver_announce(struct resolver *resolver, const struct announcement *announcement);
-/* For a loader's word on where the image lies. */
-void resolver_relocate(struct resolver *resolver, uint64_t offset);
+/* A repeated notice costs little and changes nothing. */
+int resolver_apply_notice(struct resolver *resolver, const struct image_notice *notice);
+/* Sets a load offset that a boot loader printed. A notice, or the user's @OFFSET, overrides it. */
+void resolver_set_load_offset(struct resolver *resolver, uint64_t offset);
 
 /* The arguments of __cyg_profile_func_enter, as logged. Give records in the order of the log. */
 int resolver_call(struct resolver *resolver, uint64_t callee, uint64_t caller,
@@ -47,5 +47,5 @@ int resolver_program(struct resolver *resolver, struct program **program);
 /* The running image's bytes at a run-time address, such as a constant string; or NULL. */
 const uint8_t *resolver_bytes(struct resolver *resolver, uint64_t address, size_t *available);
 
-/* Fails if the images cannot be the ones that ran, and notes lesser doubts. */
+/* Fails if the images cannot be the ones that ran. Notes partial mismatches and guessed callers. */
 int resolver_finish(struct resolver *resolver);

@@ -6,33 +6,41 @@
 
 #define HOOK_SYMBOL "__cyg_profile_func_enter"
 
+void stages_init(struct stages *stages, struct events *events, struct resolver_images images)
+{
+	static const struct address_map no_images;
+
+	*stages = (struct stages){ .events = events, .images = images };
+	if (!images.given)
+		stages->images.given = &no_images;
+}
+
 static bool may_be_thumb(const struct image *image)
 {
 	return image->machine == EM_ARM || image->machine == EM_NONE;
 }
 
-/* How far the hook is from where the image has it. False if the image has none. */
+/* The load offset: the hook's logged address less its linked one. False if either is unknown. */
 static bool hook_offset(const struct image *image, uint64_t hook, uint64_t *offset)
 {
-	uint64_t linked;
+	uint64_t symbol;
 
-	if (!hook || !image_find_symbol(image, HOOK_SYMBOL, &linked))
+	if (!hook || !image_find_symbol(image, HOOK_SYMBOL, &symbol))
 		return false;
-	*offset = (hook - linked) & ~(uint64_t)may_be_thumb(image);
+	*offset = (hook - symbol) & ~(uint64_t)may_be_thumb(image);
 	return true;
 }
 
 /* Without build IDs, an image that has the hook at the logged address is the likeliest. */
 static const struct mapping *pick_by_hook(const struct address_map *map,
-					  const struct announcement *announcement)
+					  const struct image_notice *notice)
 {
 	for (size_t i = 0; i < map->mappings.count; i++) {
 		const struct mapping *mapping = &map->mappings.items[i];
 		uint64_t offset;
 
-		if ((!mapping->image->build_id.size || !announcement->build_id.size) &&
-		    hook_offset(mapping->image, announcement->hook, &offset) &&
-		    offset == mapping->offset)
+		if ((!mapping->image->build_id.size || !notice->build_id.size) &&
+		    hook_offset(mapping->image, notice->hook, &offset) && offset == mapping->offset)
 			return mapping;
 	}
 	return NULL;
@@ -48,25 +56,25 @@ static const struct mapping *pick_spare(struct stages *stages, const struct buil
 	return NULL;
 }
 
-static const struct mapping *pick(struct stages *stages, const struct announcement *announcement)
+static const struct mapping *pick_image(struct stages *stages, const struct image_notice *notice)
 {
 	const struct address_map *given = stages->images.given;
 	const struct mapping *mapping, *by_hook;
-	struct diag complaint = { 0 };
-	char place[DIAG_MESSAGE_SIZE / 2];
+	struct diag mismatch = { 0 };
+	char where[DIAG_MESSAGE_SIZE / 2];
 
 	if (!given->mappings.count)
-		return pick_spare(stages, &announcement->build_id);
-	snprintf(place, sizeof(place), "%s: line %" PRIu64, stages->events->capture,
-		 announcement->line);
-	if (address_map_pick(given, &announcement->build_id, place, &complaint, &mapping)) {
-		if (!stages->wrong_image[0])
-			memcpy(stages->wrong_image, complaint.error, sizeof(stages->wrong_image));
+		return pick_spare(stages, &notice->build_id);
+	snprintf(where, sizeof(where), "%s: line %" PRIu64, stages->events->capture, notice->line);
+	if (address_map_pick(given, &notice->build_id, where, &mismatch, &mapping)) {
+		if (!stages->build_id_error[0])
+			memcpy(stages->build_id_error, mismatch.error,
+			       sizeof(stages->build_id_error));
 		return NULL;
 	}
-	if (build_id_matches(&mapping->image->build_id, &announcement->build_id))
+	if (build_id_matches(&mapping->image->build_id, &notice->build_id))
 		return mapping;
-	by_hook = pick_by_hook(given, announcement);
+	by_hook = pick_by_hook(given, notice);
 	return by_hook ? by_hook : mapping;
 }
 
@@ -75,60 +83,60 @@ static bool same_id(const struct build_id *a, const struct build_id *b)
 	return (!a->size && !b->size) || build_id_matches(a, b) || build_id_matches(b, a);
 }
 
-static int start_program(struct stages *stages, const struct announcement *announcement)
+static int start_program(struct stages *stages, const struct image_notice *notice)
 {
-	const struct mapping *mapping = pick(stages, announcement);
+	const struct mapping *mapping = pick_image(stages, notice);
 	int err = catalog_program(stages->events->catalog, mapping ? mapping->image : NULL,
-				  &announcement->build_id, &stages->program);
+				  &notice->build_id, &stages->program);
 
 	if (err)
 		return err;
 	stages->mapping = mapping ? *mapping : (struct mapping){ 0 };
 	stages->any_image_used |= mapping != NULL;
-	stages->first_hook = announcement->hook;
+	stages->first_hook = notice->hook;
 	if (!mapping || mapping->image->machine == EM_NONE) {
-		stages->program->pointer_size = announcement->pointer_size;
-		stages->program->big_endian = announcement->big_endian;
+		stages->program->pointer_size = notice->pointer_size;
+		stages->program->big_endian = notice->big_endian;
 	}
 	return 0;
 }
 
-int stages_announce(struct stages *stages, const struct announcement *announcement)
+int stages_apply_notice(struct stages *stages, const struct image_notice *notice)
 {
 	bool same_program =
-		stages->announced && same_id(&stages->last.build_id, &announcement->build_id);
+		stages->has_notice && same_id(&stages->last_notice.build_id, &notice->build_id);
 
-	if (same_program && stages->last.hook == announcement->hook)
+	if (same_program && stages->last_notice.hook == notice->hook)
 		return 0;
-	if (!same_program || !announcement->moved) {
-		int err = start_program(stages, announcement);
+	if (!same_program || notice->is_start) {
+		int err = start_program(stages, notice);
 
 		if (err)
 			return err;
 	}
-	stages->announced = true;
-	stages->last = *announcement;
+	stages->has_notice = true;
+	stages->last_notice = *notice;
 	/* With no image, the best guess is that the program started where it was linked. */
 	if (!stages->mapping.image)
-		stages->mapping.offset = announcement->hook - stages->first_hook;
+		stages->mapping.offset = notice->hook - stages->first_hook;
 	else if (!stages->mapping.offset_given)
-		hook_offset(stages->mapping.image, announcement->hook, &stages->mapping.offset);
+		hook_offset(stages->mapping.image, notice->hook, &stages->mapping.offset);
 	return 1;
 }
 
-/* Until a log says otherwise, the first image is running. */
+/* Until a notice names another, the first image given is assumed to be running. */
 static void assume_first_image(struct stages *stages)
 {
 	const struct address_map *given = stages->images.given;
 
-	if (!stages->announced && !stages->mapping.image && given->mappings.count)
+	if (!stages->has_notice && !stages->mapping.image && given->mappings.count)
 		stages->mapping = given->mappings.items[0];
 }
 
-bool stages_relocate(struct stages *stages, uint64_t offset)
+bool stages_set_load_offset(struct stages *stages, uint64_t offset)
 {
 	assume_first_image(stages);
-	if (stages->announced || stages->mapping.offset_given || stages->mapping.offset == offset)
+	if (stages->has_notice || stages->mapping.offset_given || stages->mapping.offset == offset)
 		return false;
 	stages->mapping.offset = offset;
 	return true;
@@ -147,74 +155,76 @@ int stages_current(struct stages *stages, struct program **program)
 	return err;
 }
 
-int stages_locate(struct stages *stages, uint64_t address, struct place *place)
+int stages_locate(struct stages *stages, uint64_t address, struct program_address *linked)
 {
-	int err = stages_current(stages, &place->program);
+	int err = stages_current(stages, &linked->program);
 	const struct mapping *running = &stages->mapping, *other;
 
 	if (err)
 		return err;
 	if (!running->image) {
-		bool narrow = place->program->pointer_size != 8 && address <= UINT32_MAX;
+		bool narrow = linked->program->pointer_size != 8 && address <= UINT32_MAX;
 
-		place->address = (address - running->offset) & (narrow ? UINT32_MAX : UINT64_MAX);
+		linked->address = (address - running->offset) & (narrow ? UINT32_MAX : UINT64_MAX);
 		return 0;
 	}
-	place->address = mapping_link_address(running, address);
-	if (image_has_code_at(running->image, place->address))
+	linked->address = mapping_link_address(running, address);
+	if (image_has_code_at(running->image, linked->address))
 		return 0;
-	other = address_map_find(stages->images.given, address, &place->address);
+	other = address_map_find(stages->images.given, address, &linked->address);
 	if (other && other->image != running->image)
 		return catalog_program(stages->events->catalog, other->image, NULL,
-				       &place->program);
-	place->address = address;
+				       &linked->program);
+	linked->address = address;
 	return 0;
 }
 
-void stages_check_entry(struct stages *stages, uint64_t logged, struct place place)
+void stages_count_callee(struct stages *stages, uint64_t logged, struct program_address linked)
 {
-	const struct image *image = place.program->image;
-	struct fit *fit = &stages->fits[place.program->id];
+	const struct image *image = linked.program->image;
+	struct callee_stats *stats = &stages->callee_stats[linked.program->id];
 
 	if (!image)
 		return;
 
-	const struct symbol *symbol = image_function_at(image, place.address);
+	const struct symbol *symbol = image_function_at(image, linked.address);
 
-	if (symbol && place.address - symbol->start <= may_be_thumb(image)) {
-		fit->at_entry++;
+	if (symbol && linked.address - symbol->start <= may_be_thumb(image)) {
+		stats->at_entry++;
 		return;
 	}
-	if (!fit->inside && !fit->outside)
-		fit->first_misfit = logged;
-	fit->inside += symbol != NULL;
-	fit->outside += symbol == NULL;
+	if (!stats->inside && !stats->outside)
+		stats->first_mismatch = logged;
+	stats->inside += symbol != NULL;
+	stats->outside += symbol == NULL;
 }
 
-static int judge_fit(const struct events *events, const struct image *image, const struct fit *fit)
+static int check_image(const struct events *events, const struct image *image,
+		       const struct callee_stats *stats)
 {
-	uint64_t misfits = fit->inside + fit->outside;
+	uint64_t mismatches = stats->inside + stats->outside;
 
-	if (!misfits)
+	if (!mismatches)
 		return 0;
 	if (image->stripped || !image->function_count)
 		return diag_fail(events->diag, ERR_FORMAT,
 				 "%s: is stripped: it has no symbols; use the unstripped ELF",
 				 image->path);
-	if (!fit->at_entry || fit->inside > fit->at_entry)
+	if (!stats->at_entry || stats->inside > stats->at_entry)
 		return diag_fail(
 			events->diag, ERR_FORMAT,
 			"%s: %s is the wrong %s: in %" PRIu64 " of %" PRIu64
 			" arcs, the callee (such as 0x%08" PRIx64
 			") is not the start of a function. If the image was relocated, add @OFFSET",
 			events->capture, image->path,
-			image->machine == EM_NONE ? "symbol table" : "ELF", misfits,
-			misfits + fit->at_entry, fit->first_misfit);
+			image->machine == EM_NONE ? "symbol table" : "ELF", mismatches,
+			mismatches + stats->at_entry, stats->first_mismatch);
 	diag_note(
 		events->diag,
 		"%s: in %" PRIu64 " of %" PRIu64 " arcs, the callee (such as 0x%08" PRIx64
 		") is not the start of a function in %s: another stage, another build, or line noise",
-		events->capture, misfits, misfits + fit->at_entry, fit->first_misfit, image->path);
+		events->capture, mismatches, mismatches + stats->at_entry, stats->first_mismatch,
+		image->path);
 	return 0;
 }
 
@@ -223,12 +233,13 @@ int stages_finish(struct stages *stages)
 	const struct events *events = stages->events;
 	int err = 0;
 
-	if (stages->wrong_image[0] && !stages->any_image_used)
-		return diag_fail(events->diag, ERR_FORMAT, "%s", stages->wrong_image);
-	if (stages->wrong_image[0])
-		diag_note(events->diag, "%s; that stage is shown by address", stages->wrong_image);
+	if (stages->build_id_error[0] && !stages->any_image_used)
+		return diag_fail(events->diag, ERR_FORMAT, "%s", stages->build_id_error);
+	if (stages->build_id_error[0])
+		diag_note(events->diag, "%s; that stage is shown by address",
+			  stages->build_id_error);
 	for (size_t i = 0; !err && i < events->catalog->programs.count; i++)
-		err = judge_fit(events, events->catalog->programs.items[i]->image,
-				&stages->fits[i]);
+		err = check_image(events, events->catalog->programs.items[i]->image,
+				  &stages->callee_stats[i]);
 	return err;
 }

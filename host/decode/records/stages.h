@@ -1,12 +1,12 @@
-/* Which image is running and at what offset, through the boots and stages of one log. */
+/* Tracks which image is running and its load offset, through the boots and stages of one log. */
 #pragma once
 
 #include "decode/records/resolver.h"
 
-/* How well the callees logged for one image fit it. Each distinct arc counts once. */
-struct fit {
-	uint64_t at_entry, inside, outside;
-	uint64_t first_misfit;
+/* Where the logged callees lie in one image. Each distinct arc counts once. */
+struct callee_stats {
+	uint64_t at_entry, inside, outside; /* a function's start; elsewhere in one; in none */
+	uint64_t first_mismatch; /* the first callee that was no function's start, as logged */
 };
 
 struct stages {
@@ -15,29 +15,31 @@ struct stages {
 
 	struct program *program; /* NULL until first needed */
 	struct mapping mapping;  /* its image is NULL if the program has none */
-	bool announced;
-	struct announcement last;
-	uint64_t first_hook; /* of a program that has no image */
+	bool has_notice;
+	struct image_notice last_notice;
+	uint64_t first_hook; /* the hook address in the program's first notice */
 
 	bool any_image_used;
-	char wrong_image[DIAG_MESSAGE_SIZE]; /* the first complaint about a build ID */
-	struct fit fits[CATALOG_PROGRAMS_MAX];
+	char build_id_error[DIAG_MESSAGE_SIZE]; /* the first build ID mismatch, or "" */
+	struct callee_stats callee_stats[CATALOG_PROGRAMS_MAX]; /* by program ID */
 };
 
 /* A link-time address, and the program that it is in. */
-struct place {
+struct program_address {
 	struct program *program;
 	uint64_t address;
 };
 
-/* Returns 1 if addresses now resolve differently. */
-int stages_announce(struct stages *stages, const struct announcement *announcement);
-/* The same. */
-bool stages_relocate(struct stages *stages, uint64_t offset);
+void stages_init(struct stages *stages, struct events *events, struct resolver_images images);
+
+/* These two return 1, or true, if addresses now resolve differently. */
+int stages_apply_notice(struct stages *stages, const struct image_notice *notice);
+bool stages_set_load_offset(struct stages *stages, uint64_t offset);
 
 int stages_current(struct stages *stages, struct program **program);
-int stages_locate(struct stages *stages, uint64_t address, struct place *place);
+int stages_locate(struct stages *stages, uint64_t address, struct program_address *linked);
 
-/* Weighs a callee, as logged and as located, as evidence for or against the image. */
-void stages_check_entry(struct stages *stages, uint64_t logged, struct place place);
+/* Counts a callee, given as logged and as located, towards the check in stages_finish(). */
+void stages_count_callee(struct stages *stages, uint64_t logged, struct program_address linked);
+/* Fails if an image cannot be the one that ran, and notes partial mismatches. */
 int stages_finish(struct stages *stages);

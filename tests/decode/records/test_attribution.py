@@ -66,8 +66,8 @@ def test_our_runtime(tmp_path, board, thumb, level):
 
 
 @pytest.mark.parametrize("level", LEVELS)
-def test_plain_runtime_in_a_build_that_inlines(tmp_path, level):
-    """It logs an inlined function with its host's return address."""
+def test_another_runtime_in_a_build_that_inlines(tmp_path, level):
+    """It logs an inlined function with the return address of the function around it."""
     source = f'#include "{APP}/main.c"\n'
     elf, log = trace_on_host(tmp_path, source, *level.split(), APP / "other.c",
                              "--param=max-inline-recursive-depth-auto=0")

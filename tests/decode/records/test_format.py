@@ -27,7 +27,7 @@ def difference(step):
     return number(2 * step if step >= 0 else -2 * step - 1, 11)
 
 
-def frame(stream, line_number, bits):
+def wire_line(stream, line_number, bits):
     octets = [sum(bit << at for at, bit in enumerate(bits[start:start + 8]))
               for start in range(0, len(bits), 8)]
     digits = "".join(f"{octet:08b}" for octet in octets)
@@ -53,7 +53,7 @@ def ring_line(line_number, *events, version=1, last=True, core=0, **fields):
         else:
             bits += [1] + number(0, 3) + number(event[1], 6) + number(event[2], 6)
             bits += number(event[0], 7)
-    return frame("R", line_number, bits)
+    return wire_line("R", line_number, bits)
 
 
 def report(*lines):
@@ -99,7 +99,7 @@ def test_the_examples_in_the_manual():
     assert report(count)[0] == {"0x00001000": (300, None, None)}
 
 
-def test_lines_that_lie_neither_crash_nor_hang():
+def test_lines_with_impossible_values_neither_crash_nor_hang():
     rng = random.Random(5)
 
     def value():
@@ -115,6 +115,6 @@ def test_lines_that_lie_neither_crash_nor_hang():
         line = ring_line(at + rng.choice((0, 0, 0, 2)), *(event() for _ in range(4)),
                          core=rng.choice((0, 0, 1, 300)), **fields)
         noise = number(4, 3) + [rng.random() < 0.3 for _ in range(rng.randrange(640))]
-        lines += [line, frame(rng.choice("RC"), at, noise)]
+        lines += [line, wire_line(rng.choice("RC"), at, noise)]
     result = run("fwtrace", "info", "-", input="".join(lines), timeout=60)
     assert "malformed records" in result.stderr

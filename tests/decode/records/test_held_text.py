@@ -27,7 +27,7 @@ def texts(rows):
 
 
 def unexplained(rows):
-    """Placed lines and marks that are not in pairs, with no gap to explain it."""
+    """The firmware marks each line that it prints. These rows lack their partner, with no gap."""
     rows = [row for row in rows if row["kind"] in ("mark", "gap") or
             row["kind"] == "text" and "start" in row]
     edge = [{"kind": "gap"}]
@@ -43,15 +43,15 @@ def unexplained(rows):
 
 
 def test_each_line_is_under_the_call_that_printed_it(streamed):
-    rows, open_calls, placed = tree(streamed), {}, []
+    rows, open_calls, timed = tree(streamed), {}, []
     for row in rows:
         if row["kind"] == "call":
             open_calls[row["depth"]] = row["function"]
         elif row["kind"] == "text" and "start" in row:
-            placed.append((open_calls[row["depth"] - 1], row["text"]))
+            timed.append((open_calls[row["depth"] - 1], row["text"]))
 
     assert "round ~" in streamed.console, "no drain split a line"
-    assert placed == [("say_same" if text == SAME else "say_round", text) for text in PRINTED]
+    assert timed == [("say_same" if text == SAME else "say_round", text) for text in PRINTED]
     assert not unexplained(rows)
     assert texts(rows)[-1] == "firmware: exit status 0"
 
@@ -100,7 +100,7 @@ def test_text_older_than_a_wrapped_ring_comes_before_the_gap(tmp_path):
     assert texts(rows)[:-1] == PRINTED
 
 
-def test_without_the_option_text_keeps_its_place_in_the_log(tmp_path):
+def test_without_the_option_text_stays_in_log_order(tmp_path):
     rows = tree(run_app(tmp_path, "tracer_text", CONFIG_TRACE_RING_CONSOLE_LINES="n"))
 
     assert rows[0]["text"] == "round 0"

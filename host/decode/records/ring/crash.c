@@ -4,7 +4,7 @@
 
 void crash_dump_free(struct crash_dump *dump)
 {
-	free(dump->frames.items);
+	free(dump->calls.items);
 }
 
 void crash_dump_begin(struct crash_dump *dump, const char *reason, uint64_t missing)
@@ -12,10 +12,10 @@ void crash_dump_begin(struct crash_dump *dump, const char *reason, uint64_t miss
 	dump->open = true;
 	snprintf(dump->reason, sizeof(dump->reason), "%s", *reason ? reason : "fault");
 	dump->missing = missing;
-	dump->register_count = dump->frames.count = 0;
+	dump->register_count = dump->calls.count = 0;
 }
 
-void crash_dump_register(struct crash_dump *dump, const char *name, uint64_t value)
+void crash_dump_add_register(struct crash_dump *dump, const char *name, uint64_t value)
 {
 	size_t i = dump->register_count;
 
@@ -26,24 +26,24 @@ void crash_dump_register(struct crash_dump *dump, const char *name, uint64_t val
 	dump->register_count++;
 }
 
-bool crash_dump_frame(struct crash_dump *dump, uint64_t callee, uint64_t site)
+bool crash_dump_add_call(struct crash_dump *dump, uint64_t callee, uint64_t site)
 {
-	return !dump->open || dump->frames.count == STACK_DEPTH_MAX ||
-	       array_push(&dump->frames, (struct crash_frame){ callee, site });
+	return !dump->open || dump->calls.count == STACK_DEPTH_MAX ||
+	       array_push(&dump->calls, (struct backtrace_entry){ callee, site });
 }
 
-/* An inlined function has the call site of the one that it is in, and none of its own. */
-static int resolve_frame(const struct crash_dump *dump, size_t index, struct resolver *resolver,
-			 struct catalog *catalog, const struct call **call)
+/* An inlined function has the same call site as the entry outside it, which is its caller. */
+static int resolve_call(const struct crash_dump *dump, size_t index, struct resolver *resolver,
+			struct catalog *catalog, const struct call **call)
 {
-	const struct crash_frame *frame = &dump->frames.items[index], *outer = frame + 1;
+	const struct backtrace_entry *entry = &dump->calls.items[index], *outer = entry + 1;
 	struct call inlined = { 0 };
 
-	if (index + 1 == dump->frames.count || outer->site != frame->site ||
-	    outer->callee == frame->callee)
-		return resolver_call(resolver, frame->callee, frame->site, call);
+	if (index + 1 == dump->calls.count || outer->site != entry->site ||
+	    outer->callee == entry->callee)
+		return resolver_call(resolver, entry->callee, entry->site, call);
 
-	int err = resolver_function(resolver, frame->callee, &inlined.callee, NULL);
+	int err = resolver_function(resolver, entry->callee, &inlined.callee, NULL);
 
 	if (!err)
 		err = resolver_function(resolver, outer->callee, &inlined.caller, NULL);
@@ -68,14 +68,18 @@ static int locate_fault(const struct crash_dump *dump, struct resolver *resolver
 	return 0;
 }
 
-/* With calls that were paused or filtered out, the dump and the ring count places differently. */
-static const struct function *name_unknown(const struct crash *crash, const struct replay *replay)
+/*
+ * Finds the function of the innermost unknown stack frame in the backtrace. That works only if the
+ * backtrace and the ring agree on the depth, which paused or filtered calls prevent.
+ */
+static const struct function *identify_unknown(const struct crash *crash,
+					       const struct replay *replay)
 {
-	uint32_t place = replay_unknown_place(replay);
+	uint32_t depth = replay_unknown_place(replay);
 
-	if (!place || place > crash->depth || crash->depth + crash->missing != replay->depth)
+	if (!depth || depth > crash->depth || crash->depth + crash->missing != replay->depth)
 		return NULL;
-	return crash->stack[crash->depth - place]->callee;
+	return crash->stack[crash->depth - depth]->callee;
 }
 
 int crash_dump_end(struct crash_dump *dump, const struct replay *replay)
@@ -88,21 +92,21 @@ int crash_dump_end(struct crash_dump *dump, const struct replay *replay)
 		return 0;
 	dump->open = false;
 
-	const struct call **stack = calloc(dump->frames.count + 1, sizeof(void *));
+	const struct call **stack = calloc(dump->calls.count + 1, sizeof(void *));
 	struct crash crash = {
 		.reason = dump->reason,
 		.registers = dump->registers,
 		.register_count = dump->register_count,
 		.stack = stack,
-		.depth = dump->frames.count,
+		.depth = dump->calls.count,
 		.missing = dump->missing,
 	};
 	int err = stack ? locate_fault(dump, resolver, &crash) : diag_no_memory(events->diag);
 
 	for (size_t i = 0; !err && i < crash.depth; i++)
-		err = resolve_frame(dump, i, resolver, events->catalog, &stack[i]);
+		err = resolve_call(dump, i, resolver, events->catalog, &stack[i]);
 	if (!err) {
-		crash.unknown_function = name_unknown(&crash, replay);
+		crash.unknown_function = identify_unknown(&crash, replay);
 		err = events_point(events, &(struct point){ POINT_CRASH, core, .crash = crash });
 	}
 	free(stack);

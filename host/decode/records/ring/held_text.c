@@ -1,7 +1,12 @@
 #include "decode/records/ring/held_text.h"
 
-/* How many lines that have no note a search will pass over. */
+/* The most lines that a search for a note's line passes over. */
 #define STRAY_LINES_MAX 1024
+
+void held_text_init(struct held_text *text, struct events *events)
+{
+	*text = (struct held_text){ .events = events };
+}
 
 void held_text_free(struct held_text *text)
 {
@@ -35,37 +40,42 @@ static void drop_oldest(struct held_text *text)
 	}
 }
 
+static int emit(const struct held_text *text, const struct core *core, const char *bytes,
+		size_t size)
+{
+	const struct point point = { POINT_TEXT, core, .text = { .bytes = bytes, .size = size } };
+
+	return events_point(text->events, &point);
+}
+
 static int release_oldest(struct held_text *text, size_t count)
 {
 	int err = 0;
 
 	for (; !err && count; count--) {
-		const struct held_line *line = line_at(text, 0);
-		const struct point point = { POINT_TEXT,
-					     .text = { .bytes = line->bytes, .size = line->size } };
-
-		err = events_point(text->events, &point);
+		err = emit(text, NULL, line_at(text, 0)->bytes, line_at(text, 0)->size);
 		drop_oldest(text);
 	}
 	return err;
 }
 
-/* `back` is 1 for the last. */
+/* `back` is 1 for the last character. */
 static char from_end(const struct line_tail *tail, uint64_t back)
 {
-	return tail->last[(tail->length - back) % LINE_TAIL_MAX];
+	return tail->last[(tail->length - back) % FWTRACE_WIRE_HASH_LENGTH];
 }
 
-/* A frame that has lost its start is text to the scanner, but no line of the firmware's. */
-static bool has_note(const struct line_tail *tail)
+/* A wire line that has lost its start looks like text, but the firmware sent no note for it. */
+static bool expects_note(const struct line_tail *tail)
 {
-	return tail->length && !(tail->length > LINE_TAIL_MAX && from_end(tail, 5) == '}');
+	return tail->length && !(tail->length > FWTRACE_WIRE_HASH_LENGTH &&
+				 from_end(tail, FWTRACE_WIRE_TAIL_SIZE) == '}');
 }
 
 static int hold_piece(struct held_text *text, bool ends_line)
 {
-	struct held_line line = { .noted = ends_line && !text->around_record &&
-					   has_note(&text->tail),
+	struct held_line line = { .noted = ends_line && !text->on_record_line &&
+					   expects_note(&text->tail),
 				  .tail = text->tail };
 	int err = 0;
 
@@ -88,13 +98,13 @@ static int hold_piece(struct held_text *text, bool ends_line)
 	return err;
 }
 
-/* Terminals and loggers change blanks, colours, case and all that is not ASCII. */
-static void follow_tail(struct held_text *text, unsigned char c)
+/* The hash ignores what terminals and loggers change: blanks, colours, case and non-ASCII. */
+static void add_to_tail(struct held_text *text, unsigned char c)
 {
 	bool in_escape = ansi_escape_feed(&text->escape, c);
 
 	if (!in_escape && c > ' ' && c <= '~')
-		text->tail.last[text->tail.length++ % LINE_TAIL_MAX] = (char)(c | 0x20);
+		text->tail.last[text->tail.length++ % FWTRACE_WIRE_HASH_LENGTH] = (char)(c | 0x20);
 	/*
 	 * The hash must equal the firmware's, whose parser is simpler: it hashes the contents of a
 	 * control string, and after a sequence such as ESC 7 it skips up to the next letter.
@@ -114,12 +124,12 @@ static int hold(struct held_text *text, const struct console_item *item)
 
 		if (c == '\n' || c == '\r') {
 			err = text->piece_size ? hold_piece(text, true) : 0;
-			text->around_record = false;
+			text->on_record_line = false;
 		} else if (c) {
 			if (text->piece_size == HELD_PIECE_MAX)
 				err = hold_piece(text, false);
 			text->piece[text->piece_size++] = c;
-			follow_tail(text, c);
+			add_to_tail(text, c);
 		}
 	}
 	return err;
@@ -137,32 +147,36 @@ int held_text_release(struct held_text *text)
 int held_text_feed(struct held_text *text, const struct console_item *item)
 {
 	if (item->kind == CONSOLE_TEXT)
-		return text->passing ? records_pass_text(text->events, item) : hold(text, item);
-	text->around_record = !item->ending_size;
-	if (item->kind == CONSOLE_CALL)
-		text->passing = true;
-	else if (item->kind == CONSOLE_NOTICE)
-		text->passing &= !strstr(item->notice, " sum="); /* the text mode's have none */
-	else if (item->kind == CONSOLE_WIRE_LINE && strchr("RC", item->wire_line.stream))
-		text->passing = item->wire_line.stream == 'C';
-	return text->passing ? held_text_release(text) : 0;
+		return text->pass_through ? emit(text, NULL, item->bytes, item->size) :
+					    hold(text, item);
+	text->on_record_line = !item->ending_size;
+
+	int stream = item->kind == CONSOLE_WIRE_LINE ? item->wire_line.stream : 0;
+
+	if (item->kind == CONSOLE_CALL || stream == FWTRACE_WIRE_STREAM_COUNT)
+		text->pass_through = true;
+	else if (stream == FWTRACE_WIRE_STREAM_RING)
+		text->pass_through = false;
+	else if (item->kind == CONSOLE_NOTICE) /* only text mode's notices lack a checksum */
+		text->pass_through &= !strstr(item->notice, " " FWTRACE_WIRE_KEY_SUM "=");
+	return text->pass_through ? held_text_release(text) : 0;
 }
 
-/* Only the end is compared, as a logger may have put the time in front. */
-static bool matches(const struct held_line *line, struct line_print print)
+/* Only the end is compared, as a logger may have put a time stamp in front. */
+static bool matches(const struct held_line *line, struct line_hash note)
 {
 	uint32_t hash = 0;
 
-	if (!print.length || print.length > MIN(line->tail.length, LINE_TAIL_MAX) ||
+	if (!note.length || note.length > MIN(line->tail.length, FWTRACE_WIRE_HASH_LENGTH) ||
 	    line->bytes[line->size - 1] != '\n')
 		return false;
-	for (uint64_t back = print.length; back; back--)
-		hash = hash * 34 + (uint32_t)from_end(&line->tail, back);
-	return hash % 65521 == print.hash;
+	for (uint64_t back = note.length; back; back--)
+		hash = hash * FWTRACE_WIRE_HASH_MULTIPLIER + (uint32_t)from_end(&line->tail, back);
+	return hash % FWTRACE_WIRE_HASH_MODULUS == note.value;
 }
 
 /* How many more lines are held than there are notes to come. */
-static size_t count_spare(const struct held_text *text)
+static size_t count_surplus(const struct held_text *text)
 {
 	return text->noted > text->due ? text->noted - text->due : 0;
 }
@@ -173,48 +187,42 @@ int held_text_expect(struct held_text *text, uint64_t due)
 	return due ? 0 : release_oldest(text, count_held(text));
 }
 
-int held_text_catch_up(struct held_text *text, const struct line_print *next)
+int held_text_catch_up(struct held_text *text, const struct line_hash *next)
 {
 	size_t count = 0;
 
-	for (size_t spare = count_spare(text); spare; count++)
-		spare -= line_at(text, count)->noted;
+	for (size_t surplus = count_surplus(text); surplus; count++)
+		surplus -= line_at(text, count)->noted;
 	while (count < count_held(text) && count < STRAY_LINES_MAX && !line_at(text, count)->noted)
 		count++;
-	/* Lines with no note, such as a boot ROM's, make the count too high. */
+	/* Lines that the firmware did not print, such as a boot ROM's, make `count` too high. */
 	for (size_t back = 0; next && back <= MIN(count, STRAY_LINES_MAX); back++)
 		if (count - back < count_held(text) && matches(line_at(text, count - back), *next))
 			return release_oldest(text, count - back);
 	return release_oldest(text, count);
 }
 
-static int place_oldest(struct held_text *text, const struct core *core)
-{
-	const struct held_line *line = line_at(text, 0);
-	const struct point point = { POINT_TEXT, core,
-				     .text = { .bytes = line->bytes, .size = line->size - 1 } };
-	int err = events_point(text->events, &point);
-
-	drop_oldest(text);
-	return err;
-}
-
-int held_text_place(struct held_text *text, struct line_print print, const struct core *core)
+int held_text_match(struct held_text *text, struct line_hash note, const struct core *core)
 {
 	/*
-	 * Further on, a line that reads the same would be another note's. One more is allowed
-	 * while none is known to be missing, as a lost line and a stray one cancel out.
+	 * Skip no more lines than the surplus: an equal line further on belongs to a later note.
+	 * Allow one more unless lines are known to be missing, because a lost line and a stray one
+	 * cancel out in the surplus.
 	 */
-	size_t spare = count_spare(text) + (text->noted >= text->due);
+	size_t surplus = count_surplus(text) + (text->noted >= text->due);
 
 	text->due -= text->due != 0;
 	for (size_t i = 0; i < MIN(count_held(text), STRAY_LINES_MAX); i++) {
-		if (matches(line_at(text, i), print)) {
+		if (matches(line_at(text, i), note)) {
 			int err = release_oldest(text, i);
 
-			return err ? err : place_oldest(text, core);
+			if (err)
+				return err;
+			err = emit(text, core, line_at(text, 0)->bytes, line_at(text, 0)->size - 1);
+			drop_oldest(text);
+			return err;
 		}
-		if (line_at(text, i)->noted && !spare--)
+		if (line_at(text, i)->noted && !surplus--)
 			break;
 	}
 	return 0;

@@ -1,10 +1,9 @@
 #include "decode/records/ring/ring.h"
 
-#define TEXT_PIECE_SIZE 4
-
-void ring_init(struct ring *ring, struct core *core, struct resolver *resolver)
+void ring_init(struct ring *ring, struct core *core, struct resolver *resolver,
+	       struct held_text *text)
 {
-	*ring = (struct ring){ .replay = { .core = core, .resolver = resolver } };
+	*ring = (struct ring){ .replay = { .core = core, .resolver = resolver }, .text = text };
 }
 
 static void forget_task_names(struct ring *ring)
@@ -29,7 +28,9 @@ static struct events *events_of(const struct ring *ring)
 
 static void apply_rate(struct ring *ring)
 {
-	ring->ns_per_tick = ring->fields[RING_RATE] ? 1e9 / ring->fields[RING_RATE] : 0;
+	uint32_t hz = ring->fields[FWTRACE_WIRE_FIELD_RATE];
+
+	ring->ns_per_tick = hz ? 1e9 / hz : 0;
 }
 
 /* Takes the whole nanoseconds out of a sum, and leaves the fraction for next time. */
@@ -41,41 +42,46 @@ static inline uint64_t take_whole(double *ns)
 	return whole;
 }
 
-/* Handlers and other tasks may run while the ring is being sent. Their time is their own. */
+/* Whether the running code is sending the ring. Handlers and tasks that interrupt it are not. */
 static inline bool is_sending(const struct ring *ring)
 {
-	return ring->fields[RING_SENDER] &&
-	       ring->fields[RING_SENDER] ==
-		       (ring->fields[RING_TASK] << 16) + ring->replay.depth + 1;
+	return ring->fields[FWTRACE_WIRE_FIELD_SENDER] &&
+	       ring->fields[FWTRACE_WIRE_FIELD_SENDER] ==
+		       FWTRACE_WIRE_SENDER(ring->fields[FWTRACE_WIRE_FIELD_TASK],
+					   ring->replay.depth);
 }
 
-static inline void skip(struct ring *ring, double ns)
+/* Advances the core's time without charging it to any function. */
+static inline void skip_time(struct ring *ring, double ns)
 {
 	ring->unskipped_ns += ns;
 	stacks_skip(ring->replay.core, take_whole(&ring->unskipped_ns));
 }
 
-/* `cost` of those ticks, in parts of one, were the hooks'. */
+/* Advances the core's time. The hooks took `cost` / FWTRACE_WIRE_COST_SCALE of the ticks. */
 static inline void pass_time(struct ring *ring, uint32_t ticks, uint32_t cost)
 {
-	double ns = (double)(ring->early_ticks + ticks) * ring->ns_per_tick;
+	double ns = (double)(ring->pending_ticks + ticks) * ring->ns_per_tick;
 
-	ring->early_ticks = 0;
-	ring->fields[RING_TIME] += ticks;
+	ring->pending_ticks = 0;
+	ring->fields[FWTRACE_WIRE_FIELD_TIME] += ticks;
 	if (is_sending(ring)) {
-		skip(ring, ns);
+		skip_time(ring, ns);
 		return;
 	}
 
-	/* A coarse clock reads a tick too few now, and one too many later. No more is owed. */
-	double unspent = ring->unspent_ns + ns - cost * ring->ns_per_tick / RING_COST_SCALE;
+	/*
+	 * A coarse clock can read a tick too few now and one too many later, so the result may be
+	 * negative. Carry that over to the next event, but never more than one tick.
+	 */
+	double unspent = ring->unspent_ns + ns - cost * ring->ns_per_tick / FWTRACE_WIRE_COST_SCALE;
 
 	ring->unspent_ns = MAX(unspent, -ring->ns_per_tick);
 
 	uint64_t spent = take_whole(&ring->unspent_ns);
 
 	stacks_spend(ring->replay.core, spent);
-	skip(ring, ns - (double)spent);
+	skip_time(ring, ns - (double)spent);
 }
 
 static size_t task_slot(uint64_t number)
@@ -94,7 +100,7 @@ static int switch_task(struct ring *ring, uint32_t number, uint32_t depth)
 	size_t slot = task_slot(number);
 	const char *name = slot < ring->task_names.capacity ? ring->task_names.items[slot] : NULL;
 
-	ring->fields[RING_TASK] = number;
+	ring->fields[FWTRACE_WIRE_FIELD_TASK] = number;
 	return replay_switch(&ring->replay, task_key(ring, slot), name, depth);
 }
 
@@ -109,7 +115,7 @@ static bool replace_text(char **text, const char *with)
 	return copy;
 }
 
-/* In a flight recorder, the names come after the tasks have run. */
+/* Also renames existing tracks, since a flight recorder sends names after the tasks have run. */
 static int name_task(struct ring *ring, uint64_t number, const char *name)
 {
 	size_t slot = task_slot(number);
@@ -130,29 +136,29 @@ static int name_task(struct ring *ring, uint64_t number, const char *name)
 	return 0;
 }
 
-static void keep_text(struct ring *ring, uint64_t index, uint64_t piece)
+static void keep_name_piece(struct ring *ring, uint64_t index, uint64_t piece)
 {
-	if (index >= PACKED_NAME_MAX / TEXT_PIECE_SIZE)
+	if (index >= FWTRACE_WIRE_NAME_MAX / FWTRACE_WIRE_NAME_PIECE_SIZE)
 		return;
-	for (size_t i = 0; i < TEXT_PIECE_SIZE; i++)
-		ring->text[index * TEXT_PIECE_SIZE + i] = (char)(piece >> 8 * i);
-	ring->text_pieces |= 1u << index;
+	for (size_t i = 0; i < FWTRACE_WIRE_NAME_PIECE_SIZE; i++)
+		ring->name[index * FWTRACE_WIRE_NAME_PIECE_SIZE + i] = (char)(piece >> 8 * i);
+	ring->name_pieces |= 1u << index;
 }
 
-/* What went missing with a line shows as question marks. Returns whether the name is whole. */
+/* Takes the name from the preceding TEXT notes. False if pieces were lost, which show as '?'. */
 static bool take_name(struct ring *ring, uint64_t length, char *name)
 {
 	bool whole = true;
 
-	length = MIN(length, PACKED_NAME_MAX);
+	length = MIN(length, FWTRACE_WIRE_NAME_MAX);
 	for (size_t i = 0; i < length; i++) {
-		bool came = ring->text_pieces >> i / TEXT_PIECE_SIZE & 1;
+		bool arrived = ring->name_pieces >> i / FWTRACE_WIRE_NAME_PIECE_SIZE & 1;
 
-		name[i] = came ? ring->text[i] : '?';
-		whole &= came;
+		name[i] = arrived ? ring->name[i] : '?';
+		whole &= arrived;
 	}
 	name[length] = '\0';
-	ring->text_pieces = 0;
+	ring->name_pieces = 0;
 	return whole;
 }
 
@@ -161,90 +167,95 @@ static int end_crash(struct ring *ring)
 	return crash_dump_end(&ring->crash, &ring->replay);
 }
 
-static int play_line_note(struct ring *ring, const struct ring_event *event)
+/* Passes on a point event at the core's time. An open crash dump is older, so it goes first. */
+static int emit_point(struct ring *ring, struct point point)
 {
-	const struct line_print print = { event->a, event->b };
 	int err = end_crash(ring);
 
-	return err || !ring->console ? err :
-				       held_text_place(ring->console, print, ring->replay.core);
+	point.core = ring->replay.core;
+	return err ? err : events_point(events_of(ring), &point);
 }
 
-static int play_named_note(struct ring *ring, const struct ring_event *event)
+static int play_mark(struct ring *ring, uint64_t kind, const char *name)
 {
-	char name[PACKED_NAME_MAX + 1];
-	bool whole = take_name(ring, event->a, name);
-	const struct point mark = { POINT_MARK, ring->replay.core, .mark = { event->b, name } };
+	static const enum mark_kind kinds[] = {
+		[FWTRACE_WIRE_MARK_POINT] = MARK_INSTANT,
+		[FWTRACE_WIRE_MARK_SPAN_BEGIN] = MARK_BEGIN,
+		[FWTRACE_WIRE_MARK_SPAN_END] = MARK_END,
+	};
 
-	if (event->note == NOTE_REGISTER) {
-		crash_dump_register(&ring->crash, name, event->b);
-		return 0;
-	}
-
-	int err = end_crash(ring);
-
-	if (err)
-		return err;
-	if (event->note == NOTE_TASK_NAME)
-		return whole ? name_task(ring, event->b, name) : 0;
-	if (event->note == NOTE_CRASH) {
-		crash_dump_begin(&ring->crash, name, event->b);
-		return 0;
-	}
-	return event->b <= MARK_END ? events_point(events_of(ring), &mark) : 0;
+	if (kind >= ARRAY_SIZE(kinds))
+		return end_crash(ring);
+	return emit_point(ring, (struct point){ POINT_MARK, .mark = { kinds[kind], name } });
 }
 
-static int play_note(struct ring *ring, const struct ring_event *event)
+/* Each kind of note is one case here. One that gives a point event calls emit_point(). */
+static int play_note(struct ring *ring, uint32_t kind, uint64_t a, uint64_t b)
 {
-	if (event->note == NOTE_TIME) {
-		ring->early_ticks += (uint32_t)event->b;
-		ring->fields[RING_TIME] += (uint32_t)event->b;
+	char name[FWTRACE_WIRE_NAME_MAX + 1];
+	int err;
+
+	if (kind != FWTRACE_WIRE_NOTE_TIME && kind != FWTRACE_WIRE_NOTE_LINES_DUE)
+		pass_time(ring, 0, 0);
+	switch (kind) {
+	case FWTRACE_WIRE_NOTE_TIME:
+		ring->pending_ticks += (uint32_t)b;
+		ring->fields[FWTRACE_WIRE_FIELD_TIME] += (uint32_t)b;
 		return 0;
-	}
-	if (event->note == NOTE_LINES_DUE)
-		return 0;
-	pass_time(ring, 0, 0);
-	switch (event->note) {
-	case NOTE_LINE:
-		return play_line_note(ring, event);
-	case NOTE_SET:
-		if (event->a >= RING_SENDER && event->a <= RING_EXIT_COST)
-			ring->fields[event->a] = (uint32_t)event->b;
+	case FWTRACE_WIRE_NOTE_SET:
+		if (a >= FWTRACE_WIRE_FIELD_SENDER && a <= FWTRACE_WIRE_FIELD_EXIT_COST)
+			ring->fields[a] = (uint32_t)b;
 		apply_rate(ring);
 		return end_crash(ring);
-	case NOTE_SWITCH:
-		return switch_task(ring, (uint32_t)event->a, (uint32_t)event->b);
-	case NOTE_TEXT:
-		keep_text(ring, event->a, event->b);
+	case FWTRACE_WIRE_NOTE_SWITCH:
+		return switch_task(ring, (uint32_t)a, (uint32_t)b);
+	case FWTRACE_WIRE_NOTE_TEXT:
+		keep_name_piece(ring, a, b);
 		return 0;
-	case NOTE_MARK:
-	case NOTE_TASK_NAME:
-	case NOTE_CRASH:
-	case NOTE_REGISTER:
-		return play_named_note(ring, event);
-	case NOTE_FRAME:
-		return crash_dump_frame(&ring->crash, event->a, event->b) ?
+	case FWTRACE_WIRE_NOTE_MARK:
+		take_name(ring, a, name);
+		return play_mark(ring, b, name);
+	case FWTRACE_WIRE_NOTE_TASK_NAME:
+		err = end_crash(ring);
+		return take_name(ring, a, name) && !err ? name_task(ring, b, name) : err;
+	case FWTRACE_WIRE_NOTE_CRASH:
+		take_name(ring, a, name);
+		err = end_crash(ring);
+		if (!err)
+			crash_dump_begin(&ring->crash, name, b);
+		return err;
+	case FWTRACE_WIRE_NOTE_REGISTER:
+		take_name(ring, a, name);
+		crash_dump_add_register(&ring->crash, name, b);
+		return 0;
+	case FWTRACE_WIRE_NOTE_STACK_FRAME:
+		return crash_dump_add_call(&ring->crash, a, b) ?
 			       0 :
 			       diag_no_memory(events_of(ring)->diag);
+	case FWTRACE_WIRE_NOTE_LINE:
+		err = end_crash(ring);
+		if (err || !ring->text)
+			return err;
+		return held_text_match(ring->text, (struct line_hash){ a, b }, ring->replay.core);
 	default:
-		return 0; /* a later release's */
+		return 0; /* LINES_DUE, which release_earlier_text() reads, or a later release's */
 	}
 }
 
 static inline int play_event(struct ring *ring, const struct ring_event *event)
 {
 	if (unlikely(event->type == RING_NOTE))
-		return play_note(ring, event);
+		return play_note(ring, event->note, event->a, event->b);
 
 	int err = unlikely(ring->crash.open) ? end_crash(ring) : 0;
 
 	if (err)
 		return err;
 	if (event->type == RING_EXIT) {
-		pass_time(ring, event->ticks, ring->fields[RING_EXIT_COST]);
+		pass_time(ring, event->ticks, ring->fields[FWTRACE_WIRE_FIELD_EXIT_COST]);
 		return replay_exit(&ring->replay);
 	}
-	pass_time(ring, event->ticks, ring->fields[RING_ENTER_COST]);
+	pass_time(ring, event->ticks, ring->fields[FWTRACE_WIRE_FIELD_ENTER_COST]);
 	ring->sequence.calls++;
 	return replay_enter(&ring->replay, event->a, event->b, event->type == RING_INTERRUPT);
 }
@@ -253,41 +264,43 @@ static enum gap_cause cause_of_gap(const struct ring *ring, uint16_t missing_lin
 {
 	if (missing_lines || !loss)
 		return sequence_gap_cause(&ring->sequence);
-	return loss == RING_DROPPED ? GAP_RING_FULL : GAP_RING_WRAPPED;
+	return loss == FWTRACE_WIRE_LOSS_DROPPED ? GAP_RING_FULL : GAP_RING_WRAPPED;
 }
 
-/* RING_KEPT speaks of the line before, or of the firmware's own loss, but not of both. */
-static int cross_gap(struct ring *ring, const struct console_item *item, const uint32_t *fields)
+/* Reports the gap before an R line, and makes the stack agree with its header, `fields`. */
+static int handle_gap(struct ring *ring, const struct console_item *item, const uint32_t *fields)
 {
-	struct sequence *sequence = &ring->sequence;
+	const struct sequence *sequence = &ring->sequence;
+	uint32_t task = fields[FWTRACE_WIRE_FIELD_TASK], depth = fields[FWTRACE_WIRE_FIELD_DEPTH];
+	uint32_t loss = fields[FWTRACE_WIRE_FIELD_LOSS], kept = fields[FWTRACE_WIRE_FIELD_KEPT] - 1;
+	uint32_t ticks = fields[FWTRACE_WIRE_FIELD_TIME] - ring->fields[FWTRACE_WIRE_FIELD_TIME];
+	uint32_t calls_lost = fields[FWTRACE_WIRE_FIELD_CALLS] - sequence->calls;
 	uint16_t missing_lines = item->wire_line.number - sequence->next;
-	bool kept_holds = sequence->started && fields[RING_KEPT] &&
-			  missing_lines + !!fields[RING_LOSS] == 1 &&
-			  fields[RING_TASK] == ring->fields[RING_TASK];
-	uint32_t kept = kept_holds ? fields[RING_KEPT] - 1 : 0;
+	/* `kept` is valid after exactly one missing line, or one drop in the firmware. */
+	bool kept_is_valid = sequence->started && fields[FWTRACE_WIRE_FIELD_KEPT] &&
+			     missing_lines + !!loss == 1 &&
+			     task == ring->fields[FWTRACE_WIRE_FIELD_TASK];
+	const struct gap gap = { cause_of_gap(ring, missing_lines, loss), item->line, calls_lost };
 	int err = end_crash(ring);
 
 	pass_time(ring, 0, 0);
-	/* The frames that ended in the gap are closed before it, and the new ones opened after. */
+	/* Stack frames that ended in the gap are closed before it, and new ones opened after it. */
 	if (!err)
-		err = kept_holds ? replay_keep(&ring->replay, kept, MIN(kept, ring->replay.depth)) :
-				   replay_forget(&ring->replay);
+		err = kept_is_valid ?
+			      replay_keep(&ring->replay, kept, MIN(kept, ring->replay.depth)) :
+			      replay_forget(&ring->replay);
 	if (!err)
-		err = events_gap(events_of(ring), ring->replay.core,
-				 (struct gap){ cause_of_gap(ring, missing_lines, fields[RING_LOSS]),
-					       item->line,
-					       (uint32_t)(fields[RING_CALLS] - sequence->calls) });
+		err = events_gap(events_of(ring), ring->replay.core, gap);
 	if (err)
 		return err;
-	ring->text_pieces = 0;
+	ring->name_pieces = 0;
 	if (sequence->started)
-		skip(ring,
-		     (uint32_t)(fields[RING_TIME] - ring->fields[RING_TIME]) * ring->ns_per_tick);
-	return kept_holds ? replay_keep(&ring->replay, kept, fields[RING_DEPTH]) :
-			    switch_task(ring, fields[RING_TASK], fields[RING_DEPTH]);
+		skip_time(ring, ticks * ring->ns_per_tick);
+	return kept_is_valid ? replay_keep(&ring->replay, kept, depth) :
+			       switch_task(ring, task, depth);
 }
 
-static const struct ring_event *find_note(const struct ring_line *line, enum ring_note note)
+static const struct ring_event *find_note(const struct ring_line *line, enum fwtrace_wire_note note)
 {
 	for (size_t i = 0; i < line->count; i++)
 		if (line->events[i].type == RING_NOTE && line->events[i].note == note)
@@ -295,50 +308,51 @@ static const struct ring_event *find_note(const struct ring_line *line, enum rin
 	return NULL;
 }
 
-/* Lets go of the console text that was printed before the line's events. */
-static int pass_earlier_text(struct ring *ring, const struct ring_line *line, bool follows)
+/* Releases the console text that was printed before this R line's events. */
+static int release_earlier_text(struct ring *ring, const struct ring_line *line, bool continues)
 {
-	if (!ring->console || !ring->console->lines.count)
+	if (!ring->text || !ring->text->lines.count)
 		return 0;
 
-	const struct ring_event *due = find_note(line, NOTE_LINES_DUE);
-	int err = held_text_expect(ring->console, due ? due->a : 0);
+	const struct ring_event *due = find_note(line, FWTRACE_WIRE_NOTE_LINES_DUE);
+	int err = held_text_expect(ring->text, due ? due->a : 0);
 
-	if (err || follows)
+	if (err || continues)
 		return err;
 
-	const struct ring_event *next = find_note(line, NOTE_LINE);
+	const struct ring_event *next = find_note(line, FWTRACE_WIRE_NOTE_LINE);
 
-	return held_text_catch_up(ring->console,
-				  next ? &(struct line_print){ next->a, next->b } : NULL);
+	return held_text_catch_up(ring->text,
+				  next ? &(struct line_hash){ next->a, next->b } : NULL);
 }
 
 int ring_feed(struct ring *ring, const struct console_item *item, const struct ring_line *line,
-	      bool last)
+	      bool ends_flush)
 {
 	struct sequence *sequence = &ring->sequence;
-	const uint32_t *fields = line->fields;
+	const uint32_t *fields = line->fields, calls = fields[FWTRACE_WIRE_FIELD_CALLS];
+	uint16_t number = item->wire_line.number;
 	int err = 0;
 
-	if (sequence_repeats(sequence, item->wire_line.number))
+	if (sequence_repeats(sequence, number))
 		return 0;
-	if (sequence_restarts(sequence, item->wire_line.number, fields[RING_CALLS]))
+	if (sequence_restarts(sequence, number, calls))
 		err = ring_finish(ring);
 
-	bool gap = item->wire_line.number != sequence->next || fields[RING_LOSS] ||
-		   fields[RING_CALLS] != sequence->calls;
+	bool gap = number != sequence->next || fields[FWTRACE_WIRE_FIELD_LOSS] ||
+		   calls != sequence->calls;
 
 	if (!err)
-		err = pass_earlier_text(ring, line, sequence->started && !gap);
+		err = release_earlier_text(ring, line, sequence->started && !gap);
 	if (!err && gap)
-		err = cross_gap(ring, item, fields);
-	sequence_advance(sequence, item, last);
-	sequence->calls = fields[RING_CALLS];
+		err = handle_gap(ring, item, fields);
+	sequence_advance(sequence, item, ends_flush);
+	sequence->calls = calls;
 	memcpy(ring->fields, fields, sizeof(ring->fields));
 	apply_rate(ring);
 	for (size_t i = 0; !err && i < line->count; i++)
 		err = play_event(ring, &line->events[i]);
-	return err || !last ? err : end_crash(ring);
+	return err || !ends_flush ? err : end_crash(ring);
 }
 
 int ring_finish(struct ring *ring)
@@ -353,11 +367,11 @@ int ring_finish(struct ring *ring)
 	pass_time(ring, 0, 0);
 	if (!err)
 		err = replay_forget(&ring->replay);
-	if (!err && ended.open)
+	if (!err && ended.mid_flush)
 		err = events_gap(events_of(ring), ring->replay.core,
 				 (struct gap){ GAP_LOG_ENDS_EARLY, ended.line, 0 });
 	forget_task_names(ring);
 	ring->sequence = (struct sequence){ 0 };
-	ring->text_pieces = 0;
+	ring->name_pieces = 0;
 	return err ? err : switch_task(ring, 0, 0);
 }
