@@ -32,7 +32,7 @@ void message_append(char *text, size_t size, const char *separator, const char *
 	size_t used = strlen(text);
 	va_list args;
 
-	if (used)
+	if (used && separator[0])
 		used += snprintf(text + used, size - used, "%s", separator);
 	va_start(args, format);
 	if (used < size)

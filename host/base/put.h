@@ -93,3 +93,18 @@ static inline char *put_decimal(char *out, uint64_t value)
 	at[-1] = pairs[2 * value + 1];
 	return end;
 }
+
+/* With 3 `decimals`, 1250 becomes "1.250". */
+static inline char *put_fixed(char *out, uint64_t value, unsigned int decimals)
+{
+	if (!decimals)
+		return put_decimal(out, value);
+
+	unsigned int length = decimal_length(value);
+	char *end = out + (length > decimals ? length : decimals + 1) + 1, *at = end;
+
+	for (; decimals--; value /= 10)
+		*--at = (char)('0' + value % 10);
+	*put_decimal(out, value) = '.';
+	return end;
+}

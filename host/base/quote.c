@@ -18,13 +18,6 @@ struct escapes {
 	bool numbered_controls;
 };
 
-/* No format has to escape these. */
-static inline bool is_plain_ascii(unsigned char c)
-{
-	return c >= ' ' && c < 0x7f && c != '"' && c != '&' && c != '\'' && c != '<' && c != '>' &&
-	       c != '\\';
-}
-
 /* Returns how many bytes it took. */
 static size_t escape_character(FILE *file, const char *text, const struct escapes *escapes)
 {

@@ -4,7 +4,15 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdio.h>
+
+/* No format has to escape these. */
+static inline bool is_plain_ascii(unsigned char c)
+{
+	return c >= ' ' && c < 0x7f && c != '"' && c != '&' && c != '\'' && c != '<' && c != '>' &&
+	       c != '\\';
+}
 
 /* These three add the quotation marks; CSV only where they are needed. */
 void quote_json(FILE *file, const char *text);

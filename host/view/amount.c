@@ -1,6 +1,6 @@
 #include "view/amount.h"
 
-#include "view/digits.h"
+#include "base/put.h"
 
 /* Four digits, in the unit that leaves one to three of them before the point. */
 static void format_time(uint64_t ns, char *text)
@@ -22,11 +22,4 @@ char *amount_format(uint64_t cost, enum cost_unit unit, char text[AMOUNT_SIZE])
 	else
 		strcpy(put_decimal(text, cost), unit == UNIT_NANOSECONDS ? " ns" : "");
 	return text;
-}
-
-const char *file_name_of(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
 }

@@ -1,4 +1,4 @@
-/* Costs as people read them. */
+/* Formats costs and percentages for the text views. */
 #pragma once
 
 #include "model/events.h"
@@ -13,5 +13,13 @@ static inline double percent_of(uint64_t part, uint64_t whole)
 	return whole ? 100.0 * (double)part / (double)whole : 0;
 }
 
-/* The last part of a path. */
-const char *file_name_of(const char *path);
+static inline uint64_t divide_rounding(uint64_t value, uint64_t divisor)
+{
+	return value / divisor + (value % divisor * 2 >= divisor);
+}
+
+/* What a cost measures, for headings: "time", "cycles", "calls" and so on. */
+static inline const char *cost_quantity_name(enum cost_unit unit)
+{
+	return unit == UNIT_NANOSECONDS ? "time" : cost_unit_name(unit);
+}

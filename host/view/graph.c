@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/json.h"
 #include "base/quote.h"
 #include "view/amount.h"
 
@@ -128,7 +129,7 @@ static void write_legend(const struct drawing *drawing)
 	if (graph->nodes_hidden)
 		fprintf(drawing->file, " (%zu more left out)", graph->nodes_hidden);
 	fprintf(drawing->file, ", coloured by %s. An arrow with no number is one call.",
-		drawing->unit == UNIT_NANOSECONDS ? "time" : cost_unit_name(drawing->unit));
+		cost_quantity_name(drawing->unit));
 	if (has_dashes)
 		fputs("\\lA dashed arrow is a call whose beginning was not seen.", drawing->file);
 	if (has_crash)
@@ -167,27 +168,25 @@ void graph_write_dot(FILE *file, const struct call_graph *graph, struct graph_st
 void graph_write_json(FILE *file, const struct call_graph *graph)
 {
 	enum cost_unit unit = graph->profile->unit;
-	const char *separator = "";
+	struct json json = { .file = file };
 
-	fputc('[', file);
+	json_begin(&json, NULL, '[', JSON_LINES);
 	for (size_t i = 0; i < graph->edges.count; i++) {
 		const struct graph_edge *edge = &graph->edges.items[i];
 
 		if (!edge->shown)
 			continue;
-		fprintf(file, "%s\n  {\"caller\": ", separator);
-		quote_json(file, edge->caller->function->name);
-		fputs(", \"callee\": ", file);
-		quote_json(file, edge->callee->function->name);
-		fprintf(file, ", \"calls\": %" PRIu64, edge->calls);
-		if (unit)
-			fprintf(file, ", \"total\": %" PRIu64 ", \"unit\": \"%s\"", edge->total,
-				cost_unit_name(unit));
-		fprintf(file,
-			", \"caller_address\": \"0x%" PRIx64 "\", \"callee_address\": \"0x%" PRIx64
-			"\"}",
-			edge->caller->function->address, edge->callee->function->address);
-		separator = ",";
+		json_begin(&json, NULL, '{', JSON_INLINE);
+		json_string(&json, "caller", edge->caller->function->name);
+		json_string(&json, "callee", edge->callee->function->name);
+		json_number(&json, "calls", edge->calls);
+		if (unit) {
+			json_number(&json, "total", edge->total);
+			json_string(&json, "unit", cost_unit_name(unit));
+		}
+		json_hex(&json, "caller_address", edge->caller->function->address);
+		json_hex(&json, "callee_address", edge->callee->function->address);
+		json_end(&json);
 	}
-	fputs("\n]\n", file);
+	json_end(&json);
 }

@@ -2,11 +2,13 @@
 
 #include <inttypes.h>
 
+#include "base/json.h"
 #include "base/quote.h"
 #include "view/amount.h"
-#include "view/source_table.h"
 
 #define LABEL "%-14s"
+/* Shown as the protocol of a trace ID that was not decoded. */
+#define NOT_DECODED "other"
 
 static size_t count_functions(const struct profile *profile)
 {
@@ -67,6 +69,33 @@ static void write_losses(FILE *file, const struct losses *losses)
 	}
 }
 
+void source_table_write(FILE *file, const struct trace_totals *totals)
+{
+	fprintf(file, "%-4s %-8s %11s %11s %13s %11s %9s %10s  %s\n", "ID", "protocol", "bytes",
+		"packets", "instructions", "sync points", "overflows", "bytes lost", "source");
+	for (size_t i = 0; i < totals->sources.count; i++) {
+		const struct source_totals *source = &totals->sources.items[i];
+		const struct source_stats *stats = &source->stats;
+
+		fprintf(file,
+			"0x%02x %-8s %11" PRIu64 " %11" PRIu64 " %13" PRIu64 " %11" PRIu64
+			" %9" PRIu64 " %10" PRIu64 "  ",
+			source->id, source->protocol, stats->bytes, stats->packets,
+			stats->instructions, stats->sync_points, stats->overflows,
+			stats->bytes_lost);
+		escape_line(file, source->name);
+		fputc('\n', file);
+	}
+	for (unsigned int id = 0; id < SOURCE_ID_COUNT; id++) {
+		uint64_t bytes = totals->skipped_bytes[id] + totals->undescribed_bytes[id];
+
+		if (bytes)
+			fprintf(file, "0x%02x %-8s %11" PRIu64 " %11s %13s %11s %9s %10s  (%s)\n",
+				id, NOT_DECODED, bytes, "-", "-", "-", "-", "-",
+				totals->skipped_bytes[id] ? "skipped" : "not described");
+	}
+}
+
 void info_write_text(FILE *file, const struct info *info)
 {
 	const struct profile *profile = info->profile;
@@ -85,8 +114,7 @@ void info_write_text(FILE *file, const struct info *info)
 	if (info->stacks->cores.count)
 		fprintf(file, LABEL "%zu\n", "cores", info->stacks->cores.count);
 	if (profile->unit && profile->unit != UNIT_INSTRUCTIONS)
-		fprintf(file, LABEL "%s\n",
-			profile->unit == UNIT_NANOSECONDS ? "time" : cost_unit_name(profile->unit),
+		fprintf(file, LABEL "%s\n", cost_quantity_name(profile->unit),
 			amount_format(profile->all_cost, profile->unit, amount));
 	if (info->has_trace)
 		fprintf(file, LABEL "%" PRIu64 "\n", "instructions", info->trace->instructions);
@@ -98,77 +126,101 @@ void info_write_text(FILE *file, const struct info *info)
 	}
 }
 
-static void write_json_programs(FILE *file, const struct catalog *catalog)
+static void write_json_programs(struct json *json, const struct catalog *catalog)
 {
 	char id[2 * BUILD_ID_MAX + 1];
-	const char *separator = "";
 
-	fputs("  \"images\": [", file);
+	json_begin(json, "images", '[', JSON_INLINE);
 	for (size_t i = 0; i < catalog->programs.count; i++) {
 		const struct program *program = catalog->programs.items[i];
 
 		if (!is_identified(program))
 			continue;
-		fprintf(file, "%s{\"build_id\": \"%s\"", separator,
-			build_id_format(&program->build_id, id));
-		if (program->image) {
-			fputs(", \"path\": ", file);
-			quote_json(file, program->image->path);
-		}
-		fputc('}', file);
-		separator = ", ";
+		json_begin(json, NULL, '{', JSON_INLINE);
+		json_string(json, "build_id", build_id_format(&program->build_id, id));
+		if (program->image)
+			json_string(json, "path", program->image->path);
+		json_end(json);
 	}
-	fputs("],\n", file);
+	json_end(json);
 }
 
-static void write_json_losses(FILE *file, const struct losses *losses)
+static void write_json_losses(struct json *json, const struct losses *losses)
 {
-	size_t written = 0;
-
-	fputs("  \"losses\": [", file);
+	json_begin(json, "losses", '[', JSON_INLINE);
 	for (size_t i = 0; i < losses->cause_count; i++) {
 		enum gap_cause cause = losses->causes[i];
 		const struct loss *loss = &losses->of[cause];
 
 		if (gap_cause_is_in_trace(cause))
 			continue;
-		fprintf(file, "%s{\"cause\": ", written++ ? ", " : "");
-		quote_json(file, gap_cause_text(cause));
-		fprintf(file, ", \"gaps\": %" PRIu64 ", \"first_line\": %" PRIu64, loss->gaps,
-			loss->first_line);
-		if (loss->calls_lost)
-			fprintf(file, ", \"lost\": %" PRIu64 ", \"of\": \"calls\"",
-				loss->calls_lost);
-		fputc('}', file);
+		json_begin(json, NULL, '{', JSON_INLINE);
+		json_string(json, "cause", gap_cause_text(cause));
+		json_number(json, "gaps", loss->gaps);
+		json_number(json, "first_line", loss->first_line);
+		if (loss->calls_lost) {
+			json_number(json, "lost", loss->calls_lost);
+			json_string(json, "of", "calls");
+		}
+		json_end(json);
 	}
-	fputs("],\n", file);
+	json_end(json);
+}
+
+static void write_json_source(struct json *json, const struct source_totals *source)
+{
+	json_begin(json, NULL, '{', JSON_INLINE);
+	json_number(json, "id", source->id);
+	json_string(json, "name", source->name);
+	json_string(json, "protocol", source->protocol);
+	json_number(json, "bytes", source->stats.bytes);
+	json_number(json, "packets", source->stats.packets);
+	json_number(json, "instructions", source->stats.instructions);
+	json_number(json, "sync_points", source->stats.sync_points);
+	json_number(json, "overflows", source->stats.overflows);
+	json_number(json, "bytes_lost", source->stats.bytes_lost);
+	json_number(json, "gaps", losses_gap_count(&source->stats.losses));
+	json_end(json);
+}
+
+void source_table_write_json(struct json *json, const struct trace_totals *totals)
+{
+	json_begin(json, "sources", '[', JSON_LINES);
+	for (size_t i = 0; i < totals->sources.count; i++)
+		write_json_source(json, &totals->sources.items[i]);
+	for (unsigned int id = 0; id < SOURCE_ID_COUNT; id++) {
+		const struct source_totals source = {
+			.id = id,
+			.protocol = NOT_DECODED,
+			.stats.bytes = totals->skipped_bytes[id] + totals->undescribed_bytes[id]
+		};
+
+		if (source.stats.bytes)
+			write_json_source(json, &source);
+	}
+	json_end(json);
 }
 
 void info_write_json(FILE *file, const struct info *info)
 {
 	const struct profile *profile = info->profile;
-	const struct {
-		const char *name;
-		uint64_t value;
-	} numbers[] = {
-		{ "calls", profile->all_calls },
-		{ "instructions", info->trace->instructions },
-		{ "gaps", losses_gap_count(&info->events->losses) },
-		{ "arcs", count_arcs(profile) },
-		{ "functions", count_functions(profile) },
-		{ "starts", info->events->boots },
-		{ "cores", info->stacks->cores.count },
-	};
+	struct json json = { .file = file };
 
-	fprintf(file, "{\n  \"kind\": \"%s\",\n", info->capture_kind);
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		fprintf(file, "  \"%s\": %" PRIu64 ",\n", numbers[i].name, numbers[i].value);
-	if (profile->unit)
-		fprintf(file, "  \"cost\": %" PRIu64 ",\n  \"unit\": \"%s\",\n", profile->all_cost,
-			cost_unit_name(profile->unit));
-	write_json_programs(file, profile->catalog);
-	write_json_losses(file, &info->events->losses);
-	fputs("  \"sources\": ", file);
-	source_table_write_json(file, info->trace);
-	fputs("\n}\n", file);
+	json_begin(&json, NULL, '{', JSON_LINES);
+	json_string(&json, "kind", info->capture_kind);
+	json_number(&json, "calls", profile->all_calls);
+	json_number(&json, "instructions", info->trace->instructions);
+	json_number(&json, "gaps", losses_gap_count(&info->events->losses));
+	json_number(&json, "arcs", count_arcs(profile));
+	json_number(&json, "functions", count_functions(profile));
+	json_number(&json, "starts", info->events->boots);
+	json_number(&json, "cores", info->stacks->cores.count);
+	if (profile->unit) {
+		json_number(&json, "cost", profile->all_cost);
+		json_string(&json, "unit", cost_unit_name(profile->unit));
+	}
+	write_json_programs(&json, profile->catalog);
+	write_json_losses(&json, &info->events->losses);
+	source_table_write_json(&json, info->trace);
+	json_end(&json);
 }

@@ -1,4 +1,4 @@
-#include "view/noisy.h"
+#include "view/report.h"
 
 #include <inttypes.h>
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/json.h"
 #include "base/quote.h"
 #include "view/amount.h"
 
@@ -150,7 +151,7 @@ static void write_text_row(const struct report *report, const struct row *row)
 	escape_line(file, row->name);
 	if (row->name_is_shared && row->function->declared.file) {
 		fputs(" (", file);
-		escape_line(file, file_name_of(row->function->declared.file));
+		escape_line(file, basename(row->function->declared.file));
 		fprintf(file, ":%u)", row->function->declared.line);
 	} else if (row->name_is_shared) {
 		fprintf(file, " (0x%" PRIx64 ")", row->function->address);
@@ -178,37 +179,35 @@ static void write_text(const struct report *report)
 		write_text_row(report, &report->rows.items[i]);
 }
 
-static void write_json_row(const struct report *report, const struct row *row)
+static void write_json_row(struct json *json, const struct report *report, const struct row *row)
 {
-	FILE *file = report->file;
 	uint64_t value;
 
-	fprintf(file, "{\"%s\": ", subject(report));
-	quote_json(file, row->name);
-	fprintf(file, ", \"calls\": %" PRIu64, row->cost.calls);
+	json_begin(json, NULL, '{', JSON_INLINE);
+	json_string(json, subject(report), row->name);
+	json_number(json, "calls", row->cost.calls);
 	for (int column = 0; column < column_count(report); column++)
 		if (column_value(&row->cost, column, &value))
-			fprintf(file, ", \"%s\": %" PRIu64, column_names[column], value);
+			json_number(json, column_names[column], value);
 	if (report->profile->unit)
-		fprintf(file, ", \"unit\": \"%s\"", cost_unit_name(report->profile->unit));
+		json_string(json, "unit", cost_unit_name(report->profile->unit));
 	if (row->function)
-		fprintf(file, ", \"address\": \"0x%" PRIx64 "\"", row->function->address);
+		json_hex(json, "address", row->function->address);
 	if (row->function && row->function->declared.file) {
-		fputs(", \"file\": ", file);
-		quote_json(file, row->function->declared.file);
-		fprintf(file, ", \"line\": %u", row->function->declared.line);
+		json_string(json, "file", row->function->declared.file);
+		json_number(json, "line", row->function->declared.line);
 	}
-	fputc('}', file);
+	json_end(json);
 }
 
 static void write_json(const struct report *report)
 {
-	fputc('[', report->file);
-	for (size_t i = 0; i < report->rows.count; i++) {
-		fputs(i ? ",\n  " : "\n  ", report->file);
-		write_json_row(report, &report->rows.items[i]);
-	}
-	fputs("\n]\n", report->file);
+	struct json json = { .file = report->file };
+
+	json_begin(&json, NULL, '[', JSON_LINES);
+	for (size_t i = 0; i < report->rows.count; i++)
+		write_json_row(&json, report, &report->rows.items[i]);
+	json_end(&json);
 }
 
 static void write_csv_row(const struct report *report, const struct row *row)

@@ -27,3 +27,9 @@ struct report_options {
 
 /* Returns 0 or ERR_MEMORY. */
 int report_write(FILE *file, const struct profile *profile, const struct report_options *options);
+
+/*
+ * For --noisy: lists the small, often-called functions that fill a trace, and the compiler flag
+ * that leaves them out. Returns 0 or ERR_MEMORY.
+ */
+int noisy_write(FILE *file, const struct profile *profile);

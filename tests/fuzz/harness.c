@@ -6,7 +6,7 @@
 #include "pipeline/listing.h"
 #include "view/listing/packet_listing.h"
 #include "pipeline/pipeline.h"
-#include "view/source_table.h"
+#include "view/info.h"
 #include "analysis/profile/call_graph.h"
 
 static const struct {
@@ -156,7 +156,7 @@ static void list(const char *path, const struct capture_options *options,
 	line_writer_init(writer, &output);
 	REQUIRE(!listing_run(path, options, sink, writer, summary) || diag.error[0]);
 	source_table_write(output.file, &summary->totals);
-	source_table_write_json(output.file, &summary->totals);
+	source_table_write_json(&(struct json){ .file = output.file }, &summary->totals);
 	capture_summary_free(summary);
 	fclose(output.file);
 }

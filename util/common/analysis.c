@@ -3,8 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/named_files.h"
-#include "common/progress.h"
+#include "common/cli.h"
 
 static enum source_kind source;
 static struct execution_options execution;

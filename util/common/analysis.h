@@ -1,11 +1,12 @@
 /* What the commands that show calls share: their options, and the run through the captures. */
 #pragma once
 
+#include "analysis/filter/selection.h"
 #include "analysis/profile/profile.h"
+#include "base/input.h"
+#include "common/cli.h"
 #include "common/coresight_options.h"
-#include "common/filter_options.h"
 #include "common/image_options.h"
-#include "common/result_file.h"
 #include "pipeline/pipeline.h"
 
 /* What to count, and how. */
@@ -40,3 +41,22 @@ typedef int analysis_show_fn(const struct profile *profile, const struct pipelin
 /* For a view of totals: adds the captures up, and calls show() with the result. */
 int analysis_profile(struct analysis_needs needs, int count, char **captures,
 		     analysis_show_fn *show);
+
+extern const struct cli_option filter_options[];
+/* Those of them that also work for a view of instructions. Use one group or the other. */
+extern const struct cli_option instruction_filter_options[];
+
+extern struct selection filter_selection;
+
+/* Fails if the options contradict each other. */
+int filter_options_check(void);
+
+/* Call it before each read. It shows nothing in the first second, or without a terminal. */
+void progress_show(const struct input *input);
+/* Wipes the line. Notes do so by themselves. */
+void progress_clear(void);
+
+extern const struct cli_option gmon_options[];
+
+/* Writes gmon.out, or -o's file, and one more beside it for each further image. */
+int gmon_files_run(int count, char **captures);

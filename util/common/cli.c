@@ -6,7 +6,6 @@
 #include <stdio.h>
 
 #include "base/quote.h"
-#include "common/named_files.h"
 
 #define OPTIONS_MAX     64
 #define FIRST_LONG_ONLY 256

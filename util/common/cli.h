@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/diag.h"
+#include "base/output.h"
 #include "base/util.h"
 
 #define EXIT_USAGE 2
@@ -67,3 +68,14 @@ void cli_print_version(const char *program);
 
 /* Turns a command's result into an exit status, printing its error. Checks standard output. */
 int cli_finish(const char *program, int result);
+
+/* Each fails if the file has also been named the other way. */
+int named_files_add_input(const char *path);
+int named_files_add_output(const char *path);
+
+extern const struct cli_option output_options[], json_options[];
+extern const char *output_path; /* NULL without -o */
+extern bool output_json;
+
+/* Opens -o's file, or standard output. Finish with output_close(). */
+int result_open(struct output *output);

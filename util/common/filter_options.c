@@ -1,4 +1,4 @@
-#include "common/filter_options.h"
+#include "common/analysis.h"
 
 #include <ctype.h>
 

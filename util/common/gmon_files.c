@@ -1,7 +1,4 @@
-#include "common/gmon_files.h"
-
 #include "common/analysis.h"
-#include "view/amount.h"
 #include "view/gmon.h"
 
 static bool big_endian;
@@ -23,13 +20,13 @@ static const char *describe(const struct program *program, char text[2 * BUILD_I
 static char *path_for(const char *first, const struct program *program, size_t number)
 {
 	char id[2 * BUILD_ID_MAX + 1], *path;
-	const char *dot = strrchr(file_name_of(first), '.');
+	const char *dot = strrchr(basename(first), '.');
 	int stem = dot ? (int)(dot - first) : (int)strlen(first);
 
 	if (number == 1)
 		return strdup(first);
 	if (asprintf(&path, "%.*s-%zu-%.*s%s", stem, first, number, program->image ? 64 : 8,
-		     file_name_of(describe(program, id)), first + stem) < 0)
+		     basename(describe(program, id)), first + stem) < 0)
 		return NULL;
 	return path;
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "common/named_files.h"
+#include "common/cli.h"
 
 static struct cli_strings elf_arguments, symbol_arguments;
 static struct address_map all_images;

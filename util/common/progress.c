@@ -1,18 +1,18 @@
-#include "common/progress.h"
+#include "common/analysis.h"
 
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/quote.h"
 #include "common/cli.h"
 #include "view/amount.h"
 
-#define QUIET_SECONDS   1.0
-#define REFRESH_SECONDS 0.1
-#define MIB             (1024.0 * 1024.0)
+#define QUIET_MS   1000
+#define REFRESH_MS 100
+#define MIB        (1024.0 * 1024.0)
 
-static double next_time;
+static int64_t next_time;
 static bool on_screen;
 static void (*print_note)(void *ctx, const char *message);
 
@@ -31,20 +31,16 @@ static void clear_and_note(void *ctx, const char *message)
 
 static bool is_due(void)
 {
-	struct timespec clock;
-
-	clock_gettime(CLOCK_MONOTONIC, &clock);
-
-	double now = (double)clock.tv_sec + (double)clock.tv_nsec / 1e9;
+	int64_t now = now_ms();
 
 	if (!print_note) {
 		print_note = cli_diag.note;
 		cli_diag.note = clear_and_note;
-		next_time = now + QUIET_SECONDS;
+		next_time = now + QUIET_MS;
 	}
 	if (now < next_time)
 		return false;
-	next_time = now + REFRESH_SECONDS;
+	next_time = now + REFRESH_MS;
 	return true;
 }
 
@@ -61,7 +57,7 @@ void progress_show(const struct input *input)
 
 	if (!is_due() || !has_terminal())
 		return;
-	snprintf(name, sizeof(name), "%s", file_name_of(input->name));
+	snprintf(name, sizeof(name), "%s", basename(input->name));
 	fputc('\r', stderr);
 	escape_line(stderr, name);
 	if (input->size)

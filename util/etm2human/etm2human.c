@@ -1,15 +1,14 @@
 /* Decodes the buffer of an ETMv3 trace unit, as an OMAP3's ETB holds it. */
 #include <sys/stat.h>
 
+#include "common/cli.h"
 #include "common/coresight_options.h"
 #include "common/image_options.h"
-#include "common/named_files.h"
-#include "common/result_file.h"
 #include "decode/coresight/registers.h"
 #include "pipeline/listing.h"
+#include "view/info.h"
 #include "view/listing/flow_listing.h"
 #include "view/listing/packet_listing.h"
-#include "view/source_table.h"
 
 /* The OMAP3 kernel driver's ETMCR, without what -C and -c choose. */
 #define BASE_ETMCR             0x091a

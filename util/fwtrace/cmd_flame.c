@@ -1,5 +1,4 @@
 #include "common/analysis.h"
-#include "view/amount.h"
 #include "view/flame/flame.h"
 
 static bool folded;
@@ -15,7 +14,7 @@ static const struct cli_option options[] = {
 
 static int choose_format(void)
 {
-	const char *dot = output_path ? strrchr(file_name_of(output_path), '.') : NULL;
+	const char *dot = output_path ? strrchr(basename(output_path), '.') : NULL;
 
 	if (!dot || folded || !strcasecmp(dot, ".svg"))
 		return 0;
@@ -27,7 +26,7 @@ static int choose_format(void)
 
 static void write_picture(FILE *file, const struct stack_tree *tree, int count, char **captures)
 {
-	const char *name = file_name_of(captures[0]);
+	const char *name = basename(captures[0]);
 	char heading[256];
 
 	if (!name[0])

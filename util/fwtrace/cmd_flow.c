@@ -1,6 +1,6 @@
+#include "common/cli.h"
 #include "common/coresight_options.h"
 #include "common/image_options.h"
-#include "common/result_file.h"
 #include "pipeline/listing.h"
 #include "view/listing/flow_listing.h"
 

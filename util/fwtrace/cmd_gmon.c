@@ -1,5 +1,4 @@
 #include "common/analysis.h"
-#include "common/gmon_files.h"
 
 const struct cli_command gmon_command = {
 	.name = "gmon",

@@ -1,5 +1,4 @@
 #include "common/analysis.h"
-#include "view/noisy.h"
 #include "view/report.h"
 
 static struct report_options report;

@@ -27,16 +27,15 @@ static void give_advice(const struct timeline *timeline)
 static int run(int count, char **captures)
 {
 	const struct analysis_needs needs = { .image_if_it_matches = true };
+	struct timeline timeline;
+	const struct event_sink sink = timeline_sink(&timeline);
 	struct pipeline pipeline;
 	struct output output;
 	int err = result_open(&output);
 
 	if (err)
 		return err;
-
-	struct timeline timeline = { .out = { output.file, &pipeline.events } };
-	const struct event_sink sink = timeline_sink(&timeline);
-
+	timeline_init(&timeline, output.file, &pipeline.events);
 	err = analysis_run(&pipeline, &sink, needs, count, captures);
 	if (!err)
 		err = timeline_finish(&timeline);

@@ -1,10 +1,9 @@
-#include <poll.h>
-
+#include "base/clock.h"
 #include "common/analysis.h"
 #include "view/tree/tree.h"
 
 /* How long a live capture may be silent before the rows that are held back are shown. */
-#define PATIENCE_MS 300
+#define IDLE_FLUSH_MS 300
 
 static struct tree tree;
 
@@ -30,9 +29,7 @@ static const struct cli_option options[] = {
 /* A write error stays in the stream, where the next row finds it. */
 static void flush_if_idle(void *ctx, const struct input *input)
 {
-	struct pollfd source = { .fd = input->fd, .events = POLLIN };
-
-	if (input->live && !poll(&source, 1, PATIENCE_MS))
+	if (deadline_passed(&(struct deadline){ IDLE_FLUSH_MS }, input))
 		tree_flush(ctx);
 }
 

@@ -1,5 +1,4 @@
 #include "common/analysis.h"
-#include "common/gmon_files.h"
 
 static const struct cli_command command = {
 	.summary = "Turn a console log into gmon.out, for gprof",

@@ -2,6 +2,8 @@
 
 #include <stdarg.h>
 
+#include "base/put.h"
+
 #define LINE_MAX_SIZE 64
 
 void executed_open(struct executed_list *list, FILE *file, bool traced_only)
@@ -16,20 +18,6 @@ void executed_close(struct executed_list *list)
 	free(list->lines.items);
 }
 
-static inline char *put_number(char *out, uint64_t value, unsigned int base)
-{
-	char digits[20];
-	unsigned int count = 0;
-
-	do
-		digits[count++] = "0123456789abcdef"[value % base];
-	while (value /= base);
-	while (count)
-		*out++ = digits[--count];
-	*out++ = ' ';
-	return out;
-}
-
 void executed_buffer_line(struct executed_list *list, const struct retired_instruction *instruction)
 {
 	static const char isa_names[][5] = {
@@ -39,10 +27,10 @@ void executed_buffer_line(struct executed_list *list, const struct retired_instr
 
 	if (!array_reserve(&list->lines, list->lines.count + LINE_MAX_SIZE))
 		abort();
-	out = put_number(list->lines.items + list->lines.count, instruction->at.address, 16);
-	out = put_number(out, instruction->size, 10);
-	out = mempcpy(out, isa_names[instruction->at.isa], 4);
-	out = put_number(out, instruction->cycle, 10);
+	out = put_hex(list->lines.items + list->lines.count, instruction->at.address, 1);
+	out = put_decimal(put(out, " "), instruction->size);
+	out = mempcpy(put(out, " "), isa_names[instruction->at.isa], 4);
+	out = put(put_decimal(out, instruction->cycle), " ");
 	out = mempcpy(out, instruction->passed ? "E -\n" : "N -\n", 4);
 	list->lines.count = out - list->lines.items;
 }

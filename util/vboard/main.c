@@ -2,9 +2,8 @@
 #include <inttypes.h>
 #include <signal.h>
 
-#include "base/output.h"
+#include "base/json.h"
 #include "common/cli.h"
-#include "common/named_files.h"
 #include "vboard/cpu/cpu.h"
 
 #define EXIT_DIAGNOSED    3
@@ -138,16 +137,20 @@ static int prepare(struct machine *machine, const char *elf)
 static void write_totals(const struct machine *machine, FILE *file)
 {
 	const struct totals *totals = &machine->executed.totals;
+	struct json json = { .file = file };
 
-	fprintf(file,
-		"{\"version\": 1, \"instructions\": %" PRIu64 ", \"cycles\": %" PRIu64
-		", \"taken_branches\": %" PRIu64 ", \"exceptions\": %" PRIu64
-		", \"traced_instructions\": %" PRIu64 ", \"running_cycles\": %" PRIu64
-		", \"enabled_cycles\": %" PRIu64 ", \"trace_bytes\": %" PRIu64
-		", \"diagnoses\": %u}\n",
-		totals->instructions, machine->core.cycle, totals->taken_branches,
-		totals->exceptions, totals->traced_instructions, totals->running_cycles,
-		totals->enabled_cycles, totals->trace_bytes, machine->coresight.diagnoses);
+	json_begin(&json, NULL, '{', JSON_INLINE);
+	json_number(&json, "version", 1);
+	json_number(&json, "instructions", totals->instructions);
+	json_number(&json, "cycles", machine->core.cycle);
+	json_number(&json, "taken_branches", totals->taken_branches);
+	json_number(&json, "exceptions", totals->exceptions);
+	json_number(&json, "traced_instructions", totals->traced_instructions);
+	json_number(&json, "running_cycles", totals->running_cycles);
+	json_number(&json, "enabled_cycles", totals->enabled_cycles);
+	json_number(&json, "trace_bytes", totals->trace_bytes);
+	json_number(&json, "diagnoses", machine->coresight.diagnoses);
+	json_end(&json);
 }
 
 static void on_signal(int number)

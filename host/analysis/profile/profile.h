@@ -3,6 +3,21 @@
 
 #include "model/stacks.h"
 
+/* Sorts an ARRAY, and merges items that compare equal into the first with add(&sum, &item). */
+#define array_merge(array, compare, add)                                        \
+	do {                                                                    \
+		__typeof__((array)->items) items_ = (array)->items;             \
+		size_t kept_ = 0;                                               \
+		array_sort(array, compare);                                     \
+		for (size_t i_ = 0; i_ < (array)->count; i_++) {                \
+			if (kept_ && !compare(&items_[kept_ - 1], &items_[i_])) \
+				add(&items_[kept_ - 1], &items_[i_]);           \
+			else                                                    \
+				items_[kept_++] = items_[i_];                   \
+		}                                                               \
+		(array)->count = kept_;                                         \
+	} while (0)
+
 struct function_cost {
 	bool seen;
 	bool crashed; /* a fault happened in it */

@@ -1,11 +1,65 @@
-/* The files that compilers and their tools read. docs/formats/autofdo.md describes them. */
+/* AutoFDO profiles: counts by line within each function, nested as it was inlined. */
 #pragma once
 
 #include <stdio.h>
 
-#include "view/autofdo/samples.h"
+#include "analysis/profile/lines/code_profile.h"
 
-/* For gcc -fauto-profile. */
+enum compiler {
+	COMPILER_GCC,
+	COMPILER_CLANG,
+};
+
+struct sample_name {
+	uint32_t index; /* from 1, in the order of first use */
+	UT_hash_handle hh;
+	char text[];
+};
+
+enum sample_kind {
+	SAMPLE_LINE,     /* its children are targets */
+	SAMPLE_FUNCTION, /* its children are lines, then the functions that were inlined in it */
+	SAMPLE_TARGET,   /* a function that a line called */
+};
+
+struct sample_key {
+	struct sample *parent;
+	const struct sample_name *name; /* NULL for a line */
+	uint32_t kind;
+	/* Of a line, or of an inlined call: lines from the start of the parent. */
+	uint16_t offset, discriminator;
+};
+
+struct sample {
+	struct sample_key key;
+	uint64_t count; /* of a function that was not inlined: how often it was entered */
+	uint64_t total; /* of a function: the counts of all the lines in it */
+	ARRAY(struct sample *) children; /* by kind, offset and discriminator */
+
+	/* Of a line: the clone that last added to `count`, and how much. */
+	const struct scope *copy;
+	uint64_t copy_count;
+	bool copy_has_statement;
+	uint64_t part_entries; /* of a function: those of the parts that were split off it */
+	UT_hash_handle hh;
+};
+
+struct samples {
+	struct sample root; /* its children are the real functions, hottest first */
+	struct sample_name *names;
+	struct sample *index;
+	/* Executed instructions: those in the profile, and of them, the other compiler's. */
+	uint64_t instructions, foreign_instructions;
+};
+
+/* Free the samples even after an error. */
+int samples_build(struct samples *samples, const struct code_profile *code, enum compiler compiler);
+void samples_free(struct samples *samples);
+
+/* How many of a function's children are lines. */
+size_t sample_line_count(const struct sample *function);
+
+/* docs/formats/autofdo.md describes these three formats. This one is for gcc -fauto-profile. */
 void autofdo_write_gcc(FILE *file, const struct samples *samples);
 /* For clang -fprofile-sample-use. */
 void autofdo_write_llvm(FILE *file, const struct samples *samples);

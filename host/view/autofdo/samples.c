@@ -1,6 +1,6 @@
-#include "view/autofdo/samples.h"
+#include "view/autofdo/formats.h"
 
-#include "analysis/profile/lines/code_walk.h"
+#include "analysis/profile/lines/code_profile.h"
 #include "image/scopes.h"
 
 struct builder {

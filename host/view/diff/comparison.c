@@ -1,6 +1,4 @@
-#include "view/diff/comparison.h"
-
-#include "view/amount.h"
+#include "view/diff/diff.h"
 
 static int by_identity(const void *left, const void *right)
 {
@@ -17,7 +15,7 @@ static bool add_side(struct comparison *comparison, const struct profile *profil
 		const struct function_cost *cost = &profile->functions.items[i];
 		const char *file = function->declared.file;
 		struct change change = { .name = function->name,
-					 .file = file ? file_name_of(file) : NULL };
+					 .file = file ? basename(file) : NULL };
 
 		change.ran[side] = true;
 		change.values[MEASURE_SELF][side] = cost->self;
@@ -60,20 +58,14 @@ static void add_change(struct change *sum, const struct change *change)
 static void pair_up(struct comparison *comparison)
 {
 	struct change *changes = comparison->changes.items;
-	size_t count = comparison->changes.count, kept = 0;
+	size_t count = comparison->changes.count;
 
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		while (end < count && !strcmp(changes[first].name, changes[end].name))
 			end++;
 		forget_needless_files(changes + first, end - first);
 	}
-	for (size_t i = 0; i < count; i++) {
-		if (kept && !by_identity(&changes[kept - 1], &changes[i]))
-			add_change(&changes[kept - 1], &changes[i]);
-		else
-			changes[kept++] = changes[i];
-	}
-	comparison->changes.count = kept;
+	array_merge(&comparison->changes, by_identity, add_change);
 }
 
 int comparison_build(struct comparison *comparison, const struct profile *old,

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/json.h"
 #include "base/quote.h"
 
 const char *const measure_names[MEASURE_COUNT] = {
@@ -115,38 +116,37 @@ static enum measure first_measure(const struct comparison *comparison)
 	return comparison->unit ? MEASURE_SELF : MEASURE_CALLS;
 }
 
-static void write_json_row(FILE *file, const struct comparison *comparison,
+static void write_json_row(struct json *json, const struct comparison *comparison,
 			   const struct change *change)
 {
-	fputs("{\"function\": ", file);
-	quote_json(file, change->name);
-	if (change->file) {
-		fputs(", \"file\": ", file);
-		quote_json(file, change->file);
-	}
+	json_begin(json, NULL, '{', JSON_INLINE);
+	json_string(json, "function", change->name);
+	if (change->file)
+		json_string(json, "file", change->file);
 	for (int side = OLD; side <= NEW; side++) {
-		const char *separator = "{";
+		const char *key = side == OLD ? "old" : "new";
 
-		fprintf(file, ", \"%s\": ", side == OLD ? "old" : "new");
-		for (int i = first_measure(comparison); change->ran[side] && i < MEASURE_COUNT;
-		     i++) {
-			fprintf(file, "%s\"%s\": %" PRIu64, separator, measure_names[i],
-				change->values[i][side]);
-			separator = ", ";
+		if (!change->ran[side]) {
+			json_literal(json, key, "null");
+			continue;
 		}
-		fputs(change->ran[side] ? "}" : "null", file);
+		json_begin(json, key, '{', JSON_INLINE);
+		for (int i = first_measure(comparison); i < MEASURE_COUNT; i++)
+			json_number(json, measure_names[i], change->values[i][side]);
+		json_end(json);
 	}
-	fprintf(file, ", \"unit\": \"%s\"}", cost_unit_name(comparison->unit));
+	json_string(json, "unit", cost_unit_name(comparison->unit));
+	json_end(json);
 }
 
 static void write_json(FILE *file, const struct comparison *comparison, size_t count)
 {
-	fputc('[', file);
-	for (size_t i = 0; i < count; i++) {
-		fputs(i ? ",\n  " : "\n  ", file);
-		write_json_row(file, comparison, &comparison->changes.items[i]);
-	}
-	fputs("\n]\n", file);
+	struct json json = { .file = file };
+
+	json_begin(&json, NULL, '[', JSON_LINES);
+	for (size_t i = 0; i < count; i++)
+		write_json_row(&json, comparison, &comparison->changes.items[i]);
+	json_end(&json);
 }
 
 static void write_csv_row(FILE *file, const struct comparison *comparison,

@@ -1,11 +1,61 @@
-/* The table of what changed between two profiles. */
+/* What changed between two profiles. Functions are paired by name, so the builds may differ. */
 #pragma once
 
 #include <stdio.h>
 
+#include "analysis/profile/profile.h"
 #include "view/amount.h"
-#include "view/diff/comparison.h"
 #include "view/report.h"
+
+enum side {
+	OLD,
+	NEW,
+};
+
+enum measure {
+	MEASURE_SELF,
+	MEASURE_TOTAL,
+	MEASURE_CALLS,
+	MEASURE_COUNT,
+};
+
+struct change {
+	const char *name;
+	const char *file; /* its last part, where several functions have the name; else NULL */
+	bool ran[2];
+	uint64_t values[MEASURE_COUNT][2];
+	double growth; /* in what was last sorted by */
+};
+
+struct comparison {
+	enum cost_unit unit;
+	struct change whole; /* its self and total are the same */
+	ARRAY(struct change) changes;
+};
+
+/* The profiles must have one unit, and outlive the result. Returns 0 or ERR_MEMORY. */
+int comparison_build(struct comparison *comparison, const struct profile *old,
+		     const struct profile *new);
+void comparison_free(struct comparison *comparison);
+
+/* The greatest growth first. With no unit, every measure means calls. */
+void comparison_sort(struct comparison *comparison, enum measure measure);
+
+static inline const uint64_t *change_values(const struct comparison *comparison,
+					    const struct change *change, enum measure measure)
+{
+	return change->values[comparison->unit ? measure : MEASURE_CALLS];
+}
+
+struct growth_limit {
+	double percent;
+	/* A function's growth is let pass if it is less than this much of the old whole. */
+	double noise_percent;
+};
+
+/* Whether the total of a function that ran both times, or of the whole, grew past the limit. */
+bool change_exceeds(const struct comparison *comparison, const struct change *change,
+		    struct growth_limit limit);
 
 extern const char *const measure_names[MEASURE_COUNT];
 

@@ -1,6 +1,8 @@
-#include "view/flame/stack_tree.h"
+#include "view/flame/flame.h"
 
 #include <stdio.h>
+
+#include "view/amount.h"
 
 /*
  * A crash may yet name an unknown frame. So what happens in one is collected under this, and is
@@ -254,8 +256,7 @@ int stack_tree_finish(struct stack_tree *tree)
 	weigh(&tree->root, events->unit);
 	if (!tree->root.weight)
 		return diag_fail(events->diag, ERR_EMPTY, "%s: no %s to draw%s", events->capture,
-				 events->unit == UNIT_NANOSECONDS ? "time" :
-								    cost_unit_name(events->unit),
+				 cost_quantity_name(events->unit),
 				 events->unit == UNIT_CYCLES || events->unit == UNIT_TICKS ?
 					 "; try --cost instructions" :
 					 "");

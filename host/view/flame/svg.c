@@ -84,7 +84,7 @@ static unsigned int colour_of(const struct function *function, bool in_interrupt
 		return 0xdde2e8;
 
 	const char *file = function->declared.file;
-	double hue = scatter(file ? file_name_of(file) : function->name);
+	double hue = scatter(file ? basename(file) : function->name);
 	double paleness = 0.05 + 0.3 * scatter(function->name);
 	unsigned int rgb = 0;
 
@@ -123,7 +123,7 @@ static void write_details(const struct picture *picture, const struct stack_node
 		fprintf(file, ", called %" PRIu64 " time%s", node->calls, plural(node->calls));
 	if (function->declared.file) {
 		fputs(", ", file);
-		escape_xml(file, file_name_of(function->declared.file));
+		escape_xml(file, basename(function->declared.file));
 		fprintf(file, ":%u", function->declared.line);
 	}
 }
@@ -209,9 +209,8 @@ static void write_header(const struct picture *picture, const char *title, unsig
 	write_weight(picture, picture->whole);
 	fprintf(file,
 		" in all. Width is %s. Each function stands over those that it calls, in the order of their first calls.</text>\n",
-		picture->unit == UNIT_NANOSECONDS ? "time" :
-		picture->unit                     ? cost_unit_name(picture->unit) :
-						    "the number of calls, not time");
+		picture->unit ? cost_quantity_name(picture->unit) :
+				"the number of calls, not time");
 }
 
 void flame_write_svg(FILE *file, const struct stack_tree *tree, const char *title)

@@ -37,8 +37,7 @@ static void put_heads(const struct annotator *a, const char *last)
 {
 	fprintf(a->file, "%10s", a->lines->from_records ? "calls" : "count");
 	if (a->unit)
-		fprintf(a->file, " %12s %6s",
-			a->unit == UNIT_NANOSECONDS ? "time" : cost_unit_name(a->unit), "%");
+		fprintf(a->file, " %12s %6s", cost_quantity_name(a->unit), "%");
 	fprintf(a->file, "  %s\n", last);
 }
 
@@ -272,7 +271,7 @@ static int put_table(struct annotator *a)
 		err = open_source(a, ranked[i].file);
 		put_numbers(a, line->count, line->cost);
 		fputs("  ", a->file);
-		escape_line(a->file, file_name_of(line->at.file));
+		escape_line(a->file, basename(line->at.file));
 		fprintf(a->file, ":%u", line->at.line);
 		put_text(a, line->at.line, line, false);
 		put_instructions(a, line);

@@ -1,31 +1,32 @@
-#include <inttypes.h>
-
-#include "base/quote.h"
+#include "base/json.h"
 #include "view/lines/annotate.h"
 
 struct writer {
-	FILE *file;
+	struct json *json;
 	const struct line_profile *lines;
 	struct disassembly *disassembly;
 	const struct annotate_options *options;
-	size_t written;
 };
 
 static void put_cost(const struct writer *w, const char *name, uint64_t cost)
 {
 	if (w->lines->code->calls.unit)
-		fprintf(w->file, ", \"%s\": %" PRIu64, name, cost);
+		json_number(w->json, name, cost);
 }
 
 static void put_calls(const struct writer *w, const struct call_count *calls, size_t count)
 {
+	if (!count)
+		return;
+	json_begin(w->json, "callees", '[', JSON_INLINE);
 	for (size_t i = 0; i < count; i++) {
-		fputs(i ? ", {\"function\": " : ", \"callees\": [{\"function\": ", w->file);
-		quote_json(w->file, calls[i].callee->name);
-		fprintf(w->file, ", \"calls\": %" PRIu64, calls[i].calls);
+		json_begin(w->json, NULL, '{', JSON_INLINE);
+		json_string(w->json, "function", calls[i].callee->name);
+		json_number(w->json, "calls", calls[i].calls);
 		put_cost(w, "total", calls[i].total);
-		fputs(i + 1 < count ? "}" : "}]", w->file);
+		json_end(w->json);
 	}
+	json_end(w->json);
 }
 
 static void put_code(const struct writer *w, const struct line_count *line)
@@ -34,19 +35,23 @@ static void put_code(const struct writer *w, const struct line_count *line)
 	size_t count = disassembly_of_line(w->disassembly, &line->at, &instructions);
 	char text[DISASSEMBLY_TEXT_MAX];
 
+	if (!count)
+		return;
+	json_begin(w->json, "code", '[', JSON_INLINE);
 	for (size_t i = 0; i < count; i++) {
 		const struct instruction_count *counts = &instructions[i].counts;
 
-		fprintf(w->file,
-			"%s{\"address\": \"0x%" PRIx64 "\", \"text\": ", i ? ", " : ", \"code\": [",
-			counts->address);
-		quote_json(w->file, disassembly_text(w->disassembly, &instructions[i], text));
-		fprintf(w->file, ", \"count\": %" PRIu64, counts->runs);
+		json_begin(w->json, NULL, '{', JSON_INLINE);
+		json_hex(w->json, "address", counts->address);
+		json_string(w->json, "text",
+			    disassembly_text(w->disassembly, &instructions[i], text));
+		json_number(w->json, "count", counts->runs);
 		put_cost(w, "cost", counts->cost);
 		if (is_conditional_branch(counts))
-			fprintf(w->file, ", \"taken\": %" PRIu64, counts->taken);
-		fputs(i + 1 < count ? "}" : "}]", w->file);
+			json_number(w->json, "taken", counts->taken);
+		json_end(w->json);
 	}
+	json_end(w->json);
 }
 
 static void put_line(struct writer *w, const struct file_counts *file, unsigned int number)
@@ -56,21 +61,20 @@ static void put_line(struct writer *w, const struct file_counts *file, unsigned 
 	size_t call_count = file_calls(file, number, &calls);
 	char buffer[PATH_MAX];
 
-	fputs(w->written++ ? ",\n  {\"file\": " : "\n  {\"file\": ", w->file);
-	quote_json(w->file, source_path_now(w->options->paths, file->path, buffer));
-	fprintf(w->file, ", \"line\": %u, \"unit\": \"%s\"", number,
-		cost_unit_name(w->lines->code->calls.unit));
+	json_begin(w->json, NULL, '{', JSON_INLINE);
+	json_string(w->json, "file", source_path_now(w->options->paths, file->path, buffer));
+	json_number(w->json, "line", number);
+	json_string(w->json, "unit", cost_unit_name(w->lines->code->calls.unit));
 	if (line) {
-		fputs(", \"function\": ", w->file);
-		quote_json(w->file, line->function->name);
-		fprintf(w->file, ", \"count\": %" PRIu64, line->count);
+		json_string(w->json, "function", line->function->name);
+		json_number(w->json, "count", line->count);
 		if (!w->lines->from_records)
-			fprintf(w->file, ", \"instructions\": %" PRIu64, line->instructions);
+			json_number(w->json, "instructions", line->instructions);
 		put_cost(w, "cost", line->cost);
 		put_code(w, line);
 	}
 	put_calls(w, calls, call_count);
-	fputc('}', w->file);
+	json_end(w->json);
 }
 
 static void put_file(struct writer *w, const struct file_counts *file)
@@ -90,18 +94,19 @@ static void put_file(struct writer *w, const struct file_counts *file)
 int annotate_write_json(FILE *file, const struct line_profile *lines,
 			struct disassembly *disassembly, const struct annotate_options *options)
 {
-	struct writer writer = { file, lines, disassembly, options, 0 };
+	struct json json = { .file = file };
+	struct writer writer = { &json, lines, disassembly, options };
 	struct ranked_line *ranked;
 	size_t count;
 	int err = annotate_rank_lines(lines, options->most_lines, &ranked, &count);
 
-	fputc('[', file);
+	json_begin(&json, NULL, '[', JSON_LINES);
 	for (size_t i = 0; i < count; i++)
 		put_line(&writer, ranked[i].file, ranked[i].line->at.line);
 	for (size_t i = 0; !options->most_lines && i < lines->files.count; i++)
 		if (lines->files.items[i].ran || options->all)
 			put_file(&writer, &lines->files.items[i]);
-	fputs("\n]\n", file);
+	json_end(&json);
 	free(ranked);
 	return err;
 }

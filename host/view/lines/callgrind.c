@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/quote.h"
-#include "view/amount.h"
 
 #define UNKNOWN "???"
 
@@ -134,21 +133,10 @@ static int by_place(const void *left, const void *right)
 	return 0;
 }
 
-static void merge_entries(struct writer *w)
+static void add_costs(struct entry *sum, const struct entry *more)
 {
-	struct entry *items = w->entries.items;
-	size_t kept = 0;
-
-	array_sort(&w->entries, by_place);
-	for (size_t i = 0; i < w->entries.count; i++) {
-		if (kept && !by_place(&items[kept - 1], &items[i])) {
-			items[kept - 1].calls += items[i].calls;
-			items[kept - 1].cost += items[i].cost;
-		} else {
-			items[kept++] = items[i];
-		}
-	}
-	w->entries.count = kept;
+	sum->calls += more->calls;
+	sum->cost += more->cost;
 }
 
 static int by_name(const void *left, const void *right)
@@ -174,11 +162,11 @@ static void tell_namesakes_apart(struct writer *w)
 		if ((!i || by_name(&sorted.items[i - 1], &sorted.items[i])) &&
 		    (i + 1 == sorted.count || by_name(&sorted.items[i], &sorted.items[i + 1])))
 			continue;
-		if ((function->declared.file ? asprintf(name, "%s [%s:%u]", function->name,
-							file_name_of(function->declared.file),
-							function->declared.line) :
-					       asprintf(name, "%s [0x%" PRIx64 "]", function->name,
-							function->address)) < 0) {
+		if ((function->declared.file ?
+			     asprintf(name, "%s [%s:%u]", function->name,
+				      basename(function->declared.file), function->declared.line) :
+			     asprintf(name, "%s [0x%" PRIx64 "]", function->name,
+				      function->address)) < 0) {
 			*name = NULL;
 			w->out_of_memory = true;
 		}
@@ -293,7 +281,7 @@ int callgrind_write(FILE *file, const struct code_profile *code,
 
 	add_functions(&writer);
 	add_calls(&writer);
-	merge_entries(&writer);
+	array_merge(&writer.entries, by_place, add_costs);
 	if (!err && !writer.entries.count && !writer.out_of_memory)
 		err = diag_fail(code->catalog->diag, ERR_EMPTY, "none of the selected code ran");
 	writer.names = calloc(code->catalog->functions.count + 1, sizeof(*writer.names));

@@ -1,6 +1,6 @@
 #include "view/lines/disassembly.h"
 
-#include "analysis/profile/lines/code_walk.h"
+#include "analysis/profile/lines/code_profile.h"
 
 /* False if the image lacks the code. */
 static bool describe(const struct disassembly *disassembly, const struct placed_instruction *placed,

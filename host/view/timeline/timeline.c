@@ -1,9 +1,5 @@
 #include "view/timeline/timeline.h"
 
-#include <inttypes.h>
-
-#include "base/quote.h"
-
 /* Viewers want thread IDs that are unique across processes, and differ from theirs. */
 #define FIRST_CORE_THREAD  10
 #define FIRST_TRACK_THREAD (FIRST_CORE_THREAD + CORES_MAX)
@@ -63,8 +59,8 @@ static int end_run(struct timeline *timeline, struct timeline_core *core)
 		return 0;
 	trace_event_open(&timeline->out, (struct trace_event){ 'X', "running", track->name },
 			 thread_of_core(timeline, core), core->since);
-	trace_event_time(&timeline->out, "dur", core->until - core->since);
-	return trace_event_close(&timeline->out, "");
+	trace_event_duration(&timeline->out, core->until - core->since);
+	return trace_event_close(&timeline->out);
 }
 
 /* A task may come to a core whose clock is a little behind, and must not go back in time. */
@@ -96,7 +92,7 @@ static int show_pause(struct timeline *timeline, const struct timeline_core *cor
 				       (struct trace_event){ "BE"[end], "pause", "[tracer]" },
 				       core->running, core->until + (end ? elapsed - spent : 0));
 		if (!err)
-			err = trace_event_close(&timeline->out, "");
+			err = trace_event_close(&timeline->out);
 	}
 	return err;
 }
@@ -148,10 +144,10 @@ static int on_enter(void *ctx, const struct stack_frame *frame)
 	if (err || !frame_data_reserve(&timeline->identified, frame))
 		return err ? err : ERR_MEMORY;
 	*frame_data(&timeline->identified, frame) = NULL;
-	return trace_event_close(&timeline->out,
-				 frame->call    ? "" :
-				 frame->resumed ? ",\"args\":{\"continued\":true}" :
-						  ",\"args\":{\"already running\":true}");
+	if (!frame->call)
+		json_literal(trace_event_args(&timeline->out),
+			     frame->resumed ? "continued" : "already running", "true");
+	return trace_event_close(&timeline->out);
 }
 
 static int on_leave(void *ctx, const struct stack_frame *frame)
@@ -164,15 +160,15 @@ static int on_leave(void *ctx, const struct stack_frame *frame)
 	if (err)
 		return err;
 	if (frame->returned)
-		return trace_event_close(&timeline->out, "");
-	fputs(",\"args\":{\"no return seen\":true", timeline->out.file);
+		return trace_event_close(&timeline->out);
+	json_literal(trace_event_args(&timeline->out), "no return seen", "true");
 
 	const struct function *identified = *frame_data(&timeline->identified, frame);
 
 	/* Its beginning has been written, so it cannot be renamed. */
 	if (identified)
-		trace_event_string(&timeline->out, "function", identified->name);
-	return trace_event_close(&timeline->out, "}");
+		json_string(&timeline->out.json, "function", identified->name);
+	return trace_event_close(&timeline->out);
 }
 
 static int on_counted(void *ctx, const struct call *call, uint64_t count,
@@ -196,7 +192,7 @@ static int open_instant(struct timeline *timeline, const struct core *original,
 	trace_event_open(&timeline->out, (struct trace_event){ 'i', category, name },
 			 core ? thread_of_core(timeline, core) : first_core,
 			 core ? original->now : timeline->out.latest);
-	trace_event_string(&timeline->out, "s", core ? "t" : "g");
+	json_string(&timeline->out.json, "s", core ? "t" : "g");
 	return 0;
 }
 
@@ -206,8 +202,9 @@ static int write_span_edge(struct timeline *timeline, char phase, const struct t
 {
 	trace_event_open(&timeline->out, (struct trace_event){ phase, "span", span->name },
 			 first_core, MAX(time, span->start));
-	fprintf(timeline->out.file, ",\"id2\":{\"local\":\"0x%" PRIx64 "\"}", span->id);
-	return trace_event_close(&timeline->out, "");
+	json_begin(&timeline->out.json, "id2", '{', JSON_INLINE);
+	json_hex(&timeline->out.json, "local", span->id);
+	return trace_event_close(&timeline->out);
 }
 
 static int begin_span(struct timeline *timeline, const struct core *core, const struct mark *mark)
@@ -233,12 +230,6 @@ static int end_span(struct timeline *timeline, size_t index, uint64_t time)
 
 static int add_mark(struct timeline *timeline, const struct core *core, const struct mark *mark)
 {
-	static const char *const remarks[] = {
-		[MARK_INSTANT] = "",
-		[MARK_BEGIN] = ",\"args\":{\"span\":\"begins\"}",
-		[MARK_END] = ",\"args\":{\"span\":\"ends; its beginning was not seen\"}",
-	};
-
 	if (mark->kind == MARK_BEGIN && timeline->spans.count < TIMELINE_SPANS_MAX)
 		return begin_span(timeline, core, mark);
 	for (size_t i = timeline->spans.count; mark->kind == MARK_END && i--;)
@@ -248,7 +239,11 @@ static int add_mark(struct timeline *timeline, const struct core *core, const st
 
 	int err = open_instant(timeline, core, "mark", mark->name);
 
-	return err ? err : trace_event_close(&timeline->out, remarks[mark->kind]);
+	if (!err && mark->kind != MARK_INSTANT)
+		json_string(trace_event_args(&timeline->out), "span",
+			    mark->kind == MARK_BEGIN ? "begins" :
+						       "ends; its beginning was not seen");
+	return err ? err : trace_event_close(&timeline->out);
 }
 
 static int add_gap(struct timeline *timeline, const struct core *original, const struct gap *gap)
@@ -265,13 +260,12 @@ static int add_gap(struct timeline *timeline, const struct core *original, const
 		err = open_instant(timeline, original, "gap", "gap");
 	if (err)
 		return err;
-	fputs(",\"args\":{\"cause\":", timeline->out.file);
-	quote_json(timeline->out.file, gap_cause_text(gap->cause));
+	json_string(trace_event_args(&timeline->out), "cause", gap_cause_text(gap->cause));
 	if (gap->calls_lost)
-		fprintf(timeline->out.file, ",\"calls lost\":%" PRIu64, gap->calls_lost);
+		json_number(&timeline->out.json, "calls lost", gap->calls_lost);
 	if (gap->line)
-		fprintf(timeline->out.file, ",\"line\":%" PRIu64, gap->line);
-	return trace_event_close(&timeline->out, "}");
+		json_number(&timeline->out.json, "line", gap->line);
+	return trace_event_close(&timeline->out);
 }
 
 static int add_crash(struct timeline *timeline, const struct point *point)
@@ -284,16 +278,12 @@ static int add_crash(struct timeline *timeline, const struct point *point)
 		*frame_data(&timeline->identified, unknown) = crash->unknown_function;
 	if (err)
 		return err;
-	fputs(",\"args\":{\"reason\":", timeline->out.file);
-	quote_json(timeline->out.file, crash->reason);
+	json_string(trace_event_args(&timeline->out), "reason", crash->reason);
 	if (crash->function)
-		trace_event_string(&timeline->out, "function", crash->function->name);
-	for (size_t i = 0; i < crash->register_count; i++) {
-		fputc(',', timeline->out.file);
-		quote_json(timeline->out.file, crash->registers[i].name);
-		fprintf(timeline->out.file, ":\"0x%" PRIx64 "\"", crash->registers[i].value);
-	}
-	return trace_event_close(&timeline->out, "}");
+		json_string(&timeline->out.json, "function", crash->function->name);
+	for (size_t i = 0; i < crash->register_count; i++)
+		json_hex(&timeline->out.json, crash->registers[i].name, crash->registers[i].value);
+	return trace_event_close(&timeline->out);
 }
 
 static int on_point(void *ctx, const struct point *point)
@@ -308,6 +298,11 @@ static int on_point(void *ctx, const struct point *point)
 	default:
 		return 0;
 	}
+}
+
+void timeline_init(struct timeline *timeline, FILE *file, const struct events *events)
+{
+	*timeline = (struct timeline){ .out = { { .file = file, .compact = true }, events } };
 }
 
 struct event_sink timeline_sink(struct timeline *timeline)

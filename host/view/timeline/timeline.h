@@ -7,7 +7,6 @@
 /* Further spans that are open at once become plain marks. */
 #define TIMELINE_SPANS_MAX 1024
 
-/* Starts zeroed, but for the first two members of `out`. */
 struct timeline {
 	struct trace_events out;
 
@@ -19,6 +18,7 @@ struct timeline {
 	FRAME_DATA(const struct function *) identified;
 };
 
+void timeline_init(struct timeline *timeline, FILE *file, const struct events *events);
 struct event_sink timeline_sink(struct timeline *timeline);
 /* Call it while the tracks still exist. */
 int timeline_finish(struct timeline *timeline);

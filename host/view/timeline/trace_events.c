@@ -1,58 +1,49 @@
 #include "view/timeline/trace_events.h"
 
-#include "base/quote.h"
-#include "view/digits.h"
+/* Events are in an array, in the outermost object. */
+#define EVENT_ARRAY_DEPTH 2
 
-/* For all of an event up to its name. */
-#define HEAD_SIZE 192
-
-/* The format has only microseconds, so any unit that is not time is drawn as one of those. */
-static char *put_time(const struct trace_events *out, char *at, uint64_t time)
+/* The format has only microseconds, so one cycle, instruction or tick is drawn as one of those. */
+static unsigned int time_decimals(const struct trace_events *out)
 {
-	return put_fixed(at, time, out->events->unit == UNIT_NANOSECONDS ? 3 : 0);
+	return out->events->unit == UNIT_NANOSECONDS ? 3 : 0;
 }
 
 void trace_event_open(struct trace_events *out, struct trace_event event, struct thread thread,
 		      uint64_t time)
 {
-	char head[HEAD_SIZE], *at = head;
+	struct json *json = &out->json;
 
-	if (!out->written++)
-		at = stpcpy(at, "{\"traceEvents\":[");
-	else
-		*at++ = ',';
-	at = stpcpy(at, "\n{\"ph\":\"");
-	*at++ = event.phase;
-	at = put_decimal(stpcpy(at, "\",\"pid\":"), thread.group);
-	at = put_decimal(stpcpy(at, ",\"tid\":"), thread.id);
-	at = stpcpy(stpcpy(at, ",\"cat\":\""), event.category);
-	at = put_time(out, stpcpy(at, "\",\"ts\":"), time);
-	at = stpcpy(at, ",\"name\":");
-	fwrite_unlocked(head, 1, at - head, out->file);
-	quote_json(out->file, event.name);
+	if (!out->written++) {
+		json_begin(json, NULL, '{', JSON_INLINE);
+		json_begin(json, "traceEvents", '[', JSON_LINES);
+	}
+	json_begin(json, NULL, '{', JSON_INLINE);
+	json_string(json, "ph", (char[]){ event.phase, '\0' });
+	json_number(json, "pid", thread.group);
+	json_number(json, "tid", thread.id);
+	json_string(json, "cat", event.category);
+	json_fixed(json, "ts", time, time_decimals(out));
+	json_string(json, "name", event.name);
 	out->latest = MAX(out->latest, time);
 }
 
-void trace_event_time(const struct trace_events *out, const char *key, uint64_t time)
+void trace_event_duration(struct trace_events *out, uint64_t duration)
 {
-	char digits[DIGITS_MAX + 1];
-
-	*put_time(out, digits, time) = '\0';
-	fprintf(out->file, ",\"%s\":%s", key, digits);
+	json_fixed(&out->json, "dur", duration, time_decimals(out));
 }
 
-void trace_event_string(const struct trace_events *out, const char *key, const char *value)
+struct json *trace_event_args(struct trace_events *out)
 {
-	fprintf(out->file, ",\"%s\":", key);
-	quote_json(out->file, value);
+	json_begin(&out->json, "args", '{', JSON_INLINE);
+	return &out->json;
 }
 
-int trace_event_close(const struct trace_events *out, const char *rest)
+int trace_event_close(struct trace_events *out)
 {
-	if (rest[0])
-		fputs_unlocked(rest, out->file);
-	fputc_unlocked('}', out->file);
-	return ferror_unlocked(out->file) ? ERR_IO : 0;
+	while (out->json.depth > EVENT_ARRAY_DEPTH)
+		json_end(&out->json);
+	return ferror_unlocked(out->json.file) ? ERR_IO : 0;
 }
 
 static void write_title(struct trace_events *out, bool of_group, struct thread thread,
@@ -61,13 +52,12 @@ static void write_title(struct trace_events *out, bool of_group, struct thread t
 	struct trace_event event = { 'M', "__metadata", of_group ? "process_name" : "thread_name" };
 
 	trace_event_open(out, event, thread, 0);
-	fputs(",\"args\":{\"name\":", out->file);
-	quote_json(out->file, name);
-	trace_event_close(out, "}");
+	json_string(trace_event_args(out), "name", name);
+	trace_event_close(out);
 	event.name = of_group ? "process_sort_index" : "thread_sort_index";
 	trace_event_open(out, event, thread, 0);
-	fprintf(out->file, ",\"args\":{\"sort_index\":%zu", order);
-	trace_event_close(out, "}");
+	json_number(trace_event_args(out), "sort_index", order);
+	trace_event_close(out);
 }
 
 static void write_group_title(struct trace_events *out, struct thread member)
@@ -94,9 +84,13 @@ void trace_events_name_row(struct trace_events *out, struct thread thread, const
 	write_title(out, false, thread, name, order);
 }
 
-void trace_events_end(const struct trace_events *out)
+void trace_events_end(struct trace_events *out)
 {
-	fprintf(out->file,
-		"\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"version\":\"fwtrace %s\",\"unit\":\"%s\"}}\n",
-		FWTRACE_VERSION, cost_unit_name(out->events->unit));
+	json_end(&out->json);
+	json_string(&out->json, "displayTimeUnit", "ns");
+	json_begin(&out->json, "otherData", '{', JSON_INLINE);
+	json_string(&out->json, "version", "fwtrace " FWTRACE_VERSION);
+	json_string(&out->json, "unit", cost_unit_name(out->events->unit));
+	json_end(&out->json);
+	json_end(&out->json);
 }

@@ -1,8 +1,7 @@
 /* The syntax of trace-event JSON. */
 #pragma once
 
-#include <stdio.h>
-
+#include "base/json.h"
 #include "model/events.h"
 
 /* The format groups threads into processes. Tasks may change cores, so cores cannot be those. */
@@ -21,29 +20,26 @@ struct thread {
 /* The format lets some events go without a category or a name, but not every viewer does. */
 struct trace_event {
 	char phase;
-	const char *category; /* a short word that needs no quoting */
-	const char *name;
+	const char *category, *name;
 };
 
-/* Starts zeroed, but for the first two members. */
 struct trace_events {
-	FILE *file;
+	struct json json;
 	const struct events *events; /* for the unit */
-
-	uint64_t written, latest;
-	unsigned int groups_named;
+	uint64_t written, latest;    /* the number of events, and the greatest time of any */
+	unsigned int groups_named;   /* a bit for each enum group */
 };
 
 /* More members may follow, until trace_event_close(). */
 void trace_event_open(struct trace_events *out, struct trace_event event, struct thread thread,
 		      uint64_t time);
-/* `key` is a short word that needs no quoting. */
-void trace_event_time(const struct trace_events *out, const char *key, uint64_t time);
-void trace_event_string(const struct trace_events *out, const char *key, const char *value);
-/* `rest` is written as it is. Returns 0 or ERR_IO. */
-int trace_event_close(const struct trace_events *out, const char *rest);
+void trace_event_duration(struct trace_events *out, uint64_t duration);
+/* Opens the event's "args", which must come last. Returns the writer, for their members. */
+struct json *trace_event_args(struct trace_events *out);
+/* Closes the event, and any object that is open in it. Returns 0 or ERR_IO. */
+int trace_event_close(struct trace_events *out);
 
 /* Viewers sort the rows of a group by `order`. */
 void trace_events_name_row(struct trace_events *out, struct thread thread, const char *name,
 			   size_t order);
-void trace_events_end(const struct trace_events *out);
+void trace_events_end(struct trace_events *out);

@@ -3,10 +3,21 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "view/tree/private.h"
 
 /* How many of the open calls are named on coming back to a task. */
-#define CALLERS_NAMED 6
+#define CALLERS_NAMED      6
+#define REGISTERS_IN_A_ROW 4
+/* A row's text is cut to this. Buffers have room beyond it for the "..." of message_append(). */
+#define ROW_TEXT_MAX  1023
+#define ROW_TEXT_SIZE (ROW_TEXT_MAX + sizeof("..."))
+
+/* NULL if the frame's row has been closed or written. */
+static struct tree_row *row_of(struct tree *tree, const struct stack_frame *frame)
+{
+	uint64_t slot = *frame_data(&tree->frame_rows, frame);
+
+	return slot ? rows_find(&tree->rows, slot - 1) : NULL;
+}
 
 static int write_held(struct tree *tree)
 {
@@ -74,9 +85,9 @@ static int add_leaf(struct tree *tree, struct tree_row row)
 	return err;
 }
 
-int tree_add_words(struct tree *tree, struct tree_row row, const char *text)
+static int add_text_row(struct tree *tree, struct tree_row row, const char *text)
 {
-	row.text = strdup(text);
+	row.text = strndup(text, ROW_TEXT_MAX);
 	return row.text ? add_leaf(tree, row) : ERR_MEMORY;
 }
 
@@ -118,19 +129,20 @@ static int move_to(struct tree *tree, const struct track *track, size_t depth)
 	if (stays || is_usual_start)
 		return 0;
 
-	struct words words = { .size = 0 };
+	char text[ROW_TEXT_SIZE] = "";
 	size_t open = interrupts ? task->frames.count : depth;
 	size_t first = open > CALLERS_NAMED ? open - CALLERS_NAMED : 0;
 
 	if (core->stacks->cores.count > 1 || core->number)
-		words_add(&words, "core %u, ", core->number);
-	words_add(&words, "%s%s%s", strncmp(task->name, "task ", 5) ? "task " : "", task->name,
-		  first ? ", in ..." : "");
+		message_append(text, sizeof(text), "", "core %u, ", core->number);
+	message_append(text, sizeof(text), "", "%s%s%s",
+		       strncmp(task->name, "task ", 5) ? "task " : "", task->name,
+		       first ? ", in ..." : "");
 	for (size_t i = first; i < open; i++)
-		words_add(&words, "%s%s", i ? " > " : ", in ",
-			  task->frames.items[i].function->name);
+		message_append(text, sizeof(text), "", "%s%s", i ? " > " : ", in ",
+			       task->frames.items[i].function->name);
 
-	int err = tree_add_words(tree, row_at(tree, ROW_SWITCH, NULL), words.text);
+	int err = add_text_row(tree, row_at(tree, ROW_SWITCH, NULL), text);
 
 	rows_separate(&tree->rows);
 	return err;
@@ -160,7 +172,7 @@ static int on_enter(void *ctx, const struct stack_frame *frame)
 	return err;
 }
 
-void tree_close_row(const struct tree *tree, struct tree_row *row, uint64_t total, bool returned)
+static void close_row(const struct tree *tree, struct tree_row *row, uint64_t total, bool returned)
 {
 	row->open = false;
 	row->total = total;
@@ -175,7 +187,7 @@ static int add_return(struct tree *tree, const struct stack_frame *frame)
 				.function = frame->function };
 	int err = move_to(tree, frame->track, frame->depth + 1);
 
-	tree_close_row(tree, &row, frame->total, frame->returned);
+	close_row(tree, &row, frame->total, frame->returned);
 	rows_separate(&tree->rows);
 	return err ? err : add_leaf(tree, row);
 }
@@ -188,11 +200,11 @@ static int on_leave(void *ctx, const struct stack_frame *frame)
 	if (!slot)
 		return 0;
 
-	struct tree_row *row = tree_row_of(tree, frame);
+	struct tree_row *row = row_of(tree, frame);
 
 	if (!row)
 		return tree->events->unit && !tree->options.last ? add_return(tree, frame) : 0;
-	tree_close_row(tree, row, frame->total, frame->returned);
+	close_row(tree, row, frame->total, frame->returned);
 	if (!tree->options.unfolded)
 		rows_fold(&tree->rows, slot - 1);
 	return 0;
@@ -220,20 +232,20 @@ static int add_event(struct tree *tree, enum row_kind kind, const struct core *c
 
 	row.depth = next_depth(tree->core);
 	row.calls = 1;
-	return err ? err : tree_add_words(tree, row, text);
+	return err ? err : add_text_row(tree, row, text);
 }
 
 static int add_gap(struct tree *tree, const struct core *core, const struct gap *gap)
 {
-	struct words words = { .size = 0 };
+	char text[ROW_TEXT_SIZE];
 
-	words_add(&words, "%s", gap_cause_text(gap->cause));
+	snprintf(text, sizeof(text), "%s", gap_cause_text(gap->cause));
 	if (gap->calls_lost)
-		words_add(&words, "; %" PRIu64 " call%s lost", gap->calls_lost,
-			  plural(gap->calls_lost));
+		message_append(text, sizeof(text), "", "; %" PRIu64 " call%s lost", gap->calls_lost,
+			       plural(gap->calls_lost));
 	if (gap->line)
-		words_add(&words, " (line %" PRIu64 ")", gap->line);
-	return add_event(tree, ROW_GAP, core, words.text);
+		message_append(text, sizeof(text), "", " (line %" PRIu64 ")", gap->line);
+	return add_event(tree, ROW_GAP, core, text);
 }
 
 /* `core` is the one that printed the text, if this is its true place. */
@@ -278,10 +290,93 @@ static int add_mark(struct tree *tree, const struct core *core, const struct mar
 	static const char *const verbs[] = {
 		[MARK_INSTANT] = "", [MARK_BEGIN] = "begin ", [MARK_END] = "end "
 	};
-	struct words words = { .size = 0 };
+	char text[ROW_TEXT_SIZE];
 
-	words_add(&words, "%s%s", verbs[mark->kind], mark->name);
-	return add_event(tree, ROW_MARK, core, words.text);
+	snprintf(text, sizeof(text), "%s%s", verbs[mark->kind], mark->name);
+	return add_event(tree, ROW_MARK, core, text);
+}
+
+static void close_open_rows(struct tree *tree, const struct stacks *stacks)
+{
+	for (size_t i = 0; i < stacks->tracks.count; i++) {
+		const struct track *track = stacks->tracks.items[i];
+
+		for (size_t depth = 0; depth < track->frames.count; depth++) {
+			struct stack_frame *frame = &track->frames.items[depth];
+			struct tree_row *row = row_of(tree, frame);
+
+			if (row) {
+				close_row(tree, row, track->spent - frame->spent_before, false);
+				*frame_data(&tree->frame_rows, frame) = 0;
+			}
+		}
+	}
+	rows_separate(&tree->rows);
+}
+
+/* The calls that were open at a crash end there. */
+static void close_crashed_rows(struct tree *tree, const struct point *crash)
+{
+	const struct stack_frame *unknown = crash_unknown_frame(crash);
+	struct tree_row *row = unknown ? row_of(tree, unknown) : NULL;
+
+	if (row)
+		row->function = crash->crash.unknown_function;
+	if (crash->core)
+		close_open_rows(tree, crash->core->stacks);
+}
+
+static int add_crash_frame(struct tree *tree, const char *how, const struct function *function,
+			   struct source_line at)
+{
+	char text[ROW_TEXT_SIZE];
+
+	snprintf(text, sizeof(text), "%s %s", how, function->name);
+	if (at.file)
+		message_append(text, sizeof(text), "", " (%s:%u)", basename(at.file), at.line);
+	return add_text_row(
+		tree, (struct tree_row){ .kind = ROW_CRASH_FRAME, .function = function }, text);
+}
+
+static int add_crash_stack(struct tree *tree, const struct crash *crash)
+{
+	const struct function *last = crash->function;
+	int err = last ? add_crash_frame(tree, "in", last, crash->at) : 0;
+
+	if (!err && crash->missing) {
+		char text[ROW_TEXT_SIZE];
+
+		snprintf(text, sizeof(text), "(%zu call%s not recorded)", crash->missing,
+			 plural(crash->missing));
+		err = add_text_row(tree, (struct tree_row){ .kind = ROW_CRASH_FRAME }, text);
+	}
+	for (size_t i = 0; !err && i < crash->depth; i++) {
+		const struct call *call = crash->stack[i];
+
+		if (call->callee != last)
+			err = add_crash_frame(tree, last ? "under" : "in", call->callee,
+					      (struct source_line){ 0 });
+		if (!err)
+			err = add_crash_frame(tree, "called by", call->caller, call->at);
+		last = call->caller;
+	}
+	return err;
+}
+
+static int add_crash_registers(struct tree *tree, const struct crash *crash)
+{
+	int err = 0;
+
+	for (size_t first = 0; !err && first < crash->register_count; first += REGISTERS_IN_A_ROW) {
+		char text[ROW_TEXT_SIZE] = "";
+
+		for (size_t i = first; i < MIN(first + REGISTERS_IN_A_ROW, crash->register_count);
+		     i++)
+			message_append(text, sizeof(text), "  ", "%s=0x%08" PRIx64,
+				       crash->registers[i].name, crash->registers[i].value);
+		err = add_text_row(tree, (struct tree_row){ .kind = ROW_CRASH_REGISTERS }, text);
+	}
+	return err;
 }
 
 static int add_crash(struct tree *tree, const struct point *point)
@@ -289,11 +384,13 @@ static int add_crash(struct tree *tree, const struct point *point)
 	int err = tree->options.last ? keep_last(tree) : 0;
 
 	tree->crashed = true;
-	tree_close_crashed_rows(tree, point);
+	close_crashed_rows(tree, point);
 	if (!err)
 		err = add_event(tree, ROW_CRASH, point->core, point->crash.reason);
 	if (!err)
-		err = tree_add_crash_details(tree, &point->crash);
+		err = add_crash_stack(tree, &point->crash);
+	if (!err)
+		err = add_crash_registers(tree, &point->crash);
 	return !err && tree->options.last ? write_held(tree) : err;
 }
 

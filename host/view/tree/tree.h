@@ -1,13 +1,28 @@
 /* The calls in order, indented, with console text, marks and gaps in their places. */
 #pragma once
 
-#include "view/tree/writer.h"
+#include "base/json.h"
+#include "view/tree/rows.h"
 
 /* Rows are held back, up to this many, so that they can be folded and given their durations. */
 #define TREE_ROWS_HELD 16384
 #define TREE_LAST_MAX  1000000
 /* A longer line of console text takes several rows. */
 #define TREE_TEXT_MAX 400
+
+/* Writes rows as text or as JSON. The caller sets `file` and `json`, and zeroes the rest. */
+struct tree_writer {
+	FILE *file;
+	bool json;
+
+	bool started;
+	struct json document;
+};
+
+/* Call it once the unit is certain, and before the first call is written. */
+void tree_write_heading(struct tree_writer *writer, enum cost_unit unit);
+void tree_write_row(struct tree_writer *writer, const struct tree_row *row, enum cost_unit unit);
+void tree_write_end(struct tree_writer *writer);
 
 struct tree_options {
 	uint64_t last; /* only this many rows of calls before each crash, or the end; 0 for all */

@@ -1,17 +1,17 @@
-#include "view/tree/writer.h"
+#include "view/tree/tree.h"
 
 #include <inttypes.h>
 
+#include "base/put.h"
 #include "base/quote.h"
 #include "view/amount.h"
-#include "view/digits.h"
 
 /* Past this, the depth is given as a number. */
 #define INDENT_MAX 40
 
 #define COST_WIDTH  12
 #define CALLS_WIDTH 7
-/* For all of a row, as text or as JSON, but its names and words. */
+/* Room for what comes before the name or text of a row: columns, indentation and prefix. */
 #define FIGURES_SIZE 320
 
 void tree_write_heading(struct tree_writer *writer, enum cost_unit unit)
@@ -118,33 +118,7 @@ static void write_text(FILE *file, const struct tree_row *row, enum cost_unit un
 	fputc_unlocked('\n', file);
 }
 
-/* `key` has its punctuation. */
-static void write_member(FILE *file, const char *key, const char *value)
-{
-	if (!value)
-		return;
-	fputs_unlocked(key, file);
-	quote_json(file, value);
-}
-
-static char *put_json_figures(char *at, const struct tree_row *row, enum cost_unit unit)
-{
-	if (row->kind == ROW_CALL || row->kind == ROW_SKIPPED)
-		at = put_decimal(stpcpy(at, ", \"calls\": "), row->calls);
-	if (row->kind == ROW_REPEAT || row->kind == ROW_MARK)
-		at = put_decimal(stpcpy(at, ", \"times\": "), row->calls);
-	if (row->has_start)
-		at = put_decimal(stpcpy(at, ", \"start\": "), row->start);
-	if (row->has_total)
-		at = put_decimal(stpcpy(at, ", \"total\": "), row->total);
-	if (row->has_start || row->has_total)
-		at = stpcpy(stpcpy(stpcpy(at, ", \"unit\": \""), cost_unit_name(unit)), "\"");
-	if (row->was_running)
-		at = stpcpy(at, ", \"already_running\": true");
-	return stpcpy(at, row->unfinished ? ", \"unfinished\": true}" : "}");
-}
-
-static void write_json(FILE *file, const struct tree_row *row, enum cost_unit unit)
+static void write_json(struct json *json, const struct tree_row *row, enum cost_unit unit)
 {
 	static const char *const kinds[] = {
 		[ROW_CALL] = "call",
@@ -160,30 +134,53 @@ static void write_json(FILE *file, const struct tree_row *row, enum cost_unit un
 		[ROW_CRASH_REGISTERS] = "crash_registers",
 	};
 
-	char figures[FIGURES_SIZE],
-		*at = stpcpy(stpcpy(figures, "{\"kind\": \""), kinds[row->kind]);
+	json_begin(json, NULL, '{', JSON_INLINE);
+	json_string(json, "kind", kinds[row->kind]);
+	json_number(json, "depth", row->depth);
+	if (row->function)
+		json_string(json, "function", row->function->name);
+	if (row->interrupt)
+		json_string(json, "interrupt", row->interrupt->name);
+	if (row->text)
+		json_string(json, "text", row->text);
+	if (row->kind == ROW_CALL || row->kind == ROW_SKIPPED)
+		json_number(json, "calls", row->calls);
+	if (row->kind == ROW_REPEAT || row->kind == ROW_MARK)
+		json_number(json, "times", row->calls);
+	if (row->has_start)
+		json_number(json, "start", row->start);
+	if (row->has_total)
+		json_number(json, "total", row->total);
+	if (row->has_start || row->has_total)
+		json_string(json, "unit", cost_unit_name(unit));
+	if (row->was_running)
+		json_literal(json, "already_running", "true");
+	if (row->unfinished)
+		json_literal(json, "unfinished", "true");
+	json_end(json);
+}
 
-	at = put_decimal(stpcpy(at, "\", \"depth\": "), row->depth);
-	fwrite_unlocked(figures, 1, at - figures, file);
-	write_member(file, ", \"function\": ", row->function ? row->function->name : NULL);
-	write_member(file, ", \"interrupt\": ", row->interrupt ? row->interrupt->name : NULL);
-	write_member(file, ", \"text\": ", row->text);
-	fwrite_unlocked(figures, 1, put_json_figures(figures, row, unit) - figures, file);
+/* The array is opened late, so that a run that fails before its first row writes nothing. */
+static struct json *json_rows(struct tree_writer *writer, enum json_layout layout)
+{
+	if (!writer->started) {
+		writer->document.file = writer->file;
+		json_begin(&writer->document, NULL, '[', layout);
+	}
+	writer->started = true;
+	return &writer->document;
 }
 
 void tree_write_row(struct tree_writer *writer, const struct tree_row *row, enum cost_unit unit)
 {
-	if (!writer->json) {
+	if (writer->json)
+		write_json(json_rows(writer, JSON_LINES), row, unit);
+	else
 		write_text(writer->file, row, unit);
-		return;
-	}
-	fputs_unlocked(writer->started ? ",\n  " : "[\n  ", writer->file);
-	writer->started = true;
-	write_json(writer->file, row, unit);
 }
 
 void tree_write_end(struct tree_writer *writer)
 {
 	if (writer->json)
-		fputs(writer->started ? "\n]\n" : "[]\n", writer->file);
+		json_end(json_rows(writer, JSON_INLINE));
 }

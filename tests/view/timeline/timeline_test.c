@@ -18,17 +18,17 @@ static void expect(const char *script, const char *category, const char *expecte
 	char *json, *found;
 	size_t json_size, found_size;
 	struct player player;
-	struct timeline timeline = { .out = { open_memstream(&json, &json_size),
-					      &player.pipeline.events } };
+	struct timeline timeline;
 	const struct event_sink sink = timeline_sink(&timeline);
 	FILE *file = open_memstream(&found, &found_size);
 
+	timeline_init(&timeline, open_memstream(&json, &json_size), &player.pipeline.events);
 	player_init(&player, strcmp(category, "pause") != 0 ? UNIT_CYCLES : UNIT_NANOSECONDS, NULL,
 		    &sink);
 	assert_int_equal(player_play(&player, script), 0);
 	assert_int_equal(player_finish(&player), 0);
 	assert_int_equal(timeline_finish(&timeline), 0);
-	fclose(timeline.out.file);
+	fclose(timeline.out.json.file);
 	for (char *rest = json, *line; (line = strsep(&rest, "\n"));) {
 		const char *at = strstr(line, "\"cat\":\"");
 

@@ -30,23 +30,12 @@ static int by_place(const void *left, const void *right)
 					  COMPARE(a->address, b->address);
 }
 
-static void merge_instructions(struct code_profile *profile)
+static void add_instruction(struct instruction_count *sum, const struct instruction_count *more)
 {
-	struct instruction_count *items = profile->instructions.items;
-	size_t kept = 0;
-
-	array_sort(&profile->instructions, by_place);
-	for (size_t i = 0; i < profile->instructions.count; i++) {
-		if (!kept || by_place(&items[kept - 1], &items[i])) {
-			items[kept++] = items[i];
-			continue;
-		}
-		items[kept - 1].runs += items[i].runs;
-		items[kept - 1].taken += items[i].taken;
-		items[kept - 1].cost += items[i].cost;
-		items[kept - 1].flags |= items[i].flags;
-	}
-	profile->instructions.count = kept;
+	sum->runs += more->runs;
+	sum->taken += more->taken;
+	sum->cost += more->cost;
+	sum->flags |= more->flags;
 }
 
 static int by_pair(const void *left, const void *right)
@@ -58,19 +47,9 @@ static int by_pair(const void *left, const void *right)
 	return a->from != b->from ? COMPARE(a->from, b->from) : COMPARE(a->to, b->to);
 }
 
-static void merge_pairs(struct pair_counts *pairs)
+static void add_pair(struct pair_count *sum, const struct pair_count *more)
 {
-	struct pair_count *items = pairs->list.items;
-	size_t kept = 0;
-
-	array_sort(&pairs->list, by_pair);
-	for (size_t i = 0; i < pairs->list.count; i++) {
-		if (kept && !by_pair(&items[kept - 1], &items[i]))
-			items[kept - 1].count += items[i].count;
-		else
-			items[kept++] = items[i];
-	}
-	pairs->list.count = kept;
+	sum->count += more->count;
 }
 
 /* Without the code, Thumb instructions are taken to be short for as long as they can be. */
@@ -148,7 +127,7 @@ int code_profile_finish(struct code_profile *profile, const struct events *event
 			return diag_no_memory(events->diag);
 		if (profile->instructions.count < merge_at)
 			continue;
-		merge_instructions(profile);
+		array_merge(&profile->instructions, by_place, add_instruction);
 		merge_at = 2 * profile->instructions.count + UNMERGED_MIN;
 		if (profile->instructions.count > INSTRUCTIONS_MAX)
 			return diag_fail(
@@ -156,9 +135,9 @@ int code_profile_finish(struct code_profile *profile, const struct events *event
 				"the trace has more than %d different instructions; is it damaged?",
 				INSTRUCTIONS_MAX);
 	}
-	merge_instructions(profile);
-	merge_pairs(&profile->ranges);
-	merge_pairs(&profile->branches);
+	array_merge(&profile->instructions, by_place, add_instruction);
+	array_merge(&profile->ranges.list, by_pair, add_pair);
+	array_merge(&profile->branches.list, by_pair, add_pair);
 	return 0;
 }
 

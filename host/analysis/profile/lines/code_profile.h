@@ -62,3 +62,16 @@ int code_profile_function(const struct code_profile *profile, struct program *pr
 /* Its costs; all zero for one that the catalog got to know after code_profile_finish(). */
 const struct function_cost *code_profile_cost(const struct code_profile *profile,
 					      const struct function *function);
+
+/* `target` is that of a direct branch. A negative result stops the walk. */
+typedef int code_visitor(void *ctx, const struct instruction_count *instruction, uint64_t target);
+
+/*
+ * Literal pools and tables are left out. In an image that is not for Arm, each byte stands for an
+ * instruction. The program must have an image.
+ */
+int code_walk(const struct code_profile *profile, struct program *program, uint64_t start,
+	      uint64_t end, code_visitor *visit, void *ctx);
+
+/* The same for all the code that has source lines, in all the catalog's programs. */
+int code_walk_lines(const struct code_profile *profile, code_visitor *visit, void *ctx);

@@ -1,4 +1,4 @@
-#include "analysis/profile/lines/code_walk.h"
+#include "analysis/profile/lines/code_profile.h"
 
 #include <elf.h>
 

@@ -1,6 +1,6 @@
 #include "analysis/profile/lines/line_profile.h"
 
-#include "analysis/profile/lines/code_walk.h"
+#include "analysis/profile/lines/code_profile.h"
 
 #define ENTRY_HOOK "__cyg_profile_func_enter"
 
@@ -203,19 +203,9 @@ static int by_function(const void *left, const void *right)
 }
 
 /* Two boot stages may be built from one source file. */
-static void merge_functions(struct line_profile *lines)
+static void add_function(struct function_count *sum, const struct function_count *more)
 {
-	struct function_count *items = lines->functions.items;
-	size_t kept = 0;
-
-	array_sort(&lines->functions, by_function);
-	for (size_t i = 0; i < lines->functions.count; i++) {
-		if (kept && !by_function(&items[kept - 1], &items[i]))
-			items[kept - 1].calls += items[i].calls;
-		else
-			items[kept++] = items[i];
-	}
-	lines->functions.count = kept;
+	sum->calls += more->calls;
 }
 
 static int by_branch(const void *left, const void *right)
@@ -246,11 +236,16 @@ static int by_call(const void *left, const void *right)
 	return order ? order : COMPARE(a->callee->id, b->callee->id);
 }
 
+static void add_call(struct call_count *sum, const struct call_count *more)
+{
+	sum->calls += more->calls;
+	sum->total += more->total;
+}
+
 static bool list_calls(struct builder *b)
 {
 	const struct profile *profile = &b->code->calls;
 	struct line_profile *lines = b->lines;
-	size_t kept = 0;
 
 	for (size_t id = 0; id < profile->calls.count; id++) {
 		const struct call *call = profile->catalog->calls.items[id];
@@ -262,18 +257,7 @@ static bool list_calls(struct builder *b)
 								    cost->count, cost->total }))
 			return false;
 	}
-	array_sort(&lines->calls, by_call);
-	for (size_t i = 0; i < lines->calls.count; i++) {
-		struct call_count *items = lines->calls.items;
-
-		if (kept && !by_call(&items[kept - 1], &items[i])) {
-			items[kept - 1].calls += items[i].calls;
-			items[kept - 1].total += items[i].total;
-		} else {
-			items[kept++] = items[i];
-		}
-	}
-	lines->calls.count = kept;
+	array_merge(&lines->calls, by_call, add_call);
 	return true;
 }
 
@@ -311,7 +295,7 @@ int line_profile_build(struct line_profile *lines, const struct code_profile *co
 		err = diag_no_memory(code->catalog->diag);
 	if (!err) {
 		merge_lines(&builder);
-		merge_functions(lines);
+		array_merge(&lines->functions, by_function, add_function);
 		sort_branches(&builder);
 		if (!line_profile_split(lines))
 			err = diag_no_memory(code->catalog->diag);
