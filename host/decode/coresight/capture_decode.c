@@ -120,6 +120,15 @@ static int gap(void *ctx, enum buffer_gap kind, uint64_t missing)
 	return err ? err : trace_decoder_gap(decode->decoder, gap_cause_of(kind), decode->offset);
 }
 
+/* Also runs after a failure: the decoder's threads must stop before their code is freed. */
+static void free_decoder(void *ctx)
+{
+	struct decode *decode = ctx;
+
+	trace_decoder_free(decode->decoder);
+	decode->decoder = NULL;
+}
+
 static int end(void *ctx)
 {
 	struct decode *decode = ctx;
@@ -133,18 +142,8 @@ static int end(void *ctx)
 		err = sink->decoded(sink->ctx, decode->decoder);
 	if (!err && sink->end)
 		err = sink->end(sink->ctx);
-	trace_decoder_free(decode->decoder);
-	decode->decoder = NULL;
+	free_decoder(decode);
 	return err;
-}
-
-/* A decoder that failed may still have workers, which must stop before their code goes away. */
-static void abandon(void *ctx)
-{
-	struct decode *decode = ctx;
-
-	trace_decoder_free(decode->decoder);
-	decode->decoder = NULL;
 }
 
 static void call_before_read(const struct decode *decode, const struct input *input)
@@ -179,7 +178,7 @@ int capture_decode(const char *path, const struct capture_options *options,
 		.console = sink->console,
 		.console_ctx = sink->console_ctx,
 		.buffers = { begin, data, gap, end, &decode },
-		.abandon = abandon,
+		.abandon = free_decoder,
 		.wants_sizes = sink->wants_sizes,
 	};
 	struct capture_options watched = *options;

@@ -8,6 +8,8 @@
 #define TEXT_SIZE 768
 #define IDS_SIZE  76
 
+#define add_clause(text, ...) message_clause(text, TEXT_SIZE, __VA_ARGS__)
+
 static uint64_t list_ids(const uint64_t bytes[TRACE_ID_COUNT], char *text, size_t size)
 {
 	uint64_t total = 0;
@@ -27,27 +29,24 @@ static void describe_missing_code(const struct capture_summary *summary,
 	uint64_t gaps = stats->losses.of[GAP_NO_IMAGE].gaps, mismatches = stats->mismatches;
 
 	if (gaps && stats->no_image_low == stats->no_image_high)
-		message_clause(text, TEXT_SIZE, "address 0x%" PRIx64 " is outside every image",
-			       stats->no_image_low);
+		add_clause(text, "address 0x%" PRIx64 " is outside every image",
+			   stats->no_image_low);
 	else if (gaps)
-		message_clause(text, TEXT_SIZE,
-			       "addresses 0x%" PRIx64 " to 0x%" PRIx64
-			       " are outside every image (%" PRIu64 " gaps)",
-			       stats->no_image_low, stats->no_image_high, gaps);
+		add_clause(text,
+			   "addresses 0x%" PRIx64 " to 0x%" PRIx64
+			   " are outside every image (%" PRIu64 " gaps)",
+			   stats->no_image_low, stats->no_image_high, gaps);
 	if (gaps && !summary->had_code)
-		message_clause(
-			text, TEXT_SIZE,
-			"give the image with -e (only ETMv3 trace of ARM code, not Thumb, with "
-			"branch broadcast can be followed without one)");
+		add_clause(text,
+			   "give the image with -e (only ETMv3 trace of ARM code, not Thumb, with "
+			   "branch broadcast can be followed without one)");
 	if (mismatches)
-		message_clause(text, TEXT_SIZE,
-			       "%s the trace %" PRIu64 " time%s, first at 0x%" PRIx64 " (%s)",
-			       summary->had_code ? "the image contradicts" :
-						   "the addresses followed contradict",
-			       mismatches, plural(mismatches), stats->mismatch_address,
-			       summary->had_code ?
-				       "is it the build that ran, at the right offset?" :
-				       "were branches really broadcast?");
+		add_clause(text, "%s the trace %" PRIu64 " time%s, first at 0x%" PRIx64 " (%s)",
+			   summary->had_code ? "the image contradicts" :
+					       "the addresses followed contradict",
+			   mismatches, plural(mismatches), stats->mismatch_address,
+			   summary->had_code ? "is it the build that ran, at the right offset?" :
+					       "were branches really broadcast?");
 }
 
 static void describe_damage(const struct source_stats *stats, char *text)
@@ -65,18 +64,16 @@ static void describe_damage(const struct source_stats *stats, char *text)
 	};
 
 	if (stats->bytes_lost)
-		message_clause(text, TEXT_SIZE,
-			       "%" PRIu64 " of %" PRIu64 " bytes could not be decoded",
-			       stats->bytes_lost, stats->bytes);
+		add_clause(text, "%" PRIu64 " of %" PRIu64 " bytes could not be decoded",
+			   stats->bytes_lost, stats->bytes);
 	if (stats->overflows)
-		message_clause(text, TEXT_SIZE, "%" PRIu64 " overflow%s", stats->overflows,
-			       plural(stats->overflows));
+		add_clause(text, "%" PRIu64 " overflow%s", stats->overflows,
+			   plural(stats->overflows));
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		uint64_t count = stats->losses.of[kinds[i].cause].gaps;
 
 		if (count)
-			message_clause(text, TEXT_SIZE, "%" PRIu64 " %s%s", count, kinds[i].noun,
-				       plural(count));
+			add_clause(text, "%" PRIu64 " %s%s", count, kinds[i].noun, plural(count));
 	}
 }
 
@@ -103,8 +100,7 @@ static void note_losses(const struct capture_summary *summary, struct diag *diag
 
 		text[0] = '\0';
 		if (source->stats.bytes && !source->stats.has_sync)
-			message_clause(text, TEXT_SIZE, "no sync in %" PRIu64 " bytes",
-				       source->stats.bytes);
+			add_clause(text, "no sync in %" PRIu64 " bytes", source->stats.bytes);
 		else
 			describe_damage(&source->stats, text);
 		describe_missing_code(summary, &source->stats, text);
@@ -119,33 +115,33 @@ static void explain_no_sync(const struct capture_summary *summary, const struct 
 	char ids[IDS_SIZE];
 
 	if (!summary->bytes) {
-		message_clause(text, TEXT_SIZE, "the buffer is empty");
+		add_clause(text, "the buffer is empty");
 	} else if (summary->looks_byte_swapped) {
-		message_clause(text, TEXT_SIZE,
-			       "no sync in %" PRIu64 " bytes, but the words look byte-swapped: "
-			       "try it %s --reverse-words (etm2human -R)",
-			       summary->bytes, summary->reversed_words ? "without" : "with");
+		add_clause(text,
+			   "no sync in %" PRIu64 " bytes, but the words look byte-swapped: "
+			   "try it %s --reverse-words (etm2human -R)",
+			   summary->bytes, summary->reversed_words ? "without" : "with");
 	} else if (all->bytes) {
-		message_clause(text, TEXT_SIZE,
-			       "no sync in %" PRIu64
-			       " bytes (framing: %s): the protocol or the framing "
-			       "may be wrong, or the buffer shorter than the sync period",
-			       all->bytes, framing_name(summary->framing));
+		add_clause(text,
+			   "no sync in %" PRIu64
+			   " bytes (framing: %s): the protocol or the framing "
+			   "may be wrong, or the buffer shorter than the sync period",
+			   all->bytes, framing_name(summary->framing));
 	} else if (list_ids(summary->totals.undescribed_bytes, ids, sizeof(ids))) {
-		message_clause(text, TEXT_SIZE,
-			       "no sync in %" PRIu64
-			       " bytes: there is data only for IDs that were not described: %s",
-			       summary->bytes, ids);
+		add_clause(text,
+			   "no sync in %" PRIu64
+			   " bytes: there is data only for IDs that were not described: %s",
+			   summary->bytes, ids);
 	} else if (list_ids(summary->totals.skipped_bytes, ids, sizeof(ids))) {
-		message_clause(text, TEXT_SIZE,
-			       "there is data only for IDs that are not instruction trace, or were "
-			       "not selected: %s",
-			       ids);
+		add_clause(text,
+			   "there is data only for IDs that are not instruction trace, or were "
+			   "not selected: %s",
+			   ids);
 	} else {
-		message_clause(text, TEXT_SIZE,
-			       "no sync in %" PRIu64
-			       " bytes: its frames hold only padding, or no source ID",
-			       summary->bytes);
+		add_clause(text,
+			   "no sync in %" PRIu64
+			   " bytes: its frames hold only padding, or no source ID",
+			   summary->bytes);
 	}
 }
 
@@ -155,13 +151,12 @@ static void explain_empty_result(const struct capture_summary *summary,
 {
 	describe_missing_code(summary, all, text);
 	if (all->losses.of[GAP_BAD_PACKET].gaps)
-		message_clause(text, TEXT_SIZE,
-			       "%" PRIu64
-			       " bad packet%s (are the protocol and the registers right?)",
-			       all->losses.of[GAP_BAD_PACKET].gaps,
-			       plural(all->losses.of[GAP_BAD_PACKET].gaps));
+		add_clause(text,
+			   "%" PRIu64 " bad packet%s (are the protocol and the registers right?)",
+			   all->losses.of[GAP_BAD_PACKET].gaps,
+			   plural(all->losses.of[GAP_BAD_PACKET].gaps));
 	if (all->losses.of[GAP_UNSUPPORTED].gaps)
-		message_clause(text, TEXT_SIZE, "%s", gap_cause_text(GAP_UNSUPPORTED));
+		add_clause(text, "%s", gap_cause_text(GAP_UNSUPPORTED));
 	if (!text[0] && (all->losses.of[GAP_DAMAGED].gaps || all->losses.of[GAP_CUT_OFF].gaps ||
 			 all->overflows))
 		describe_damage(all, text);

@@ -46,12 +46,6 @@ static inline struct exception_type exception_look_up(const struct trace_source 
 	return (struct exception_type){ "Reserved", EXCEPTION_OTHER };
 }
 
-static inline enum exception_kind exception_classify(const struct trace_source *source,
-						     unsigned int number)
-{
-	return exception_look_up(source, number).kind;
-}
-
 /* Such as "IRQ", "SysTick" or "IRQ17", as listings spell it. Returns `name`. */
 static inline const char *exception_name(const struct trace_source *source, unsigned int number,
 					 char name[EXCEPTION_NAME_MAX])

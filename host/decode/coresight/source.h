@@ -77,10 +77,9 @@ struct trace_protocol {
 
 	struct {
 		const char *pattern;   /* the device types to read: an extended fnmatch() pattern */
-		const char *type;      /* the device type to write, if it is not `title` */
+		const char *type;      /* the device type to write, if not `title` */
 		const char *core_type; /* the core type to write, whatever the CPU model */
-		unsigned int (*minor_version)(
-			const struct trace_source *source); /* follows `type` */
+		unsigned int (*minor_version)(const struct trace_source *source);
 		/* Adjusts a register's value for other readers. */
 		uint32_t (*register_value)(const struct trace_source *source,
 					   enum trace_register reg);
@@ -96,8 +95,7 @@ struct trace_protocol {
 	unsigned int warm_up_size;
 	/* Reads the packet whose header has been consumed. Returns an enum packet_kind. */
 	int (*parse)(struct packet_reader *in, uint8_t header);
-	/* For speed: the headers that are whole packets, unless a bit of the config register is
-	 * set. */
+	/* For speed: headers that are whole packets, unless one of these config bits is set. */
 	struct {
 		uint8_t mask, pattern;
 		uint32_t unless_config;
@@ -122,8 +120,7 @@ struct trace_protocol {
 	 */
 	const uint8_t *(*fast_path)(struct flow_decoder *decoder, const uint8_t *bytes,
 				    const uint8_t *end);
-	/* If `fast_path` joins packets up to `last`: finds the one with the atom now being
-	 * followed. */
+	/* If `fast_path` joins atom packets up to `last`: finds the one being followed. */
 	const uint8_t *(*packet_of_atom)(const uint8_t *last, unsigned int atoms_left);
 };
 

@@ -11,8 +11,7 @@ struct capture_summary {
 	struct trace_totals totals;
 
 	uint64_t bytes;
-	uint64_t bytes_lost; /* outside any source: missing, or not in a formatter frame with an ID
-			      */
+	uint64_t bytes_lost; /* of no source: missing, or not in a formatter frame with an ID */
 	uint64_t wrapped_buffers, filled_buffers;
 
 	enum framing framing; /* of the last buffer */

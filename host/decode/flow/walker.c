@@ -53,6 +53,11 @@ void walker_event(struct walker *walker, struct flow_event event)
 	batch_add_event(walker->batch, &event);
 }
 
+void walker_report(struct walker *walker, enum flow_event_kind kind, uint64_t value)
+{
+	walker_event(walker, (struct flow_event){ .kind = kind, .value = value });
+}
+
 void walker_clear_return_stack(struct walker *walker)
 {
 	struct walk_state *state = walker->state;
@@ -106,12 +111,13 @@ void walker_set_context(struct walker *walker, const struct core_context *contex
 
 void walker_exception(struct walker *walker, unsigned int number, const uint64_t *address)
 {
-	walker_event(walker, (struct flow_event){ .kind = FLOW_EXCEPTION,
-						  .address = address ? *address : 0,
-						  .has_address = address,
-						  .value = number,
-						  .exception = exception_classify(
-							  walker->space.source, number) });
+	struct flow_event event = { .kind = FLOW_EXCEPTION,
+				    .value = number,
+				    .has_address = address };
+
+	event.address = address ? *address : 0;
+	event.exception = exception_look_up(walker->space.source, number).kind;
+	walker_event(walker, event);
 }
 
 static void remove_return(struct walk_state *state, unsigned int index)
@@ -205,7 +211,7 @@ static void run_block(struct walker *walker, struct code_block *block, bool take
 	if (pushes)
 		push_return(walker->state, code);
 	if (leaves_handler)
-		walker_event(walker, (struct flow_event){ .kind = FLOW_EXCEPTION_RETURN });
+		walker_report(walker, FLOW_EXCEPTION_RETURN, 0);
 
 	if (!taken || !(code->last & INSN_INDIRECT))
 		walker->block = block->next[taken] ?
@@ -240,7 +246,7 @@ void walker_atom(struct walker *walker, bool taken, const uint32_t *cycles)
 		run_block(walker, block, false, NULL);
 	}
 	if (cycles)
-		walker_event(walker, (struct flow_event){ .kind = FLOW_CYCLES, .value = *cycles });
+		walker_report(walker, FLOW_CYCLES, *cycles);
 }
 
 /* The first instructions of a block: at most `count`, and only those that start before `end`. */

@@ -62,6 +62,8 @@ uint64_t walker_offset(struct walker *walker);
 
 /* Reports an event, at the offset of the current packet. */
 void walker_event(struct walker *walker, struct flow_event event);
+/* The same for an event that has only a value. */
+void walker_report(struct walker *walker, enum flow_event_kind kind, uint64_t value);
 /* Reports a gap, and loses the address. */
 void walker_gap(struct walker *walker, enum gap_cause cause);
 void walker_lose_pc(struct walker *walker);

@@ -10,12 +10,7 @@
 
 static void write_context(char *out, const struct core_context *context)
 {
-	static const char *const states[] = {
-		[SECURITY_SECURE] = "secure",
-		[SECURITY_NON_SECURE] = "non-secure",
-		[SECURITY_ROOT] = "root",
-		[SECURITY_REALM] = "realm",
-	};
+	static const char *const states[] = { "secure", "non-secure", "root", "realm" };
 
 	out += sprintf(out, "context: %s, %s", context->aarch64 ? "AArch64" : "AArch32",
 		       states[context->security]);
@@ -27,39 +22,13 @@ static void write_context(char *out, const struct core_context *context)
 		sprintf(out, ", vmid %x", context->vmid);
 }
 
-static void write_gap(char *out, const struct flow_event *event)
-{
-	out += sprintf(out, "gap at offset %" PRIu64 ": %s", event->offset,
-		       gap_cause_text(event->cause));
-	if (event->cause == GAP_UNSYNCED || event->cause == GAP_DAMAGED)
-		out += sprintf(out, ", %" PRIu64 " byte%s", event->value, plural(event->value));
-	if (event->has_address)
-		sprintf(out, ", at %08" PRIx64, event->address);
-}
-
-static void write_exception(char *out, const struct trace_source *source,
-			    const struct flow_event *event)
-{
-	char name[EXCEPTION_NAME_MAX];
-
-	out += sprintf(out, "exception %" PRIu64 " (%s)", event->value,
-		       exception_name(source, event->value, name));
-	if (event->has_address)
-		sprintf(out, ", return address %08" PRIx64, event->address);
-}
-
-static void write_unknown_path(char *out, const struct flow_event *event)
-{
-	out += sprintf(out, "untraced path: %" PRIu64 " instruction%s", event->value,
-		       plural(event->value));
-	if (event->has_address)
-		sprintf(out, " from %08" PRIx64, event->address);
-}
-
 /* Returns the line without a newline, in `text` or as a constant. */
 static const char *event_text(const struct trace_source *source, const struct flow_event *event,
 			      char text[EVENT_TEXT_MAX])
 {
+	char name[EXCEPTION_NAME_MAX], *out = text;
+	const char *before_address = NULL;
+
 	switch (event->kind) {
 	case FLOW_TRACE_ON:
 		return event->reason == TRACE_ON_DEBUG_EXIT ? "trace on, after a debug halt" :
@@ -77,16 +46,25 @@ static const char *event_text(const struct trace_source *source, const struct fl
 	case FLOW_TIMESTAMP_MARKER:
 		return "marker for the next timestamp";
 	case FLOW_GAP:
-		write_gap(text, event);
+		out += sprintf(out, "gap at offset %" PRIu64 ": %s", event->offset,
+			       gap_cause_text(event->cause));
+		if (event->cause == GAP_UNSYNCED || event->cause == GAP_DAMAGED)
+			out += sprintf(out, ", %" PRIu64 " byte%s", event->value,
+				       plural(event->value));
+		before_address = ", at";
 		break;
 	case FLOW_EXCEPTION:
-		write_exception(text, source, event);
+		out += sprintf(out, "exception %" PRIu64 " (%s)", event->value,
+			       exception_name(source, event->value, name));
+		before_address = ", return address";
+		break;
+	case FLOW_UNKNOWN_PATH:
+		out += sprintf(out, "untraced path: %" PRIu64 " instruction%s", event->value,
+			       plural(event->value));
+		before_address = " from";
 		break;
 	case FLOW_CONTEXT:
 		write_context(text, &event->context);
-		break;
-	case FLOW_UNKNOWN_PATH:
-		write_unknown_path(text, event);
 		break;
 	case FLOW_TIMESTAMP:
 		sprintf(text, "timestamp %" PRIu64, event->value);
@@ -101,6 +79,8 @@ static const char *event_text(const struct trace_source *source, const struct fl
 		sprintf(text, "instrumentation 0x%" PRIx64, event->value);
 		break;
 	}
+	if (before_address && event->has_address)
+		sprintf(out, "%s %08" PRIx64, before_address, event->address);
 	return text;
 }
 

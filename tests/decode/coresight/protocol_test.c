@@ -23,8 +23,7 @@ static void follow(struct flow_decoder *decoder, const struct packet *packet)
 	uint64_t *total = protocol_state(decoder);
 
 	*total += packet->value;
-	walker_event(&decoder->walker,
-		     (struct flow_event){ .kind = FLOW_TRACE_EVENT, .value = *total });
+	walker_report(&decoder->walker, FLOW_TRACE_EVENT, *total);
 }
 
 static const struct trace_protocol packets_only = { .name = "test", .parse = parse };
@@ -48,13 +47,13 @@ static int on_event(void *ctx, const struct trace_source *source, const struct f
 	return 0;
 }
 
-static const struct flow_sink flow = { .event = on_event };
-
-/* Decodes with the framing left to be detected. Returns the only source's totals. */
+/* Detects the framing, and decodes flow unless `threads` is 0. Returns the source's totals. */
 static const struct source_stats *decode(const struct trace_protocol *protocol, size_t size,
-					 struct decoder_options options)
+					 unsigned int threads)
 {
 	static const struct address_map no_images;
+	static const struct flow_sink flow = { .event = on_event };
+	struct decoder_options options = { .flow = threads ? &flow : NULL, .threads = threads };
 	struct trace_source source;
 	const struct capture_buffer buffer = { .trace = { .sources = &source, .source_count = 1 },
 					       .images = &no_images };
@@ -84,15 +83,10 @@ static int make_trace(void **state)
 static void packets_start_at_the_first_byte(void **state)
 {
 	(void)state;
-	assert_int_equal(
-		decode(&packets_only, sizeof(trace), (struct decoder_options){ 0 })->packets,
-		PACKETS);
+	assert_int_equal(decode(&packets_only, sizeof(trace), 0)->packets, PACKETS);
 	assert_int_equal(summary.framing, FRAMING_NONE);
 	assert_int_equal(capture_summary_report(&summary, &diag), 0);
-	assert_int_equal(
-		decode(&packets_only, sizeof(trace), (struct decoder_options){ .flow = &flow })
-			->packets,
-		PACKETS);
+	assert_int_equal(decode(&packets_only, sizeof(trace), 1)->packets, PACKETS);
 	assert_int_equal(capture_summary_report(&summary, &diag), 0);
 }
 
@@ -100,8 +94,7 @@ static void state_carries_over_between_pieces(void **state)
 {
 	(void)state;
 	for (unsigned int threads = 1; threads <= 4; threads += 3) {
-		decode(&with_events, sizeof(trace),
-		       (struct decoder_options){ .flow = &flow, .threads = threads });
+		decode(&with_events, sizeof(trace), threads);
 		assert_int_equal(events, PACKETS);
 		assert_int_equal(last_total, 2 * PACKETS);
 	}
@@ -112,8 +105,7 @@ static void a_bad_header_loses_one_byte(void **state)
 	(void)state;
 	memset(trace + SIZE, 0, SIZE);
 
-	const struct source_stats *stats =
-		decode(&with_events, sizeof(trace), (struct decoder_options){ .flow = &flow });
+	const struct source_stats *stats = decode(&with_events, sizeof(trace), 1);
 
 	assert_int_equal(stats->bytes_lost, SIZE);
 	assert_int_equal(events, PACKETS - 1);
@@ -123,7 +115,7 @@ static void an_empty_result_blames_the_packets_and_not_the_sync(void **state)
 {
 	(void)state;
 	memset(trace, 0, 8);
-	decode(&packets_only, 8, (struct decoder_options){ 0 });
+	decode(&packets_only, 8, 0);
 	assert_int_equal(capture_summary_report(&summary, &diag), ERR_EMPTY);
 	assert_non_null(strstr(diag.error, "no packets: 8 bad packets"));
 }

@@ -209,44 +209,6 @@ static int end(void *ctx)
 	return status;
 }
 
-static bool take_option(int option, struct dump *dump, struct capture_options *options)
-{
-	char *rest;
-
-	switch (option) {
-	case 'p':
-		dump->options.packet = print_packet;
-		return true;
-	case 'f':
-		dump->options.formatter_chunk = print_chunk;
-		return true;
-	case 'd':
-		dump->digests = true;
-		return true;
-	case 'l':
-		dump->is_live = true;
-		return true;
-	case 'c':
-		dump->chunk = strtoul(optarg, NULL, 0);
-		return true;
-	case 't':
-		dump->options.threads = strtoul(optarg, NULL, 0);
-		return true;
-	case 'g':
-		dump->missing_from = strtoul(optarg, &rest, 0);
-		dump->missing_to = strtoul(rest + 1, NULL, 0);
-		return true;
-	case 'b':
-		options->buffer = optarg;
-		return true;
-	case 'F':
-		dump->has_framing = true;
-		return framing_parse(optarg, &dump->framing);
-	default:
-		return false;
-	}
-}
-
 int main(int argc, char **argv)
 {
 	struct dump dump = { .chunk = SIZE_MAX };
@@ -256,9 +218,30 @@ int main(int argc, char **argv)
 	struct capture_options options = { 0 };
 	struct capture_info info;
 
-	for (int option; (option = getopt(argc, argv, "pfdlc:t:g:b:F:")) != -1;)
-		if (!take_option(option, &dump, &options))
+	for (int option; (option = getopt(argc, argv, "pfdlc:t:g:b:F:")) != -1;) {
+		char *rest;
+
+		dump.digests |= option == 'd';
+		dump.is_live |= option == 'l';
+		dump.has_framing |= option == 'F';
+		if (option == 'p') {
+			dump.options.packet = print_packet;
+		} else if (option == 'f') {
+			dump.options.formatter_chunk = print_chunk;
+		} else if (option == 'c') {
+			dump.chunk = strtoul(optarg, NULL, 0);
+		} else if (option == 't') {
+			dump.options.threads = strtoul(optarg, NULL, 0);
+		} else if (option == 'g') {
+			dump.missing_from = strtoul(optarg, &rest, 0);
+			dump.missing_to = strtoul(rest + 1, NULL, 0);
+		} else if (option == 'b') {
+			options.buffer = optarg;
+		} else if (option == '?' ||
+			   (option == 'F' && !framing_parse(optarg, &dump.framing))) {
 			return 2;
+		}
+	}
 	if (!dump.options.packet && !dump.options.formatter_chunk)
 		dump.options.flow = &flow;
 	if (capture_read(argv[optind], &options, &sink, &dump.diag, &info) >= 0)

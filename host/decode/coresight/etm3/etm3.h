@@ -22,6 +22,11 @@
 extern const struct exception_numbers etm3_exceptions;
 unsigned int etm3_minor_version(const struct trace_source *source);
 
+static inline bool etmcr_has(const struct trace_source *source, uint32_t options)
+{
+	return source->registers[REG_ETMCR] & options;
+}
+
 /* A P-header: `waits` cycles, and then the atoms, each after `waits_per_atom` more cycles. */
 struct p_header {
 	uint16_t atoms; /* the oldest is bit 0, and E is 1 */

@@ -145,7 +145,7 @@ const uint8_t *etm3_fast_path(struct flow_decoder *decoder, const uint8_t *bytes
 	if (!etm3_is_p_header(*bytes) || !can_use_fast_path(decoder))
 		return bytes;
 	/* The constant argument makes the compiler specialise the loop. */
-	return decoder->source->registers[REG_ETMCR] & ETMCR_CYCLE_ACCURATE ?
+	return etmcr_has(decoder->source, ETMCR_CYCLE_ACCURATE) ?
 		       handle_p_headers(decoder, bytes, end, true) :
 		       handle_p_headers(decoder, bytes, end, false);
 }

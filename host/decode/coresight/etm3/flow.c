@@ -1,11 +1,6 @@
 /* Turns ETMv3's packets into flow (Arm IHI 0014, chapter 7). Every instruction has an atom. */
 #include "decode/coresight/etm3/etm3.h"
 
-static bool has_option(const struct flow_decoder *decoder, uint32_t option)
-{
-	return decoder->source->registers[REG_ETMCR] & option;
-}
-
 static void emit(struct walker *walker, struct instruction_range *range)
 {
 	if (range->count)
@@ -48,8 +43,7 @@ static void report_cycles(struct flow_decoder *decoder)
 	struct etm3_state *state = etm3_state(decoder);
 
 	if (state->cycles)
-		walker_event(&decoder->walker,
-			     (struct flow_event){ .kind = FLOW_CYCLES, .value = state->cycles });
+		walker_report(&decoder->walker, FLOW_CYCLES, state->cycles);
 	state->cycles = 0;
 }
 
@@ -100,7 +94,7 @@ static struct code_block *current_instruction(struct flow_decoder *decoder)
 /* With branch broadcast, A32 needs no image: the next address is traced, or is 4 bytes on. */
 static bool step_without_code(struct flow_decoder *decoder, struct instruction_range *range)
 {
-	if (range->isa != ISA_A32 || !has_option(decoder, ETMCR_BRANCH_BROADCAST)) {
+	if (range->isa != ISA_A32 || !etmcr_has(decoder->source, ETMCR_BRANCH_BROADCAST)) {
 		report_gap(decoder, range->isa == ISA_JAZELLE ? GAP_UNSUPPORTED : GAP_NO_IMAGE);
 		return false;
 	}
@@ -160,7 +154,7 @@ static void handle_atom(struct flow_decoder *decoder, bool executed)
 		return;
 
 	retire_last(decoder, false);
-	if (has_option(decoder, ETMCR_CYCLE_ACCURATE)) {
+	if (etmcr_has(decoder->source, ETMCR_CYCLE_ACCURATE)) {
 		range.cycles = MIN(state->cycles, UINT32_MAX);
 		range.has_cycles = true;
 		state->cycles -= range.cycles;
@@ -249,8 +243,7 @@ void etm3_follow_isync(struct flow_decoder *decoder, const struct packet *packet
 		walker_gap(walker, GAP_MISMATCH);
 
 	if (packet->cycles)
-		walker_event(walker,
-			     (struct flow_event){ .kind = FLOW_CYCLES, .value = packet->cycles });
+		walker_report(walker, FLOW_CYCLES, packet->cycles);
 	decoder->state.started = true;
 	walker_clear_return_stack(walker);
 	walker_set_context(walker, &packet->context);
@@ -300,9 +293,9 @@ void etm3_follow(struct flow_decoder *decoder, const struct packet *packet)
 
 	switch (packet->kind) {
 	case PACKET_ATOMS:
-		etm3_follow_atoms(
-			decoder,
-			etm3_p_header(packet->bytes[0], has_option(decoder, ETMCR_CYCLE_ACCURATE)));
+		etm3_follow_atoms(decoder,
+				  etm3_p_header(packet->bytes[0],
+						etmcr_has(decoder->source, ETMCR_CYCLE_ACCURATE)));
 		break;
 	case PACKET_ADDRESS:
 		handle_branch(decoder, packet);
@@ -323,7 +316,7 @@ void etm3_follow(struct flow_decoder *decoder, const struct packet *packet)
 		break;
 	case PACKET_EXCEPTION_RETURN:
 		retire_last(decoder, true);
-		walker_event(walker, (struct flow_event){ .kind = FLOW_EXCEPTION_RETURN });
+		walker_report(walker, FLOW_EXCEPTION_RETURN, 0);
 		etm3_state(decoder)->unstacking = decoder->source->profile == PROFILE_M;
 		break;
 	default:

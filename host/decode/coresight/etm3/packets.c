@@ -1,11 +1,6 @@
 /* ETMv3 packets (Arm IHI 0014, chapter 7). */
 #include "decode/coresight/etm3/etm3.h"
 
-static bool has_option(const struct packet_reader *in, uint32_t options)
-{
-	return source_register(in, REG_ETMCR) & options;
-}
-
 static struct compressed_address read_address(struct packet_reader *in, uint8_t first)
 {
 	return etm3_read_address(
@@ -16,7 +11,7 @@ static struct compressed_address read_address(struct packet_reader *in, uint8_t 
 
 static enum packet_kind read_p_header(struct packet_reader *in, uint8_t header)
 {
-	bool cycle_accurate = has_option(in, ETMCR_CYCLE_ACCURATE);
+	bool cycle_accurate = etmcr_has(in->source, ETMCR_CYCLE_ACCURATE);
 	struct p_header fields = etm3_p_header(header, cycle_accurate);
 
 	in->packet->atoms = fields.atoms;
@@ -74,7 +69,7 @@ static enum packet_kind read_isync(struct packet_reader *in)
 
 	etm3_read_context_id(in);
 	info = read_byte(in);
-	if (has_option(in, ETMCR_DATA_ONLY)) {
+	if (etmcr_has(in->source, ETMCR_DATA_ONLY)) {
 		etm3_apply_isync(in, 0, info);
 		packet->flags &= ~HAS_ADDRESS;
 		return PACKET_ISYNC;
@@ -94,7 +89,7 @@ static void read_data_address(struct packet_reader *in, bool present)
 	struct packet *packet = in->packet;
 	uint32_t update;
 
-	if (!present || !has_option(in, ETMCR_DATA_ADDRESSES))
+	if (!present || !etmcr_has(in->source, ETMCR_DATA_ADDRESSES))
 		return;
 	update = read_continued(in, 32, &packet->updated_bits);
 	packet->address = replace_low_bits(in->parser->data_address, update, packet->updated_bits);
@@ -164,7 +159,8 @@ int etm3_parse(struct packet_reader *in, uint8_t header)
 	if (kind != PACKET_RESERVED)
 		return kind;
 	kind = read_data(in, header);
-	if (kind != PACKET_RESERVED && !has_option(in, ETMCR_DATA_VALUES | ETMCR_DATA_ADDRESSES))
+	if (kind != PACKET_RESERVED &&
+	    !etmcr_has(in->source, ETMCR_DATA_VALUES | ETMCR_DATA_ADDRESSES))
 		return PACKET_BAD_MODE;
 	return kind;
 }

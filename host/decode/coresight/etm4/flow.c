@@ -20,11 +20,6 @@ static void set_address(struct walker *walker, const struct packet *packet)
 	walker_set_pc(walker, packet->address, etm4_isa_in_context(walker->state, packet->isa));
 }
 
-static void report(struct walker *walker, enum flow_event_kind kind, uint64_t value)
-{
-	walker_event(walker, (struct flow_event){ .kind = kind, .value = value });
-}
-
 static void handle_exception(struct flow_decoder *decoder, const struct packet *packet)
 {
 	struct walker *walker = &decoder->walker;
@@ -134,41 +129,41 @@ void etm4_execute(struct flow_decoder *decoder, const struct packet *packet)
 		walker_lose_pc(walker);
 		break;
 	case PACKET_EXCEPTION_RETURN:
-		report(walker, FLOW_EXCEPTION_RETURN, 0);
+		walker_report(walker, FLOW_EXCEPTION_RETURN, 0);
 		/* The target of an exception return never comes from the return stack. */
 		if (decoder->source->profile == PROFILE_M)
 			walker_lose_pc(walker);
 		break;
 	case PACKET_FUNCTION_RETURN:
-		report(walker, FLOW_FUNCTION_RETURN, 0);
+		walker_report(walker, FLOW_FUNCTION_RETURN, 0);
 		break;
 	case PACKET_TIMESTAMP:
 		/* Ignore its cycle count: the next Cycle Count packet includes those cycles. */
-		report(walker, FLOW_TIMESTAMP, packet->value);
+		walker_report(walker, FLOW_TIMESTAMP, packet->value);
 		break;
 	case PACKET_TIMESTAMP_MARKER:
-		report(walker, FLOW_TIMESTAMP_MARKER, 0);
+		walker_report(walker, FLOW_TIMESTAMP_MARKER, 0);
 		break;
 	case PACKET_CYCLE_COUNT:
 		if (packet->flags & HAS_CYCLES)
-			report(walker, FLOW_CYCLES, packet->cycles);
+			walker_report(walker, FLOW_CYCLES, packet->cycles);
 		break;
 	case PACKET_EVENT:
 		for (unsigned int number = 0; number < 4; number++)
 			if (packet->value >> number & 1)
-				report(walker, FLOW_TRACE_EVENT, number);
+				walker_report(walker, FLOW_TRACE_EVENT, number);
 		break;
 	case PACKET_INSTRUMENTATION:
-		report(walker, FLOW_INSTRUMENTATION, packet->value);
+		walker_report(walker, FLOW_INSTRUMENTATION, packet->value);
 		break;
 	case PACKET_TRANSACTION_START:
-		report(walker, FLOW_TRANSACTION_START, 0);
+		walker_report(walker, FLOW_TRANSACTION_START, 0);
 		break;
 	case PACKET_TRANSACTION_COMMIT:
-		report(walker, FLOW_TRANSACTION_COMMIT, 0);
+		walker_report(walker, FLOW_TRANSACTION_COMMIT, 0);
 		break;
 	case PACKET_TRANSACTION_FAIL:
-		report(walker, FLOW_TRANSACTION_FAIL, 0);
+		walker_report(walker, FLOW_TRANSACTION_FAIL, 0);
 		walker_lose_pc(walker);
 		break;
 	default:

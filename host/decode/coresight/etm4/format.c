@@ -31,86 +31,45 @@ static const char *const titles[PACKET_KIND_COUNT] = {
 };
 
 /* For the kinds of packet that have several formats. */
-static const char *title_by_header(uint8_t header)
-{
-	switch (header) {
-	case 0x0c ... 0x0d:
-		return "I_CCNT_F2 : Cycle Count format 2.";
-	case 0x0e ... 0x0f:
-		return "I_CCNT_F1 : Cycle Count format 1.";
-	case 0x10 ... 0x1f:
-		return "I_CCNT_F3 : Cycle Count format 3.";
-	case 0x20 ... 0x27:
-		return "I_NUM_DS_MKR : Data Synchronisation Marker - Numbered.";
-	case 0x28 ... 0x2c:
-		return "I_UNNUM_DS_MKR : Data Synchronisation Marker - Unnumbered.";
-	case 0x2e:
-		return "I_CANCEL_F1 : Cancel Format 1.";
-	case 0x2f:
-		return "I_CANCEL_F1_MISPRED : Cancel Format 1 + Mispredict.";
-	case 0x30 ... 0x33:
-		return "I_MISPREDICT : Mispredict.";
-	case 0x34 ... 0x37:
-		return "I_CANCEL_F2 : Cancel Format 2.";
-	case 0x38 ... 0x3f:
-		return "I_CANCEL_F3 : Cancel Format 3.";
-	case 0x40 ... 0x42:
-		return "I_COND_I_F2 : Conditional Instruction, format 2.";
-	case 0x43:
-		return "I_COND_FLUSH : Conditional Flush.";
-	case 0x44 ... 0x46:
-		return "I_COND_RES_F4 : Conditional Result, format 4.";
-	case 0x48 ... 0x4e:
-		return "I_COND_RES_F2 : Conditional Result, format 2.";
-	case 0x50 ... 0x5f:
-		return "I_COND_RES_F3 : Conditional Result, format 3.";
-	case 0x68 ... 0x6b:
-	case 0x6e ... 0x6f:
-		return "I_COND_RES_F1 : Conditional Result, format 1.";
-	case 0x6c:
-		return "I_COND_I_F1 : Conditional Instruction, format 1.";
-	case 0x6d:
-		return "I_COND_I_F3 : Conditional Instruction, format 3.";
-	case 0x82:
-		return "I_ADDR_CTXT_L_32IS0 : Address & Context, Long, 32 bit, IS0.";
-	case 0x83:
-		return "I_ADDR_CTXT_L_32IS1 : Address & Context, Long, 32 bit, IS1.";
-	case 0x85:
-		return "I_ADDR_CTXT_L_64IS0 : Address & Context, Long, 64 bit, IS0.";
-	case 0x86:
-		return "I_ADDR_CTXT_L_64IS1 : Address & Context, Long, 64 bit, IS1.";
-	case 0x90 ... 0x92:
-		return "I_ADDR_MATCH : Exact Address Match.";
-	case 0x95:
-		return "I_ADDR_S_IS0 : Address, Short, IS0.";
-	case 0x96:
-		return "I_ADDR_S_IS1 : Address, Short, IS1.";
-	case 0x9a:
-		return "I_ADDR_L_32IS0 : Address, Long, 32 bit, IS0.";
-	case 0x9b:
-		return "I_ADDR_L_32IS1 : Address, Long, 32 bit, IS1.";
-	case 0x9d:
-		return "I_ADDR_L_64IS0 : Address, Long, 64 bit, IS0.";
-	case 0x9e:
-		return "I_ADDR_L_64IS1 : Address, Long, 64 bit, IS1.";
-	case 0xb0 ... 0xb2:
-		return "I_SRC_ADDR_MATCH : Exact Source Address Match.";
-	case 0xb4:
-		return "I_SRC_ADDR_S_IS0 : Source Address, Short, IS0.";
-	case 0xb5:
-		return "I_SRC_ADDR_S_IS1 : Source Address, Short, IS1.";
-	case 0xb6:
-		return "I_SCR_ADDR_L_32IS0 : Source Address, Long, 32 bit, IS0.";
-	case 0xb7:
-		return "I_SRC_ADDR_L_32IS1 : Source Address, Long, 32 bit, IS1.";
-	case 0xb8:
-		return "I_SRC_ADDR_L_64IS0 : Source Address, Long, 64 bit, IS0.";
-	case 0xb9:
-		return "I_SRC_ADDR_L_64IS1 : Source Address, Long, 64 bit, IS1.";
-	default:
-		return "I_UNKNOWN : Unknown Packet Header";
-	}
-}
+static const char *const titles_by_header[256] = {
+	[0x0c ... 0x0d] = "I_CCNT_F2 : Cycle Count format 2.",
+	[0x0e ... 0x0f] = "I_CCNT_F1 : Cycle Count format 1.",
+	[0x10 ... 0x1f] = "I_CCNT_F3 : Cycle Count format 3.",
+	[0x20 ... 0x27] = "I_NUM_DS_MKR : Data Synchronisation Marker - Numbered.",
+	[0x28 ... 0x2c] = "I_UNNUM_DS_MKR : Data Synchronisation Marker - Unnumbered.",
+	[0x2e] = "I_CANCEL_F1 : Cancel Format 1.",
+	[0x2f] = "I_CANCEL_F1_MISPRED : Cancel Format 1 + Mispredict.",
+	[0x30 ... 0x33] = "I_MISPREDICT : Mispredict.",
+	[0x34 ... 0x37] = "I_CANCEL_F2 : Cancel Format 2.",
+	[0x38 ... 0x3f] = "I_CANCEL_F3 : Cancel Format 3.",
+	[0x40 ... 0x42] = "I_COND_I_F2 : Conditional Instruction, format 2.",
+	[0x43] = "I_COND_FLUSH : Conditional Flush.",
+	[0x44 ... 0x46] = "I_COND_RES_F4 : Conditional Result, format 4.",
+	[0x48 ... 0x4e] = "I_COND_RES_F2 : Conditional Result, format 2.",
+	[0x50 ... 0x5f] = "I_COND_RES_F3 : Conditional Result, format 3.",
+	[0x68 ... 0x6b] = "I_COND_RES_F1 : Conditional Result, format 1.",
+	[0x6e ... 0x6f] = "I_COND_RES_F1 : Conditional Result, format 1.",
+	[0x6c] = "I_COND_I_F1 : Conditional Instruction, format 1.",
+	[0x6d] = "I_COND_I_F3 : Conditional Instruction, format 3.",
+	[0x82] = "I_ADDR_CTXT_L_32IS0 : Address & Context, Long, 32 bit, IS0.",
+	[0x83] = "I_ADDR_CTXT_L_32IS1 : Address & Context, Long, 32 bit, IS1.",
+	[0x85] = "I_ADDR_CTXT_L_64IS0 : Address & Context, Long, 64 bit, IS0.",
+	[0x86] = "I_ADDR_CTXT_L_64IS1 : Address & Context, Long, 64 bit, IS1.",
+	[0x90 ... 0x92] = "I_ADDR_MATCH : Exact Address Match.",
+	[0x95] = "I_ADDR_S_IS0 : Address, Short, IS0.",
+	[0x96] = "I_ADDR_S_IS1 : Address, Short, IS1.",
+	[0x9a] = "I_ADDR_L_32IS0 : Address, Long, 32 bit, IS0.",
+	[0x9b] = "I_ADDR_L_32IS1 : Address, Long, 32 bit, IS1.",
+	[0x9d] = "I_ADDR_L_64IS0 : Address, Long, 64 bit, IS0.",
+	[0x9e] = "I_ADDR_L_64IS1 : Address, Long, 64 bit, IS1.",
+	[0xb0 ... 0xb2] = "I_SRC_ADDR_MATCH : Exact Source Address Match.",
+	[0xb4] = "I_SRC_ADDR_S_IS0 : Source Address, Short, IS0.",
+	[0xb5] = "I_SRC_ADDR_S_IS1 : Source Address, Short, IS1.",
+	[0xb6] = "I_SCR_ADDR_L_32IS0 : Source Address, Long, 32 bit, IS0.",
+	[0xb7] = "I_SRC_ADDR_L_32IS1 : Source Address, Long, 32 bit, IS1.",
+	[0xb8] = "I_SRC_ADDR_L_64IS0 : Source Address, Long, 64 bit, IS0.",
+	[0xb9] = "I_SRC_ADDR_L_64IS1 : Source Address, Long, 64 bit, IS1.",
+};
 
 static char *put_context(char *out, const struct packet *packet)
 {
@@ -224,8 +183,10 @@ char *etm4_format(char *out, const struct trace_source *source, const struct pac
 	if (packet->kind == PACKET_ATOMS)
 		return put_atom_packet(out, packet);
 
-	out = put(out,
-		  titles[packet->kind] ? titles[packet->kind] : title_by_header(packet->bytes[0]));
+	const char *title =
+		titles[packet->kind] ? titles[packet->kind] : titles_by_header[packet->bytes[0]];
+
+	out = put(out, title ? title : "I_UNKNOWN : Unknown Packet Header");
 	switch (packet->kind) {
 	case PACKET_ADDRESS:
 	case PACKET_SOURCE_ADDRESS:

@@ -17,11 +17,6 @@ static inline struct ptm_atoms ptm_atoms(uint8_t header)
 	return (struct ptm_atoms){ (reversed ^ 0x1f) >> (5 - count), count };
 }
 
-static bool is_cycle_accurate(const struct packet_reader *in)
-{
-	return source_register(in, REG_ETMCR) & ETMCR_CYCLE_ACCURATE;
-}
-
 static void read_cycles_from(struct packet_reader *in, uint8_t first)
 {
 	set_cycles(in->packet, FIELD(first, 5, 2) | (first & 0x40 ? read_count(in, 28) << 4 : 0));
@@ -29,7 +24,7 @@ static void read_cycles_from(struct packet_reader *in, uint8_t first)
 
 static void read_cycles(struct packet_reader *in)
 {
-	if (is_cycle_accurate(in))
+	if (etmcr_has(in->source, ETMCR_CYCLE_ACCURATE))
 		read_cycles_from(in, read_byte(in));
 }
 
@@ -37,7 +32,7 @@ static enum packet_kind read_atoms(struct packet_reader *in, uint8_t header)
 {
 	struct ptm_atoms atoms = ptm_atoms(header);
 
-	if (is_cycle_accurate(in)) {
+	if (etmcr_has(in->source, ETMCR_CYCLE_ACCURATE)) {
 		atoms = (struct ptm_atoms){ !(header & 0x02), 1 };
 		read_cycles_from(in, header);
 	}
@@ -107,8 +102,7 @@ static int ptm_parse(struct packet_reader *in, uint8_t header)
 static void report_cycles(struct walker *walker, const struct packet *packet)
 {
 	if (packet->cycles)
-		walker_event(walker,
-			     (struct flow_event){ .kind = FLOW_CYCLES, .value = packet->cycles });
+		walker_report(walker, FLOW_CYCLES, packet->cycles);
 }
 
 /* The target of an indirect branch that was traced with an atom is on the return stack. */
@@ -172,10 +166,10 @@ static void ptm_follow(struct flow_decoder *decoder, const struct packet *packet
 		walker_event(walker, etm3_timestamp_event(decoder->source, packet));
 		break;
 	case PACKET_EVENT:
-		walker_event(walker, (struct flow_event){ .kind = FLOW_TRACE_EVENT });
+		walker_report(walker, FLOW_TRACE_EVENT, 0);
 		break;
 	case PACKET_EXCEPTION_RETURN:
-		walker_event(walker, (struct flow_event){ .kind = FLOW_EXCEPTION_RETURN });
+		walker_report(walker, FLOW_EXCEPTION_RETURN, 0);
 		break;
 	default:
 		break;
@@ -187,8 +181,7 @@ static const uint8_t *ptm_fast_path(struct flow_decoder *decoder, const uint8_t 
 {
 	struct walker *walker = &decoder->walker;
 
-	if (!decoder->state.started ||
-	    (decoder->source->registers[REG_ETMCR] & ETMCR_CYCLE_ACCURATE))
+	if (!decoder->state.started || etmcr_has(decoder->source, ETMCR_CYCLE_ACCURATE))
 		return bytes;
 	for (; bytes < end && etm3_is_p_header(*bytes); bytes++) {
 		struct ptm_atoms atoms = ptm_atoms(*bytes);
@@ -203,7 +196,7 @@ static const uint8_t *ptm_fast_path(struct flow_decoder *decoder, const uint8_t 
 
 static void configure(struct walker *walker, const struct trace_source *source)
 {
-	walker->has_return_stack = source->registers[REG_ETMCR] & ETMCR_RETURN_STACK;
+	walker->has_return_stack = etmcr_has(source, ETMCR_RETURN_STACK);
 	if (source->registers[REG_ETMCCER] & ETMCCER_BARRIER_WAYPOINTS)
 		walker->space.isa_options = ISA_BARRIERS_ARE_WAYPOINTS;
 }
@@ -211,7 +204,7 @@ static void configure(struct walker *walker, const struct trace_source *source)
 /* OpenCSD ignores the return stack unless ETMCCER declares one, which a Cortex-A9's does not. */
 static uint32_t snapshot_register(const struct trace_source *source, enum trace_register reg)
 {
-	bool declare = reg == REG_ETMCCER && (source->registers[REG_ETMCR] & ETMCR_RETURN_STACK);
+	bool declare = reg == REG_ETMCCER && etmcr_has(source, ETMCR_RETURN_STACK);
 
 	return source->registers[reg] | (declare ? ETMCCER_RETURN_STACK : 0);
 }
