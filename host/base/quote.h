@@ -7,11 +7,14 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* No format has to escape these. */
+/* Printable ASCII but for " & ' < > and \, so that no format has to escape it. */
 static inline bool is_plain_ascii(unsigned char c)
 {
-	return c >= ' ' && c < 0x7f && c != '"' && c != '&' && c != '\'' && c != '<' && c != '>' &&
-	       c != '\\';
+	static const bool plain[256] = { [' ' ... '!'] = true, ['#' ... '%'] = true,
+					 ['(' ... ';'] = true, ['='] = true,
+					 ['?' ... '['] = true, [']' ... '~'] = true };
+
+	return plain[c];
 }
 
 /* These three add the quotation marks; CSV only where they are needed. */

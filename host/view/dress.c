@@ -11,27 +11,27 @@ struct dressed_call {
 
 int dress_flush(struct dress *dress)
 {
-	fwrite(dress->buffer, 1, dress->held, dress->file);
-	dress->held = 0;
+	fwrite(dress->buffer, 1, dress->used, dress->file);
+	dress->used = 0;
 	return fflush(dress->file) || ferror(dress->file) ? ERR_IO : 0;
 }
 
 static inline int put(struct dress *dress, const char *bytes, size_t size)
 {
-	if (unlikely(size > sizeof(dress->buffer) - dress->held)) {
+	if (unlikely(size > sizeof(dress->buffer) - dress->used)) {
 		if (dress_flush(dress))
 			return ERR_IO;
 		if (size > sizeof(dress->buffer))
 			return fwrite(bytes, size, 1, dress->file) ? 0 : ERR_IO;
 	}
-	memcpy(dress->buffer + dress->held, bytes, size);
-	dress->held += size;
+	memcpy(dress->buffer + dress->used, bytes, size);
+	dress->used += size;
 	return 0;
 }
 
 /* Where there is no line, the function's name says more than addr2line's "??:0". */
-static void print_place(FILE *file, const struct function *function, struct source_line at,
-			bool with_name)
+static void print_location(FILE *file, const struct function *function, struct source_line at,
+			   bool with_name)
 {
 	if (with_name || !at.file)
 		escape_line(file, function->name);
@@ -42,7 +42,7 @@ static void print_place(FILE *file, const struct function *function, struct sour
 	fprintf(file, ":%u", at.line);
 }
 
-static int describe(struct dress *dress, const struct call *call)
+static int format_call(struct dress *dress, const struct call *call)
 {
 	struct image *image = call->callee->program->image;
 	struct source_line entry = call->callee->declared;
@@ -60,21 +60,21 @@ static int describe(struct dress *dress, const struct call *call)
 	    image_scope_at(image, call->to) == image_real_scope_at(image, call->to))
 		entry = image_line_at(
 			image, call->to & ~(uint64_t)image_function_at(image, call->to)->thumb);
-	print_place(file, call->caller, call->at, dress->with_names);
+	print_location(file, call->caller, call->at, dress->with_names);
 	fputs(" calls ", file);
-	print_place(file, call->callee, entry, dress->with_names);
+	print_location(file, call->callee, entry, dress->with_names);
 	return fclose(file) ? ERR_MEMORY : 0;
 }
 
 static inline int put_call(struct dress *dress, const struct call *call)
 {
 	if (unlikely(call->id >= dress->calls.capacity || !dress->calls.items[call->id].text) &&
-	    describe(dress, call))
+	    format_call(dress, call))
 		return ERR_MEMORY;
 	return put(dress, dress->calls.items[call->id].text, dress->calls.items[call->id].size);
 }
 
-/* Calls that were packed, counted or rebuilt from trace have no place in the text of their own. */
+/* A call from a ring, a count or instruction trace replaces no text record, so it gets a line. */
 static int put_line(struct dress *dress, const struct call *call, uint64_t count)
 {
 	char ending[40] = "\n";

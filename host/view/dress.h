@@ -5,18 +5,18 @@
 
 #include "model/stacks.h"
 
-/* Starts zeroed, but for the first two members. */
+/* The caller sets `file` and `with_names`, and zeroes the rest. */
 struct dress {
 	FILE *file;
 	bool with_names;
 
-	ARRAY(struct dressed_call) calls; /* by ID */
-	bool after_call, in_line;
-	size_t held;
+	ARRAY(struct dressed_call) calls; /* each call's text, by ID */
+	bool after_call, in_line;         /* the output ends in a call; it ends in mid-line */
+	size_t used;
 	char buffer[65536];
 };
 
 struct event_sink dress_sink(struct dress *dress);
-/* Sends on what has been held back. Returns 0 or ERR_IO. */
+/* Writes out the buffer. Returns 0 or ERR_IO. */
 int dress_flush(struct dress *dress);
 void dress_free(struct dress *dress);

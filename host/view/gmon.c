@@ -10,9 +10,9 @@ enum gmon_tag {
 
 #define GMON_VERSION      1
 #define DIMENSION_SIZE    15
-#define BIN_SIZE          2 /* the least that gprof can tell apart */
+#define BIN_SIZE          2 /* bytes of code; the smallest histogram bin that gprof accepts */
 #define TICKS_PER_RUN_MIN 100000
-/* Bins and arc counts are narrow, but records add up. This bounds the records for one. */
+/* Bins have 16 bits and arc counts 32, but gprof adds up repeated entries. At most this many. */
 #define REPEATS_MAX 65536
 
 struct sample {
@@ -42,7 +42,7 @@ static void put_address(const struct writer *writer, uint64_t address)
 
 /*
  * gprof prints two decimals, which in seconds would show most firmware as 0.00. So the unit is
- * the largest that leaves the whole run some digits.
+ * the largest in which the whole run still has significant digits.
  */
 static void choose_scale(struct writer *writer)
 {
@@ -92,7 +92,7 @@ static bool add_sample(struct writer *writer, uint64_t address, uint64_t cost)
 			  (struct sample){ address & ~(uint64_t)(BIN_SIZE - 1), cost });
 }
 
-/* By the callee's own address: to gprof, each copy of a header's static function is another. */
+/* Uses each call's target address: gprof sees each copy of a header's static function apart. */
 static bool collect_samples(struct writer *writer)
 {
 	const struct profile *profile = writer->profile;
@@ -148,13 +148,13 @@ static void put_arc(const struct writer *writer, const struct call *call, uint64
 	}
 }
 
-/* An exception is no call from anywhere: to gprof, its handler is a root. */
+/* An exception has no call site, so it gets no arc: to gprof, its handler is a root. */
 static bool is_arc_of(const struct call *call, const struct program *program)
 {
 	return call->callee->program == program && (call->from || call->caller->symbol);
 }
 
-/* gprof takes such a symbol for a label in the function before it. */
+/* gprof takes a local symbol such as f.part.0 for a label in the function before it. */
 static bool gprof_ignores(const struct symbol *symbol)
 {
 	return symbol && symbol->local && symbol->name[symbol_stem_size(symbol->name)];

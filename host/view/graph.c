@@ -11,7 +11,7 @@
 #define CROWDED_EDGES 120
 #define HUB_CALLERS   6
 
-/* No cost has this colour. */
+/* Purple, which is not on the scale of costs. */
 #define CRASH_COLOUR 0x7b1fa2
 
 struct drawing {
@@ -52,7 +52,7 @@ static bool is_hub(const struct drawing *drawing, const struct graph_node *node)
 	return drawing->has_hubs && node->shown_callers >= HUB_CALLERS;
 }
 
-static bool is_listed(const struct drawing *drawing, const struct graph_edge *edge)
+static bool is_listed_in_caller(const struct drawing *drawing, const struct graph_edge *edge)
 {
 	return edge->shown && is_hub(drawing, edge->callee) && edge->caller != edge->callee;
 }
@@ -85,7 +85,7 @@ static void write_node(const struct drawing *drawing, const struct graph_node *n
 	for (size_t i = 0; i < node->edge_count; i++) {
 		const struct graph_edge *edge = &drawing->graph->edges.items[node->first_edge + i];
 
-		if (is_listed(drawing, edge)) {
+		if (is_listed_in_caller(drawing, edge)) {
 			fputs("\\n→ ", file);
 			escape_dot(file, edge->callee->function->name);
 			fprintf(file, " %" PRIu64 "×", edge->calls);
@@ -119,7 +119,7 @@ static void write_legend(const struct drawing *drawing)
 	for (size_t i = 0; i < graph->edges.count; i++) {
 		const struct graph_edge *edge = &graph->edges.items[i];
 
-		if (edge->shown && !is_listed(drawing, edge)) {
+		if (edge->shown && !is_listed_in_caller(drawing, edge)) {
 			has_dashes |= !edge->calls;
 			has_crash |= edge->open_at_crash;
 		}
@@ -160,7 +160,8 @@ void graph_write_dot(FILE *file, const struct call_graph *graph, struct graph_st
 		if (graph->nodes.items[i].shown)
 			write_node(&drawing, &graph->nodes.items[i]);
 	for (size_t i = 0; i < graph->edges.count; i++)
-		if (graph->edges.items[i].shown && !is_listed(&drawing, &graph->edges.items[i]))
+		if (graph->edges.items[i].shown &&
+		    !is_listed_in_caller(&drawing, &graph->edges.items[i]))
 			write_edge(&drawing, &graph->edges.items[i]);
 	fputs("}\n", file);
 }

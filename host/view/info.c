@@ -50,7 +50,7 @@ static void write_programs(FILE *file, const struct catalog *catalog)
 	}
 }
 
-/* The table of sources has those in instruction trace. */
+/* Losses in instruction trace are left to the table of sources. */
 static void write_losses(FILE *file, const struct losses *losses)
 {
 	for (size_t i = 0; i < losses->cause_count; i++) {

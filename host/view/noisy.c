@@ -7,7 +7,7 @@
 
 #define HOT_PERCENT 2
 #define HOT_CALLS   20
-/* Of code, the calls to the hooks included. */
+/* The largest function to suggest, including its calls to the instrumentation hooks. */
 #define SMALL_BYTES           256
 #define IDENTIFIER_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:"
 
@@ -41,7 +41,7 @@ static int most_called_first(const void *left, const void *right)
 				      COMPARE(a->function->id, b->function->id);
 }
 
-/* As much of a name as can stand in a flag on a command line. */
+/* The length of the prefix of a name that is safe in a compiler flag. */
 static int flag_size(const struct function *function)
 {
 	return (int)strspn(function->name, IDENTIFIER_CHARACTERS);
@@ -84,8 +84,8 @@ static bool flag_matches(const struct noisy_list *noisy, const char *name)
 	return false;
 }
 
-static void write_bystanders(FILE *file, const struct profile *profile,
-			     const struct noisy_list *noisy)
+static void write_other_matches(FILE *file, const struct profile *profile,
+				const struct noisy_list *noisy)
 {
 	const char *heading = "\nGCC matches parts of names, so that also leaves out:\n";
 
@@ -120,7 +120,7 @@ static void write_list(FILE *file, const struct profile *profile, const struct n
 	fprintf(file, "\nThese make %.1f%% of the calls. To leave them out, compile with:\n",
 		percent_of(calls, profile->all_calls));
 	write_flag(file, noisy);
-	write_bystanders(file, profile, noisy);
+	write_other_matches(file, profile, noisy);
 }
 
 int noisy_write(FILE *file, const struct profile *profile)

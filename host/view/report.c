@@ -49,8 +49,8 @@ static uint64_t rank_of(const struct report *report, const struct function_cost 
 	return order == ORDER_TOTAL && !report->options->by_file ? cost->total : cost->self;
 }
 
-/* Rows of one name are neighbours. Those of a file become one, and functions are told apart. */
-static void settle_equal_names(struct report *report)
+/* The rows are sorted by name. Merges those of one file, and marks functions that share a name. */
+static void merge_equal_names(struct report *report)
 {
 	struct row *rows = report->rows.items;
 	size_t kept = 0;
@@ -88,7 +88,7 @@ static bool collect_rows(struct report *report)
 			return false;
 	}
 	array_sort(&report->rows, by_name);
-	settle_equal_names(report);
+	merge_equal_names(report);
 	for (size_t i = 0; i < report->rows.count; i++)
 		report->rows.items[i].rank = rank_of(report, &report->rows.items[i].cost);
 	array_sort(&report->rows, by_rank);

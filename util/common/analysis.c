@@ -40,15 +40,15 @@ const struct cli_option analysis_options[] = {
 	{ 0 },
 };
 
-/* Only a matching build ID will bring it into use, so failing to open it is no error. */
+/* The default image is used only if its build ID matches, so failing to open it is no error. */
 static int open_spare_images(const struct address_map **images)
 {
 	static struct address_map spare;
-	struct diag unheard = { 0 };
+	struct diag ignored = { 0 };
 	struct mapping mapping = { 0 };
 	const char *reason, *path = images_default_path(&reason);
 
-	if (path && !spare.mappings.count && !image_open_elf(path, &unheard, &mapping.image))
+	if (path && !spare.mappings.count && !image_open_elf(path, &ignored, &mapping.image))
 		address_map_add(&spare, mapping);
 	*images = &spare;
 	return mapping.image ? named_files_add_input(path) : 0;

@@ -18,10 +18,10 @@ extern const struct cli_option analysis_options[];
 struct analysis_needs {
 	bool image;                       /* fall back on the default image, and fail without any */
 	bool image_if_it_matches;         /* use the default image for a stage with its build ID */
-	bool instructions;                /* function records will not do */
+	bool instructions;                /* needs instruction trace, not function records */
 	bool counts_only;                 /* as --cost instructions */
 	bool real_frames_only;            /* as --no-inline */
-	bool may_lack_calls;              /* any trace will do, and so will a stripped image */
+	bool may_lack_calls;              /* accept a trace with no calls, and a stripped image */
 	bool places_text, nests_records;  /* as in struct pipeline_options */
 	const struct address_map *images; /* in place of those that the options name */
 	/* For a command that writes as it reads. Progress then shows only if that is to a file. */
@@ -42,8 +42,9 @@ typedef int analysis_show_fn(const struct profile *profile, const struct pipelin
 int analysis_profile(struct analysis_needs needs, int count, char **captures,
 		     analysis_show_fn *show);
 
+/* The options that choose a part of a capture, for every view of calls. */
 extern const struct cli_option filter_options[];
-/* Those of them that also work for a view of instructions. Use one group or the other. */
+/* The subset of them for a view of instructions. Use one group or the other. */
 extern const struct cli_option instruction_filter_options[];
 
 extern struct selection filter_selection;
@@ -51,12 +52,12 @@ extern struct selection filter_selection;
 /* Fails if the options contradict each other. */
 int filter_options_check(void);
 
-/* Call it before each read. It shows nothing in the first second, or without a terminal. */
+/* Shows progress on a terminal, after the first second. Call it before each read. */
 void progress_show(const struct input *input);
-/* Wipes the line. Notes do so by themselves. */
+/* Erases the progress line. Notes erase it automatically. */
 void progress_clear(void);
 
 extern const struct cli_option gmon_options[];
 
-/* Writes gmon.out, or -o's file, and one more beside it for each further image. */
+/* genprof and `fwtrace gmon`: writes gmon.out or -o's file, and one more for each further image. */
 int gmon_files_run(int count, char **captures);

@@ -17,7 +17,7 @@ static const char *program_name = "fwtrace";
 static void print_message(void *ctx, const char *message)
 {
 	(void)ctx;
-	/* Where both go to one place, the message must not land inside a line of the result. */
+	/* If both streams go to one place, the message must not split a line of the result. */
 	fflush(stdout);
 	fprintf(stderr, "%s: ", program_name);
 	escape_line(stderr, message);

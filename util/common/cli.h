@@ -69,10 +69,11 @@ void cli_print_version(const char *program);
 /* Turns a command's result into an exit status, printing its error. Checks standard output. */
 int cli_finish(const char *program, int result);
 
-/* Each fails if the file has also been named the other way. */
+/* These register a command's files, and fail if an output would overwrite an input. */
 int named_files_add_input(const char *path);
 int named_files_add_output(const char *path);
 
+/* -o and --json. */
 extern const struct cli_option output_options[], json_options[];
 extern const char *output_path; /* NULL without -o */
 extern bool output_json;

@@ -1,3 +1,4 @@
+/* The -o and --json options, and the check that no output overwrites an input. */
 #include "common/cli.h"
 
 #include <sys/stat.h>

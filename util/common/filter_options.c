@@ -22,7 +22,7 @@ static const char *set_cpu(void *target, const char *value)
 	return cli_set_number(target, value);
 }
 
-static const char *set_moment(void *target, const char *value)
+static const char *set_time(void *target, const char *value)
 {
 	static const struct {
 		const char *name;
@@ -47,14 +47,14 @@ static const char *set_moment(void *target, const char *value)
 
 #define KIND(kind) (&(enum pattern_kind){ kind })
 
-#define FROM_OPTION                                                                     \
-	{                                                                               \
-		"from", 0, "TIME", "only from this time on, such as 2.5ms", set_moment, \
-			&filter_selection.from                                          \
+#define FROM_OPTION                                                                   \
+	{                                                                             \
+		"from", 0, "TIME", "only from this time on, such as 2.5ms", set_time, \
+			&filter_selection.from                                        \
 	}
-#define TO_OPTION                                                                         \
-	{                                                                                 \
-		"to", 0, "TIME", "only up to this time", set_moment, &filter_selection.to \
+#define TO_OPTION                                                                       \
+	{                                                                               \
+		"to", 0, "TIME", "only up to this time", set_time, &filter_selection.to \
 	}
 #define CPU_OPTION                                                                               \
 	{                                                                                        \

@@ -15,7 +15,7 @@ int images_open(const struct address_map **images);
  */
 int images_open_or_default(const struct address_map **images);
 
-/* That default, and words that say where it came from; or NULL. */
+/* The default image's path, or NULL. `reason` is set to where it came from, for a message. */
 const char *images_default_path(const char **reason);
 
 /* Opens "FILE[@OFFSET]" into a map of the caller's. */

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Profiles stb_image on one pair of pictures, and measures three builds of it on another pair.
 set -euo pipefail
-dir=${1:?usage: loop.sh DIR}
+dir=${1:?usage: autofdo.sh DIR}
 profile=$dir/stb-image.afdo
 
 # What GCC 12 turns on with -fauto-profile, apart from the passes that read the profile.

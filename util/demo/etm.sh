@@ -1,5 +1,5 @@
 #!/bin/bash
-# show.sh DIRECTORY: decodes the serial.log and firmware.elf there, showing each command.
+# etm.sh DIRECTORY: decodes the serial.log and firmware.elf there, showing each command.
 set -euo pipefail
 cd "$1"
 

@@ -1,7 +1,7 @@
 #include "fwtrace/line_views.h"
 #include "view/lines/annotate.h"
 
-static struct annotate_options annotate = { .paths = &source_changes, .context = 3 };
+static struct annotate_options annotate = { .paths = &source_remaps, .context = 3 };
 static bool disassemble_lines;
 
 static const struct cli_option options[] = {

@@ -3,11 +3,11 @@
 
 #include "fwtrace/line_views.h"
 #include "view/amount.h"
-#include "view/autofdo/formats.h"
+#include "view/autofdo/autofdo.h"
 
-/* With this many windows, a hot function's share is good to about two points. */
+/* With this many windows, a hot function's share is accurate to about two percentage points. */
 #define ENOUGH_WINDOWS 500
-/* What so many windows hold at the default length, on a core that takes 5 cycles for each. */
+/* What that many windows hold at the default length, at 5 cycles for each instruction. */
 #define FEWEST_INSTRUCTIONS 500000
 /* A few windows will do if they are long ones. */
 #define AMPLE_INSTRUCTIONS 10000000
@@ -39,7 +39,7 @@ static const struct cli_option options[] = {
 
 static void note_size(const struct code_profile *code)
 {
-	uint64_t windows = code->tally.windows, instructions = code->all_instructions;
+	uint64_t windows = code->range_counts.windows, instructions = code->all_instructions;
 
 	diag_note(&cli_diag, "%" PRIu64 " instruction%s in %" PRIu64 " window%s", instructions,
 		  plural(instructions), windows, plural(windows));
@@ -50,7 +50,7 @@ static void note_size(const struct code_profile *code)
 			ENOUGH_WINDOWS, FEWEST_INSTRUCTIONS);
 }
 
-static void note_fit(const struct samples *samples, const struct code_profile *code)
+static void note_mismatches(const struct samples *samples, const struct code_profile *code)
 {
 	double left_out =
 		percent_of(code->all_instructions - samples->instructions, code->all_instructions);
@@ -78,7 +78,7 @@ static int write_samples(FILE *file, const struct code_profile *code)
 			&cli_diag, ERR_EMPTY,
 			"none of the code that ran has source lines; give -e an ELF that was built with -g");
 	if (!err) {
-		note_fit(&samples, code);
+		note_mismatches(&samples, code);
 		(format == FORMAT_LLVM ? autofdo_write_llvm : autofdo_write_gcc)(file, &samples);
 	}
 	samples_free(&samples);

@@ -1,7 +1,7 @@
 #include "fwtrace/line_views.h"
 #include "view/lines/callgrind.h"
 
-static struct callgrind_options callgrind = { .paths = &source_changes,
+static struct callgrind_options callgrind = { .paths = &source_remaps,
 					      .selection = &source_selection };
 
 static const struct cli_option options[] = {

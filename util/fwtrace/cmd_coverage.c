@@ -33,17 +33,17 @@ static void write_lines(FILE *file, struct line_profile *lines)
 {
 	if (lines->from_records)
 		line_view_note_records("the coverage of functions");
-	if (lines->code->gaps ||
-	    lines->code->tally.windows > capture_count * lines->code->tally.cores.count)
+	if (lines->code->gaps || lines->code->range_counts.windows >
+					 capture_count * lines->code->range_counts.cores.count)
 		diag_note(
 			&cli_diag,
 			"the capture has gaps or pauses, so code that is shown as not reached may have run in them");
 	if (!keep_missing)
-		coverage_drop_missing(lines, &source_changes);
+		coverage_drop_missing(lines, &source_remaps);
 	if (summary) {
-		coverage_write_summary(file, lines, &source_changes);
+		coverage_write_summary(file, lines, &source_remaps);
 	} else {
-		coverage_write_lcov(file, lines, &source_changes);
+		coverage_write_lcov(file, lines, &source_remaps);
 		note_totals(lines);
 	}
 }

@@ -1,12 +1,12 @@
 #include "common/analysis.h"
 #include "view/diff/diff.h"
 
-/* There is a result, so this is neither of the statuses for failure. */
-#define EXIT_OVER_LIMIT 3
-#define CULPRITS_NAMED  10
+/* Distinct from the failures, 1 and 2, because a result was written. */
+#define EXIT_OVER_LIMIT    3
+#define REGRESSIONS_LISTED 10
 
 struct capture {
-	struct cli_strings elves, symbol_files;
+	struct cli_strings elf_files, symbol_files;
 	struct address_map images;
 	struct pipeline pipeline;
 	struct profile profile;
@@ -26,8 +26,8 @@ static const char *set_measure(void *target, const char *value)
 
 static const struct cli_option options[] = {
 	{ "old-elf", 0, "ELF[@OFFSET]", "an image for OLD alone, in place of -e; repeatable",
-	  cli_add_string, &sides[OLD].elves },
-	{ "new-elf", 0, "ELF[@OFFSET]", "the same for NEW", cli_add_string, &sides[NEW].elves },
+	  cli_add_string, &sides[OLD].elf_files },
+	{ "new-elf", 0, "ELF[@OFFSET]", "the same for NEW", cli_add_string, &sides[NEW].elf_files },
 	{ "old-symbols", 0, "FILE[@OFFSET]", "a symbol table for OLD alone", cli_add_string,
 	  &sides[OLD].symbol_files },
 	{ "new-symbols", 0, "FILE[@OFFSET]", "the same for NEW", cli_add_string,
@@ -48,8 +48,8 @@ static int read_side(struct capture *side, char **path)
 	struct analysis_needs needs = { .image_if_it_matches = true };
 	int err = 0;
 
-	for (size_t i = 0; !err && i < side->elves.list.count; i++)
-		err = images_add(&side->images, side->elves.list.items[i], true);
+	for (size_t i = 0; !err && i < side->elf_files.list.count; i++)
+		err = images_add(&side->images, side->elf_files.list.items[i], true);
 	for (size_t i = 0; !err && i < side->symbol_files.list.count; i++)
 		err = images_add(&side->images, side->symbol_files.list.items[i], false);
 	if (side->images.mappings.count)
@@ -78,25 +78,25 @@ static int check_units(void)
 	return 0;
 }
 
-static int judge(struct comparison *comparison)
+static int check_limit(struct comparison *comparison)
 {
 	char sentence[DIFF_SENTENCE_SIZE];
-	size_t culprits = 0;
+	size_t regressions = 0;
 
 	comparison_sort(comparison, MEASURE_TOTAL);
 	for (size_t i = 0; i <= comparison->changes.count; i++) {
 		const struct change *change =
 			i ? &comparison->changes.items[i - 1] : &comparison->whole;
 
-		if (change_exceeds(comparison, change, limit) && culprits++ < CULPRITS_NAMED)
+		if (change_exceeds(comparison, change, limit) && regressions++ < REGRESSIONS_LISTED)
 			diag_note(&cli_diag, "over the limit of %g%%: %s: %s", limit.percent,
 				  i ? change->name : "in all",
 				  diff_describe(change_values(comparison, change, MEASURE_TOTAL),
 						comparison->unit, sentence));
 	}
-	if (culprits > CULPRITS_NAMED)
-		diag_note(&cli_diag, "and %zu more", culprits - CULPRITS_NAMED);
-	return culprits ? EXIT_OVER_LIMIT : 0;
+	if (regressions > REGRESSIONS_LISTED)
+		diag_note(&cli_diag, "and %zu more", regressions - REGRESSIONS_LISTED);
+	return regressions ? EXIT_OVER_LIMIT : 0;
 }
 
 static int show(struct comparison *comparison)
@@ -109,7 +109,7 @@ static int show(struct comparison *comparison)
 	comparison_sort(comparison, diff.measure);
 	diff_write(output.file, comparison, &diff);
 	err = output_close(&output, 0);
-	return err || limit.percent < 0 ? err : judge(comparison);
+	return err || limit.percent < 0 ? err : check_limit(comparison);
 }
 
 static int run(int count, char **captures)

@@ -46,7 +46,7 @@ static int show(const struct stack_tree *tree, int count, char **captures)
 	if (err)
 		return err;
 	if (folded) {
-		/* The format has no place for it. */
+		/* Folded stacks have no field for the unit. */
 		diag_note(&cli_diag, "the weights are in %s", cost_unit_name(tree->events->unit));
 		err = flame_write_folded(output.file, tree);
 	} else {

@@ -8,7 +8,7 @@
 #include "pipeline/live/recorder.h"
 
 /* After a signal, how long a stopped terminal may keep the program from exiting. */
-#define SCREEN_PATIENCE_S 3
+#define EXIT_DEADLINE_S 3
 
 struct pattern {
 	regex_t regex;
@@ -75,7 +75,7 @@ static const struct cli_option options[] = {
 	{ 0 },
 };
 
-/* A signal that was ignored, as under nohup, stays so. */
+/* If SIGHUP is ignored, as under nohup, it stays ignored. */
 static int open_stop_signals(void)
 {
 	struct sigaction hangup;
@@ -90,14 +90,14 @@ static int open_stop_signals(void)
 	return signalfd(-1, &stop_signals, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
-/* Nothing can be lost any more, so signals may kill again. */
+/* The log is saved, so signals get their default action again. */
 static void on_saved(void *ctx)
 {
 	struct signalfd_siginfo received;
 
 	(void)ctx;
 	while (read(recording.stop_fd, &received, sizeof(received)) > 0)
-		alarm(SCREEN_PATIENCE_S);
+		alarm(EXIT_DEADLINE_S);
 	pthread_sigmask(SIG_UNBLOCK, &stop_signals, NULL);
 }
 

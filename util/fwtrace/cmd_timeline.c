@@ -6,7 +6,7 @@
 /* Some hundreds of megabytes, where viewers in a browser begin to run out of memory. */
 #define MANY_EVENTS 5000000
 
-static void give_advice(const struct timeline *timeline)
+static void note_viewer_limits(const struct timeline *timeline)
 {
 	enum cost_unit unit = timeline->out.events->unit;
 
@@ -40,7 +40,7 @@ static int run(int count, char **captures)
 	if (!err)
 		err = timeline_finish(&timeline);
 	if (!err)
-		give_advice(&timeline);
+		note_viewer_limits(&timeline);
 	timeline_free(&timeline);
 	pipeline_free(&pipeline);
 	return output_close(&output, err);

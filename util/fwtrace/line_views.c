@@ -1,9 +1,9 @@
 #include "fwtrace/line_views.h"
 
-struct path_changes source_changes;
+struct path_remaps source_remaps;
 struct selection source_selection;
 
-static const char *add_listed(void *kind, const char *value)
+static const char *add_pattern(void *kind, const char *value)
 {
 	return array_push(&source_selection.patterns,
 			  (struct pattern){ .kind = *(enum pattern_kind *)kind, .text = value }) ?
@@ -11,27 +11,27 @@ static const char *add_listed(void *kind, const char *value)
 		       "fewer values";
 }
 
-static const char *add_change(void *target, const char *value)
+static const char *add_remap(void *target, const char *value)
 {
-	struct path_changes *changes = target;
+	struct path_remaps *remaps = target;
 	const char *equals = strchr(value, '=');
 
 	return equals && equals > value && equals[1] &&
-			       array_push(&changes->list, (struct path_change){ value, equals + 1,
-										equals - value }) ?
+			       array_push(&remaps->list, (struct path_remap){ value, equals + 1,
+									      equals - value }) ?
 		       NULL :
 		       "OLD=NEW, two directories";
 }
 
 const struct cli_option source_options[] = {
-	{ "function", 0, "PATTERN", "only the lines of these functions; repeatable", add_listed,
+	{ "function", 0, "PATTERN", "only the lines of these functions; repeatable", add_pattern,
 	  &(enum pattern_kind){ PATTERN_FUNCTION } },
-	{ "hide", 0, "PATTERN", "not the lines of these functions; repeatable", add_listed,
+	{ "hide", 0, "PATTERN", "not the lines of these functions; repeatable", add_pattern,
 	  &(enum pattern_kind){ PATTERN_HIDE } },
 	{ "source", 0, "PATTERN", "only functions from these files or directories; repeatable",
-	  add_listed, &(enum pattern_kind){ PATTERN_SOURCE } },
+	  add_pattern, &(enum pattern_kind){ PATTERN_SOURCE } },
 	{ "remap", 0, "OLD=NEW", "sources that were built in OLD are in NEW now; repeatable",
-	  add_change, &source_changes },
+	  add_remap, &source_remaps },
 	{ 0 },
 };
 
@@ -46,7 +46,7 @@ static int add_programs(struct catalog *catalog, const struct address_map *image
 	return err;
 }
 
-/* A snapshot brings its own code, so it decodes whatever the ELF holds. */
+/* A snapshot holds its own code, so it decodes even with the wrong ELF. This catches that. */
 static int check_images(const struct code_profile *code)
 {
 	for (size_t i = 0; i < code->instructions.count; i++)
@@ -59,7 +59,7 @@ static int check_images(const struct code_profile *code)
 		       0;
 }
 
-static void note_idle_patterns(void)
+static void note_unmatched_patterns(void)
 {
 	for (size_t i = 0; i < source_selection.patterns.count; i++) {
 		const struct pattern *pattern = &source_selection.patterns.items[i];
@@ -73,7 +73,7 @@ static void note_idle_patterns(void)
 int line_view_run(struct analysis_needs needs, int count, char **captures,
 		  int (*write)(FILE *file, const struct code_profile *code))
 {
-	struct code_profile code = { .tally.diag = &cli_diag };
+	struct code_profile code = { .range_counts.diag = &cli_diag };
 	const struct event_sink sink = code_profile_sink(&code, !needs.instructions);
 	struct pipeline pipeline;
 	struct output output;
@@ -94,7 +94,7 @@ int line_view_run(struct analysis_needs needs, int count, char **captures,
 		err = result_open(&output);
 	if (!err) {
 		err = output_close(&output, write(output.file, &code));
-		note_idle_patterns();
+		note_unmatched_patterns();
 	}
 	code_profile_free(&code);
 	pipeline_free(&pipeline);

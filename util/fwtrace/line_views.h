@@ -6,7 +6,7 @@
 
 /* Which code to list, and where its source is. */
 extern const struct cli_option source_options[];
-extern struct path_changes source_changes;
+extern struct path_remaps source_remaps;
 extern struct selection source_selection;
 
 #define LINE_VIEW_OPTION_GROUPS instruction_filter_options, ANALYSIS_OPTION_GROUPS

@@ -1,10 +1,10 @@
 #include "analysis/profile/call_graph.h"
 
-/* How a walk from the roots came to a node. */
+/* How the breadth-first search from the roots reached a node. */
 struct visit {
 	bool reached;
 	uint64_t depth;
-	struct graph_edge *by; /* the heaviest edge from the level above */
+	struct graph_edge *via; /* the heaviest edge into it from the level above */
 };
 
 static int by_ends(const void *left, const void *right)
@@ -83,19 +83,20 @@ static struct visit *visit_of(const struct walk *walk, const struct graph_node *
 	return &walk->visits[node->function->id];
 }
 
-static void reach(struct walk *walk, struct graph_node *node, struct graph_edge *by, uint64_t depth)
+static void reach(struct walk *walk, struct graph_node *node, struct graph_edge *via,
+		  uint64_t depth)
 {
 	struct visit *visit = visit_of(walk, node);
 
 	if (!visit->reached) {
-		*visit = (struct visit){ true, depth, by };
+		*visit = (struct visit){ true, depth, via };
 		walk->queue[walk->reached++] = node;
-	} else if (by && visit->by && visit->depth == depth && by->weight > visit->by->weight) {
-		visit->by = by;
+	} else if (via && visit->via && visit->depth == depth && via->weight > visit->via->weight) {
+		visit->via = via;
 	}
 }
 
-static void spread(struct walk *walk)
+static void search_callees(struct walk *walk)
 {
 	while (walk->done < walk->reached) {
 		const struct graph_node *node = walk->queue[walk->done++];
@@ -121,12 +122,12 @@ static void walk_from_roots(struct walk *walk, const char *root)
 		if (is_root && node->cost->seen)
 			reach(walk, node, NULL, 0);
 	}
-	spread(walk);
-	/* A cycle that nobody was seen to enter has no natural root. */
+	search_callees(walk);
+	/* A cycle of calls with no recorded call into it has no root, so any member serves. */
 	for (size_t i = 0; !root && i < graph->nodes.count; i++) {
 		if (graph->nodes.items[i].cost->seen)
 			reach(walk, &graph->nodes.items[i], NULL, 0);
-		spread(walk);
+		search_callees(walk);
 	}
 }
 
@@ -141,11 +142,11 @@ static int heaviest_first(const void *left, const void *right)
 static void show_with_path(struct walk *walk, struct graph_node *node)
 {
 	while (!node->shown) {
-		struct graph_edge *by = visit_of(walk, node)->by;
+		struct graph_edge *via = visit_of(walk, node)->via;
 
 		node->shown = true;
-		if (by)
-			node = by->caller;
+		if (via)
+			node = via->caller;
 	}
 }
 

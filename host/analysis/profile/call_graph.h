@@ -1,4 +1,4 @@
-/* A profile's calls, added up for each pair of functions, and the part of them worth showing. */
+/* A profile's calls, added up for each caller and callee, and which of them to show. */
 #pragma once
 
 #include "analysis/profile/profile.h"
@@ -19,11 +19,11 @@ struct graph_edge {
 	bool shown, open_at_crash;
 };
 
-/* Zero keeps everything. */
+/* A member that is zero or NULL sets no limit. */
 struct graph_selection {
 	const char *root; /* only this function and what it calls */
 	uint64_t depth;   /* in calls from the root, or from the functions that nobody calls */
-	/* These two keep, with each function, one path that leads to it. */
+	/* These two limits also keep one path from a root to each function that passes them. */
 	double least_percent;
 	uint64_t most_nodes;
 };

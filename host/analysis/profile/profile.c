@@ -1,7 +1,7 @@
 #include "analysis/profile/profile.h"
 
-/* What an unknown frame had cost when a crash showed which function it was. */
-struct named_cost {
+/* The cost of an unknown stack frame, up to the crash whose backtrace identified its function. */
+struct identified_cost {
 	const struct function *unknown, *function;
 	uint64_t self, total;
 	bool recursive;
@@ -43,20 +43,20 @@ static int on_leave(void *ctx, const struct stack_frame *frame)
 	return 0;
 }
 
-static bool note_named_cost(struct profile *profile, const struct stack_frame *frame,
-			    const struct function *function)
+static bool add_identified_cost(struct profile *profile, const struct stack_frame *frame,
+				const struct function *function)
 {
 	const struct track *track = frame->track;
 	bool has_child = frame->depth + 1 < track->frames.count;
 	uint64_t own_until = has_child ? frame[1].spent_before : track->spent;
 
-	return array_push(&profile->named,
-			  (struct named_cost){ .unknown = frame->function,
-					       .function = function,
-					       .self = own_until - frame->spent_before -
-						       frame->spent_in_children,
-					       .total = track->spent - frame->spent_before,
-					       .recursive = frame->recursive });
+	return array_push(&profile->identified,
+			  (struct identified_cost){ .unknown = frame->function,
+						    .function = function,
+						    .self = own_until - frame->spent_before -
+							    frame->spent_in_children,
+						    .total = track->spent - frame->spent_before,
+						    .recursive = frame->recursive });
 }
 
 static int on_point(void *ctx, const struct point *point)
@@ -68,7 +68,7 @@ static int on_point(void *ctx, const struct point *point)
 	const struct crash *crash = &point->crash;
 	const struct stack_frame *unknown = crash_unknown_frame(point);
 
-	if (unknown && !note_named_cost(profile, unknown, crash->unknown_function))
+	if (unknown && !add_identified_cost(profile, unknown, crash->unknown_function))
 		return ERR_MEMORY;
 	for (size_t i = 0; i < crash->depth; i++) {
 		if (!array_reserve(&profile->calls, (size_t)crash->stack[i]->id + 1))
@@ -92,7 +92,7 @@ struct event_sink profile_sink(struct profile *profile)
 				    .totals_only = true };
 }
 
-static void move_named_cost(struct profile *profile, const struct named_cost *cost)
+static void move_identified_cost(struct profile *profile, const struct identified_cost *cost)
 {
 	struct function_cost *from = &profile->functions.items[cost->unknown->id];
 	struct function_cost *to = &profile->functions.items[cost->function->id];
@@ -102,7 +102,7 @@ static void move_named_cost(struct profile *profile, const struct named_cost *co
 	from->seen = from->total != 0;
 	to->seen = true;
 	to->self += cost->self;
-	/* Its other calls may have been inside this one, and must not count twice. */
+	/* The function's other calls may have been nested in this one, and must not count twice. */
 	to->total = to->calls ? MAX(to->total + cost->self, cost->total) : to->total + cost->total;
 }
 
@@ -126,8 +126,8 @@ int profile_finish(struct profile *profile, const struct events *events)
 		profile->functions.items[call->callee->id].calls += count;
 		profile->all_calls += count;
 	}
-	for (size_t i = 0; i < profile->named.count; i++)
-		move_named_cost(profile, &profile->named.items[i]);
+	for (size_t i = 0; i < profile->identified.count; i++)
+		move_identified_cost(profile, &profile->identified.items[i]);
 	for (size_t i = 0; i < catalog->functions.count; i++)
 		profile->all_cost += profile->functions.items[i].self;
 	return 0;
@@ -137,6 +137,6 @@ void profile_free(struct profile *profile)
 {
 	free(profile->functions.items);
 	free(profile->calls.items);
-	free(profile->named.items);
+	free(profile->identified.items);
 	*profile = (struct profile){ 0 };
 }

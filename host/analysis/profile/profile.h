@@ -19,11 +19,11 @@
 	} while (0)
 
 struct function_cost {
-	bool seen;
+	bool seen;    /* it ran, or it made a call */
 	bool crashed; /* a fault happened in it */
 	uint64_t calls;
-	uint64_t self, total; /* `total` counts the time of recursive calls once */
-	struct durations whole;
+	uint64_t self, total;   /* `total` counts the time of recursive calls once */
+	struct durations whole; /* of the calls that were seen from entry to return */
 };
 
 struct call_cost {
@@ -32,12 +32,12 @@ struct call_cost {
 	bool open_at_crash;
 };
 
-/* Starts zeroed. */
+/* All zero is an empty profile. */
 struct profile {
 	/* By ID. After profile_finish() they are as long as the catalog's arrays. */
 	ARRAY(struct function_cost) functions;
 	ARRAY(struct call_cost) calls;
-	ARRAY(struct named_cost) named;
+	ARRAY(struct identified_cost) identified; /* costs to move from "(unknown)" to a function */
 
 	/* Set by profile_finish(). */
 	const struct catalog *catalog;

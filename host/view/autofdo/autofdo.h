@@ -26,7 +26,7 @@ struct sample_key {
 	struct sample *parent;
 	const struct sample_name *name; /* NULL for a line */
 	uint32_t kind;
-	/* Of a line, or of an inlined call: lines from the start of the parent. */
+	/* For a line or an inlined call. `offset` is in lines from the parent's declaration. */
 	uint16_t offset, discriminator;
 };
 
@@ -40,7 +40,7 @@ struct sample {
 	const struct scope *copy;
 	uint64_t copy_count;
 	bool copy_has_statement;
-	uint64_t part_entries; /* of a function: those of the parts that were split off it */
+	uint64_t part_entries; /* of a function: entries to its ".part" clones */
 	UT_hash_handle hh;
 };
 
@@ -48,7 +48,7 @@ struct samples {
 	struct sample root; /* its children are the real functions, hottest first */
 	struct sample_name *names;
 	struct sample *index;
-	/* Executed instructions: those in the profile, and of them, the other compiler's. */
+	/* Executed instructions in the profile, and how many of them another compiler built. */
 	uint64_t instructions, foreign_instructions;
 };
 

@@ -1,4 +1,4 @@
-#include "view/autofdo/formats.h"
+#include "view/autofdo/autofdo.h"
 
 #define MAGIC                0x67636461 /* "gcda" */
 #define VERSION              2
@@ -7,7 +7,7 @@
 #define TAG_MODULES          0xae000000
 #define HISTOGRAM_OF_CALLEES 7
 
-/* With no file it only measures, for the length that comes before each section. */
+/* With no file it only counts bytes, for the length that comes before each section. */
 struct writer {
 	FILE *file;
 	uint32_t size;
@@ -48,14 +48,14 @@ static void put_names(struct writer *writer, const struct samples *samples)
 		put_string(writer, name->text);
 }
 
-static void put_place(struct writer *writer, const struct sample *sample)
+static void put_location(struct writer *writer, const struct sample *sample)
 {
 	put32(writer, (uint32_t)sample->key.offset << 16 | sample->key.discriminator);
 }
 
 static void put_line(struct writer *writer, const struct sample *line)
 {
-	put_place(writer, line);
+	put_location(writer, line);
 	put32(writer, line->children.count);
 	put64(writer, line->count);
 	for (size_t i = 0; i < line->children.count; i++) {
@@ -94,7 +94,7 @@ static void put_function(struct writer *writer, const struct sample *function)
 	put32(writer, function->children.count - lines);
 	put_lines(writer, function->children.items, lines);
 	for (size_t i = lines; i < function->children.count; i++) {
-		put_place(writer, function->children.items[i]);
+		put_location(writer, function->children.items[i]);
 		put_function(writer, function->children.items[i]);
 	}
 }

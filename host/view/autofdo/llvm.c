@@ -1,9 +1,9 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "view/autofdo/formats.h"
+#include "view/autofdo/autofdo.h"
 
-/* The format has no quoting, so a character that it would act on becomes a question mark. */
+/* The format has no quoting, so a character that has a meaning in it becomes a question mark. */
 static void put_name(FILE *file, const struct sample *sample)
 {
 	const unsigned char *name = (const unsigned char *)sample->key.name->text;

@@ -2,7 +2,7 @@
 
 #include "base/quote.h"
 #include "image/scopes.h"
-#include "view/autofdo/formats.h"
+#include "view/autofdo/autofdo.h"
 
 static size_t count_pairs(const struct pair_counts *pairs, const struct program *program)
 {
@@ -13,7 +13,7 @@ static size_t count_pairs(const struct pair_counts *pairs, const struct program 
 	return count;
 }
 
-/* Readers add the base back, modulo 2^64. */
+/* Addresses are relative to the first loadable segment. Readers add it back, modulo 2^64. */
 static void put_pairs(FILE *file, const struct pair_counts *pairs, const struct program *program,
 		      const char *link)
 {

@@ -1,4 +1,4 @@
-#include "view/autofdo/formats.h"
+#include "view/autofdo/autofdo.h"
 
 #include "analysis/profile/lines/code_profile.h"
 #include "image/scopes.h"
@@ -37,7 +37,7 @@ static const struct sample_name *name_of(struct samples *samples, const char *te
 	return NULL;
 }
 
-/* Finds or makes a child. NULL if memory ran out, now or for the parent. */
+/* Finds or adds a child of `key.parent`. NULL if memory ran out, or if the parent is NULL. */
 static struct sample *child_of(struct samples *samples, struct sample_key key, const char *name)
 {
 	struct sample *sample;
@@ -72,9 +72,9 @@ static unsigned int take_packed(unsigned int *bits)
 	return (value & 0x1f) | (value & 0x20 ? value >> 1 & 0xfe0 : 0);
 }
 
-/* `repeats` is set to how many passes through the line one run of its code stands for. */
-static struct sample_key place_in(const struct builder *b, const struct scope *scope,
-				  struct source_line at, unsigned int *repeats)
+/* `repeats` is set to the unroll factor: how many passes one run of the code stands for. */
+static struct sample_key location_in(const struct builder *b, const struct scope *scope,
+				     struct source_line at, unsigned int *repeats)
 {
 	struct sample_key key = { .offset = at.line - scope->declared.line,
 				  .discriminator = at.discriminator };
@@ -96,7 +96,7 @@ static struct sample *function_of(struct builder *b, const struct scope *scope)
 	unsigned int repeats;
 
 	if (scope->parent) {
-		key = place_in(b, scope->parent, scope->called_at, &repeats);
+		key = location_in(b, scope->parent, scope->called_at, &repeats);
 		key.parent = function_of(b, scope->parent);
 	}
 	key.kind = SAMPLE_FUNCTION;
@@ -109,7 +109,7 @@ static bool is_entry(const struct symbol *symbol, uint64_t address)
 	       !strstr(symbol->name + symbol_stem_size(symbol->name), ".cold");
 }
 
-/* Sorts the branches that leave an instruction into calls, and loops back to the entry. */
+/* Counts an instruction's taken branches as calls, or as loops back to its function's entry. */
 static bool count_branches(struct builder *b, const struct instruction_count *instruction,
 			   struct sample *line)
 {
@@ -147,9 +147,9 @@ static bool count_branches(struct builder *b, const struct instruction_count *in
 }
 
 /*
- * A line counts as its busiest instruction does, added up over the clones of its function. GCC
- * moves instructions out of cold blocks, but not the marks that begin statements: so where a line
- * has such marks, only they count.
+ * A line's count is that of its most executed instruction, summed over the clones of its function.
+ * GCC moves instructions out of cold blocks, but not the line table's is_stmt marks: so if a line
+ * has marked instructions, only those count.
  */
 static void count_line(const struct builder *b, struct sample *line, uint64_t count,
 		       bool is_statement)
@@ -184,7 +184,7 @@ static int visit(void *ctx, const struct instruction_count *instruction, uint64_
 	/* Optimised code has stray instructions whose line belongs to another function. */
 	if (scope && at.line && at.line >= scope->declared.line &&
 	    (at.file == scope->declared.file || !scope->parent)) {
-		struct sample_key key = place_in(b, scope, at, &repeats);
+		struct sample_key key = location_in(b, scope, at, &repeats);
 
 		key.parent = function_of(b, scope);
 		line = child_of(b->samples, key, NULL);
@@ -214,7 +214,7 @@ static int add_function(struct builder *b, struct program *program)
 	if (!first || !is_entry(symbol, symbol->start))
 		return 0;
 
-	/* A call that goes on into a split-off part must not count twice. */
+	/* A call that continues into a ".part" clone must not count twice. */
 	uint64_t entries = first->runs - MIN(b->loops, first->runs);
 
 	if (strstr(symbol->name + symbol_stem_size(symbol->name), ".part"))
@@ -224,7 +224,7 @@ static int add_function(struct builder *b, struct program *program)
 	return 0;
 }
 
-static int by_place(const void *left, const void *right)
+static int by_location(const void *left, const void *right)
 {
 	const struct sample *a = *(struct sample *const *)left, *b = *(struct sample *const *)right;
 	const int order[] = {
@@ -241,16 +241,16 @@ static int by_place(const void *left, const void *right)
 	return a->key.name ? strcmp(a->key.name->text, b->key.name->text) : 0;
 }
 
-static void settle(struct sample *sample)
+static void total_and_sort(struct sample *sample)
 {
 	for (size_t i = 0; i < sample->children.count; i++) {
 		struct sample *child = sample->children.items[i];
 
-		settle(child);
+		total_and_sort(child);
 		sample->total += child->key.kind == SAMPLE_LINE ? child->count : child->total;
 	}
 	sample->count = MAX(sample->count, sample->part_entries);
-	array_sort(&sample->children, by_place);
+	array_sort(&sample->children, by_location);
 }
 
 int samples_build(struct samples *samples, const struct code_profile *code, enum compiler compiler)
@@ -270,7 +270,7 @@ int samples_build(struct samples *samples, const struct code_profile *code, enum
 			err = add_function(&builder, instruction->program);
 		}
 	}
-	settle(&samples->root);
+	total_and_sort(&samples->root);
 	return err;
 }
 

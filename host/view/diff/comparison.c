@@ -31,8 +31,8 @@ static bool add_side(struct comparison *comparison, const struct profile *profil
 	return true;
 }
 
-/* A function may move to another file. Only a name that one build has twice needs its file. */
-static void forget_needless_files(struct change *same_name, size_t count)
+/* A function may move to another file, so compare files only if a build has the name twice. */
+static void drop_unneeded_files(struct change *same_name, size_t count)
 {
 	size_t on_side[2] = { 0, 0 };
 	bool all_have_files = true;
@@ -63,7 +63,7 @@ static void pair_up(struct comparison *comparison)
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		while (end < count && !strcmp(changes[first].name, changes[end].name))
 			end++;
-		forget_needless_files(changes + first, end - first);
+		drop_unneeded_files(changes + first, end - first);
 	}
 	array_merge(&comparison->changes, by_identity, add_change);
 }

@@ -30,11 +30,11 @@ static char *format_difference(const uint64_t values[2], enum cost_unit unit,
 char *diff_describe(const uint64_t values[2], enum cost_unit unit, char text[DIFF_SENTENCE_SIZE])
 {
 	char old[AMOUNT_SIZE], new[AMOUNT_SIZE], percent[AMOUNT_SIZE];
-	bool names_itself = unit == UNIT_NANOSECONDS;
+	bool includes_unit = unit == UNIT_NANOSECONDS;
 
 	snprintf(text, DIFF_SENTENCE_SIZE, "%s -> %s%s%s (%s)",
 		 amount_format(values[OLD], unit, old), amount_format(values[NEW], unit, new),
-		 names_itself ? "" : " ", names_itself ? "" : cost_unit_name(unit),
+		 includes_unit ? "" : " ", includes_unit ? "" : cost_unit_name(unit),
 		 format_percent(values, percent));
 	return text;
 }

@@ -21,15 +21,15 @@ enum measure {
 
 struct change {
 	const char *name;
-	const char *file; /* its last part, where several functions have the name; else NULL */
+	const char *file; /* its base name, where several functions have the name; else NULL */
 	bool ran[2];
 	uint64_t values[MEASURE_COUNT][2];
-	double growth; /* in what was last sorted by */
+	double growth; /* in the measure given to comparison_sort() */
 };
 
 struct comparison {
 	enum cost_unit unit;
-	struct change whole; /* its self and total are the same */
+	struct change whole; /* the whole capture; its self and total are equal */
 	ARRAY(struct change) changes;
 };
 
@@ -49,7 +49,7 @@ static inline const uint64_t *change_values(const struct comparison *comparison,
 
 struct growth_limit {
 	double percent;
-	/* A function's growth is let pass if it is less than this much of the old whole. */
+	/* A function's growth is ignored if it is below this share of the old capture's cost. */
 	double noise_percent;
 };
 

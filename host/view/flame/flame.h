@@ -22,14 +22,14 @@ struct stack_node {
 	struct stack_key key;
 	uint64_t self, calls;
 	unsigned int level;
-	bool used; /* it, or one under it, may have a cost */
+	bool used; /* it or a descendant may have a cost */
 	/* In the order of their first calls. */
 	struct stack_node *first_child, *last_child, *next_sibling;
 
 	/* Set by stack_tree_finish(), in the unit of cost or else in calls. */
 	uint64_t own_weight, weight;
 
-	const struct function *turned_out_to_be; /* of an open unknown frame */
+	const struct function *identified_as; /* what a crash showed this unknown frame to be */
 
 	enum track_kind track_kind;
 	uint64_t track_key;
@@ -37,7 +37,9 @@ struct stack_node {
 	UT_hash_handle hh;
 };
 
-/* Starts zeroed, but for `events`. */
+/*
+ * The caller sets `events`, and zeroes the rest. Text records need the pipeline's `nests_records`.
+ */
 struct stack_tree {
 	const struct events *events;
 	struct stack_node root;
@@ -50,7 +52,7 @@ struct stack_tree {
 };
 
 struct event_sink stack_tree_sink(struct stack_tree *tree);
-/* Works out the weights. Fails if there are none. */
+/* Computes the weights. Fails if they are all zero. */
 int stack_tree_finish(struct stack_tree *tree);
 void stack_tree_free(struct stack_tree *tree);
 

@@ -5,12 +5,12 @@
 #include "view/amount.h"
 
 /*
- * A crash may yet name an unknown frame. So what happens in one is collected under this, and is
- * moved when the frame ends.
+ * A later crash may identify an unknown stack frame. So its costs are collected under this
+ * placeholder, and moved to the right function when the frame ends.
  */
 static const struct function pending = { .name = UNKNOWN_FUNCTION };
 
-static void adopt(struct stack_node *parent, struct stack_node *child)
+static void append_child(struct stack_node *parent, struct stack_node *child)
 {
 	*(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = child;
 	parent->last_child = child;
@@ -80,7 +80,7 @@ static struct stack_node *find_or_add(struct stack_tree *tree, struct stack_key 
 		free(node);
 		return NULL;
 	}
-	adopt(key.parent, node);
+	append_child(key.parent, node);
 	return node;
 }
 
@@ -101,8 +101,8 @@ static inline struct stack_node *cached(struct stack_tree *tree, struct stack_ke
 }
 
 /* Kept out of on_enter(), so that the usual case there saves no registers. */
-__attribute__((noinline)) static int enter_slowly(struct stack_tree *tree,
-						  const struct stack_frame *frame)
+__attribute__((noinline)) static int enter_slow_path(struct stack_tree *tree,
+						     const struct stack_frame *frame)
 {
 	if (!frame_data_reserve(&tree->frame_nodes, frame))
 		return ERR_MEMORY;
@@ -125,18 +125,18 @@ static int on_enter(void *ctx, const struct stack_frame *frame)
 
 	if (unlikely(!frame->depth ||
 		     frame->depth >= tree->frame_nodes.items[frame->track->id].capacity))
-		return enter_slowly(tree, frame);
+		return enter_slow_path(tree, frame);
 
 	struct stack_node **slot = frame_data(&tree->frame_nodes, frame);
 
 	*slot = cached(tree, (struct stack_key){ slot[-1], frame->function });
 	if (unlikely(!*slot))
-		return enter_slowly(tree, frame);
+		return enter_slow_path(tree, frame);
 	(*slot)->calls += frame->calls;
 	return 0;
 }
 
-/* Leaves `from` and all under it with nothing. Recurses STACK_LEVELS_MAX deep at most. */
+/* Moves the costs of the subtree `from` to `key`. Recurses STACK_LEVELS_MAX deep at most. */
 static int move_costs(struct stack_tree *tree, struct stack_node *from, struct stack_key key)
 {
 	struct stack_node *to = find_or_add(tree, key);
@@ -157,8 +157,8 @@ static int move_costs(struct stack_tree *tree, struct stack_node *from, struct s
 	return err;
 }
 
-__attribute__((noinline)) static int leave_slowly(struct stack_tree *tree,
-						  const struct stack_frame *frame)
+__attribute__((noinline)) static int leave_slow_path(struct stack_tree *tree,
+						     const struct stack_frame *frame)
 {
 	struct stack_node *node = *frame_data(&tree->frame_nodes, frame);
 	struct stack_key key = { node->key.parent, frame->function };
@@ -167,9 +167,9 @@ __attribute__((noinline)) static int leave_slowly(struct stack_tree *tree,
 		return ERR_MEMORY;
 	if (node->key.function != &pending || !frame_is_unknown(frame))
 		return 0;
-	if (node->turned_out_to_be)
-		key.function = node->turned_out_to_be;
-	node->turned_out_to_be = NULL;
+	if (node->identified_as)
+		key.function = node->identified_as;
+	node->identified_as = NULL;
 	return move_costs(tree, node, key);
 }
 
@@ -180,8 +180,9 @@ static int on_leave(void *ctx, const struct stack_frame *frame)
 
 	node->self += frame->self;
 	node->used = true;
-	return likely(frame->depth && node->key.function != &pending) ? 0 :
-									leave_slowly(tree, frame);
+	return likely(frame->depth && node->key.function != &pending) ?
+		       0 :
+		       leave_slow_path(tree, frame);
 }
 
 static int on_point(void *ctx, const struct point *point)
@@ -191,7 +192,7 @@ static int on_point(void *ctx, const struct point *point)
 		point->kind == POINT_CRASH ? crash_unknown_frame(point) : NULL;
 
 	if (frame)
-		(*frame_data(&tree->frame_nodes, frame))->turned_out_to_be =
+		(*frame_data(&tree->frame_nodes, frame))->identified_as =
 			point->crash.unknown_function;
 	return 0;
 }
@@ -216,11 +217,11 @@ struct event_sink stack_tree_sink(struct stack_tree *tree)
 }
 
 /* Recurses STACK_LEVELS_MAX deep at most. */
-static void weigh(struct stack_node *node, enum cost_unit unit)
+static void compute_weights(struct stack_node *node, enum cost_unit unit)
 {
 	node->weight = node->own_weight = unit ? node->self : node->calls;
 	for (struct stack_node *child = node->first_child; child; child = child->next_sibling) {
-		weigh(child, unit);
+		compute_weights(child, unit);
 		node->weight += child->weight;
 	}
 }
@@ -239,7 +240,7 @@ static void gather_tracks(struct stack_tree *tree)
 			if (track->track_kind != kind)
 				continue;
 			if (kind == TRACK_INTERRUPT || tasks > 1) {
-				adopt(&tree->root, track);
+				append_child(&tree->root, track);
 				continue;
 			}
 			tree->root.first_child = track->first_child;
@@ -253,7 +254,7 @@ int stack_tree_finish(struct stack_tree *tree)
 	const struct events *events = tree->events;
 
 	gather_tracks(tree);
-	weigh(&tree->root, events->unit);
+	compute_weights(&tree->root, events->unit);
 	if (!tree->root.weight)
 		return diag_fail(events->diag, ERR_EMPTY, "%s: no %s to draw%s", events->capture,
 				 cost_quantity_name(events->unit),

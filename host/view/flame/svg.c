@@ -4,7 +4,7 @@
 #include "view/amount.h"
 #include "view/flame/flame.h"
 
-/* In pixels. The script learns them from the picture. */
+/* In pixels. The script reads them from the SVG's data attributes. */
 #define WIDTH       1200
 #define MARGIN      10
 #define HEADER      74
@@ -64,8 +64,8 @@ static unsigned int count_rows(const struct picture *picture, const struct stack
 	return below + 1;
 }
 
-/* From 0 to 1, and the same in every picture. */
-static double scatter(const char *text)
+/* A hash from 0 to 1, so that a name has the same colour in every picture. */
+static double hash_fraction(const char *text)
 {
 	uint32_t hash = 2166136261u;
 
@@ -84,8 +84,8 @@ static unsigned int colour_of(const struct function *function, bool in_interrupt
 		return 0xdde2e8;
 
 	const char *file = function->declared.file;
-	double hue = scatter(file ? basename(file) : function->name);
-	double paleness = 0.05 + 0.3 * scatter(function->name);
+	double hue = hash_fraction(file ? basename(file) : function->name);
+	double paleness = 0.05 + 0.3 * hash_fraction(function->name);
 	unsigned int rgb = 0;
 
 	for (int i = 0; i < 3; i++) {
@@ -129,7 +129,7 @@ static void write_details(const struct picture *picture, const struct stack_node
 }
 
 /* The size in bytes of the first characters of a name. */
-static size_t size_of_start(const char *name, size_t characters)
+static size_t prefix_size(const char *name, size_t characters)
 {
 	size_t size = 0;
 
@@ -143,10 +143,10 @@ static void write_label(FILE *file, const char *name, double width)
 	long room = (long)((width - 2 * PADDING) / CHARACTER);
 	char start[WIDTH];
 
-	if (room > 0 && !name[size_of_start(name, room)]) {
+	if (room > 0 && !name[prefix_size(name, room)]) {
 		escape_xml(file, name);
 	} else if (room >= LABEL_LEAST) {
-		snprintf(start, sizeof(start), "%.*s", (int)size_of_start(name, room - 1), name);
+		snprintf(start, sizeof(start), "%.*s", (int)prefix_size(name, room - 1), name);
 		escape_xml(file, start);
 		fputs("…", file);
 	}

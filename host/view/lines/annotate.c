@@ -14,26 +14,26 @@ struct annotator {
 
 	const struct file_counts *open;
 	struct source_text text;
-	struct source_doubts doubts;
+	struct source_problems problems;
 	bool *checked; /* for each file */
 };
 
 static int open_source(struct annotator *a, const struct file_counts *file)
 {
 	char buffer[PATH_MAX];
-	const char *path = source_path_now(a->options->paths, file->path, buffer);
+	const char *path = source_path_remap(a->options->paths, file->path, buffer);
 	bool *checked = &a->checked[file - a->lines->files.items];
 
 	if (a->open == file)
 		return 0;
 	a->open = file;
 	if (!*checked)
-		source_check(&a->doubts, file, path);
+		source_check(&a->problems, file, path);
 	*checked = true;
 	return source_text_read(&a->text, path);
 }
 
-static void put_heads(const struct annotator *a, const char *last)
+static void put_headings(const struct annotator *a, const char *last)
 {
 	fprintf(a->file, "%10s", a->lines->from_records ? "calls" : "count");
 	if (a->unit)
@@ -146,7 +146,8 @@ static void put_line(const struct annotator *a, uint64_t number)
 }
 
 /* The next line that has a count or makes a call, from `from` on; or 0. */
-static uint64_t next_notable(const struct annotator *a, size_t *line, size_t *call, uint64_t from)
+static uint64_t next_active_line(const struct annotator *a, size_t *line, size_t *call,
+				 uint64_t from)
 {
 	const struct file_counts *file = a->open;
 
@@ -169,10 +170,10 @@ static void put_lines(const struct annotator *a)
 	uint64_t context = a->options->all ? last : MIN(a->options->context, last);
 	size_t line = 0, call = 0;
 
-	for (uint64_t notable = 0; (notable = next_notable(a, &line, &call, notable + 1));) {
-		uint64_t first = notable > last ? notable : notable - MIN(context, notable - 1);
+	for (uint64_t active = 0; (active = next_active_line(a, &line, &call, active + 1));) {
+		uint64_t first = active > last ? active : active - MIN(context, active - 1);
 
-		/* The dots would take as much room as one line. */
+		/* Show a single skipped line, since "..." would take as much room. */
 		if (shown && context && first == shown + 2 && first <= last)
 			first--;
 		if (shown && first > shown + 1 && last) {
@@ -180,7 +181,7 @@ static void put_lines(const struct annotator *a)
 			fputs("     ...\n", a->file);
 		}
 		for (uint64_t number = MAX(first, shown + 1);
-		     number <= MAX(notable, MIN(notable + context, last)); number++)
+		     number <= MAX(active, MIN(active + context, last)); number++)
 			put_line(a, shown = number);
 	}
 }
@@ -193,13 +194,13 @@ static int put_file(struct annotator *a, const struct file_counts *file)
 	if (err)
 		return err;
 	fputc('\n', a->file);
-	escape_line(a->file, source_path_now(a->options->paths, file->path, buffer));
+	escape_line(a->file, source_path_remap(a->options->paths, file->path, buffer));
 	if (a->unit) {
 		fputs(": ", a->file);
 		put_share(a, file->cost);
 	}
 	fputc('\n', a->file);
-	put_heads(a, "  line");
+	put_headings(a, "  line");
 	put_lines(a);
 	return 0;
 }
@@ -264,7 +265,7 @@ static int put_table(struct annotator *a)
 	int err = annotate_rank_lines(a->lines, a->options->most_lines, &ranked, &count);
 
 	fputc('\n', a->file);
-	put_heads(a, "line");
+	put_headings(a, "line");
 	for (size_t i = 0; !err && i < count; i++) {
 		const struct line_count *line = ranked[i].line;
 
@@ -315,7 +316,7 @@ int annotate_write(FILE *file, const struct line_profile *lines, struct disassem
 
 	int err = options->most_lines ? put_table(&annotator) : put_files(&annotator);
 
-	source_note_doubts(&annotator.doubts, "shown without text", lines->code->catalog->diag);
+	source_note_problems(&annotator.problems, "shown without text", lines->code->catalog->diag);
 	source_text_free(&annotator.text);
 	free(annotator.checked);
 	return err;

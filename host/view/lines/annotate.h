@@ -7,7 +7,7 @@
 #include "view/lines/sources.h"
 
 struct annotate_options {
-	const struct path_changes *paths;
+	const struct path_remaps *paths;
 	uint64_t context;    /* lines to show around those that ran */
 	uint64_t most_lines; /* if not 0: a table of the costliest lines */
 	bool all;            /* whole files, and those that never ran */

@@ -62,7 +62,7 @@ static void put_line(struct writer *w, const struct file_counts *file, unsigned 
 	char buffer[PATH_MAX];
 
 	json_begin(w->json, NULL, '{', JSON_INLINE);
-	json_string(w->json, "file", source_path_now(w->options->paths, file->path, buffer));
+	json_string(w->json, "file", source_path_remap(w->options->paths, file->path, buffer));
 	json_number(w->json, "line", number);
 	json_string(w->json, "unit", cost_unit_name(w->lines->code->calls.unit));
 	if (line) {

@@ -15,8 +15,8 @@ struct entry {
 	uint64_t calls, cost;
 };
 
-/* A name is spelled out once, and after that is only a number. */
-struct numbered {
+/* The format's name compression: a name is written once, and later only its number. */
+struct name_id {
 	unsigned int number;
 	UT_hash_handle hh;
 	char name[];
@@ -27,7 +27,7 @@ struct writer {
 	const struct code_profile *code;
 	const struct callgrind_options *options;
 	ARRAY(struct entry) entries;
-	struct numbered *objects, *files, *functions;
+	struct name_id *objects, *files, *functions;
 	char **names; /* by function ID, for those whose own is not unique */
 	bool out_of_memory;
 };
@@ -68,7 +68,10 @@ static int add_instructions(struct writer *w)
 	return 0;
 }
 
-/* Records, and code without symbols, give only whole functions. With no time, a call costs one. */
+/*
+ * Function records, and code without symbols, have costs only for whole functions. With no time,
+ * each call costs 1.
+ */
 static void add_functions(struct writer *w)
 {
 	const struct profile *profile = &w->code->calls;
@@ -87,7 +90,7 @@ static void add_functions(struct writer *w)
 	}
 }
 
-/* A call's site is any address inside its instruction. */
+/* `call->site` may be any address inside the call instruction. This finds its start. */
 static uint64_t call_address(const struct code_profile *code, const struct call *call)
 {
 	size_t after = code_profile_seek(code, call->caller->program, call->site + 1);
@@ -108,7 +111,7 @@ static void add_calls(struct writer *w)
 		const struct call *call = profile->catalog->calls.items[id];
 		const struct call_cost *cost = &profile->calls.items[id];
 
-		/* Readers take the cost of no calls for the caller's own. */
+		/* Write at least 1 call: readers count the cost of 0 calls as the caller's own. */
 		if (cost->count || cost->total)
 			add_entry(w,
 				  (struct entry){ call->caller, call->callee, call->at,
@@ -117,7 +120,7 @@ static void add_calls(struct writer *w)
 	}
 }
 
-static int by_place(const void *left, const void *right)
+static int by_position(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
 	const int order[] = {
@@ -146,8 +149,8 @@ static int by_name(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
-/* gprof2dot would make one node of two static functions, or of two overloads. */
-static void tell_namesakes_apart(struct writer *w)
+/* gprof2dot would merge two static functions of one name, or two overloads. */
+static void make_names_unique(struct writer *w)
 {
 	const struct catalog *catalog = w->code->catalog;
 	ARRAY(const struct function *) sorted = { 0 };
@@ -174,9 +177,9 @@ static void tell_namesakes_apart(struct writer *w)
 	free(sorted.items);
 }
 
-static void put_name(struct writer *w, const char *key, struct numbered **known, const char *name)
+static void put_name(struct writer *w, const char *key, struct name_id **known, const char *name)
 {
-	struct numbered *entry;
+	struct name_id *entry;
 
 	HASH_FIND_STR(*known, name, entry);
 	if (entry) {
@@ -204,7 +207,7 @@ static void put_path(struct writer *w, const char *key, const char *path)
 	char buffer[PATH_MAX];
 
 	put_name(w, key, &w->files,
-		 path ? source_path_now(w->options->paths, path, buffer) : UNKNOWN);
+		 path ? source_path_remap(w->options->paths, path, buffer) : UNKNOWN);
 }
 
 static void put_function(struct writer *w, const struct function *function, bool is_callee)
@@ -281,12 +284,12 @@ int callgrind_write(FILE *file, const struct code_profile *code,
 
 	add_functions(&writer);
 	add_calls(&writer);
-	array_merge(&writer.entries, by_place, add_costs);
+	array_merge(&writer.entries, by_position, add_costs);
 	if (!err && !writer.entries.count && !writer.out_of_memory)
 		err = diag_fail(code->catalog->diag, ERR_EMPTY, "none of the selected code ran");
 	writer.names = calloc(code->catalog->functions.count + 1, sizeof(*writer.names));
 	if (!err && writer.names) {
-		tell_namesakes_apart(&writer);
+		make_names_unique(&writer);
 		put_header(&writer);
 		put_entries(&writer);
 		for (size_t id = 0; id < code->catalog->functions.count; id++)

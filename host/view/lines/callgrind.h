@@ -7,7 +7,7 @@
 #include "view/lines/sources.h"
 
 struct callgrind_options {
-	const struct path_changes *paths;
+	const struct path_remaps *paths;
 	struct selection *selection;
 	bool by_instruction; /* give each instruction's address beside its line */
 };

@@ -31,26 +31,27 @@ struct coverage_totals coverage_add_up(const struct line_profile *lines)
 	return totals;
 }
 
-void coverage_drop_missing(struct line_profile *lines, const struct path_changes *paths)
+void coverage_drop_missing(struct line_profile *lines, const struct path_remaps *paths)
 {
-	struct source_doubts doubts = { 0 };
+	struct source_problems problems = { 0 };
 	char buffer[PATH_MAX];
 	size_t kept = 0;
 
 	for (size_t i = 0; i < lines->files.count; i++) {
 		const struct file_counts *file = &lines->files.items[i];
 
-		if (source_check(&doubts, file, source_path_now(paths, file->path, buffer)))
+		if (source_check(&problems, file, source_path_remap(paths, file->path, buffer)))
 			lines->files.items[kept++] = *file;
 	}
-	source_note_doubts(
-		&doubts, kept ? "left out unless you give --keep-missing" : "genhtml will need it",
-		lines->code->catalog->diag);
+	source_note_problems(&problems,
+			     kept ? "left out unless you give --keep-missing" :
+				    "genhtml will need it",
+			     lines->code->catalog->diag);
 	if (kept)
 		lines->files.count = kept;
 }
 
-/* lcov knows a function by its name in the file, which ends at a comma. */
+/* lcov identifies a function by its name within a file, and a comma would end the name. */
 static void put_name(FILE *out, const struct file_counts *file,
 		     const struct function_count *counted)
 {
@@ -87,13 +88,13 @@ static void put_branches(FILE *out, const struct file_counts *file)
 {
 	for (size_t i = 0, block = 0; i < file->branch_count; i++) {
 		const struct branch_count *branch = &file->branches[i];
-		const uint64_t ways[] = { branch->taken, branch->runs - branch->taken };
+		const uint64_t outcomes[] = { branch->taken, branch->runs - branch->taken };
 
 		block = i && branch[-1].at.line == branch->at.line ? block + 1 : 0;
-		for (size_t way = 0; way < ARRAY_SIZE(ways); way++) {
-			fprintf(out, "BRDA:%u,%zu,%zu,", branch->at.line, block, way);
+		for (size_t outcome = 0; outcome < ARRAY_SIZE(outcomes); outcome++) {
+			fprintf(out, "BRDA:%u,%zu,%zu,", branch->at.line, block, outcome);
 			if (branch->runs)
-				fprintf(out, "%" PRIu64 "\n", ways[way]);
+				fprintf(out, "%" PRIu64 "\n", outcomes[outcome]);
 			else
 				fputs("-\n", out);
 		}
@@ -106,7 +107,7 @@ static void put_part(FILE *out, const char *prefix, struct coverage_part part)
 }
 
 void coverage_write_lcov(FILE *out, const struct line_profile *lines,
-			 const struct path_changes *paths)
+			 const struct path_remaps *paths)
 {
 	for (size_t i = 0; i < lines->files.count; i++) {
 		const struct file_counts *file = &lines->files.items[i];
@@ -115,7 +116,7 @@ void coverage_write_lcov(FILE *out, const struct line_profile *lines,
 
 		coverage_add_file(&totals, file);
 		fputs("TN:\nSF:", out);
-		escape_line(out, source_path_now(paths, file->path, buffer));
+		escape_line(out, source_path_remap(paths, file->path, buffer));
 		fputc('\n', out);
 		put_functions(out, file);
 		put_part(out, "FN", totals.functions);

@@ -17,11 +17,11 @@ struct coverage_totals {
 void coverage_add_file(struct coverage_totals *totals, const struct file_counts *file);
 struct coverage_totals coverage_add_up(const struct line_profile *lines);
 
-/* genhtml stops at a file that it cannot read. If no source is here at all, none is dropped. */
-void coverage_drop_missing(struct line_profile *lines, const struct path_changes *paths);
+/* Drops files whose source is missing, which would stop genhtml; unless all are missing. */
+void coverage_drop_missing(struct line_profile *lines, const struct path_remaps *paths);
 
 void coverage_write_lcov(FILE *out, const struct line_profile *lines,
-			 const struct path_changes *paths);
+			 const struct path_remaps *paths);
 /* A row for each file, with what was missed in it. */
 void coverage_write_summary(FILE *out, const struct line_profile *lines,
-			    const struct path_changes *paths);
+			    const struct path_remaps *paths);

@@ -7,7 +7,7 @@
 #define WIDTH        100
 #define LABEL_WIDTH  22
 
-/* A list after a label, wrapped. An empty one leaves no trace. */
+/* A list after a label, wrapped. An empty one prints nothing. */
 struct list {
 	FILE *out;
 	const char *label;
@@ -109,7 +109,7 @@ static void put_row(FILE *out, const struct line_profile *lines,
 }
 
 void coverage_write_summary(FILE *out, const struct line_profile *lines,
-			    const struct path_changes *paths)
+			    const struct path_remaps *paths)
 {
 	const struct coverage_totals all = coverage_add_up(lines);
 
@@ -123,7 +123,7 @@ void coverage_write_summary(FILE *out, const struct line_profile *lines,
 		char buffer[PATH_MAX];
 
 		coverage_add_file(&totals, file);
-		put_row(out, lines, &totals, source_path_now(paths, file->path, buffer));
+		put_row(out, lines, &totals, source_path_remap(paths, file->path, buffer));
 		put_missed_functions(out, file);
 		if (!lines->from_records && file->ran)
 			put_missed_lines(out, file);

@@ -11,7 +11,7 @@ struct placed_instruction {
 	uint8_t it_state;
 };
 
-/* Starts zeroed. */
+/* All zero is an empty one. */
 struct disassembly {
 	ARRAY(struct placed_instruction) instructions; /* by line, then address */
 	struct disassembler disassembler;
@@ -23,7 +23,7 @@ struct disassembly {
 int disassembly_build(struct disassembly *disassembly, const struct code_profile *code);
 void disassembly_free(struct disassembly *disassembly);
 
-/* The instructions of one line, and how many they are. */
+/* Sets `instructions` to those of one line, and returns their number. */
 size_t disassembly_of_line(const struct disassembly *disassembly, const struct source_line *at,
 			   const struct placed_instruction **instructions);
 

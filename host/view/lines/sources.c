@@ -9,19 +9,19 @@
 #define SOURCE_SIZE_MAX ((size_t)32 << 20)
 #define TAB_WIDTH       8
 
-const char *source_path_now(const struct path_changes *changes, const char *path,
-			    char buffer[PATH_MAX])
+const char *source_path_remap(const struct path_remaps *remaps, const char *path,
+			      char buffer[PATH_MAX])
 {
-	for (size_t i = 0; i < changes->list.count; i++) {
-		const struct path_change *change = &changes->list.items[i];
-		size_t size = change->from_size, to_size = strlen(change->to);
+	for (size_t i = 0; i < remaps->list.count; i++) {
+		const struct path_remap *remap = &remaps->list.items[i];
+		size_t size = remap->from_size, to_size = strlen(remap->to);
 
-		while (size && strchr("/\\", change->from[size - 1]))
+		while (size && strchr("/\\", remap->from[size - 1]))
 			size--;
-		if (strncmp(path, change->from, size) || (path[size] != '/' && path[size] != '\\'))
+		if (strncmp(path, remap->from, size) || (path[size] != '/' && path[size] != '\\'))
 			continue;
-		to_size -= to_size && change->to[to_size - 1] == '/';
-		if (snprintf(buffer, PATH_MAX, "%.*s%s", (int)to_size, change->to, path + size) >=
+		to_size -= to_size && remap->to[to_size - 1] == '/';
+		if (snprintf(buffer, PATH_MAX, "%.*s%s", (int)to_size, remap->to, path + size) >=
 		    PATH_MAX)
 			continue;
 		/* The image may have been built on Windows. */
@@ -48,14 +48,15 @@ static bool is_newer(const char *path, const char *image_path)
 	       source.st_mtime > image.st_mtime;
 }
 
-bool source_check(struct source_doubts *doubts, const struct file_counts *file, const char *path)
+bool source_check(struct source_problems *problems, const struct file_counts *file,
+		  const char *path)
 {
 	bool exists = source_exists(path);
 
-	if (!exists && !doubts->missing++)
-		doubts->first_missing = file->path;
-	if (is_newer(path, file->lines[0].function->program->image->path) && !doubts->newer++)
-		doubts->first_newer = file->path;
+	if (!exists && !problems->missing++)
+		problems->first_missing = file->path;
+	if (is_newer(path, file->lines[0].function->program->image->path) && !problems->newer++)
+		problems->first_newer = file->path;
 	return exists;
 }
 
@@ -67,14 +68,15 @@ static void note_files(struct diag *diag, const char *first, size_t count, const
 		diag_note(diag, "%s and %zu more: %s", first, count - 1, what);
 }
 
-void source_note_doubts(const struct source_doubts *doubts, const char *fate, struct diag *diag)
+void source_note_problems(const struct source_problems *problems, const char *consequence,
+			  struct diag *diag)
 {
 	char what[DIAG_MESSAGE_SIZE];
 
 	snprintf(what, sizeof(what), "source not found (--remap OLD=NEW says where it is now); %s",
-		 fate);
-	note_files(diag, doubts->first_missing, doubts->missing, what);
-	note_files(diag, doubts->first_newer, doubts->newer,
+		 consequence);
+	note_files(diag, problems->first_missing, problems->missing, what);
+	note_files(diag, problems->first_newer, problems->newer,
 		   "newer than the image, so lines may have moved");
 }
 
@@ -123,12 +125,12 @@ static int split_lines(struct source_text *text, struct text *reader)
 
 int source_text_read(struct source_text *text, const char *path)
 {
-	struct diag unheard = { 0 };
+	struct diag ignored = { 0 };
 	struct input input;
 	struct text reader;
 
 	text->bytes.count = text->starts.count = 0;
-	if (!source_exists(path) || !strcmp(path, "-") || input_open(&input, path, &unheard))
+	if (!source_exists(path) || !strcmp(path, "-") || input_open(&input, path, &ignored))
 		return 0;
 
 	int err = text_open(&reader, &input) ? 0 : split_lines(text, &reader);

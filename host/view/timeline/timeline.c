@@ -1,10 +1,10 @@
 #include "view/timeline/timeline.h"
 
-/* Viewers want thread IDs that are unique across processes, and differ from theirs. */
+/* Viewers need thread IDs that are unique across processes, and differ from the process IDs. */
 #define FIRST_CORE_THREAD  10
 #define FIRST_TRACK_THREAD (FIRST_CORE_THREAD + CORES_MAX)
 
-/* Shorter times that are charged to nobody are the hooks' own, and would only be clutter. */
+/* Tracer time below this is the normal cost of the hooks, and is not drawn. */
 #define PAUSE_LEAST_NS 200000
 
 struct timeline_track {
@@ -50,7 +50,7 @@ static struct timeline_core *find_core(struct timeline *timeline, const struct c
 	return &timeline->cores.items[timeline->cores.count - 1];
 }
 
-static int end_run(struct timeline *timeline, struct timeline_core *core)
+static int end_running_slice(struct timeline *timeline, struct timeline_core *core)
 {
 	const struct track *track = core->running;
 
@@ -97,7 +97,7 @@ static int show_pause(struct timeline *timeline, const struct timeline_core *cor
 	return err;
 }
 
-/* Whether the core was traced up to now matters: the time in a gap is no task's. */
+/* `was_traced` is false after a gap, whose time must not be drawn as any task's. */
 static int note_running(struct timeline *timeline, const struct core *original, bool was_traced)
 {
 	struct timeline_core *core = find_core(timeline, original);
@@ -111,7 +111,7 @@ static int note_running(struct timeline *timeline, const struct core *original, 
 		core->until = original->now;
 	}
 	if (!err && (core->running != original->current || core->until != original->now)) {
-		err = end_run(timeline, core);
+		err = end_running_slice(timeline, core);
 		core->running = original->current;
 		core->since = core->until = original->now;
 	}
@@ -134,9 +134,9 @@ static int open_frame_event(struct timeline *timeline, char phase, const struct 
 static int on_enter(void *ctx, const struct stack_frame *frame)
 {
 	struct timeline *timeline = ctx;
-	bool comes_back = !frame->depth && frame->track->kind == TRACK_TASK;
+	bool follows_gap = !frame->depth && frame->track->kind == TRACK_TASK;
 	int err = timeline->out.events->unit ?
-			  note_running(timeline, frame->track->core, !comes_back) :
+			  note_running(timeline, frame->track->core, !follows_gap) :
 			  fail_without_time(timeline->out.events, "a timeline");
 
 	if (!err)
@@ -165,7 +165,7 @@ static int on_leave(void *ctx, const struct stack_frame *frame)
 
 	const struct function *identified = *frame_data(&timeline->identified, frame);
 
-	/* Its beginning has been written, so it cannot be renamed. */
+	/* The slice's begin event is already written, so the name can only be an argument. */
 	if (identified)
 		json_string(&timeline->out.json, "function", identified->name);
 	return trace_event_close(&timeline->out);
@@ -181,7 +181,7 @@ static int on_counted(void *ctx, const struct call *call, uint64_t count,
 					    fail_without_time(timeline->out.events, "a timeline");
 }
 
-/* On a core's row or, with none, across the whole picture. */
+/* An instant event on a core's row or, with no core, across all rows. */
 static int open_instant(struct timeline *timeline, const struct core *original,
 			const char *category, const char *name)
 {
@@ -197,8 +197,8 @@ static int open_instant(struct timeline *timeline, const struct core *original,
 }
 
 /* Spans may overlap without nesting, which the format allows only of "async" events. */
-static int write_span_edge(struct timeline *timeline, char phase, const struct timeline_span *span,
-			   uint64_t time)
+static int write_span_event(struct timeline *timeline, char phase, const struct timeline_span *span,
+			    uint64_t time)
 {
 	trace_event_open(&timeline->out, (struct trace_event){ phase, "span", span->name },
 			 first_core, MAX(time, span->start));
@@ -213,7 +213,7 @@ static int begin_span(struct timeline *timeline, const struct core *core, const 
 					    core->now };
 
 	if (span.name && array_push(&timeline->spans, span))
-		return write_span_edge(timeline, 'b', &span, span.start);
+		return write_span_event(timeline, 'b', &span, span.start);
 	free(span.name);
 	return ERR_MEMORY;
 }
@@ -221,7 +221,7 @@ static int begin_span(struct timeline *timeline, const struct core *core, const 
 static int end_span(struct timeline *timeline, size_t index, uint64_t time)
 {
 	struct timeline_span *span = &timeline->spans.items[index];
-	int err = write_span_edge(timeline, 'e', span, time);
+	int err = write_span_event(timeline, 'e', span, time);
 
 	free(span->name);
 	memmove(span, span + 1, (--timeline->spans.count - index) * sizeof(*span));
@@ -250,11 +250,11 @@ static int add_gap(struct timeline *timeline, const struct core *original, const
 {
 	struct timeline_core *core = original ? find_core(timeline, original) : NULL;
 
-	/* It may turn out that there is no time, and then nothing should have been written. */
+	/* A capture without time must fail with no output, so write nothing yet. */
 	if (!timeline->out.events->unit)
 		return 0;
 
-	int err = core ? end_run(timeline, core) : 0;
+	int err = core ? end_running_slice(timeline, core) : 0;
 
 	if (!err)
 		err = open_instant(timeline, original, "gap", "gap");
@@ -316,7 +316,7 @@ struct event_sink timeline_sink(struct timeline *timeline)
 }
 
 /* Last of all, because a task may get its name late. */
-static void write_titles(struct timeline *timeline)
+static void write_row_names(struct timeline *timeline)
 {
 	char name[256];
 
@@ -355,10 +355,10 @@ int timeline_finish(struct timeline *timeline)
 	while (!err && timeline->spans.count)
 		err = end_span(timeline, timeline->spans.count - 1, timeline->out.latest);
 	for (size_t i = 0; !err && i < timeline->cores.count; i++)
-		err = end_run(timeline, &timeline->cores.items[i]);
+		err = end_running_slice(timeline, &timeline->cores.items[i]);
 	if (err)
 		return err;
-	write_titles(timeline);
+	write_row_names(timeline);
 	trace_events_end(&timeline->out);
 	return 0;
 }

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "model/events.h"
 
-/* The format groups threads into processes. Tasks may change cores, so cores cannot be those. */
+/* The format groups threads into processes. These are ours: a task may move between cores. */
 enum group {
 	GROUP_CORES = 1,
 	GROUP_TASKS,

@@ -82,7 +82,7 @@ static bool merge(struct rows *rows, size_t earlier, size_t later, unsigned int 
 	return true;
 }
 
-/* Where a sibling begins, counting back from the last, which is 0. */
+/* The index of a sibling's row. `back` counts from the last sibling, which is 0. */
 static size_t sibling(const struct rows *rows, size_t back)
 {
 	return rows->heads.items[rows->heads.count - 1 - back];
@@ -109,7 +109,7 @@ static uint64_t total_from(const struct rows *rows, size_t first)
 	return total;
 }
 
-/* Puts the rows from `first` on under a new one. The merge before it has left room. */
+/* Nests the rows from `first` on under a new ROW_REPEAT. The preceding merge freed room for it. */
 static void start_loop(struct rows *rows, size_t first)
 {
 	struct tree_row *head = &rows->held.items[first];
@@ -140,8 +140,8 @@ static bool extend_loop(struct rows *rows, size_t period)
 	return true;
 }
 
-/* Compilers interleave inlined functions. Going back into one is no new step of the program. */
-static bool rejoin(struct rows *rows, size_t siblings)
+/* Compilers interleave inlined functions. Resuming one adds to its earlier row. */
+static bool merge_resumed_call(struct rows *rows, size_t siblings)
 {
 	const struct tree_row *piece = &rows->held.items[sibling(rows, 0)];
 
@@ -160,12 +160,12 @@ static bool rejoin(struct rows *rows, size_t siblings)
 	return false;
 }
 
-/* How many of the last siblings have gone into earlier ones. */
+/* Folds the last siblings into earlier ones if it can. Returns by how many their number fell. */
 static size_t fold_last(struct rows *rows)
 {
 	size_t siblings = count_siblings(rows);
 
-	if (rejoin(rows, siblings) ||
+	if (merge_resumed_call(rows, siblings) ||
 	    (siblings > 1 && merge(rows, sibling(rows, 1), sibling(rows, 0), 0)))
 		return 1;
 	for (size_t period = 2; period <= PERIOD_MAX && period < siblings; period++) {

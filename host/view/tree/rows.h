@@ -5,13 +5,13 @@
 
 enum row_kind {
 	ROW_CALL,
-	ROW_REPEAT, /* the rows under it took turns, `calls` times */
+	ROW_REPEAT, /* a loop: the rows under it ran in turn, `calls` times */
 	ROW_RETURN, /* of a call that was still open when it was written */
 	ROW_SWITCH, /* to another task or core */
 	ROW_TEXT,
 	ROW_MARK,
 	ROW_GAP,
-	ROW_SKIPPED,
+	ROW_SKIPPED, /* stands for the calls that --last left out */
 	ROW_CRASH,
 	ROW_CRASH_FRAME,
 	ROW_CRASH_REGISTERS,
@@ -24,8 +24,8 @@ struct tree_row {
 	bool has_start, has_total;
 	bool open;          /* its total is still to come */
 	bool was_running;   /* its call was not seen */
-	bool unfinished;    /* nor its return */
-	bool depth_unknown; /* recursion, among records that have no returns */
+	bool unfinished;    /* its return was not seen */
+	bool depth_unknown; /* recursion, in text records, which have no returns */
 	const struct function *function;
 	const struct track *interrupt; /* if this is its outermost call */
 	char *text;                    /* owned by the row */
@@ -33,13 +33,13 @@ struct tree_row {
 	uint64_t number; /* as given by rows_add() */
 };
 
-/* Starts zeroed. */
+/* All zero is an empty one. */
 struct rows {
 	ARRAY(struct tree_row) held;
 	uint64_t first_number; /* of the first held row */
-	/* Where the open rows, and the children of each, begin. Only these can still be folded. */
+	/* Indexes of the open rows and of their direct children. Only these can still be folded. */
 	ARRAY(size_t) heads;
-	/* What the first held row is under, among those that rows_drop() took. */
+	/* The rows that rows_drop() discarded and that the first held row is nested in. */
 	ARRAY(struct tree_row) ancestors;
 	uint64_t dropped_calls;
 };
@@ -48,7 +48,7 @@ void rows_free(struct rows *rows);
 
 /* Takes over the row's text, even on failure. An open row keeps its number until it closes. */
 int rows_add(struct rows *rows, struct tree_row row, uint64_t *number);
-/* NULL if it has gone. */
+/* NULL if the row has been written or discarded. */
 struct tree_row *rows_find(struct rows *rows, uint64_t number);
 /* The row and those under it are complete: merges them into earlier ones of the same shape. */
 void rows_fold(struct rows *rows, uint64_t number);

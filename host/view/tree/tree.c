@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* How many of the open calls are named on coming back to a task. */
+/* How many of a task's open calls a ROW_SWITCH names. */
 #define CALLERS_NAMED      6
 #define REGISTERS_IN_A_ROW 4
 /* A row's text is cut to this. Buffers have room beyond it for the "..." of message_append(). */
@@ -44,7 +44,7 @@ int tree_flush(struct tree *tree)
 	return fflush(tree->writer.file) ? ERR_IO : err;
 }
 
-static uint64_t rows_held_most(const struct tree *tree)
+static uint64_t held_rows_limit(const struct tree *tree)
 {
 	return MAX(TREE_ROWS_HELD, 2 * tree->options.last);
 }
@@ -53,7 +53,7 @@ static uint64_t rows_held_most(const struct tree *tree)
 static int keep_last(struct tree *tree)
 {
 	size_t count = tree->rows.held.count, first = count;
-	uint64_t calls = 0, room = rows_held_most(tree) * 3 / 4;
+	uint64_t calls = 0, room = held_rows_limit(tree) * 3 / 4;
 
 	while (first && calls < tree->options.last && count - first < room)
 		calls += tree->rows.held.items[--first].kind == ROW_CALL;
@@ -62,10 +62,10 @@ static int keep_last(struct tree *tree)
 
 static int add_row(struct tree *tree, struct tree_row row, uint64_t *number)
 {
-	/* All at once: an array that grew by doubling would overshoot. */
+	/* Reserve the whole limit at once, since growth by doubling would overshoot it. */
 	int err = array_reserve(&tree->rows.held, TREE_ROWS_HELD) ? 0 : ERR_MEMORY;
 
-	if (tree->rows.held.count >= rows_held_most(tree))
+	if (tree->rows.held.count >= held_rows_limit(tree))
 		err = tree->options.last ? keep_last(tree) : write_held(tree);
 	if (err) {
 		free(row.text);
@@ -115,8 +115,10 @@ static unsigned int next_depth(const struct core *core)
 	return core ? base_depth(core->current) + core->current->frames.count : 0;
 }
 
-/* Says so if the next row, under `depth` open calls of `track`, is another task's or core's. */
-static int move_to(struct tree *tree, const struct track *track, size_t depth)
+/*
+ * Adds a ROW_SWITCH if the next row, under `depth` calls of `track`, is another task's or core's.
+ */
+static int note_switch(struct tree *tree, const struct track *track, size_t depth)
 {
 	const struct core *core = track->core;
 	bool interrupts = track->kind == TRACK_INTERRUPT && core->interrupted.count;
@@ -154,7 +156,7 @@ static int on_enter(void *ctx, const struct stack_frame *frame)
 	const struct track *track = frame->track;
 	struct tree_row row = row_at(tree, ROW_CALL, track->core);
 	uint64_t number = 0;
-	int err = move_to(tree, track, frame->depth);
+	int err = note_switch(tree, track, frame->depth);
 
 	row.depth = base_depth(track) + frame->depth;
 	row.function = frame->function;
@@ -185,7 +187,7 @@ static int add_return(struct tree *tree, const struct stack_frame *frame)
 	struct tree_row row = { .kind = ROW_RETURN,
 				.depth = base_depth(frame->track) + frame->depth,
 				.function = frame->function };
-	int err = move_to(tree, frame->track, frame->depth + 1);
+	int err = note_switch(tree, frame->track, frame->depth + 1);
 
 	close_row(tree, &row, frame->total, frame->returned);
 	rows_separate(&tree->rows);
@@ -228,7 +230,7 @@ static int add_event(struct tree *tree, enum row_kind kind, const struct core *c
 		     const char *text)
 {
 	struct tree_row row = row_at(tree, kind, core);
-	int err = core ? move_to(tree, core->current, core->current->frames.count) : 0;
+	int err = core ? note_switch(tree, core->current, core->current->frames.count) : 0;
 
 	row.depth = next_depth(tree->core);
 	row.calls = 1;
@@ -248,7 +250,7 @@ static int add_gap(struct tree *tree, const struct core *core, const struct gap 
 	return add_event(tree, ROW_GAP, core, text);
 }
 
-/* `core` is the one that printed the text, if this is its true place. */
+/* `core` printed the text at this point in its calls. It is NULL if that point is unknown. */
 static int end_line(struct tree *tree, const struct core *core)
 {
 	const char *text = text_clean(tree->line, tree->line_size);

@@ -30,15 +30,18 @@ struct tree_options {
 	bool without_text;
 };
 
-/* Starts zeroed, but for the first three members. Plain records must come through nesting.h. */
+/*
+ * The caller sets `writer`, `options` and `events`, and zeroes the rest. Text records need the
+ * pipeline's `nests_records`.
+ */
 struct tree {
 	struct tree_writer writer;
 	struct tree_options options;
 	const struct events *events;
 
 	struct rows rows;
-	FRAME_DATA(uint64_t)
-	frame_rows;              /* the number of a frame's row, plus 1; 0 once it is closed */
+	/* The number of each stack frame's row, plus 1; 0 once the row is closed. */
+	FRAME_DATA(uint64_t) frame_rows;
 	const struct core *core; /* whose calls the last rows were */
 	const struct track *task;
 	bool crashed, has_text, has_placed_text;
@@ -50,6 +53,6 @@ struct event_sink tree_sink(struct tree *tree);
 /* Writes what is held back, unless only the last rows are wanted. Returns 0 or ERR_IO. */
 int tree_flush(struct tree *tree);
 int tree_finish(struct tree *tree);
-/* Whether it has shown text ahead of its time, as the capture did not say when it was printed. */
+/* Whether it showed console text, and the capture did not say when any of it was printed. */
 bool tree_has_unplaced_text(const struct tree *tree);
 void tree_free(struct tree *tree);

@@ -10,7 +10,7 @@ static int on_executed(void *ctx, const struct execution *execution)
 {
 	struct code_profile *profile = (void *)((char *)ctx - offsetof(struct code_profile, calls));
 
-	return tally_add(&profile->tally, execution);
+	return range_counts_add(&profile->range_counts, execution);
 }
 
 struct event_sink code_profile_sink(struct code_profile *profile, bool with_calls)
@@ -22,7 +22,7 @@ struct event_sink code_profile_sink(struct code_profile *profile, bool with_call
 	return sink;
 }
 
-static int by_place(const void *left, const void *right)
+static int by_address(const void *left, const void *right)
 {
 	const struct instruction_count *a = left, *b = right;
 
@@ -52,8 +52,8 @@ static void add_pair(struct pair_count *sum, const struct pair_count *more)
 	sum->count += more->count;
 }
 
-/* Without the code, Thumb instructions are taken to be short for as long as they can be. */
-static unsigned int size_at(const struct tally_key *key, uint64_t offset, unsigned int index)
+/* Without the code, guess 2 bytes, until the rest of the range needs 4 for each instruction. */
+static unsigned int size_at(const struct range_key *key, uint64_t offset, unsigned int index)
 {
 	size_t available = 0;
 	const uint8_t *code =
@@ -66,10 +66,10 @@ static unsigned int size_at(const struct tally_key *key, uint64_t offset, unsign
 	return key->size - offset >= 4 * (uint64_t)(key->count - index) ? 4 : 2;
 }
 
-static bool expand(struct code_profile *profile, struct program *program,
-		   const struct tally_entry *entry)
+static bool add_range(struct code_profile *profile, struct program *program,
+		      const struct range_total *entry)
 {
-	const struct tally_key *key = &entry->key;
+	const struct range_key *key = &entry->key;
 	uint64_t offset = 0, address = 0;
 	uint64_t cost =
 		profile->calls.unit == UNIT_INSTRUCTIONS ? entry->runs * key->count : entry->cycles;
@@ -109,25 +109,26 @@ int code_profile_finish(struct code_profile *profile, const struct events *event
 {
 	size_t merge_at = UNMERGED_MIN;
 
-	tally_finish(&profile->tally);
+	range_counts_finish(&profile->range_counts);
 	profile->catalog = events->catalog;
 	profile->real_frames_only = real_frames_only;
 	profile->gaps = events->earlier_gaps + losses_gap_count(&events->losses);
 	if (profile_finish(&profile->calls, events))
 		return diag_no_memory(events->diag);
-	if (!profile->tally.entries)
+	if (!profile->range_counts.entries)
 		profile->all_cost = profile->calls.all_cost;
-	for (struct tally_entry *entry = profile->tally.entries; entry; entry = entry->hh.next) {
+	for (struct range_total *entry = profile->range_counts.entries; entry;
+	     entry = entry->hh.next) {
 		struct program *program;
 		int err = catalog_program(events->catalog, entry->key.start.image, NULL, &program);
 
 		if (err)
 			return err;
-		if (entry->key.count && !expand(profile, program, entry))
+		if (entry->key.count && !add_range(profile, program, entry))
 			return diag_no_memory(events->diag);
 		if (profile->instructions.count < merge_at)
 			continue;
-		array_merge(&profile->instructions, by_place, add_instruction);
+		array_merge(&profile->instructions, by_address, add_instruction);
 		merge_at = 2 * profile->instructions.count + UNMERGED_MIN;
 		if (profile->instructions.count > INSTRUCTIONS_MAX)
 			return diag_fail(
@@ -135,7 +136,7 @@ int code_profile_finish(struct code_profile *profile, const struct events *event
 				"the trace has more than %d different instructions; is it damaged?",
 				INSTRUCTIONS_MAX);
 	}
-	array_merge(&profile->instructions, by_place, add_instruction);
+	array_merge(&profile->instructions, by_address, add_instruction);
 	array_merge(&profile->ranges.list, by_pair, add_pair);
 	array_merge(&profile->branches.list, by_pair, add_pair);
 	return 0;
@@ -144,7 +145,7 @@ int code_profile_finish(struct code_profile *profile, const struct events *event
 void code_profile_free(struct code_profile *profile)
 {
 	profile_free(&profile->calls);
-	tally_free(&profile->tally);
+	range_counts_free(&profile->range_counts);
 	free(profile->instructions.items);
 	free(profile->ranges.list.items);
 	free(profile->branches.list.items);
@@ -160,7 +161,7 @@ size_t code_profile_seek(const struct code_profile *profile, const struct progra
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (by_place(&profile->instructions.items[middle], &wanted) < 0)
+		if (by_address(&profile->instructions.items[middle], &wanted) < 0)
 			low = middle + 1;
 		else
 			high = middle;

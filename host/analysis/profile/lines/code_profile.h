@@ -1,7 +1,7 @@
 /* Totals for each instruction and each taken branch, beside those for functions and calls. */
 #pragma once
 
-#include "analysis/profile/lines/tally.h"
+#include "analysis/profile/lines/range_counts.h"
 #include "analysis/profile/profile.h"
 
 struct instruction_count {
@@ -29,10 +29,10 @@ struct pair_counts {
 	ARRAY(struct pair_count) list;
 };
 
-/* Starts zeroed, but for `tally.diag`. */
+/* The caller sets `range_counts.diag`, and zeroes the rest. */
 struct code_profile {
-	struct profile calls; /* stays empty unless the sink was asked for calls */
-	struct tally tally;
+	struct profile calls; /* empty unless code_profile_sink() was given `with_calls` */
+	struct range_counts range_counts;
 
 	/* Set by code_profile_finish(). The arrays are by program, then address. */
 	struct catalog *catalog;
@@ -49,26 +49,27 @@ int code_profile_finish(struct code_profile *profile, const struct events *event
 			bool real_frames_only);
 void code_profile_free(struct code_profile *profile);
 
-/* The index of the first executed instruction that is not before this place. */
+/* The index of the first executed instruction at or after this address. */
 size_t code_profile_seek(const struct code_profile *profile, const struct program *program,
 			 uint64_t address);
-/* The instruction at this place, if it ran; or NULL. */
+/* The instruction at this address, if it ran; or NULL. */
 const struct instruction_count *code_profile_at(const struct code_profile *profile,
 						const struct program *program, uint64_t address);
 
-/* The function that the profile's calls would charge an instruction to. */
+/* The function, maybe an inlined one, that an instruction's cost belongs to. */
 int code_profile_function(const struct code_profile *profile, struct program *program,
 			  uint64_t address, struct function **function);
-/* Its costs; all zero for one that the catalog got to know after code_profile_finish(). */
+/* All zero for a function that was added to the catalog after code_profile_finish(). */
 const struct function_cost *code_profile_cost(const struct code_profile *profile,
 					      const struct function *function);
 
-/* `target` is that of a direct branch. A negative result stops the walk. */
+/* `target` is the destination, if it is a direct branch. A negative result stops the walk. */
 typedef int code_visitor(void *ctx, const struct instruction_count *instruction, uint64_t target);
 
 /*
- * Literal pools and tables are left out. In an image that is not for Arm, each byte stands for an
- * instruction. The program must have an image.
+ * Visits each instruction from `start` up to `end`, whether it ran or not. Literal pools and tables
+ * are left out. In an image that is not for Arm, each byte stands for an instruction. The program
+ * must have an image.
  */
 int code_walk(const struct code_profile *profile, struct program *program, uint64_t start,
 	      uint64_t end, code_visitor *visit, void *ctx);

@@ -19,7 +19,7 @@ static enum isa isa_of(const struct image *image, enum image_contents contents, 
 	return symbol && symbol->thumb ? ISA_T32 : ISA_A32;
 }
 
-/* Describes code that never ran; or returns false, and sets `limit` to where code may resume. */
+/* Fills in an instruction that never ran. At data, returns false and sets `limit` to its end. */
 static bool find_code(struct instruction_count *found, uint64_t *limit)
 {
 	const struct image *image = found->program->image;
@@ -52,7 +52,9 @@ int code_walk(const struct code_profile *profile, struct program *program, uint6
 		if (next < stop && ran[next].address == address)
 			here = ran[next++];
 
-		/* Whatever the image seems to hold, nothing that ran is stepped over. */
+		/*
+		 * Never skip an executed instruction, even where the image says that there is data.
+		 */
 		uint64_t limit = next < stop ? ran[next].address : end;
 
 		if (!here.runs && !find_code(&here, &limit)) {

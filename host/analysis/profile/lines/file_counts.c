@@ -8,7 +8,7 @@ int source_line_compare(const struct source_line *a, const struct source_line *b
 	return order ? order : COMPARE(a->line, b->line);
 }
 
-/* Finds a file's part of a sorted array of records, searching on from `*next`. */
+/* Finds one file's items in a sorted array, searching on from index `*next`. */
 static const void *slice(const void *items, size_t count, size_t size, const char *path,
 			 size_t *next, size_t *found)
 {
@@ -46,7 +46,7 @@ bool line_profile_split(struct line_profile *lines)
 	return true;
 }
 
-/* The index of the first of a file's records that is not before a line. */
+/* The index of the first item at or after a line. Each item starts with its source_line. */
 static size_t seek_line(const void *items, size_t count, size_t size, uint64_t line)
 {
 	size_t low = 0, high = count;

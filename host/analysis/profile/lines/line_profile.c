@@ -4,7 +4,7 @@
 
 #define ENTRY_HOOK "__cyg_profile_func_enter"
 
-struct function_facts {
+struct function_state {
 	struct source_line at; /* no file until code of the function is found */
 	bool ran, instrumented, listed;
 };
@@ -12,12 +12,12 @@ struct function_facts {
 struct builder {
 	struct line_profile *lines;
 	const struct code_profile *code;
-	ARRAY(struct function_facts) facts; /* by function ID */
+	ARRAY(struct function_state) states; /* by function ID */
 	bool found_hook_calls;
 
-	/* About the last instruction. */
+	/* Cached from the previous instruction. */
 	const struct program *program;
-	uint64_t hook;
+	uint64_t hook; /* the address of ENTRY_HOOK, or 0 */
 	const struct symbol *symbol;
 	const struct scope *scope;
 	struct function *function;
@@ -26,22 +26,22 @@ struct builder {
 
 static int note_function(struct builder *b, const struct function *function, struct source_line at)
 {
-	if (!array_reserve(&b->facts, (size_t)function->id + 1))
+	if (!array_reserve(&b->states, (size_t)function->id + 1))
 		return diag_no_memory(b->code->catalog->diag);
 
-	struct function_facts *facts = &b->facts.items[function->id];
+	struct function_state *state = &b->states.items[function->id];
 
-	if (!facts->at.file)
-		facts->at = function->declared.file && function->declared.line ?
+	if (!state->at.file)
+		state->at = function->declared.file && function->declared.line ?
 				    function->declared :
 				    at;
-	facts->ran |= b->ran;
+	state->ran |= b->ran;
 	return 0;
 }
 
 /* Notes the function that an instruction is in, and those that this one is inlined in. */
-static int follow_function(struct builder *b, const struct instruction_count *instruction,
-			   struct source_line at)
+static int note_enclosing_functions(struct builder *b, const struct instruction_count *instruction,
+				    struct source_line at)
 {
 	struct program *program = instruction->program;
 	const struct symbol *symbol = image_function_at(program->image, instruction->address);
@@ -116,12 +116,12 @@ static int visit(void *ctx, const struct instruction_count *instruction, uint64_
 	if (!at.file || !at.line)
 		return 0;
 
-	int err = follow_function(b, instruction, at);
+	int err = note_enclosing_functions(b, instruction, at);
 
 	if (err)
 		return err;
 	if ((instruction->flags & INSN_DIRECT) && b->hook && target == b->hook)
-		b->facts.items[b->function->id].instrumented = b->found_hook_calls = true;
+		b->states.items[b->function->id].instrumented = b->found_hook_calls = true;
 	return b->lines->from_records || count_line(b, instruction, at) ?
 		       0 :
 		       diag_no_memory(b->code->catalog->diag);
@@ -132,28 +132,28 @@ static bool list_functions(struct builder *b, struct selection *selection)
 	struct line_profile *lines = b->lines;
 	const struct catalog *catalog = b->code->catalog;
 
-	if (!array_reserve(&b->facts, catalog->functions.count))
+	if (!array_reserve(&b->states, catalog->functions.count))
 		return false;
 	for (size_t id = 0; id < catalog->functions.count; id++) {
 		const struct function *function = catalog->functions.items[id];
 		const struct function_cost *cost = code_profile_cost(b->code, function);
-		struct function_facts *facts = &b->facts.items[id];
+		struct function_state *state = &b->states.items[id];
 		uint64_t calls =
-			MAX(cost->calls, facts->ran || (lines->from_records && cost->seen));
+			MAX(cost->calls, state->ran || (lines->from_records && cost->seen));
 
-		/* Records say nothing about a function that was not instrumented. */
-		if (!facts->at.file || (lines->from_records && b->found_hook_calls &&
-					!facts->instrumented && !cost->calls))
+		/* Function records cannot show whether an uninstrumented function ran. */
+		if (!state->at.file || (lines->from_records && b->found_hook_calls &&
+					!state->instrumented && !cost->calls))
 			continue;
-		facts->listed = selection_lists(selection, function, facts->at.file);
-		if (!facts->listed)
+		state->listed = selection_lists(selection, function, state->at.file);
+		if (!state->listed)
 			continue;
 		if ((function->symbol || function->declared.file) &&
 		    !array_push(&lines->functions,
-				(struct function_count){ facts->at, function, calls }))
+				(struct function_count){ state->at, function, calls }))
 			return false;
 		if (lines->from_records &&
-		    !array_push(&lines->lines, (struct line_count){ facts->at, function, calls, 0,
+		    !array_push(&lines->lines, (struct line_count){ state->at, function, calls, 0,
 								    cost->self, function }))
 			return false;
 	}
@@ -179,7 +179,7 @@ static void merge_lines(struct builder *b)
 	for (size_t i = 0; i < b->lines->lines.count; i++) {
 		if (copies && !by_line(&items[copies - 1], &items[i]))
 			add_to_line(&items[copies - 1], &items[i]);
-		else if (b->facts.items[items[i].function->id].listed)
+		else if (b->states.items[items[i].function->id].listed)
 			items[copies++] = items[i];
 	}
 	for (size_t i = 0; i < copies; i++) {
@@ -222,7 +222,7 @@ static void sort_branches(struct builder *b)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < b->lines->branches.count; i++)
-		if (b->facts.items[items[i].function->id].listed)
+		if (b->states.items[items[i].function->id].listed)
 			items[kept++] = items[i];
 	b->lines->branches.count = kept;
 	array_sort(&b->lines->branches, by_branch);
@@ -252,7 +252,7 @@ static bool list_calls(struct builder *b)
 		const struct call_cost *cost = &profile->calls.items[id];
 
 		if (call->at.file && call->at.line && (cost->count || cost->total) &&
-		    b->facts.items[call->caller->id].listed &&
+		    b->states.items[call->caller->id].listed &&
 		    !array_push(&lines->calls, (struct call_count){ call->at, call->callee,
 								    cost->count, cost->total }))
 			return false;
@@ -261,9 +261,9 @@ static bool list_calls(struct builder *b)
 	return true;
 }
 
-static int explain_emptiness(const struct catalog *catalog)
+static int fail_without_lines(const struct catalog *catalog)
 {
-	const struct image *bare = NULL;
+	const struct image *without_lines = NULL;
 
 	for (size_t id = 0; id < catalog->programs.count; id++) {
 		const struct image *image = catalog->programs.items[id]->image;
@@ -272,14 +272,14 @@ static int explain_emptiness(const struct catalog *catalog)
 			return diag_fail(catalog->diag, ERR_EMPTY,
 					 "%s: none of the selected code has source lines",
 					 image->path);
-		bare = image ? image : bare;
+		without_lines = image ? image : without_lines;
 	}
-	if (!bare)
+	if (!without_lines)
 		return diag_fail(catalog->diag, ERR_EMPTY,
 				 "none of the code that ran is in the image; is it the right one?");
 	return diag_fail(catalog->diag, ERR_EMPTY,
 			 "%s: has no source lines; give -e an ELF that was built with -g",
-			 bare->path);
+			 without_lines->path);
 }
 
 int line_profile_build(struct line_profile *lines, const struct code_profile *code,
@@ -300,8 +300,8 @@ int line_profile_build(struct line_profile *lines, const struct code_profile *co
 		if (!line_profile_split(lines))
 			err = diag_no_memory(code->catalog->diag);
 	}
-	free(builder.facts.items);
-	return err || lines->files.count ? err : explain_emptiness(code->catalog);
+	free(builder.states.items);
+	return err || lines->files.count ? err : fail_without_lines(code->catalog);
 }
 
 void line_profile_free(struct line_profile *lines)

@@ -4,16 +4,16 @@
 #include "analysis/filter/selection.h"
 #include "analysis/profile/lines/code_profile.h"
 
-/* Each of the records below starts with its place, and their arrays are in this order. */
+/* Each struct below starts with its source line, and their arrays are sorted by this. */
 int source_line_compare(const struct source_line *a, const struct source_line *b);
 
 struct line_count {
 	struct source_line at;
 	const struct function *function;
-	/* The runs of its busiest instruction, added up over the copies of its function. */
+	/* How often its most executed instruction ran, summed over the copies of its function. */
 	uint64_t count;
 	uint64_t instructions, cost;
-	const void *copy;
+	const void *copy; /* the scope or symbol of one inlined copy or clone */
 };
 
 struct function_count {
@@ -73,5 +73,5 @@ bool line_profile_split(struct line_profile *lines);
 
 /* NULL if the line has no code. */
 const struct line_count *file_line(const struct file_counts *file, uint64_t line);
-/* The calls that a line makes, and how many they are. */
+/* Sets `calls` to those that a line makes, and returns their number. */
 size_t file_calls(const struct file_counts *file, uint64_t line, const struct call_count **calls);

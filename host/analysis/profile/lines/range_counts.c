@@ -1,33 +1,33 @@
-#include "analysis/profile/lines/tally.h"
+#include "analysis/profile/lines/range_counts.h"
 
 #include <stddef.h>
 
 #include "model/stacks.h"
 
-#define RECENT_BITS 14
-#define MIXER       0x9e3779b97f4a7c15u
+#define CACHE_BITS      14
+#define HASH_MULTIPLIER 0x9e3779b97f4a7c15u
 
 /*
- * Counts one range after one other, by what the decoder said about the two, and leaves working out
- * what that means until the slot is needed for another pair.
+ * A cache slot counts one pair of consecutive ranges, by their run-time addresses. Finding the
+ * pair's hash table entry is slow, so the counts move there only when the slot is reused.
  */
-struct tally_slot {
+struct range_slot {
 	_Alignas(64) uint64_t start;
 	uint64_t end;
-	uint64_t before; /* the other's end, mixed with the layout */
-	uint64_t shapes; /* of both */
+	uint64_t before; /* the previous range's end, XOR the hash of the address map */
+	uint64_t shapes; /* shape_of() the previous range and of this one */
 	uint64_t runs, cycles;
-	struct tally_entry *entry;
+	struct range_total *entry;
 	bool taken;
 };
 
-struct tally_core {
+struct range_core {
 	const struct address_map *images;
-	uint64_t layout;
+	uint64_t map_hash;
 	struct instruction_range last; /* all zero if the next range does not follow it */
 };
 
-/* The count and the flags of a range. */
+/* A range's instruction count and flags, as one word. */
 static inline uint32_t shape_of(const struct instruction_range *range)
 {
 	uint32_t shape;
@@ -39,16 +39,18 @@ static inline uint32_t shape_of(const struct instruction_range *range)
 	return shape;
 }
 
-/* A map may be changed or freed between dumps, so it is known by what it holds. */
-static uint64_t layout_of(const struct address_map *images)
+/* An address map may be changed or freed between dumps, so compare its contents. Never 0. */
+static uint64_t hash_map(const struct address_map *images)
 {
-	uint64_t layout = 1;
+	uint64_t map_hash = 1;
 
 	for (size_t i = 0; images && i < images->mappings.count; i++) {
-		layout = (layout ^ (uintptr_t)images->mappings.items[i].image) * MIXER;
-		layout = ((layout ^ layout >> 32) + images->mappings.items[i].offset) * MIXER;
+		map_hash =
+			(map_hash ^ (uintptr_t)images->mappings.items[i].image) * HASH_MULTIPLIER;
+		map_hash = ((map_hash ^ map_hash >> 32) + images->mappings.items[i].offset) *
+			   HASH_MULTIPLIER;
 	}
-	return layout | 1;
+	return map_hash | 1;
 }
 
 static struct code_address locate(const struct address_map *images, uint64_t address)
@@ -60,12 +62,12 @@ static struct code_address locate(const struct address_map *images, uint64_t add
 			 (struct code_address){ NULL, address };
 }
 
-static int find_entry(struct tally *tally, const struct address_map *images,
+static int find_entry(struct range_counts *counts, const struct address_map *images,
 		      const struct instruction_range *last, const struct instruction_range *range,
-		      struct tally_entry **found)
+		      struct range_total **found)
 {
 	bool branched = last->taken && (last->last & INSN_BRANCH);
-	const struct tally_key key = {
+	const struct range_key key = {
 		.start = locate(images, range->start),
 		.branch = branched ? locate(images, last->end - last->last_size) :
 				     (struct code_address){ 0 },
@@ -74,29 +76,29 @@ static int find_entry(struct tally *tally, const struct address_map *images,
 		.isa = range->isa,
 		.branched = branched,
 	};
-	struct tally_entry *entry;
+	struct range_total *entry;
 
-	HASH_FIND(hh, tally->entries, &key, sizeof(key), *found);
+	HASH_FIND(hh, counts->entries, &key, sizeof(key), *found);
 	if (*found)
 		return 0;
-	if (HASH_COUNT(tally->entries) == TALLY_ENTRIES_MAX)
-		return diag_fail(tally->diag, ERR_LIMIT,
+	if (HASH_COUNT(counts->entries) == RANGE_TOTALS_MAX)
+		return diag_fail(counts->diag, ERR_LIMIT,
 				 "the trace has more than %d different ranges; is it damaged?",
-				 TALLY_ENTRIES_MAX);
+				 RANGE_TOTALS_MAX);
 	entry = malloc(sizeof(*entry));
 	if (entry) {
-		*entry = (struct tally_entry){ .key = key, .last = range->last };
-		HASH_ADD(hh, tally->entries, key, sizeof(key), entry);
+		*entry = (struct range_total){ .key = key, .last = range->last };
+		HASH_ADD(hh, counts->entries, key, sizeof(key), entry);
 	}
 	if (!entry || !HASH_ADDED(entry)) {
 		free(entry);
-		return diag_no_memory(tally->diag);
+		return diag_no_memory(counts->diag);
 	}
 	*found = entry;
 	return 0;
 }
 
-static void empty_slot(struct tally_slot *slot)
+static void flush_slot(struct range_slot *slot)
 {
 	if (slot->entry) {
 		slot->entry->runs += slot->runs;
@@ -106,21 +108,20 @@ static void empty_slot(struct tally_slot *slot)
 	slot->runs = slot->cycles = 0;
 }
 
-__attribute__((noinline)) static int reuse_slot(struct tally *tally, const struct tally_core *core,
-						struct tally_slot *slot,
-						const struct instruction_range *last,
-						const struct instruction_range *range)
+__attribute__((noinline)) static int
+reuse_slot(struct range_counts *counts, const struct range_core *core, struct range_slot *slot,
+	   const struct instruction_range *last, const struct instruction_range *range)
 {
-	struct tally_entry *entry;
-	int err = find_entry(tally, core->images, last, range, &entry);
+	struct range_total *entry;
+	int err = find_entry(counts, core->images, last, range, &entry);
 
 	if (err)
 		return err;
-	empty_slot(slot);
-	*slot = (struct tally_slot){
+	flush_slot(slot);
+	*slot = (struct range_slot){
 		.start = range->start,
 		.end = range->end,
-		.before = last->end ^ core->layout,
+		.before = last->end ^ core->map_hash,
 		.shapes = (uint64_t)shape_of(last) << 32 | shape_of(range),
 		.entry = entry,
 		.taken = range->taken,
@@ -128,23 +129,23 @@ __attribute__((noinline)) static int reuse_slot(struct tally *tally, const struc
 	return 0;
 }
 
-static int count_ranges(struct tally *tally, struct tally_core *core,
+static int count_ranges(struct range_counts *counts, struct range_core *core,
 			const struct instruction_range *ranges, size_t count)
 {
-	struct tally_slot *recent = tally->recent;
-	uint64_t layout = core->layout, before = core->last.end ^ layout;
+	struct range_slot *cache = counts->cache;
+	uint64_t map_hash = core->map_hash, before = core->last.end ^ map_hash;
 	uint64_t shapes = shape_of(&core->last);
 
 	for (const struct instruction_range *range = ranges; range < ranges + count; range++) {
 		shapes = shapes << 32 | shape_of(range);
 
-		struct tally_slot *slot =
-			&recent[(range->start + (before << 16) + shapes) * MIXER >>
-				(64 - RECENT_BITS)];
+		struct range_slot *slot =
+			&cache[(range->start + (before << 16) + shapes) * HASH_MULTIPLIER >>
+			       (64 - CACHE_BITS)];
 
 		if (unlikely(slot->start != range->start || slot->end != range->end ||
 			     slot->before != before || slot->shapes != shapes)) {
-			int err = reuse_slot(tally, core, slot,
+			int err = reuse_slot(counts, core, slot,
 					     range == ranges ? &core->last : range - 1, range);
 
 			if (err)
@@ -152,52 +153,52 @@ static int count_ranges(struct tally *tally, struct tally_core *core,
 		}
 		slot->runs++;
 		slot->cycles += range->cycles;
-		before = range->end ^ layout;
+		before = range->end ^ map_hash;
 	}
 	if (count)
 		core->last = ranges[count - 1];
 	return 0;
 }
 
-static bool make_slots(struct tally *tally)
+static bool make_slots(struct range_counts *counts)
 {
-	size_t size = sizeof(*tally->recent) << RECENT_BITS;
+	size_t size = sizeof(*counts->cache) << CACHE_BITS;
 
-	tally->recent = aligned_alloc(_Alignof(struct tally_slot), size);
-	if (tally->recent)
-		memset(tally->recent, 0, size);
-	return tally->recent;
+	counts->cache = aligned_alloc(_Alignof(struct range_slot), size);
+	if (counts->cache)
+		memset(counts->cache, 0, size);
+	return counts->cache;
 }
 
-int tally_add(struct tally *tally, const struct execution *execution)
+int range_counts_add(struct range_counts *counts, const struct execution *execution)
 {
 	size_t number = execution->core->number;
 
-	if (unlikely((!tally->recent && !make_slots(tally)) ||
-		     !array_reserve(&tally->cores, number + 1)))
-		return diag_no_memory(tally->diag);
+	if (unlikely((!counts->cache && !make_slots(counts)) ||
+		     !array_reserve(&counts->cores, number + 1)))
+		return diag_no_memory(counts->diag);
 
-	struct tally_core *core = &tally->cores.items[number];
+	struct range_core *core = &counts->cores.items[number];
 
-	tally->cores.count = MAX(tally->cores.count, number + 1);
+	counts->cores.count = MAX(counts->cores.count, number + 1);
 
-	if (!execution->continues || core->images != execution->images || !core->layout)
-		*core = (struct tally_core){ .images = execution->images,
-					     .layout = layout_of(execution->images) };
-	tally->windows += execution->starts_window;
-	return count_ranges(tally, core, execution->ranges, execution->count);
+	if (!execution->continues || core->images != execution->images || !core->map_hash)
+		*core = (struct range_core){ .images = execution->images,
+					     .map_hash = hash_map(execution->images) };
+	counts->windows += execution->starts_window;
+	return count_ranges(counts, core, execution->ranges, execution->count);
 }
 
-void tally_finish(struct tally *tally)
+void range_counts_finish(struct range_counts *counts)
 {
-	for (size_t i = 0; tally->recent && i < (size_t)1 << RECENT_BITS; i++)
-		empty_slot(&tally->recent[i]);
+	for (size_t i = 0; counts->cache && i < (size_t)1 << CACHE_BITS; i++)
+		flush_slot(&counts->cache[i]);
 }
 
-void tally_free(struct tally *tally)
+void range_counts_free(struct range_counts *counts)
 {
-	HASH_RELEASE(tally->entries, free);
-	free(tally->recent);
-	free(tally->cores.items);
-	*tally = (struct tally){ .diag = tally->diag };
+	HASH_RELEASE(counts->entries, free);
+	free(counts->cache);
+	free(counts->cores.items);
+	*counts = (struct range_counts){ .diag = counts->diag };
 }

@@ -1,14 +1,14 @@
 /*
  * Counts executed ranges and the branches that lead to them. Nothing is looked up in the image
- * while a capture streams by, and memory follows the code that ran, not how long it ran.
+ * while a capture is read, and memory grows with the code that ran, not with the capture's length.
  */
 #pragma once
 
 #include "base/hash.h"
 #include "model/events.h"
 
-/* Damaged trace could otherwise make new ones without end. */
-#define TALLY_ENTRIES_MAX 1000000
+/* Damaged trace could otherwise add entries without end. */
+#define RANGE_TOTALS_MAX 1000000
 
 /* A link-time address; or, with no image, a run-time one. */
 struct code_address {
@@ -16,7 +16,7 @@ struct code_address {
 	uint64_t address;
 };
 
-struct tally_key {
+struct range_key {
 	struct code_address start;
 	struct code_address branch; /* the taken branch that led here, if `branched` */
 	uint32_t size;
@@ -25,27 +25,27 @@ struct tally_key {
 	bool branched;
 };
 
-/* One range, reached in one way. */
-struct tally_entry {
+/* The totals of one range, when it is reached from one branch or from none. */
+struct range_total {
 	uint64_t runs;
 	uint64_t taken; /* how often its last instruction passed its condition */
 	uint64_t cycles;
-	struct tally_key key;
-	uint8_t last; /* as in struct instruction_range */
+	struct range_key key;
+	uint8_t last; /* the INSN_* flags of its last instruction */
 	UT_hash_handle hh;
 };
 
-/* Starts zeroed, but for `diag`. */
-struct tally {
+/* The caller sets `diag`, and zeroes the rest. */
+struct range_counts {
 	struct diag *diag;
-	struct tally_entry *entries;
-	uint64_t windows; /* stretches of trace with no gap or pause in them */
+	struct range_total *entries;
+	uint64_t windows; /* time windows: parts of the trace with no gap or pause in them */
 
-	struct tally_slot *recent;
-	ARRAY(struct tally_core) cores;
+	struct range_slot *cache;
+	ARRAY(struct range_core) cores;
 };
 
-int tally_add(struct tally *tally, const struct execution *execution);
-/* Call it before reading the entries. */
-void tally_finish(struct tally *tally);
-void tally_free(struct tally *tally);
+int range_counts_add(struct range_counts *counts, const struct execution *execution);
+/* Flushes the cache into `entries`. Call it before reading them. */
+void range_counts_finish(struct range_counts *counts);
+void range_counts_free(struct range_counts *counts);
