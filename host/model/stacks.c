@@ -96,30 +96,14 @@ int stacks_core(struct stacks *stacks, unsigned int number, struct core **core)
 	return find_track(*core, TRACK_TASK, TASK_MAIN, "main", &(*core)->current);
 }
 
-static int enter_too_deep(struct core *core, const struct call *call)
-{
-	struct events *events = core->stacks->events;
-	int err = core->current->too_deep++ ?
-			  0 :
-			  events_gap(events, core, (struct gap){ .cause = GAP_STACK_TOO_DEEP });
-
-	return err || !call ? err : events_count(events, call, 1, NULL);
-}
-
-static inline int push(struct core *core, struct function *function, const struct call *call,
-		       uint64_t calls, bool inlined, uint64_t tag)
+/* The current track must have room for the frame. */
+static inline int push_reserved(struct core *core, struct function *function,
+				const struct call *call, uint64_t calls, bool inlined)
 {
 	struct events *events = core->stacks->events;
 	struct track *track = core->current;
-	size_t depth = track->frames.count;
-
-	if (unlikely(depth == STACK_DEPTH_MAX))
-		return enter_too_deep(core, calls ? call : NULL);
-	if (unlikely(!array_reserve(&track->frames, depth + 1) ||
-		     !array_reserve(&track->active, (size_t)function->id + 1)))
-		return diag_no_memory(events->diag);
-
-	struct stack_frame *frame = &track->frames.items[track->frames.count++];
+	size_t depth = track->frames.count++;
+	struct stack_frame *frame = &track->frames.items[depth];
 
 	frame->function = function;
 	frame->call = calls ? call : NULL;
@@ -130,45 +114,76 @@ static inline int push(struct core *core, struct function *function, const struc
 	frame->depth = depth;
 	frame->recursive = track->active.items[function->id]++;
 	frame->start = core->now;
-	frame->tag = tag;
-	frame->many = NULL;
-	frame->head_start = 0;
 	frame->spent_before = track->spent;
 	frame->spent_in_children = 0;
 	events->calls += calls;
 	return SINK_CALL(events->sink, enter, frame);
 }
 
-int stacks_enter(struct core *core, const struct call *call, uint64_t tag)
+/* Kept out of push(), so that the usual case there saves no registers. */
+__attribute__((noinline)) static int push_slowly(struct core *core, struct function *function,
+						 const struct call *call, uint64_t calls,
+						 bool inlined)
 {
-	return push(core, call->callee, call, 1, false, tag);
+	struct events *events = core->stacks->events;
+	struct track *track = core->current;
+
+	if (track->frames.count == STACK_DEPTH_MAX) {
+		const struct gap gap = { .cause = GAP_STACK_TOO_DEEP };
+		int err = track->too_deep++ ? 0 : events_gap(events, core, gap);
+
+		return err || !calls ? err : events_count(events, call, 1, NULL);
+	}
+	if (!array_reserve(&track->frames, track->frames.count + 1) ||
+	    !array_reserve(&track->active, (size_t)function->id + 1))
+		return diag_no_memory(events->diag);
+	return push_reserved(core, function, call, calls, inlined);
 }
 
-int stacks_assume(struct core *core, struct function *function, uint64_t tag)
+static inline int push(struct core *core, struct function *function, const struct call *call,
+		       uint64_t calls, bool inlined)
 {
-	return push(core, function, NULL, 0, false, tag);
+	const struct track *track = core->current;
+
+	if (unlikely(track->frames.count == STACK_DEPTH_MAX ||
+		     track->frames.count == track->frames.capacity ||
+		     function->id >= track->active.capacity))
+		return push_slowly(core, function, call, calls, inlined);
+	return push_reserved(core, function, call, calls, inlined);
 }
 
-int stacks_reenter(struct core *core, const struct call *call, uint64_t tag)
+int stacks_enter(struct core *core, const struct call *call)
 {
-	return push(core, call->callee, call, 0, false, tag);
+	return push(core, call->callee, call, 1, false);
+}
+
+int stacks_assume(struct core *core, struct function *function)
+{
+	return push(core, function, NULL, 0, false);
+}
+
+int stacks_reenter(struct core *core, const struct call *call)
+{
+	return stacks_enter_many(core, call, 0);
 }
 
 int stacks_enter_inlined(struct core *core, const struct call *call, uint64_t calls)
 {
-	return push(core, call->callee, call, calls, true, 0);
+	return push(core, call->callee, call, calls, true);
 }
 
 int stacks_enter_many(struct core *core, const struct call *call, uint64_t calls)
 {
-	return push(core, call->callee, call, calls, false, 0);
+	return push(core, call->callee, call, calls, false);
 }
 
-static inline int pop(struct track *track, bool returned)
+/* Inlined into its callers here, which run once for every frame. */
+inline int stacks_close(struct track *track, bool returned, const struct durations *durations)
 {
 	struct stack_frame *frame = &track->frames.items[track->frames.count - 1];
 
 	frame->returned = returned;
+	frame->durations = durations;
 	frame->end = MAX(track->core->now, frame->start);
 	frame->total = track->spent - frame->spent_before;
 	frame->self = frame->total - frame->spent_in_children;
@@ -190,7 +205,7 @@ int stacks_leave(struct core *core)
 		track->too_deep--;
 		return 0;
 	}
-	return track->frames.count ? pop(track, true) : 0;
+	return track->frames.count ? stacks_close(track, true, NULL) : 0;
 }
 
 static int unwind(struct track *track, size_t depth)
@@ -200,7 +215,7 @@ static int unwind(struct track *track, size_t depth)
 	if (depth < STACK_DEPTH_MAX)
 		track->too_deep = 0;
 	while (!err && track->frames.count > depth)
-		err = pop(track, false);
+		err = stacks_close(track, false, NULL);
 	return err;
 }
 
@@ -220,7 +235,7 @@ static int switch_to(struct core *core, struct track *track)
 int stacks_interrupt(struct core *core, uint64_t number, const char *name)
 {
 	struct track *track;
-	/* So deep a nest means that returns were missed. */
+	/* Interrupts nest this deep only if their returns were lost. */
 	int err = core->interrupted.count == INTERRUPT_NESTING_MAX ? stacks_break(core) : 0;
 
 	if (!err)

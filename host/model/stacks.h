@@ -12,7 +12,7 @@
 #define TRACKS_MAX            4096
 #define INTERRUPT_NESTING_MAX 256
 
-/* How long calls took, of those whose entry and return were both seen. Starts zeroed. */
+/* How long calls took, of those whose entry and return were both seen. */
 struct durations {
 	uint64_t count, sum, shortest, longest;
 };
@@ -37,40 +37,32 @@ struct stack_frame {
 	struct function *function;
 	/* NULL if the function was already running when the trace began or came back. */
 	const struct call *call;
-	/* With no `call`: the earlier call that this frame carries on, as inlined code may; or
-	 * NULL. */
+	/* With no `call`: a call that was counted earlier and that this frame continues, or NULL.
+	 */
 	const struct call *resumed;
-	uint64_t calls; /* how many it counts as: 1 with a `call` and else 0, but see totals_only */
+	uint64_t calls; /* 1 with a `call`, else 0. A totals_only sink may be given more than 1 */
 	struct track *track;
 	unsigned int depth; /* 0 at the root */
 	bool recursive; /* an outer frame is the same function, and its total covers this one's */
-	bool inlined;   /* and rebuilt from instruction trace: the frame may be only a part of its
-			   call */
+	bool inlined;   /* inlined code in instruction trace: one call may take several frames */
 	uint64_t start; /* the core's time */
-	uint64_t tag;   /* the decoder's own, such as a return address */
 
 	/* Set on leaving. Costs leave out interrupts, other tasks and the tracer's own work. */
 	bool returned; /* false if a gap, a longjmp or the end of the capture closed it */
 	uint64_t end, self, total;
+	const struct durations *durations; /* as given to stacks_close(); use frame_durations() */
 
-	/* Only with totals_only. See frame_durations(). */
-	const struct durations *many;
-	uint64_t head_start; /* cost of this call that an earlier frame has been given */
-
-	uint64_t spent_before, spent_in_children;
-	const void *place; /* these two are the decoder's own, and start undefined */
-	int role;
+	uint64_t spent_before; /* the track's `spent` at entry */
+	uint64_t spent_in_children;
 };
 
-/* Of the whole calls that a frame which is being left stands for. */
+/* The durations of the complete calls that a frame stands for. Valid when it is being left. */
 static inline struct durations frame_durations(const struct stack_frame *frame)
 {
-	uint64_t duration = frame->head_start + frame->total;
-
-	if (frame->many)
-		return *frame->many;
-	return (struct durations){ frame->call && frame->returned && !frame->inlined, duration,
-				   duration, duration };
+	if (frame->durations)
+		return *frame->durations;
+	return (struct durations){ frame->call && frame->returned && !frame->inlined, frame->total,
+				   frame->total, frame->total };
 }
 
 enum track_kind {
@@ -85,9 +77,9 @@ struct track {
 	char *name;
 	struct core *core; /* where it runs, or last ran */
 	ARRAY(struct stack_frame) frames;
-	uint64_t spent; /* all its cost so far, that outside any frame included */
+	uint64_t spent; /* its cost so far, including any outside a frame */
 
-	uint64_t too_deep;
+	uint64_t too_deep;      /* open calls past STACK_DEPTH_MAX, which have no frame */
 	ARRAY(uint32_t) active; /* open frames, by function ID */
 };
 
@@ -98,13 +90,13 @@ struct core {
 	/* What the current track has interrupted, outermost first. */
 	ARRAY(struct track *) interrupted;
 	struct stacks *stacks;
-	/* Set by a decoder that does not report the cores in step: they must not share a stack. */
+	/* No task moves to or from this core. Set it if the cores' events are not in time order. */
 	bool keeps_its_tasks;
 };
 
 /*
  * What one layer keeps for each open stack frame, by track ID and depth. Reserve a frame's item
- * when it is entered; the item then still has the value that the last frame in its place left.
+ * when it is entered, and set it: it still holds the value of the last frame at that depth.
  */
 #define FRAME_DATA(type)        ARRAY(ARRAY(type))
 #define frame_data(data, frame) (&(data)->items[(frame)->track->id].items[(frame)->depth])
@@ -140,7 +132,7 @@ static inline struct stack_frame *stacks_top(const struct core *core)
 	return track->frames.count ? &track->frames.items[track->frames.count - 1] : NULL;
 }
 
-/* The name of a frame that stands for calls whose entries were lost, as when a ring wraps. */
+/* Names a frame that stands for calls whose entries were lost, as when a ring wraps. */
 #define UNKNOWN_FUNCTION "(unknown)"
 
 static inline bool frame_is_unknown(const struct stack_frame *frame)
@@ -173,17 +165,22 @@ static inline void stacks_skip(struct core *core, uint64_t elapsed)
 	core->now += elapsed;
 }
 
-int stacks_enter(struct core *core, const struct call *call, uint64_t tag);
+int stacks_enter(struct core *core, const struct call *call);
 /* Opens a frame for a function whose call was not seen. It is not counted as a call. */
-int stacks_assume(struct core *core, struct function *function, uint64_t tag);
-/* Goes back into a call that was counted before. */
-int stacks_reenter(struct core *core, const struct call *call, uint64_t tag);
-/* Enters inlined code, counting `calls`: with 0 it carries on a call that was counted before. */
+int stacks_assume(struct core *core, struct function *function);
+/* Opens a frame that continues a call which was counted earlier. */
+int stacks_reenter(struct core *core, const struct call *call);
+/* Enters inlined code, counting `calls`: with 0 it continues a call that was counted earlier. */
 int stacks_enter_inlined(struct core *core, const struct call *call, uint64_t calls);
-/* For totals_only: one frame for calls that have returned. Set `many` before it is left. */
+/* Opens one frame for several calls, which only a totals_only sink accepts. */
 int stacks_enter_many(struct core *core, const struct call *call, uint64_t calls);
 /* The innermost function returns. With no open frame nothing happens. */
 int stacks_leave(struct core *core);
+/*
+ * Closes a track's innermost frame, which must exist. If the frame is not exactly one call,
+ * `durations` gives those of the calls that it stands for; otherwise pass NULL.
+ */
+int stacks_close(struct track *track, bool returned, const struct durations *durations);
 /* Closes frames that never returned, until `depth` are left. */
 int stacks_unwind(struct core *core, size_t depth);
 

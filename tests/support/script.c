@@ -53,7 +53,7 @@ static int play_unknown(struct player *player)
 	int err = catalog_function_named(&player->pipeline.catalog, player->program,
 					 UNKNOWN_FUNCTION, &unknown);
 
-	return err ? err : stacks_assume(player->core, unknown, 0);
+	return err ? err : stacks_assume(player->core, unknown);
 }
 
 static int play_entry(struct player *player, char *word)
@@ -65,11 +65,11 @@ static int play_entry(struct player *player, char *word)
 	if (how == '?' && !word[0])
 		return play_unknown(player);
 	if (how == '?')
-		return stacks_assume(player->core, function_named(player, word), 0);
+		return stacks_assume(player->core, function_named(player, word));
 	return (how == '+' ? stacks_reenter : stacks_enter)(
 		player->core,
-		call_of(player, top && !frame_is_unknown(top) ? top->function->name : "root", word),
-		0);
+		call_of(player, top && !frame_is_unknown(top) ? top->function->name : "root",
+			word));
 }
 
 static int play_record(struct player *player, char *word)

@@ -102,19 +102,6 @@ int mirror_enter(struct mirrored_core *core, const struct stack_frame *original)
 
 int mirror_leave(struct mirrored_track *track, const struct stack_frame *original)
 {
-	struct core *core = track->track.core;
-	struct track *current = core->current;
-
-	core->current = &track->track;
-
-	struct stack_frame *top = stacks_top(core);
-
-	top->many = original ? original->many : NULL;
-	top->head_start = original ? original->head_start : 0;
-
-	int err = original && original->returned ? stacks_leave(core) :
-						   stacks_unwind(core, top->depth);
-
-	core->current = current;
-	return err;
+	return original ? stacks_close(&track->track, original->returned, original->durations) :
+			  stacks_close(&track->track, false, NULL);
 }

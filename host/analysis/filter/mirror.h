@@ -9,7 +9,7 @@
 struct mirrored_track {
 	struct track track;
 	const struct track *original;
-	/* The rest is the filter's own, and starts zeroed. */
+	/* The filter's progress through the original. Zero in a new copy. */
 	uint64_t spent_seen;
 	size_t frames_seen;
 };
@@ -17,7 +17,7 @@ struct mirrored_track {
 struct mirrored_core {
 	struct core core;
 	const struct core *original;
-	/* The rest is the filter's own, and starts zeroed. */
+	/* The filter's progress through the original. Zero in a new copy. */
 	struct mirrored_track *running;
 	uint64_t origin, time_seen, open_spans;
 	bool inside, passed_ranges;
@@ -33,5 +33,5 @@ int mirror_switch(struct mirrored_core *core);
 
 /* Copies a call that has just been entered on the core's current track. */
 int mirror_enter(struct mirrored_core *core, const struct stack_frame *original);
-/* Closes a track's top frame as its original closed or, with NULL, as one that was cut. */
+/* Closes a track's top frame as `original` was closed or, with NULL, as not having returned. */
 int mirror_leave(struct mirrored_track *track, const struct stack_frame *original);

@@ -13,9 +13,9 @@ int window_open_frames(struct filter *filter, struct mirrored_core *core, size_t
 		if (!(filter_match_of(filter, frame) & MATCH_KEPT))
 			continue;
 		filter->passed_any = true;
-		err = !call          ? stacks_assume(&core->core, frame->function, 0) :
+		err = !call          ? stacks_assume(&core->core, frame->function) :
 		      frame->inlined ? stacks_enter_inlined(&core->core, call, 0) :
-				       stacks_reenter(&core->core, call, 0);
+				       stacks_reenter(&core->core, call);
 	}
 	return err;
 }

@@ -10,8 +10,8 @@ static int assume(struct follower *f, const struct block *block, const struct po
 						    &function);
 
 	return err ? err :
-		     label_top(f, stacks_assume(f->core, function, 0), outermost(position),
-			       ROLE_ASSUMED);
+		     label_top(f, stacks_assume(f->core, function), outermost(position),
+			       ROLE_ASSUMED, 0);
 }
 
 static int describe_call(struct follower *f, struct function *caller, const struct block *from,
@@ -63,8 +63,8 @@ static int start_afresh(struct follower *f, struct function *caller)
 		err = events_gap(f->core->stacks->events, f->core,
 				 (struct gap){ .cause = GAP_STACK_RESTARTED });
 	return err ? err :
-		     label_top(f, stacks_assume(f->core, caller, 0), outermost(f->position),
-			       ROLE_ASSUMED);
+		     label_top(f, stacks_assume(f->core, caller), outermost(f->position),
+			       ROLE_ASSUMED, 0);
 }
 
 /* A call, or a tail call, from the top frame to `position` in `to`. */
@@ -80,9 +80,8 @@ static inline int enter(struct follower *f, struct block *from, struct block *to
 		err = follower_find_call(f, caller, from, to, position, &call);
 	if (unlikely(err))
 		return err;
-	err = call ? stacks_enter(f->core, call, return_address) :
-		     stacks_assume(f->core, caller, return_address);
-	return label_top(f, err, outermost(position), role);
+	err = call ? stacks_enter(f->core, call) : stacks_assume(f->core, caller);
+	return label_top(f, err, outermost(position), role, return_address);
 }
 
 static int enter_handler(struct follower *f, struct block *block)
@@ -96,8 +95,8 @@ static int enter_handler(struct follower *f, struct block *block)
 	if (!err)
 		err = describe_call(f, root, NULL, block, position, &call);
 	return err ? err :
-		     label_top(f, stacks_enter(f->core, call, 0), outermost(position),
-			       ROLE_ASSUMED);
+		     label_top(f, stacks_enter(f->core, call), outermost(position), ROLE_ASSUMED,
+			       0);
 }
 
 /* A jump, or running on, into another function. Jumps in a circle must not pile up frames. */
@@ -150,7 +149,7 @@ static int enter_inlined(struct follower *f, const struct position *position,
 		return err;
 	err = stacks_enter_inlined(f->core, position->call,
 				   position->depth > entered_below ? times : 0);
-	return label_top(f, err, position, ROLE_INLINED);
+	return label_top(f, err, position, ROLE_INLINED, 0);
 }
 
 int follower_move_inline(struct follower *f, const struct position *position,

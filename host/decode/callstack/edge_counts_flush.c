@@ -86,13 +86,13 @@ static int open_frame(struct follower *f, const struct activation *activation,
 	if (err)
 		return err;
 	if (!key->call)
-		err = stacks_assume(f->core, key->function, key->return_address);
+		err = stacks_assume(f->core, key->function);
 	else if (durations)
 		err = stacks_enter_many(f->core, key->call, durations->count);
 	else
-		err = stacks_enter(f->core, key->call, key->return_address);
+		err = stacks_enter(f->core, key->call);
 	return label_top(f, err, activation->start,
-			 key->return_address ? ROLE_CALLED : ROLE_TAIL_CALLED);
+			 key->return_address ? ROLE_CALLED : ROLE_TAIL_CALLED, key->return_address);
 }
 
 static int pay_activation(struct follower *f, struct activation *activation, struct step *entry);
@@ -103,12 +103,13 @@ static int pay_call(struct follower *f, struct step *call)
 	int err = open_frame(f, callee, &callee->durations);
 	size_t depth = depth_of(f) - 1;
 
-	if (!err) {
-		stacks_top(f->core)->many = &callee->durations;
-		err = pay_activation(f, callee, call);
-	}
 	if (!err)
-		err = abandon_down_to(f, depth);
+		err = pay_activation(f, callee, call);
+	if (!err)
+		err = stacks_unwind(f->core, depth + 1);
+	if (!err)
+		err = stacks_close(f->core->current, false, &callee->durations);
+	f->position = states_of(f)[depth - 1].position;
 	callee->durations = (struct durations){ 0 };
 	return err;
 }
@@ -152,7 +153,7 @@ static int reopen(struct follower *f, struct activation *activation)
 	if (!err)
 		err = open_frame(f, activation, NULL);
 	if (!err)
-		stacks_top(f->core)->head_start = f->laps.spent - activation->entered_at;
+		states_of(f)[depth_of(f) - 1].earlier_cost = f->laps.spent - activation->entered_at;
 	return err;
 }
 

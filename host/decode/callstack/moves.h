@@ -11,18 +11,25 @@ static inline struct stack_frame *frames_of(const struct follower *f)
 	return f->core->current->frames.items;
 }
 
+static inline struct frame_state *states_of(const struct follower *f)
+{
+	return f->tasks.frames.items[f->core->current->id].items;
+}
+
 static inline size_t depth_of(const struct follower *f)
 {
 	return f->core->current->frames.count;
 }
 
 static inline int label_top(struct follower *f, int err, const struct position *position,
-			    enum frame_role role)
+			    enum frame_role role, uint64_t return_address)
 {
 	if (unlikely(err))
 		return err;
-	stacks_top(f->core)->place = f->position = position;
-	stacks_top(f->core)->role = role;
+	if (unlikely(!frame_data_reserve(&f->tasks.frames, stacks_top(f->core))))
+		return diag_no_memory(f->blocks->catalog->diag);
+	states_of(f)[depth_of(f) - 1] = (struct frame_state){ position, return_address, 0, role };
+	f->position = position;
 	return 0;
 }
 
@@ -30,15 +37,22 @@ static inline int leave_down_to(struct follower *f, size_t depth)
 {
 	int err = 0;
 
-	while (!err && depth_of(f) > depth)
-		err = stacks_leave(f->core);
-	f->position = depth ? frames_of(f)[depth - 1].place : NULL;
+	while (!err && depth_of(f) > depth) {
+		const struct stack_frame *top = stacks_top(f->core);
+		uint64_t earlier = states_of(f)[top->depth].earlier_cost;
+		uint64_t cost = earlier + top->track->spent - top->spent_before;
+
+		err = earlier ? stacks_close(top->track, true,
+					     &(struct durations){ top->calls, cost, cost, cost }) :
+				stacks_leave(f->core);
+	}
+	f->position = depth ? states_of(f)[depth - 1].position : NULL;
 	return err;
 }
 
 static inline int abandon_down_to(struct follower *f, size_t depth)
 {
-	f->position = depth ? frames_of(f)[depth - 1].place : NULL;
+	f->position = depth ? states_of(f)[depth - 1].position : NULL;
 	return stacks_unwind(f->core, depth);
 }
 
@@ -47,14 +61,14 @@ static inline size_t returning_depth(const struct follower *f)
 {
 	size_t depth = depth_of(f) - 1;
 
-	while (depth && frames_of(f)[depth].role > ROLE_CALLED)
+	while (depth && states_of(f)[depth].role > ROLE_CALLED)
 		depth--;
 	return depth;
 }
 
 static inline uint64_t return_address_of(const struct follower *f, size_t depth)
 {
-	return frames_of(f)[depth].role == ROLE_CALLED ? frames_of(f)[depth].tag :
+	return states_of(f)[depth].role == ROLE_CALLED ? states_of(f)[depth].return_address :
 							 NO_RETURN_ADDRESS;
 }
 
@@ -64,7 +78,7 @@ static inline long depth_of_function(const struct follower *f, const struct func
 {
 	for (size_t depth = depth_of(f); depth-- > floor;)
 		if (frames_of(f)[depth].function == function &&
-		    frames_of(f)[depth].role != ROLE_INLINED)
+		    states_of(f)[depth].role != ROLE_INLINED)
 			return (long)depth;
 	return -1;
 }

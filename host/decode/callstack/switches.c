@@ -11,7 +11,7 @@ static int switch_to(struct follower *f, const struct task *task)
 {
 	int err = stacks_switch_task(f->core, task->track->key, NULL);
 
-	f->position = depth_of(f) ? stacks_top(f->core)->place : NULL;
+	f->position = depth_of(f) ? states_of(f)[depth_of(f) - 1].position : NULL;
 	return err;
 }
 
@@ -25,7 +25,7 @@ int follower_land_unexpectedly(struct follower *f, struct block *block)
 	uint64_t address = block->key.start;
 	size_t first = returning_depth(f);
 	bool may_switch = !f->has_context_ids && !f->core->interrupted.count;
-	long depth = frame_returning_to(f->core->current, address);
+	long depth = frame_returning_to(&f->tasks, f->core->current, address);
 	const struct task *task =
 		may_switch ? tasks_returning_to(&f->tasks, f->core, address) : NULL;
 
@@ -36,9 +36,11 @@ int follower_land_unexpectedly(struct follower *f, struct block *block)
 
 		int err = switch_to(f, task);
 
-		return err ? err : leave_down_to(f, frame_returning_to(f->core->current, address));
+		return err ? err :
+			     leave_down_to(
+				     f, frame_returning_to(&f->tasks, f->core->current, address));
 	}
-	if (frames_of(f)[first].role == ROLE_ASSUMED || !position->real)
+	if (states_of(f)[first].role == ROLE_ASSUMED || !position->real)
 		return leave_down_to(f, first);
 	depth = block->start == STARTS_FUNCTION ? -1 : depth_of_function(f, position->real, 0);
 	if (depth >= 0 || !may_switch)
@@ -59,7 +61,7 @@ static int resume_interrupted(struct follower *f, struct suspension *suspension)
 	f->transfer = suspension->transfer;
 	if (!err)
 		err = stacks_resume(f->core);
-	f->position = depth_of(f) ? stacks_top(f->core)->place : NULL;
+	f->position = depth_of(f) ? states_of(f)[depth_of(f) - 1].position : NULL;
 	return err;
 }
 
@@ -141,7 +143,7 @@ int follower_context(struct follower *f, const struct core_context *context)
 	if (f->core->current != before) {
 		/* The code that switches is in the middle of a function of the old task. */
 		f->transfer = (struct transfer){ 0 };
-		f->position = depth_of(f) ? stacks_top(f->core)->place : NULL;
+		f->position = depth_of(f) ? states_of(f)[depth_of(f) - 1].position : NULL;
 	} else if (f->core->interrupted.count) {
 		f->interrupted[0].address = 0;
 	}

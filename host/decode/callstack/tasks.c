@@ -1,10 +1,10 @@
 #include "decode/callstack/tasks.h"
 
-long frame_returning_to(const struct track *track, uint64_t address)
+long frame_returning_to(const struct tasks *tasks, const struct track *track, uint64_t address)
 {
 	for (size_t depth = track->frames.count; depth--;)
-		if (track->frames.items[depth].tag == address &&
-		    track->frames.items[depth].role == ROLE_CALLED)
+		if (tasks->frames.items[track->id].items[depth].return_address == address &&
+		    tasks->frames.items[track->id].items[depth].role == ROLE_CALLED)
 			return (long)depth;
 	return -1;
 }
@@ -26,7 +26,7 @@ void tasks_suspend(struct tasks *tasks, const struct core *core, struct suspensi
 	tasks->all[i].suspended_at = ++tasks->suspensions;
 }
 
-typedef bool task_test(const struct task *task, uint64_t address);
+typedef bool task_test(const struct tasks *tasks, const struct task *task, uint64_t address);
 
 static const struct task *longest_waiting(const struct tasks *tasks, const struct core *core,
 					  task_test *fits, uint64_t address)
@@ -37,24 +37,28 @@ static const struct task *longest_waiting(const struct tasks *tasks, const struc
 		const struct task *task = &tasks->all[i];
 
 		if (task->track != core->current &&
-		    (!best || task->suspended_at < best->suspended_at) && fits(task, address))
+		    (!best || task->suspended_at < best->suspended_at) &&
+		    fits(tasks, task, address))
 			best = task;
 	}
 	return best;
 }
 
-static bool was_interrupted_at(const struct task *task, uint64_t address)
+static bool was_interrupted_at(const struct tasks *tasks, const struct task *task, uint64_t address)
 {
+	(void)tasks;
 	return task->suspension.address == address;
 }
 
-static bool returns_to(const struct task *task, uint64_t address)
+static bool returns_to(const struct tasks *tasks, const struct task *task, uint64_t address)
 {
-	return frame_returning_to(task->track, address) >= 0;
+	return frame_returning_to(tasks, task->track, address) >= 0;
 }
 
-static bool can_be_reused(const struct task *task, uint64_t all_are_taken)
+static bool can_be_reused(const struct tasks *tasks, const struct task *task,
+			  uint64_t all_are_taken)
 {
+	(void)tasks;
 	return all_are_taken || !task->track->frames.count;
 }
 

@@ -7,12 +7,17 @@
 #include "decode/callstack/transfer.h"
 #include "model/stacks.h"
 
-/* frame->role in a stack rebuilt from instruction trace; frame->tag is its return address. */
 enum frame_role {
 	ROLE_ASSUMED, /* its call was not seen, so it has no return address */
 	ROLE_CALLED,
 	ROLE_TAIL_CALLED, /* returns together with the frame before it */
 	ROLE_INLINED,
+};
+
+struct frame_state {
+	const struct position *position;
+	uint64_t return_address, earlier_cost;
+	enum frame_role role;
 };
 
 struct suspension {
@@ -33,10 +38,11 @@ struct tasks {
 	struct task all[TASKS_MAX];
 	size_t count;
 	uint64_t suspensions;
+	FRAME_DATA(struct frame_state) frames;
 };
 
 /* The depth of the innermost frame that returns to an address; or -1. */
-long frame_returning_to(const struct track *track, uint64_t address);
+long frame_returning_to(const struct tasks *tasks, const struct track *track, uint64_t address);
 
 /* Remembers the core's current task. An address of 0 keeps the one from its last interrupt. */
 void tasks_suspend(struct tasks *tasks, const struct core *core, struct suspension suspension);

@@ -59,8 +59,10 @@ void execution_free(struct execution_reader *reader)
 	if (!reader)
 		return;
 	for (size_t id = 0; id < TRACE_ID_COUNT; id++) {
-		if (reader->lanes[id])
+		if (reader->lanes[id]) {
 			cost_queue_free(&reader->lanes[id]->queue);
+			frame_data_free(&reader->lanes[id]->follower.tasks.frames);
+		}
 		free(reader->lanes[id]);
 	}
 	lap_table_clear(&reader->lap_table);

@@ -47,7 +47,7 @@ static int start_stack(struct core *core, struct function *caller)
 
 	if (!err && stacks_top(core))
 		err = stacks_interrupt(core, core->interrupted.count, "");
-	return err ? err : stacks_assume(core, caller, 0);
+	return err ? err : stacks_assume(core, caller);
 }
 
 static int make_caller_current(struct core *core, struct function *caller)
@@ -96,7 +96,7 @@ static int on_counted(void *ctx, const struct call *call, uint64_t count,
 		err = make_caller_current(nesting->core, call->caller);
 	if (!err)
 		err = limit_recursion(nesting->core, call);
-	return err ? err : stacks_enter(nesting->core, call, 0);
+	return err ? err : stacks_enter(nesting->core, call);
 }
 
 static int on_point(void *ctx, const struct point *point)

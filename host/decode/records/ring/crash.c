@@ -75,7 +75,7 @@ static int locate_fault(const struct crash_dump *dump, struct resolver *resolver
 static const struct function *identify_unknown(const struct crash *crash,
 					       const struct replay *replay)
 {
-	uint32_t depth = replay_unknown_place(replay);
+	uint32_t depth = replay_unknown_level(replay);
 
 	if (!depth || depth > crash->depth || crash->depth + crash->missing != replay->depth)
 		return NULL;

@@ -1,15 +1,10 @@
 #include "decode/records/ring/replay.h"
 
-/* A frame's tag is its place on its track as the firmware counts, from 1. These are its roles. */
-enum {
-	ROLE_CALL,
-	ROLE_HANDLER, /* its return ends an interrupt */
-	ROLE_UNKNOWN, /* its entry was lost */
-};
-
 void replay_free(struct replay *replay)
 {
-	free(replay->track_depths.items);
+	for (size_t id = 0; id < replay->tracks.capacity; id++)
+		free(replay->tracks.items[id].frames.items);
+	free(replay->tracks.items);
 }
 
 static struct events *events_of(const struct replay *replay)
@@ -17,37 +12,37 @@ static struct events *events_of(const struct replay *replay)
 	return replay->core->stacks->events;
 }
 
-static inline int current_depth(struct replay *replay, uint32_t **depth)
+static inline int current_track(struct replay *replay, struct replay_track **track)
 {
 	size_t id = replay->core->current->id;
 
-	if (unlikely(!array_reserve(&replay->track_depths, id + 1)))
+	if (unlikely(!array_reserve(&replay->tracks, id + 1)))
 		return diag_no_memory(events_of(replay)->diag);
-	*depth = &replay->track_depths.items[id];
+	*track = &replay->tracks.items[id];
 	return 0;
 }
 
-static inline void set_role(struct replay *replay, uint64_t tag, int role)
+/* The track must have an open frame. */
+static inline const struct replay_frame *frames_of(const struct replay *replay,
+						   const struct track *track)
 {
-	struct stack_frame *top = stacks_top(replay->core);
-
-	if (top && top->tag == tag)
-		top->role = role;
+	return replay->tracks.items[track->id].frames.items;
 }
 
-/* Closes the current track's frames above a place, as never having returned. */
-static int unwind_to(struct replay *replay, uint32_t place)
+/* Describes the frame that is about to be opened on the current track. */
+static inline int describe_next(struct replay *replay, struct replay_track *track,
+				struct replay_frame frame)
 {
-	const struct track *track = replay->core->current;
-	size_t count = track->frames.count;
+	size_t depth = replay->core->current->frames.count;
 
-	while (count && track->frames.items[count - 1].tag > place)
-		count--;
-	return stacks_unwind(replay->core, count);
+	if (unlikely(!array_reserve(&track->frames, depth + 1)))
+		return diag_no_memory(events_of(replay)->diag);
+	track->frames.items[depth] = frame;
+	return 0;
 }
 
-/* Time in a call whose entry was lost belongs to no function that could be named. */
-static int assume_unknown(struct replay *replay, uint32_t place)
+/* Opens one frame for all the lost calls from `level` inwards, to take the time spent in them. */
+static int assume_unknown(struct replay *replay, struct replay_track *track, uint32_t level)
 {
 	struct program *program;
 	struct function *unknown;
@@ -56,26 +51,28 @@ static int assume_unknown(struct replay *replay, uint32_t place)
 	if (!err)
 		err = catalog_function_named(events_of(replay)->catalog, program, UNKNOWN_FUNCTION,
 					     &unknown);
-	/* One frame stands for them all, as the outermost: it is the last to return. */
-	if (!err) {
-		err = stacks_assume(replay->core, unknown, place);
-		set_role(replay, place, ROLE_UNKNOWN);
-	}
-	return err;
+	if (!err)
+		err = describe_next(replay, track, (struct replay_frame){ level, REPLAY_UNKNOWN });
+	return err ? err : stacks_assume(replay->core, unknown);
 }
 
 static int resize_track(struct replay *replay, uint32_t wanted)
 {
-	uint32_t *depth;
-	int err = current_depth(replay, &depth);
+	struct replay_track *track;
+	int err = current_track(replay, &track);
 
-	if (err || *depth == wanted)
+	if (err || track->depth == wanted)
 		return err;
 
-	uint32_t before = *depth;
+	uint32_t before = track->depth;
+	size_t count = replay->core->current->frames.count;
 
-	*depth = wanted;
-	return wanted < before ? unwind_to(replay, wanted) : assume_unknown(replay, before + 1);
+	track->depth = wanted;
+	if (wanted > before)
+		return assume_unknown(replay, track, before + 1);
+	while (count && track->frames.items[count - 1].level > wanted)
+		count--;
+	return stacks_unwind(replay->core, count);
 }
 
 /* A task's depth may have changed while a handler ran: by a switch, or by a loss. */
@@ -89,7 +86,7 @@ static int resume(struct replay *replay)
 	return resize_track(replay, replay->depth);
 }
 
-/* An interrupt is known by its handler, which is the caller if it was not instrumented. */
+/* Each handler gets a track. A handler that is not instrumented shows only as the call's caller. */
 static int interrupt(struct replay *replay, const struct call *call)
 {
 	const struct function *handler =
@@ -108,9 +105,9 @@ static int interrupt(struct replay *replay, const struct call *call)
 }
 
 /*
- * The firmware sees a longjmp() by the stack pointer, so not when the next call has a larger
- * frame than the one that was left. That call's caller gives it away, if DWARF can tell it from
- * code that was inlined.
+ * The firmware detects a longjmp() by the stack pointer, and misses it if the next call uses more
+ * stack than the abandoned ones did. Then that call's caller is not the top frame, which shows the
+ * longjmp(), provided that there is DWARF to rule out a call from inlined code.
  */
 static int unwind_to_caller(struct replay *replay, const struct function *caller)
 {
@@ -121,11 +118,9 @@ static int unwind_to_caller(struct replay *replay, const struct function *caller
 	    !image->has_lines || track->too_deep)
 		return 0;
 	for (size_t count = track->frames.count; count; count--) {
-		const struct stack_frame *frame = &track->frames.items[count - 1];
-
-		if (frame->function == caller)
+		if (track->frames.items[count - 1].function == caller)
 			return stacks_unwind(replay->core, count);
-		if (frame->role != ROLE_CALL)
+		if (frames_of(replay, track)[count - 1].kind != REPLAY_CALL)
 			break;
 	}
 	return 0;
@@ -135,7 +130,7 @@ int replay_enter(struct replay *replay, uint64_t callee, uint64_t caller, bool i
 {
 	const struct stack_frame *top = stacks_top(replay->core);
 	const struct call *call;
-	uint32_t *depth;
+	struct replay_track *track;
 	int err = resolver_call(replay->resolver, callee, caller, &call);
 
 	if (!err && is_interrupt)
@@ -143,51 +138,49 @@ int replay_enter(struct replay *replay, uint64_t callee, uint64_t caller, bool i
 	else if (!err && top && unlikely(top->function != call->caller))
 		err = unwind_to_caller(replay, call->caller);
 	if (!err)
-		err = current_depth(replay, &depth);
+		err = current_track(replay, &track);
 	if (err)
 		return err;
 	replay->depth++;
 	replay->handlers += replay->core->interrupted.count != 0;
-	err = stacks_enter(replay->core, call, ++*depth);
-	set_role(replay, *depth, is_interrupt ? ROLE_HANDLER : ROLE_CALL);
-	return err;
-}
-
-/* The calls that follow are another function's, so they get another frame. */
-static int leave_one_unknown(struct replay *replay, uint32_t place)
-{
-	int err = stacks_leave(replay->core);
-
-	return err ? err : assume_unknown(replay, place);
+	err = describe_next(replay, track,
+			    (struct replay_frame){ ++track->depth,
+						   is_interrupt ? REPLAY_HANDLER : REPLAY_CALL });
+	return err ? err : stacks_enter(replay->core, call);
 }
 
 static int end_call(struct replay *replay, bool returned)
 {
 	struct core *core = replay->core;
-	const struct stack_frame *top = stacks_top(core);
-	uint32_t *depth;
-	int err = current_depth(replay, &depth);
+	size_t count = core->current->frames.count;
+	struct replay_track *track;
+	int err = current_track(replay, &track);
 
 	if (err || !replay->depth)
 		return err;
 	replay->depth--;
 	replay->handlers -= replay->handlers != 0;
-	if (!*depth)
+	if (!track->depth)
 		return resume(replay);
 	if (unlikely(core->current->too_deep)) {
-		--*depth;
+		track->depth--;
 		return stacks_leave(core);
 	}
-	if (!top)
+	if (!count)
 		return 0;
-	if (top->tag != (*depth)--)
-		return returned && top->role == ROLE_UNKNOWN ? leave_one_unknown(replay, top->tag) :
-							       0;
 
-	bool ends_interrupt = top->role == ROLE_HANDLER;
+	const struct replay_frame top = track->frames.items[count - 1];
 
-	err = returned ? stacks_leave(core) : stacks_unwind(core, top->depth);
-	return err || !ends_interrupt ? err : resume(replay);
+	if (top.level == track->depth--) {
+		err = stacks_close(core->current, returned, NULL);
+		return err || top.kind != REPLAY_HANDLER ? err : resume(replay);
+	}
+	if (!returned || top.kind != REPLAY_UNKNOWN)
+		return 0;
+	/* One of the lost calls has returned. Its caller is another function, so gets a new frame.
+	 */
+	err = stacks_leave(core);
+	return err ? err : assume_unknown(replay, track, top.level);
 }
 
 int replay_exit(struct replay *replay)
@@ -207,15 +200,15 @@ int replay_switch(struct replay *replay, uint64_t task, const char *name, uint32
 
 int replay_keep(struct replay *replay, uint32_t kept, uint32_t depth)
 {
-	uint32_t *track_depth;
+	struct replay_track *track;
 	int err = 0;
 
 	kept = MIN(kept, depth);
-	/* A line ends no more calls than it has events, so only a liar makes this long. */
+	/* A lost line ends few calls. The limit keeps a corrupt depth from taking long. */
 	for (size_t most = STACK_DEPTH_MAX; !err && replay->depth > kept; most--)
 		err = most ? end_call(replay, false) : replay_forget(replay);
 	if (!err)
-		err = current_depth(replay, &track_depth);
+		err = current_track(replay, &track);
 	if (err)
 		return err;
 
@@ -224,29 +217,28 @@ int replay_keep(struct replay *replay, uint32_t kept, uint32_t depth)
 	replay->depth = depth;
 	if (replay->core->interrupted.count)
 		replay->handlers += unknown;
-	return resize_track(replay, *track_depth + unknown);
+	return resize_track(replay, track->depth + unknown);
 }
 
 int replay_forget(struct replay *replay)
 {
 	replay->depth = replay->handlers = 0;
-	if (replay->track_depths.items)
-		memset(replay->track_depths.items, 0,
-		       replay->track_depths.capacity * sizeof(*replay->track_depths.items));
+	for (size_t id = 0; id < replay->tracks.capacity; id++)
+		replay->tracks.items[id].depth = 0;
 	return stacks_break(replay->core);
 }
 
-uint32_t replay_unknown_place(const struct replay *replay)
+uint32_t replay_unknown_level(const struct replay *replay)
 {
 	const struct core *core = replay->core;
 	const struct track *task =
 		core->interrupted.count ? core->interrupted.items[0] : core->current;
-	uint32_t place = replay->depth - replay->handlers;
+	uint32_t level = replay->depth - replay->handlers;
 
 	for (size_t i = task->frames.count; i--;) {
-		if (task->frames.items[i].role == ROLE_UNKNOWN)
-			return place;
-		place = task->frames.items[i].tag - 1;
+		if (frames_of(replay, task)[i].kind == REPLAY_UNKNOWN)
+			return level;
+		level = frames_of(replay, task)[i].level - 1;
 	}
 	return 0;
 }
