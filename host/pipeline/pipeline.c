@@ -9,7 +9,7 @@ struct run {
 	struct pipeline *pipeline;
 	struct line_prefixes prefixes;
 	struct records records;
-	struct execution_reader *execution;
+	struct trace_reader *execution;
 	struct flow_sink flow; /* the execution reader's, or an empty one that only counts */
 	bool has_both_sources;
 
@@ -91,18 +91,18 @@ static int on_buffer_begin(void *ctx, const struct capture_buffer *buffer)
 
 	if (!may_use(run, SOURCE_TRACE))
 		return 0;
-	run->flow = execution_flow_sink(run->execution);
+	run->flow = trace_reader_flow_sink(run->execution);
 
 	int err = held_text_release(&run->records.text);
 
-	return err ? err : execution_begin(run->execution, buffer);
+	return err ? err : trace_reader_begin(run->execution, buffer);
 }
 
 static int on_buffer_end(void *ctx)
 {
 	struct run *run = ctx;
 
-	return execution_end(run->execution);
+	return trace_reader_end(run->execution);
 }
 
 static int on_ranges(void *ctx, const struct trace_source *source,
@@ -144,7 +144,7 @@ static int conclude(struct run *run, uint64_t calls_before)
 	bool lenient = pipeline->options.may_lack_calls;
 
 	losses_note(&events->losses, events->capture, events->diag);
-	execution_note_doubts(run->execution);
+	trace_reader_write_notes(run->execution);
 	if (run->has_both_sources && pipeline->options.source == SOURCE_FIRST)
 		diag_note(
 			events->diag,
@@ -181,12 +181,13 @@ static int open_run(struct run *run, const char *name)
 
 	int err = records_open(&run->records, &pipeline->stacks, images);
 
-	return err ? err : execution_new(&pipeline->stacks, &options->execution, &run->execution);
+	return err ? err :
+		     trace_reader_new(&pipeline->stacks, &options->execution, &run->execution);
 }
 
 static void close_run(struct run *run)
 {
-	execution_free(run->execution);
+	trace_reader_free(run->execution);
 	records_close(&run->records);
 }
 

@@ -17,7 +17,7 @@ struct pipeline_options {
 	struct capture_options capture;         /* with the user's images */
 	const struct address_map *spare_images; /* see struct resolver_images */
 	enum source_kind source;
-	struct execution_options execution;
+	struct trace_reader_options execution;
 	struct selection *selection; /* what the filters let through; NULL for everything */
 	/* Trace that gives no instruction is no error, for a command that only describes it. */
 	bool may_lack_calls;

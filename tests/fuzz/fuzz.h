@@ -24,7 +24,7 @@ const struct address_map *fuzz_images(void);
 
 /* What the commands do with a capture. It may be refused, but only with a reason. */
 void fuzz_profile(const char *path, const struct capture_options *options, unsigned int choice);
-/* Counting laps must give the profile that following every range does. */
+/* The profile must be the same with the fast path on and off. */
 void fuzz_compare_profiles(const char *path, const struct capture_options *options);
 void fuzz_list_flow(const char *path, const struct capture_options *options);
 void fuzz_list_packets(const char *path, const struct capture_options *options);

@@ -100,16 +100,16 @@ void fuzz_profile(const char *path, const struct capture_options *options, unsig
 	pipeline_free(&pipeline);
 }
 
-static int profile_instructions(const char *path, const struct capture_options *options,
-				bool counts_laps, struct profile *profile)
+static int profile_instructions(const char *path, const struct capture_options *options, bool fast,
+				struct profile *profile)
 {
 	const struct pipeline_options settings = { .capture = *options,
-						   .execution.unit = UNIT_INSTRUCTIONS };
+						   .execution = { .unit = UNIT_INSTRUCTIONS,
+								  .no_fast_path = !fast } };
 	struct event_sink sink = profile_sink(profile);
 	struct pipeline pipeline;
 	struct diag diag = { 0 };
 
-	sink.totals_only = counts_laps;
 	pipeline_init(&pipeline, &settings, &sink, &diag);
 
 	int err = pipeline_run(&pipeline, path);
@@ -121,29 +121,29 @@ static int profile_instructions(const char *path, const struct capture_options *
 
 void fuzz_compare_profiles(const char *path, const struct capture_options *options)
 {
-	struct profile counted = { 0 }, followed = { 0 };
+	struct profile fast = { 0 }, slow = { 0 };
 
-	REQUIRE(profile_instructions(path, options, true, &counted) ==
-		profile_instructions(path, options, false, &followed));
-	REQUIRE(counted.functions.count == followed.functions.count);
-	REQUIRE(counted.calls.count == followed.calls.count);
-	for (size_t i = 0; i < counted.functions.count; i++) {
-		const struct function_cost *a = &counted.functions.items[i];
-		const struct function_cost *b = &followed.functions.items[i];
+	REQUIRE(profile_instructions(path, options, true, &fast) ==
+		profile_instructions(path, options, false, &slow));
+	REQUIRE(fast.functions.count == slow.functions.count);
+	REQUIRE(fast.calls.count == slow.calls.count);
+	for (size_t i = 0; i < fast.functions.count; i++) {
+		const struct function_cost *a = &fast.functions.items[i];
+		const struct function_cost *b = &slow.functions.items[i];
 
 		REQUIRE(a->self == b->self && a->total == b->total);
 		REQUIRE(!memcmp(&a->whole, &b->whole, sizeof(a->whole)));
 	}
-	for (size_t i = 0; i < counted.calls.count; i++) {
-		const struct call_cost *a = &counted.calls.items[i], *b = &followed.calls.items[i];
+	for (size_t i = 0; i < fast.calls.count; i++) {
+		const struct call_cost *a = &fast.calls.items[i], *b = &slow.calls.items[i];
 
 		REQUIRE(a->count == b->count && a->self == b->self && a->total == b->total);
 	}
-	profile_free(&counted);
-	profile_free(&followed);
+	profile_free(&fast);
+	profile_free(&slow);
 }
 
-/* Gives up as a full disk would: a few bytes of trace can stand for megabytes of listing. */
+/* Writing fails after 256 KiB, because a few bytes of trace can give megabytes of listing. */
 static void list(const char *path, const struct capture_options *options,
 		 const struct decode_sink *sink, struct line_writer *writer,
 		 struct capture_summary *summary)

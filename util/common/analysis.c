@@ -6,7 +6,7 @@
 #include "common/cli.h"
 
 static enum source_kind source;
-static struct execution_options execution;
+static struct trace_reader_options execution;
 
 static const char *set_source(void *target, const char *value)
 {
@@ -124,6 +124,13 @@ static int choose_images(struct pipeline_options *options, const struct analysis
 	return err;
 }
 
+static bool is_switched_on(const char *variable)
+{
+	const char *value = getenv(variable);
+
+	return value && !strcmp(value, "1");
+}
+
 int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 		 struct analysis_needs needs, int count, char **captures)
 {
@@ -143,6 +150,8 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 	if (needs.counts_only)
 		options.execution.unit = UNIT_INSTRUCTIONS;
 	options.execution.real_frames_only |= needs.real_frames_only;
+	options.execution.no_fast_path = is_switched_on("FWTRACE_NO_FAST_PATH");
+	options.execution.notes_fast_path = is_switched_on("FWTRACE_FAST_PATH_STATS");
 	options.capture.before_read = before_read;
 	options.capture.ctx = &needs;
 	pipeline_init(pipeline, &options, sink, &cli_diag);

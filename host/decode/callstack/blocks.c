@@ -2,9 +2,9 @@
 
 #include <fnmatch.h>
 
-struct known_position {
+struct known_instance {
 	const void *key; /* a scope, or a function that has none */
-	struct position position;
+	struct instance instance;
 	UT_hash_handle hh;
 };
 
@@ -14,52 +14,47 @@ void blocks_forget(struct blocks *blocks)
 	HASH_RELEASE(blocks->all, free);
 }
 
-void blocks_forget_steps(struct blocks *blocks)
-{
-	for (struct block *block = blocks->all; block; block = block->hh.next)
-		block->first_step = block->last_step = NULL;
-}
-
 void blocks_free(struct blocks *blocks)
 {
 	blocks_forget(blocks);
-	HASH_RELEASE(blocks->positions, free);
+	HASH_RELEASE(blocks->instances, free);
 }
 
-static int keep_position(struct blocks *blocks, const void *key, struct position wanted,
-			 const struct position **position)
+static int keep_instance(struct blocks *blocks, const void *key, struct instance wanted,
+			 const struct instance **instance)
 {
-	struct known_position *known = malloc(sizeof(*known));
+	struct known_instance *known = malloc(sizeof(*known));
 
+	wanted.id = ++blocks->last_instance_id;
 	if (known) {
-		*known = (struct known_position){ .key = key, .position = wanted };
-		HASH_ADD_PTR(blocks->positions, key, known);
+		*known = (struct known_instance){ .key = key, .instance = wanted };
+		HASH_ADD_PTR(blocks->instances, key, known);
 	}
 	if (!known || !HASH_ADDED(known)) {
 		free(known);
 		return diag_no_memory(blocks->catalog->diag);
 	}
-	*position = &known->position;
+	*instance = &known->instance;
 	return 0;
 }
 
-/* Of an inlined copy in `real`; or, if `scope` is not one, of `real` itself. */
-static int position_of(struct blocks *blocks, struct function *real, const struct scope *scope,
-		       const struct position **position)
+/* The instance for `scope` if that is an inlined copy in `real`, and else for `real` itself. */
+static int instance_of(struct blocks *blocks, struct function *real, const struct scope *scope,
+		       const struct instance **instance)
 {
 	bool inlined = scope && scope->parent;
 	const void *key = inlined ? (const void *)scope : real;
-	struct position wanted = { .function = real, .real = real };
-	struct known_position *known;
+	struct instance wanted = { .function = real, .real = real };
+	struct known_instance *known;
 
-	HASH_FIND_PTR(blocks->positions, &key, known);
+	HASH_FIND_PTR(blocks->instances, &key, known);
 	if (known) {
-		*position = &known->position;
+		*instance = &known->instance;
 		return 0;
 	}
 	if (inlined) {
 		struct call call = { .site = scope->address, .at = scope->called_at };
-		int err = position_of(blocks, real, scope->parent, &wanted.parent);
+		int err = instance_of(blocks, real, scope->parent, &wanted.parent);
 
 		if (!err)
 			err = catalog_function_of(blocks->catalog, real->program, scope,
@@ -73,16 +68,16 @@ static int position_of(struct blocks *blocks, struct function *real, const struc
 		if (err)
 			return err;
 	}
-	return keep_position(blocks, key, wanted, position);
+	return keep_instance(blocks, key, wanted, instance);
 }
 
-static int piece_at(struct blocks *blocks, struct program *program, uint64_t address,
-		    struct piece *piece)
+static int subrange_at(struct blocks *blocks, struct program *program, uint64_t address,
+		       struct subrange *subrange)
 {
 	struct image *image = program->image;
 	struct function *real;
 
-	*piece = (struct piece){ .position = &blocks->nowhere };
+	*subrange = (struct subrange){ .instance = &blocks->no_symbol };
 	if (!image || !image_function_at(image, address))
 		return 0;
 
@@ -91,10 +86,10 @@ static int piece_at(struct blocks *blocks, struct program *program, uint64_t add
 	int err = catalog_function_at(blocks->catalog, program, address, &real);
 
 	if (!err)
-		err = position_of(blocks, real, scope, &piece->position);
+		err = instance_of(blocks, real, scope, &subrange->instance);
 	while (scope && scope->parent && scope->address == address)
 		scope = scope->parent;
-	piece->entered_below = scope ? scope->depth : 0;
+	subrange->called_below = scope ? scope->depth : 0;
 	return err;
 }
 
@@ -118,25 +113,25 @@ static enum block_start classify_start(const struct image *image, uint64_t addre
 	return strstr(suffix, ".part") ? STARTS_SPLIT_PART : STARTS_FUNCTION;
 }
 
-/* Without the code, Thumb instructions cannot be counted: then the first stands for them all. */
-static int cut_into_pieces(struct blocks *blocks, const struct instruction_range *range,
-			   struct block *block)
+/* Where the code is missing, instruction sizes are unknown: the last subrange takes the rest. */
+static int cut_into_subranges(struct blocks *blocks, const struct instruction_range *range,
+			      struct block *block)
 {
 	const struct image *image = block->program->image;
 	size_t available = 0, offset = 0;
 	const uint8_t *code = image ? image_code(image, block->link_start, &available) : NULL;
-	struct piece *last = NULL, piece;
+	struct subrange *last = NULL, subrange;
 
 	for (unsigned int i = 0; i < range->count; i++) {
 		if (!last || offset + 2 <= available) {
-			int err = piece_at(blocks, block->program, block->link_start + offset,
-					   &piece);
+			int err = subrange_at(blocks, block->program, block->link_start + offset,
+					      &subrange);
 
 			if (err)
 				return err;
-			if (!last || piece.position != last->position) {
-				last = &block->pieces[block->piece_count++];
-				*last = piece;
+			if (!last || subrange.instance != last->instance) {
+				last = &block->subranges[block->subrange_count++];
+				*last = subrange;
 			}
 		}
 		last->count++;
@@ -161,11 +156,11 @@ static int describe(struct blocks *blocks, const struct instruction_range *range
 	if (!block->program->pointer_size)
 		block->program->pointer_size = range->isa == ISA_A64 ? 8 : 4;
 	block->start = classify_start(block->program->image, block->link_start);
-	err = cut_into_pieces(blocks, range, block);
+	err = cut_into_subranges(blocks, range, block);
 	block->in_one_function = block->start != STARTS_VENEER;
-	for (uint32_t i = 1; i < block->piece_count; i++)
+	for (uint32_t i = 1; i < block->subrange_count; i++)
 		block->in_one_function &=
-			block->pieces[i].position->real == block->pieces[0].position->real;
+			block->subranges[i].instance->real == block->subranges[0].instance->real;
 	return err;
 }
 
@@ -180,15 +175,16 @@ int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
 		*found = block;
 		return 0;
 	}
-	block = calloc(1, sizeof(*block) + range->count * sizeof(struct piece));
+	block = calloc(1, sizeof(*block) + range->count * sizeof(struct subrange));
 	if (!block)
 		return diag_no_memory(blocks->catalog->diag);
 	block->key = key;
+	block->id = HASH_COUNT(blocks->all);
 	block->instructions = range->count;
 
 	int err = describe(blocks, range, block);
 
-	fitted = realloc(block, sizeof(*block) + block->piece_count * sizeof(struct piece));
+	fitted = realloc(block, sizeof(*block) + block->subrange_count * sizeof(struct subrange));
 	block = fitted ? fitted : block;
 	if (!err) {
 		HASH_ADD(hh, blocks->all, key, sizeof(key), block);
@@ -199,4 +195,24 @@ int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
 	else
 		*found = block;
 	return err;
+}
+
+int blocks_describe_call(struct blocks *blocks, struct function *caller, const struct block *from,
+			 const struct block *to, const struct instance *target,
+			 const struct call **call)
+{
+	struct call wanted = { .caller = caller, .callee = target->real };
+
+	if (from) {
+		wanted.from = wanted.site =
+			from->link_start + (from->key.end - from->key.start) - 1;
+		if (from->program->image)
+			wanted.at = image_line_at(from->program->image, wanted.site);
+	}
+
+	int err = wanted.callee ? 0 :
+				  catalog_function_named_after(blocks->catalog, to->program,
+							       to->link_start, &wanted.callee);
+
+	return err ? err : catalog_call(blocks->catalog, &wanted, call);
 }

@@ -1,29 +1,25 @@
-/* What the symbols and DWARF say about each range of code that has run, worked out once. */
+/* Caches what the symbols and DWARF say about each distinct range that has run: a block. */
 #pragma once
 
 #include "base/hash.h"
 #include "model/events.h"
 
-/* Somewhere in a real function, or in one inlined copy within it. */
-struct position {
-	struct function *function;     /* the innermost */
+/* A real function's own code, or one inlined copy of a function within it. */
+struct instance {
+	struct function *function;     /* the inlined function, or else `real` */
 	struct function *real;         /* NULL where no symbol covers the code */
-	const struct position *parent; /* NULL in the real function itself */
+	const struct instance *parent; /* NULL in the real function itself */
 	const struct call *call;       /* from the parent */
-	unsigned int depth;
-
-	/* While laps are settled. */
-	bool is_owed;
-	uint64_t owed_cost, owed_calls;
-	struct position *next_owed;
+	unsigned int depth;            /* of inlining */
+	uint32_t id;                   /* dense */
 };
 
-/* Instructions of a block that are all in one position. */
-struct piece {
-	const struct position *position;
+/* Instructions of a block that are all in one instance. */
+struct subrange {
+	const struct instance *instance;
 	uint32_t count;
-	/* The inlined copies deeper than this are entered at its first instruction. */
-	uint32_t entered_below;
+	/* Instances deeper than this begin at its first instruction, so entering them is a call. */
+	uint32_t called_below;
 };
 
 enum block_start {
@@ -38,7 +34,7 @@ struct block_key {
 	const struct address_map *images;
 };
 
-/* What is read at every visit comes last, so that it shares cache lines with the pieces. */
+/* What is read at every visit comes last, so that it shares cache lines with the subranges. */
 struct block {
 	UT_hash_handle hh;
 	struct program *program;
@@ -48,19 +44,18 @@ struct block {
 		const struct block *other;
 		const struct call *call;
 	} in, out;
-	struct step *first_step; /* from the last time that counting began here; see laps.h */
-	struct step *last_step;  /* the last to be looked up, of those into it */
 	struct block_key key;
+	uint32_t id; /* dense, until blocks_forget() */
 	uint32_t instructions;
-	bool in_one_function; /* a real one or none, but no veneer */
+	bool in_one_function; /* all its instances have the same `real`, and it is no veneer */
 	enum block_start start;
-	uint32_t piece_count;
-	struct piece pieces[];
+	uint32_t subrange_count;
+	struct subrange subranges[];
 };
 
-/* The innermost position that holds both, which are in one real function. */
-static inline const struct position *position_shared(const struct position *a,
-						     const struct position *b)
+/* The innermost instance that holds both, which are in one real function. */
+static inline const struct instance *instance_shared(const struct instance *a,
+						     const struct instance *b)
 {
 	while (a != b && (a->depth || b->depth)) {
 		if (a->depth > b->depth)
@@ -71,17 +66,29 @@ static inline const struct position *position_shared(const struct position *a,
 	return a;
 }
 
-static inline const struct position *block_last_position(const struct block *block)
+static inline const struct instance *instance_outermost(const struct instance *instance)
 {
-	return block->pieces[block->piece_count - 1].position;
+	while (instance->parent)
+		instance = instance->parent;
+	return instance;
 }
 
-/* A piece's share of its block's cycles, taken from what is `left`. The last gets all of that. */
-static inline uint64_t block_share(const struct block *block, const struct piece *piece,
+static inline const struct instance *block_first_instance(const struct block *block)
+{
+	return block->subranges[0].instance;
+}
+
+static inline const struct instance *block_last_instance(const struct block *block)
+{
+	return block->subranges[block->subrange_count - 1].instance;
+}
+
+/* Takes a subrange's share of its block's cycles from `left`. The last takes all that remains. */
+static inline uint64_t block_share(const struct block *block, const struct subrange *subrange,
 				   uint64_t cycles, uint64_t *left)
 {
-	bool is_last = piece == &block->pieces[block->piece_count - 1];
-	uint64_t share = is_last ? *left : cycles * piece->count / block->instructions;
+	bool is_last = subrange == &block->subranges[block->subrange_count - 1];
+	uint64_t share = is_last ? *left : cycles * subrange->count / block->instructions;
 
 	*left -= share;
 	return share;
@@ -89,19 +96,17 @@ static inline uint64_t block_share(const struct block *block, const struct piece
 
 #define RECENT_BLOCKS 32768
 
-/* Starts zeroed, but for the first two members. */
 struct blocks {
 	struct catalog *catalog;
 	bool real_frames_only;
-
 	struct block *recent[RECENT_BLOCKS], *all;
-	struct known_position *positions;
-	struct position nowhere;
+	struct known_instance *instances;
+	struct instance no_symbol; /* has ID 0 */
+	uint32_t last_instance_id;
 };
 
-/* Forgets the blocks, as is needed before images move. Positions stay valid. */
+/* Forgets the blocks, as is needed before images move. Instances stay valid. */
 void blocks_forget(struct blocks *blocks);
-void blocks_forget_steps(struct blocks *blocks);
 void blocks_free(struct blocks *blocks);
 
 int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
@@ -118,4 +123,32 @@ static inline int blocks_find(struct blocks *blocks, const struct address_map *i
 		err = blocks_find_slowly(blocks, images, range, slot);
 	*block = *slot;
 	return err;
+}
+
+/* The call from the end of `from`, which may be NULL, to `target` in `to`. */
+int blocks_describe_call(struct blocks *blocks, struct function *caller, const struct block *from,
+			 const struct block *to, const struct instance *target,
+			 const struct call **call);
+
+/* The same, cached. The call is NULL if the caller only continues in its own split-off part. */
+static inline int blocks_find_call(struct blocks *blocks, struct function *caller,
+				   struct block *from, struct block *to,
+				   const struct instance *target, const struct call **call)
+{
+	*call = NULL;
+	if (unlikely(to->start == STARTS_SPLIT_PART && caller == target->real))
+		return 0;
+	*call = from->out.other == to ? from->out.call : to->in.other == from ? to->in.call : NULL;
+	if (likely(*call && (*call)->caller == caller &&
+		   (!target->real || (*call)->callee == target->real)))
+		return 0;
+
+	int err = blocks_describe_call(blocks, caller, from, to, target, call);
+
+	if (err)
+		return err;
+	from->out.other = to;
+	to->in.other = from;
+	from->out.call = to->in.call = *call;
+	return 0;
 }

@@ -1,284 +1,271 @@
 #include "decode/callstack/builder.h"
 
-#include "decode/callstack/moves.h"
-
-static int assume(struct follower *f, const struct block *block, const struct position *position)
+void callstack_builder_init(struct callstack_builder *b, struct core *core, struct blocks *blocks,
+			    struct edge_graph *graph)
 {
-	struct function *function = position->real;
+	*b = (struct callstack_builder){
+		.stack = { .core = core,
+			   .blocks = blocks,
+			   .counts_instructions = core->stacks->events->unit == UNIT_INSTRUCTIONS },
+		.counts = { .graph = graph, .stack = &b->stack },
+		.switches.stack = &b->stack,
+	};
+}
+
+void callstack_builder_free(struct callstack_builder *b)
+{
+	frame_data_free(&b->stack.tracks);
+}
+
+/* Opens a frame that has no return address: for `call` or, if that is NULL, for `function`. */
+static int enter_root(struct thread_stack *stack, const struct call *call,
+		      struct function *function, const struct instance *instance)
+{
+	const struct frame_state state = { .instance = instance_outermost(instance),
+					   .kind = FRAME_ASSUMED };
+
+	return thread_stack_enter(stack, call, 1, function, state);
+}
+
+/* The thread was already running in `instance` when the trace came to it. */
+static int assume(struct thread_stack *stack, const struct block *block,
+		  const struct instance *instance)
+{
+	struct function *function = instance->real;
 	int err = function ? 0 :
-			     catalog_function_named(f->blocks->catalog, block->program, "<unknown>",
-						    &function);
+			     catalog_function_named(stack->blocks->catalog, block->program,
+						    "<unknown>", &function);
 
-	return err ? err :
-		     label_top(f, stacks_assume(f->core, function), outermost(position),
-			       ROLE_ASSUMED, 0);
+	return err ? err : enter_root(stack, NULL, function, instance);
 }
 
-static int describe_call(struct follower *f, struct function *caller, const struct block *from,
-			 const struct block *to, const struct position *position,
-			 const struct call **call)
+/* Replaces a stack that has grown too deep with one frame, for `caller`. */
+static int restart_stack(struct thread_stack *stack, struct function *caller)
 {
-	struct call wanted = { .caller = caller, .callee = position->real };
-
-	if (from) {
-		wanted.from = wanted.site =
-			from->link_start + (from->key.end - from->key.start) - 1;
-		if (from->program->image)
-			wanted.at = image_line_at(from->program->image, wanted.site);
-	}
-
-	int err = wanted.callee ? 0 :
-				  catalog_function_named_after(f->blocks->catalog, to->program,
-							       to->link_start, &wanted.callee);
-
-	return err ? err : catalog_call(f->blocks->catalog, &wanted, call);
-}
-
-int follower_find_call(struct follower *f, struct function *caller, struct block *from,
-		       struct block *to, const struct position *position, const struct call **call)
-{
-	*call = NULL;
-	if (unlikely(to->start == STARTS_SPLIT_PART && caller == position->real))
-		return 0;
-	*call = from->out.other == to ? from->out.call : to->in.other == from ? to->in.call : NULL;
-	if (likely(*call && (*call)->caller == caller &&
-		   (!position->real || (*call)->callee == position->real)))
-		return 0;
-
-	int err = describe_call(f, caller, from, to, position, call);
-
-	if (err)
-		return err;
-	from->out.other = to;
-	to->in.other = from;
-	from->out.call = to->in.call = *call;
-	return 0;
-}
-
-static int start_afresh(struct follower *f, struct function *caller)
-{
-	int err = stacks_unwind(f->core, 0);
+	const struct instance *instance = stack->instance;
+	int err = thread_stack_unwind_to(stack, 0);
 
 	if (!err)
-		err = events_gap(f->core->stacks->events, f->core,
+		err = events_gap(stack->core->stacks->events, stack->core,
 				 (struct gap){ .cause = GAP_STACK_RESTARTED });
-	return err ? err :
-		     label_top(f, stacks_assume(f->core, caller), outermost(f->position),
-			       ROLE_ASSUMED, 0);
+	return err ? err : enter_root(stack, NULL, caller, instance);
 }
 
-/* A call, or a tail call, from the top frame to `position` in `to`. */
-static inline int enter(struct follower *f, struct block *from, struct block *to,
-			const struct position *position, enum frame_role role)
+/* A call, or a tail call, from the top frame to `instance` in `to`. */
+static inline int enter(struct thread_stack *stack, struct block *from, struct block *to,
+			const struct instance *instance, enum frame_kind kind)
 {
-	struct function *caller = stacks_top(f->core)->function;
-	uint64_t return_address = role == ROLE_CALLED ? from->key.end : 0;
+	struct function *caller = stacks_top(stack->core)->function;
 	const struct call *call;
-	int err = unlikely(depth_of(f) >= FOLLOWED_DEPTH_MAX) ? start_afresh(f, caller) : 0;
+	int err = unlikely(thread_stack_depth(stack) >= THREAD_DEPTH_MAX) ?
+			  restart_stack(stack, caller) :
+			  0;
 
 	if (!err)
-		err = follower_find_call(f, caller, from, to, position, &call);
+		err = blocks_find_call(stack->blocks, caller, from, to, instance, &call);
 	if (unlikely(err))
 		return err;
-	err = call ? stacks_enter(f->core, call) : stacks_assume(f->core, caller);
-	return label_top(f, err, outermost(position), role, return_address);
+	return thread_stack_enter(
+		stack, call, 1, caller,
+		(struct frame_state){ instance_outermost(instance), kind, from->key.end, 0 });
 }
 
-static int enter_handler(struct follower *f, struct block *block)
+static int enter_handler(struct callstack_builder *b, struct block *block)
 {
-	const struct position *position = block->pieces[0].position;
+	const struct instance *instance = block_first_instance(block);
+	struct blocks *blocks = b->stack.blocks;
 	struct function *root;
 	const struct call *call;
-	int err = catalog_function_named(f->blocks->catalog, block->program, f->exception, &root);
+	int err = catalog_function_named(blocks->catalog, block->program, b->switches.exception,
+					 &root);
 
-	f->exception[0] = '\0';
+	b->switches.exception[0] = '\0';
 	if (!err)
-		err = describe_call(f, root, NULL, block, position, &call);
-	return err ? err :
-		     label_top(f, stacks_enter(f->core, call), outermost(position), ROLE_ASSUMED,
-			       0);
+		err = blocks_describe_call(blocks, root, NULL, block, instance, &call);
+	return err ? err : enter_root(&b->stack, call, call->callee, instance);
 }
 
-/* A jump, or running on, into another function. Jumps in a circle must not pile up frames. */
-static int tail_call(struct follower *f, struct block *from, struct block *to,
-		     const struct position *position)
+/* A jump, or a fall-through, into another function. A cycle of them must not pile up frames. */
+static int tail_call(struct thread_stack *stack, struct block *from, struct block *to,
+		     const struct instance *instance)
 {
-	size_t first = returning_depth(f);
-	long earlier = position->real ? depth_of_function(f, position->real, first) : -1;
+	size_t first = thread_stack_returning_depth(stack);
+	long earlier =
+		instance->real ? thread_stack_find_function(stack, instance->real, first) : -1;
 
 	if (earlier < 0)
-		return enter(f, from, to, position, ROLE_TAIL_CALLED);
+		return enter(stack, from, to, instance, FRAME_TAIL_CALLED);
 	if (to->start != STARTS_FUNCTION)
-		return leave_down_to(f, earlier + 1);
+		return thread_stack_return_to(stack, earlier + 1);
 
-	/* Entered anew: the call is counted, and the earlier frame goes on standing for it. */
+	/* The function starts again: count a call, but reuse its earlier frame. */
 	const struct call *call;
-	int err = describe_call(f, stacks_top(f->core)->function, from, to, position, &call);
+	int err = blocks_describe_call(stack->blocks, stacks_top(stack->core)->function, from, to,
+				       instance, &call);
 
 	if (!err)
-		err = events_count(f->core->stacks->events, call, 1, NULL);
-	return err ? err : leave_down_to(f, earlier + 1);
+		err = events_count(stack->core->stacks->events, call, 1, NULL);
+	return err ? err : thread_stack_return_to(stack, earlier + 1);
 }
 
-/* Calls and returns. Jumps are left to move_to(), which sees any change of function. */
-static inline int follow_transfer(struct follower *f, struct block *block)
+/* Handles exceptions, calls and returns. Jumps are left to move_to(). */
+static inline int arrive(struct callstack_builder *b, struct block *block)
 {
-	size_t first = returning_depth(f);
+	struct thread_stack *stack = &b->stack;
+	struct transfer *transfer = &stack->transfer;
+	int err = unlikely(b->switches.leaving_exception) ?
+			  switches_exception_return(&b->switches, block) :
+			  0;
 
-	switch (classify_arrival(&f->transfer, f->position->real, return_address_of(f, first),
-				 block)) {
+	if (unlikely(b->switches.exception[0]) && !err)
+		return enter_handler(b, block);
+	/* A veneer only carries the call or jump on, and its cost is the caller's. */
+	transfer->through_veneer = block->start == STARTS_VENEER && stack->instance;
+	if (err || transfer->kind == TRANSFER_NONE || transfer->through_veneer || !stack->instance)
+		return err;
+
+	size_t first = thread_stack_returning_depth(stack);
+
+	switch (classify_arrival(transfer, stack->instance->real,
+				 thread_stack_return_address(stack, first), block)) {
 	case ARRIVAL_CALL:
-		return enter(f, f->transfer.from, block, block->pieces[0].position, ROLE_CALLED);
+		return enter(stack, transfer->from, block, block_first_instance(block),
+			     FRAME_CALLED);
 	case ARRIVAL_RETURN:
-		return leave_down_to(f, first);
+		return thread_stack_return_to(stack, first);
 	case ARRIVAL_UNEXPECTED:
-		return follower_land_unexpectedly(f, block);
+		return switches_unexpected_return(&b->switches, block);
 	default:
 		return 0;
 	}
 }
 
-static int enter_inlined(struct follower *f, const struct position *position,
-			 unsigned int entered_below, uint64_t times)
+/* Makes the subrange's instance the top frame. */
+static int move_to(struct thread_stack *stack, struct block *block, const struct subrange *subrange)
 {
-	int err = position->parent == f->position ?
-			  0 :
-			  enter_inlined(f, position->parent, entered_below, times);
-
-	if (unlikely(err))
-		return err;
-	err = stacks_enter_inlined(f->core, position->call,
-				   position->depth > entered_below ? times : 0);
-	return label_top(f, err, position, ROLE_INLINED, 0);
-}
-
-int follower_move_inline(struct follower *f, const struct position *position,
-			 unsigned int entered_below, uint64_t times)
-{
-	const struct position *shared = position_shared(position, f->position);
-	int err = leave_down_to(f, depth_of(f) - (f->position->depth - shared->depth));
-
-	return err || shared == position ? err : enter_inlined(f, position, entered_below, times);
-}
-
-static int move_to(struct follower *f, struct block *block, const struct piece *piece)
-{
-	struct block *from = piece == block->pieces && f->transfer.from ? f->transfer.from : block;
+	const struct instance *instance = subrange->instance;
+	struct block *from =
+		subrange == block->subranges && stack->transfer.from ? stack->transfer.from : block;
 	int err = 0;
 
-	if (unlikely(!f->position))
-		err = assume(f, block, piece->position);
-	else if (piece->position->real != f->position->real)
-		err = tail_call(f, from, block, piece->position);
-	return err ? err : follower_move_inline(f, piece->position, piece->entered_below, 1);
+	if (unlikely(!stack->instance))
+		err = assume(stack, block, instance);
+	else if (instance->real != stack->instance->real)
+		err = tail_call(stack, from, block, instance);
+	return err ? err : thread_stack_move_inline(stack, instance, subrange->called_below, 1);
 }
 
-static inline int arrive(struct follower *f, struct block *block)
-{
-	int err = unlikely(f->leaving_exception) ? follower_return_from_exception(f, block) : 0;
-
-	if (unlikely(f->exception[0]) && !err)
-		return enter_handler(f, block);
-	/* A veneer only carries the call or jump on, and its cost is the caller's. */
-	f->transfer.through_veneer = block->start == STARTS_VENEER && f->position;
-	if (err || f->transfer.kind == TRANSFER_NONE || f->transfer.through_veneer || !f->position)
-		return err;
-	return follow_transfer(f, block);
-}
-
-static int run_pieces(struct follower *f, struct block *block, uint64_t cycles)
+static int run_subranges(struct thread_stack *stack, struct block *block, uint64_t cycles)
 {
 	uint64_t left = cycles;
 
-	for (uint32_t i = 0; i < block->piece_count; i++) {
-		const struct piece *piece = &block->pieces[i];
-		bool stays = piece->position == f->position || f->transfer.through_veneer;
-		int err = stays ? 0 : move_to(f, block, piece);
+	for (uint32_t i = 0; i < block->subrange_count; i++) {
+		const struct subrange *subrange = &block->subranges[i];
+		bool stays =
+			subrange->instance == stack->instance || stack->transfer.through_veneer;
+		int err = stays ? 0 : move_to(stack, block, subrange);
 
 		if (unlikely(err))
 			return err;
-		stacks_spend(f->core, f->cost_is_instructions ?
-					      piece->count :
-					      block_share(block, piece, cycles, &left));
+		thread_stack_spend(stack, stack->counts_instructions ?
+						  subrange->count :
+						  block_share(block, subrange, cycles, &left));
 	}
 	return 0;
 }
 
-static inline void depart(struct follower *f, struct block *block,
+/* Notes how the range ended. That takes effect when the next block shows where it led. */
+static inline void depart(struct callstack_builder *b, struct block *block,
 			  const struct instruction_range *range)
 {
+	struct transfer *transfer = &b->stack.transfer;
 	unsigned int last = range->taken ? range->last : 0;
 
-	if (unlikely(f->transfer.through_veneer))
+	if (unlikely(transfer->through_veneer))
 		return;
-	f->transfer.from = block;
-	f->transfer.taken = range->taken;
-	f->transfer.kind = last & INSN_LINK     ? TRANSFER_CALL :
-			   last & INSN_RETURN   ? TRANSFER_RETURN :
-			   last & INSN_INDIRECT ? TRANSFER_INDIRECT :
-						  TRANSFER_NONE;
-	f->leaving_exception = last & INSN_EXCEPTION_RETURN;
+	transfer->from = block;
+	transfer->taken = range->taken;
+	transfer->kind = last & INSN_LINK     ? TRANSFER_CALL :
+			 last & INSN_RETURN   ? TRANSFER_RETURN :
+			 last & INSN_INDIRECT ? TRANSFER_INDIRECT :
+						TRANSFER_NONE;
+	b->switches.leaving_exception = last & INSN_EXCEPTION_RETURN;
 }
 
-static inline int follow_block(struct follower *f, struct block *block,
-			       const struct instruction_range *range)
+/* The slow path: moves the stack through one block. */
+static inline int run_block(struct callstack_builder *b, struct block *block,
+			    const struct instruction_range *range)
 {
-	int err = arrive(f, block);
+	int err = arrive(b, block);
 
 	if (likely(!err))
-		err = run_pieces(f, block, range->cycles);
-	depart(f, block, range);
-	return err;
+		err = run_subranges(&b->stack, block, range->cycles);
+	depart(b, block, range);
+	return err || !b->counts.graph || b->switches.leaving_exception ?
+		       err :
+		       edge_counts_start(&b->counts);
 }
 
-/* Returns the first range that needs more than counting. */
-static inline const struct instruction_range *count_laps(struct follower *f,
-							 const struct instruction_range *first,
-							 const struct instruction_range *end)
-{
-	const struct instruction_range *range = f->cost_is_instructions ?
-							laps_count(&f->laps, first, end, false) :
-							laps_count(&f->laps, first, end, true);
-
-	if (range != first)
-		depart(f, f->laps.last->key.to, range - 1);
-	return range;
-}
-
-/* Either follows the range, or learns how to count it. */
-static inline int take_range(struct follower *f, const struct address_map *images,
-			     const struct instruction_range *range, bool *learnt)
-{
-	struct block *block;
-	int err = blocks_find(f->blocks, images, range, &block);
-
-	if (!err && f->laps.last) {
-		err = follower_learn_step(f, block, learnt);
-		if (err || *learnt)
-			return err;
-		err = follower_settle_laps(f);
-	}
-	if (!err)
-		err = follow_block(f, block, range);
-	return err || !f->laps.table ? err : follower_begin_laps(f);
-}
-
-int follower_ranges(struct follower *f, const struct address_map *images,
-		    const struct instruction_range *ranges, size_t count)
+int callstack_builder_ranges(struct callstack_builder *b, const struct address_map *images,
+			     const struct instruction_range *ranges, size_t count)
 {
 	const struct instruction_range *range = ranges, *end = ranges + count;
+	struct block *block;
 	int err = 0;
 
 	while (likely(!err) && range < end) {
-		bool learnt = false;
+		if (edge_counts_active(&b->counts)) {
+			const struct instruction_range *first = range;
 
-		if (f->laps.last)
-			range = count_laps(f, range, end);
-		if (range == end)
-			break;
-		if (likely(range->count))
-			err = take_range(f, images, range, &learnt);
-		range += !learnt;
+			range = edge_counts_run(&b->counts, first, end, &block);
+			if (range != first)
+				depart(b, block, range - 1);
+			if (range == end)
+				break;
+		}
+		if (unlikely(!range->count)) {
+			range++;
+			continue;
+		}
+		err = blocks_find(b->stack.blocks, images, range, &block);
+		if (!err && edge_counts_active(&b->counts)) {
+			int added = b->switches.leaving_exception ?
+					    0 :
+					    edge_counts_add(&b->counts, block);
+
+			if (added > 0)
+				continue;
+			err = added ? added : edge_counts_flush(&b->counts);
+		}
+		if (!err)
+			err = run_block(b, block, range++);
 	}
 	return err;
+}
+
+int callstack_builder_event(struct callstack_builder *b, const struct trace_source *source,
+			    const struct flow_event *event)
+{
+	int err = edge_counts_flush(&b->counts);
+
+	if (err)
+		return err;
+	if (event->kind == FLOW_CONTEXT)
+		return switches_context(&b->switches, &event->context);
+	if (event->kind == FLOW_EXCEPTION)
+		return switches_exception(&b->switches, source, event);
+	b->switches.leaving_exception = true;
+	return 0;
+}
+
+int callstack_builder_flush(struct callstack_builder *b)
+{
+	return edge_counts_flush(&b->counts);
+}
+
+int callstack_builder_break(struct callstack_builder *b)
+{
+	int err = edge_counts_flush(&b->counts);
+
+	return err ? err : switches_break(&b->switches);
 }

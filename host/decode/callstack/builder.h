@@ -2,34 +2,25 @@
 #pragma once
 
 #include "decode/callstack/edge_counts.h"
-#include "decode/callstack/tasks.h"
-#include "decode/flow/flow.h"
+#include "decode/callstack/switches.h"
 
-/* Starts zeroed, but for the first three members and the table of `laps`. */
-struct follower {
-	struct core *core;
-	struct blocks *blocks;
-	bool cost_is_instructions;
-
-	const struct position *position; /* of the top frame; NULL if that has to be looked up */
-	struct transfer transfer;
-	bool leaving_exception;
-	bool has_context_ids;
-	char exception[EXCEPTION_NAME_MAX + 2]; /* the one whose handler starts next, or "" */
-	struct suspension interrupted[INTERRUPT_NESTING_MAX];
-	struct tasks tasks;
-	struct laps laps;
-	const struct track *scheduler; /* the exception that last switched tasks */
+struct callstack_builder {
+	struct thread_stack stack;
+	struct edge_counts counts;
+	struct switches switches;
 };
 
-int follower_ranges(struct follower *f, const struct address_map *images,
-		    const struct instruction_range *ranges, size_t count);
+/* Cores may share `blocks` and `graph`. A NULL graph turns the fast path off. Do not move `b`. */
+void callstack_builder_init(struct callstack_builder *b, struct core *core, struct blocks *blocks,
+			    struct edge_graph *graph);
+void callstack_builder_free(struct callstack_builder *b);
 
-int follower_exception(struct follower *f, const struct trace_source *source,
-		       const struct flow_event *event);
-int follower_exception_return(struct follower *f);
-int follower_context(struct follower *f, const struct core_context *context);
-/* Brings the stack up to date with the laps that were counted, and lets go of their steps. */
-int follower_settle_laps(struct follower *f);
-/* Closes every frame, and lets go of every block. */
-int follower_break(struct follower *f);
+int callstack_builder_ranges(struct callstack_builder *b, const struct address_map *images,
+			     const struct instruction_range *ranges, size_t count);
+/* Takes a FLOW_CONTEXT, a FLOW_EXCEPTION or a FLOW_EXCEPTION_RETURN. */
+int callstack_builder_event(struct callstack_builder *b, const struct trace_source *source,
+			    const struct flow_event *event);
+/* Passes on what the fast path has counted. The graph may then be cleared. */
+int callstack_builder_flush(struct callstack_builder *b);
+/* Flushes, and closes every frame. The blocks may then be forgotten. */
+int callstack_builder_break(struct callstack_builder *b);

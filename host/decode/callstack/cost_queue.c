@@ -5,7 +5,7 @@
 int cost_queue_ranges(struct cost_queue *queue, const struct instruction_range *ranges,
 		      size_t count)
 {
-	int err = queue->ranges.count >= HELD_MAX ? cost_queue_give_up(queue) : 0;
+	int err = queue->ranges.count >= HELD_MAX ? cost_queue_flush_costless(queue) : 0;
 
 	if (err || !count)
 		return err;
@@ -20,7 +20,7 @@ int cost_queue_ranges(struct cost_queue *queue, const struct instruction_range *
 
 int cost_queue_event(struct cost_queue *queue, const struct flow_event *event)
 {
-	int err = queue->events.count >= HELD_MAX ? cost_queue_give_up(queue) : 0;
+	int err = queue->events.count >= HELD_MAX ? cost_queue_flush_costless(queue) : 0;
 
 	if (err)
 		return err;
@@ -47,7 +47,7 @@ static void share_out(struct cost_queue *queue, uint64_t cost)
 	}
 }
 
-int cost_queue_settle(struct cost_queue *queue, uint64_t cost)
+int cost_queue_flush(struct cost_queue *queue, uint64_t cost)
 {
 	const struct flow_sink *next = &queue->next;
 	size_t done = 0;
@@ -70,10 +70,10 @@ int cost_queue_settle(struct cost_queue *queue, uint64_t cost)
 	return err;
 }
 
-int cost_queue_give_up(struct cost_queue *queue)
+int cost_queue_flush_costless(struct cost_queue *queue)
 {
 	queue->costless_instructions += queue->instructions;
-	return cost_queue_settle(queue, 0);
+	return cost_queue_flush(queue, 0);
 }
 
 void cost_queue_free(struct cost_queue *queue)

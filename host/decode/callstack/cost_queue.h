@@ -8,7 +8,7 @@
 #include "base/util.h"
 #include "decode/flow/flow.h"
 
-/* Past this many ranges or events, the rest of the wait is given up and they cost nothing. */
+/* If this many ranges or events are held, they are passed on with no cost. */
 #define HELD_MAX 262144
 
 struct held_event {
@@ -16,14 +16,12 @@ struct held_event {
 	struct flow_event event;
 };
 
-/* Starts zeroed, but for the first two members. */
 struct cost_queue {
-	struct flow_sink next;
+	struct flow_sink next; /* receives what was held */
 	const struct trace_source *source;
-
 	ARRAY(struct instruction_range) ranges;
 	ARRAY(struct held_event) events;
-	uint64_t instructions;
+	uint64_t instructions;          /* in `ranges` */
 	uint64_t costless_instructions; /* all so far that were passed on with no cost */
 };
 
@@ -31,7 +29,7 @@ int cost_queue_ranges(struct cost_queue *queue, const struct instruction_range *
 		      size_t count);
 int cost_queue_event(struct cost_queue *queue, const struct flow_event *event);
 /* Passes on all that is held, with `cost` shared out in the ranges' `cycles`. */
-int cost_queue_settle(struct cost_queue *queue, uint64_t cost);
+int cost_queue_flush(struct cost_queue *queue, uint64_t cost);
 /* The same when the cost will never be known. */
-int cost_queue_give_up(struct cost_queue *queue);
+int cost_queue_flush_costless(struct cost_queue *queue);
 void cost_queue_free(struct cost_queue *queue);

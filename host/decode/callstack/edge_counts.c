@@ -1,57 +1,102 @@
-#include "decode/callstack/edge_counts.h"
+/* The fast path's inner loop, and the lifetime of its graph. */
+#include "decode/callstack/edge_graph.h"
 
-/* No range starts after its end. */
-static struct step no_step = { .start = 2, .end = 1 };
+/* Each call path has its own edges, so their number is not bounded by the size of the code. */
+#define EDGES_MAX SMALLER_IF_FUZZING(65536, 64)
 
-void lap_table_clear(struct lap_table *table)
+struct edge_graph *edge_graph_new(void)
 {
-	HASH_RELEASE(table->steps, free);
-	HASH_RELEASE(table->activations, free);
+	return calloc(1, sizeof(struct edge_graph));
 }
 
-struct activation *lap_table_activation(struct lap_table *table, const struct activation *wanted)
+void edge_graph_free(struct edge_graph *graph)
 {
-	struct activation *activation;
-
-	HASH_FIND(hh, table->activations, &wanted->key, sizeof(wanted->key), activation);
-	if (activation)
-		return activation;
-	activation = malloc(sizeof(*activation));
-	if (!activation)
-		return NULL;
-	*activation = *wanted;
-	HASH_ADD(hh, table->activations, key, sizeof(activation->key), activation);
-	if (HASH_ADDED(activation))
-		return activation;
-	free(activation);
-	return NULL;
+	if (graph)
+		edge_graph_clear(graph);
+	free(graph);
 }
 
-struct step *lap_table_known_step(const struct lap_table *table, const struct step_key *key)
+bool edge_graph_is_full(const struct edge_graph *graph)
 {
-	struct step *step;
-
-	HASH_FIND(hh, table->steps, key, sizeof(*key), step);
-	return step;
+	return HASH_COUNT(graph->edges) > EDGES_MAX;
 }
 
-struct step *lap_table_add_step(struct lap_table *table, const struct step *wanted)
+void edge_graph_clear(struct edge_graph *graph)
 {
-	const struct block *block = wanted->key.to;
-	struct step *step = malloc(sizeof(*step));
+	HASH_RELEASE(graph->edges, free);
+	HASH_RELEASE(graph->paths, free);
+	free(graph->recent.items);
+	free(graph->sums.items);
+	*graph = (struct edge_graph){ 0 };
+}
 
-	if (!step)
-		return NULL;
-	*step = *wanted;
-	step->start = block->key.start;
-	step->end = block->key.end;
-	step->instructions = block->instructions;
-	step->times = step->kind != STEP_CALLS && block->piece_count == 1 &&
-		      !block->pieces[0].position->depth;
-	step->next[0] = step->next[1] = &no_step;
-	HASH_ADD(hh, table->steps, key, sizeof(step->key), step);
-	if (HASH_ADDED(step))
-		return step;
-	free(step);
-	return NULL;
+/* Accounts for a call or a return. False if the edge needs the slow path this time. */
+static inline bool change_path(struct edge_counts *counts, const struct edge *edge, uint64_t spent,
+			       uint64_t cost)
+{
+	charge_path(counts, edge->key.from_path, spent);
+	if (edge->kind == EDGE_CALLS) {
+		edge->to_path->entered_at = spent;
+		counts->charged += cost;
+		return true;
+	}
+	for (struct call_path *path = edge->key.from_path; path != edge->to_path;
+	     path = path->key.caller)
+		durations_add(&path->durations, spent - path->entered_at);
+	return edge->kind == EDGE_RETURNS || edge->start != counts->base_return_address;
+}
+
+static inline void list_edge(struct edge *edge)
+{
+	struct call_path *owner = edge->kind == EDGE_CALLS ? edge->key.from_path : edge->to_path;
+
+	*(owner->first_listed ? &owner->last_listed->next_listed : &owner->first_listed) = edge;
+	owner->last_listed = edge;
+	edge->next_listed = NULL;
+}
+
+/* Compiled once for each value of `in_cycles`. */
+static inline __attribute__((always_inline)) const struct instruction_range *
+count_ranges(struct edge_counts *counts, const struct instruction_range *range,
+	     const struct instruction_range *end, bool in_cycles)
+{
+	struct edge *last = counts->last;
+	uint64_t spent = counts->spent;
+	size_t taken = counts->stack->transfer.taken;
+
+	for (; range < end; range++) {
+		struct edge *edge = last->next[taken];
+
+		if (unlikely(edge->start != range->start || edge->end != range->end))
+			break;
+
+		uint64_t cost = in_cycles ? range->cycles : edge->instructions;
+
+		if (unlikely(edge->kind != EDGE_STAYS) && !change_path(counts, edge, spent, cost))
+			break;
+		if (unlikely(!edge->count++))
+			list_edge(edge);
+		if (in_cycles)
+			edge->cycles += cost;
+		spent += cost;
+		taken = range->taken;
+		last = edge;
+	}
+	counts->last = last;
+	counts->spent = spent;
+	return range;
+}
+
+const struct instruction_range *edge_counts_run(struct edge_counts *counts,
+						const struct instruction_range *range,
+						const struct instruction_range *end,
+						struct block **last_block)
+{
+	const struct instruction_range *next = counts->stack->counts_instructions ?
+						       count_ranges(counts, range, end, false) :
+						       count_ranges(counts, range, end, true);
+
+	counts->ranges += next - range;
+	*last_block = counts->last->key.to;
+	return next;
 }

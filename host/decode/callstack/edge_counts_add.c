@@ -1,69 +1,121 @@
-/* The part of the follower that finds out which steps need no more than counting. See laps.h. */
-#include "base/util.h"
-#include "decode/callstack/moves.h"
+/* Decides which edges can be counted, and adds them to the graph. */
+#include "decode/callstack/edge_graph.h"
 
 /*
- * A call is counted only once it has proved hot, by being this many of the plain path's last
- * HOT_WINDOW blocks. In a large program most chains of calls are rare: their steps would take
- * longer to learn than to follow, and would push the others out of the processor's cache.
+ * A call gets an edge only once it is hot: this many of the slow path's last HOT_WINDOW blocks.
+ * In a large program most call paths are rare. Adding their edges would take longer than the slow
+ * path does, and would push the hot edges out of the host's cache.
  */
 #define CALLS_UNTIL_HOT SMALLER_IF_FUZZING(32, 2)
 #define HOT_WINDOW      1024
 
-#define COUNTING_DEPTH_LIMIT (FOLLOWED_DEPTH_MAX - LAP_DEPTH_MAX * SOURCE_FRAMES_MAX)
+/* Leaves room for all the frames that a flush can open. */
+#define BASE_DEPTH_MAX (THREAD_DEPTH_MAX - CALL_PATH_DEPTH_MAX * SOURCE_FRAMES_MAX)
 
-static int no_memory(const struct follower *f)
+/* Matches no range, since none starts after its end. */
+static struct edge no_edge = { .start = 2, .end = 1 };
+
+/* The graph's own copy of `wanted`, or NULL if memory ran out. */
+static struct call_path *intern_path(struct edge_graph *graph, const struct call_path *wanted)
 {
-	return diag_no_memory(f->blocks->catalog->diag);
+	struct call_path *path;
+
+	HASH_FIND(hh, graph->paths, &wanted->key, sizeof(wanted->key), path);
+	if (path)
+		return path;
+	path = malloc(sizeof(*path));
+	if (!path)
+		return NULL;
+	*path = *wanted;
+	HASH_ADD(hh, graph->paths, key, sizeof(path->key), path);
+	if (HASH_ADDED(path))
+		return path;
+	free(path);
+	return NULL;
 }
 
-static int find_first_step(struct follower *f, struct function *function, struct block *block)
+static struct edge *find_edge(const struct edge_graph *graph, const struct edge_key *key)
 {
-	const struct activation first = { .key = { .core = f->core, .function = function } };
-	struct step wanted = { .key.to = block };
+	struct edge *edge;
 
-	wanted.key.left = wanted.entered = lap_table_activation(f->laps.table, &first);
-	if (!wanted.entered)
-		return no_memory(f);
-	block->first_step = lap_table_known_step(f->laps.table, &wanted.key);
-	if (!block->first_step)
-		block->first_step = lap_table_add_step(f->laps.table, &wanted);
-	return block->first_step ? 0 : no_memory(f);
+	HASH_FIND(hh, graph->edges, key, sizeof(*key), edge);
+	return edge;
 }
 
-int follower_begin_laps(struct follower *f)
+static struct edge *new_edge(struct edge_graph *graph, const struct edge *wanted)
 {
-	struct block *block = f->transfer.from;
+	const struct block *block = wanted->key.to;
+	struct edge *edge = malloc(sizeof(*edge));
 
-	if (f->transfer.through_veneer || f->leaving_exception ||
-	    f->transfer.kind == TRANSFER_RETURN || depth_of(f) >= COUNTING_DEPTH_LIMIT)
+	if (!edge)
+		return NULL;
+	*edge = *wanted;
+	edge->start = block->key.start;
+	edge->end = block->key.end;
+	edge->instructions = block->instructions;
+	edge->count = edge->kind != EDGE_CALLS && block->subrange_count == 1 &&
+		      !block_first_instance(block)->depth;
+	edge->next[0] = edge->next[1] = &no_edge;
+	HASH_ADD(hh, graph->edges, key, sizeof(edge->key), edge);
+	if (HASH_ADDED(edge))
+		return edge;
+	free(edge);
+	return NULL;
+}
+
+/* Kept out of edge_counts_start(), so that the usual case there saves no registers. */
+__attribute__((noinline)) static int find_start_edge(struct edge_counts *counts,
+						     struct function *function, struct block *block)
+{
+	struct edge_graph *graph = counts->graph;
+	const struct call_path base = { .key = { .stack = counts->stack, .function = function } };
+	struct edge wanted = { .key.to = block };
+
+	wanted.key.from_path = wanted.to_path = intern_path(graph, &base);
+	if (!wanted.to_path || !array_reserve(&graph->recent, (size_t)block->id + 1))
+		return counts_no_memory(counts);
+	counts->last = find_edge(graph, &wanted.key);
+	if (!counts->last)
+		counts->last = new_edge(graph, &wanted);
+	graph->recent.items[block->id].start = counts->last;
+	return counts->last ? 0 : counts_no_memory(counts);
+}
+
+int edge_counts_start(struct edge_counts *counts)
+{
+	const struct thread_stack *stack = counts->stack;
+	const struct edge_graph *graph = counts->graph;
+	struct block *block = stack->transfer.from;
+
+	if (stack->transfer.through_veneer || stack->transfer.kind == TRANSFER_RETURN ||
+	    thread_stack_depth(stack) >= BASE_DEPTH_MAX)
 		return 0;
 
-	struct function *function = (stacks_top(f->core) - f->position->depth)->function;
-	const struct step *known = block->first_step;
-	bool fits = known && known->entered->key.function == function &&
-		    known->entered->key.core == f->core;
-	int err = fits ? 0 : find_first_step(f, function, block);
+	struct function *function = thread_stack_real_function(stack);
+	struct edge *edge =
+		block->id < graph->recent.capacity ? graph->recent.items[block->id].start : NULL;
 
-	f->laps.beginnings++;
-	f->laps.last = block->first_step;
-	f->laps.taken = f->transfer.taken;
-	f->laps.first_return_address = return_address_of(f, returning_depth(f));
-	return err;
+	counts->starts++;
+	counts->base_return_address =
+		thread_stack_return_address(stack, thread_stack_returning_depth(stack));
+	if (!edge || edge->to_path->key.function != function || edge->to_path->key.stack != stack)
+		return find_start_edge(counts, function, block);
+	counts->last = edge;
+	return 0;
 }
 
 /* The first of a chain of tail calls, which all return together. */
-static struct activation *returning(struct activation *activation)
+static struct call_path *returning_path(struct call_path *path)
 {
-	while (activation->key.caller && !activation->key.return_address)
-		activation = activation->key.caller;
-	return activation;
+	while (path->key.caller && !path->key.return_address)
+		path = path->key.caller;
+	return path;
 }
 
-/* Jumps in a circle are left to the plain path, as are any that involve the first frame. */
-static bool may_count_tail_call(struct activation *from, const struct function *target)
+/* The slow path takes cycles of tail calls, and tail calls that return with the base frame. */
+static bool may_count_tail_call(struct call_path *from, const struct function *target)
 {
-	const struct activation *caller = returning(from)->key.caller;
+	const struct call_path *caller = returning_path(from)->key.caller;
 
 	for (; caller && from != caller; from = from->key.caller)
 		if (from->key.function == target)
@@ -71,103 +123,114 @@ static bool may_count_tail_call(struct activation *from, const struct function *
 	return caller;
 }
 
-static int learn_call(struct follower *f, struct step *step, uint64_t return_address)
+/* Notes one more call from the last block. True once such calls should get edges. */
+static bool call_is_hot(const struct edge_counts *counts)
 {
-	const struct position *site = step->before, *position = step->key.to->pieces[0].position;
-	struct activation *caller = step->key.left;
-	struct activation callee = {
-		.key = { f->core, caller, NULL, site, position->real, return_address },
-		.start = outermost(position),
+	struct edge *last = counts->last;
+
+	if (last->slow_calls < CALLS_UNTIL_HOT) {
+		if (counts->starts - last->slow_calls_since > HOT_WINDOW) {
+			last->slow_calls_since = counts->starts;
+			last->slow_calls = 0;
+		}
+		last->slow_calls++;
+	}
+	return last->slow_calls == CALLS_UNTIL_HOT && last->to_path->depth < CALL_PATH_DEPTH_MAX;
+}
+
+/* Points a calling edge at its callee's call path. */
+static int set_callee(struct edge_counts *counts, struct edge *edge, uint64_t return_address)
+{
+	const struct thread_stack *stack = counts->stack;
+	const struct instance *site = edge->before, *target = block_first_instance(edge->key.to);
+	struct call_path *caller = edge->key.from_path;
+	struct call_path callee = {
+		.key = { stack, caller, NULL, site, target->real, return_address },
+		.instance = instance_outermost(target),
 		.depth = caller->depth + 1,
 	};
-	int err = follower_find_call(f, site->real ? site->function : caller->key.function,
-				     f->transfer.from, step->key.to, position, &callee.key.call);
+	int err =
+		blocks_find_call(stack->blocks, site->real ? site->function : caller->key.function,
+				 stack->transfer.from, edge->key.to, target, &callee.key.call);
 
 	if (err)
 		return err;
 	if (callee.key.call)
 		callee.key.function = callee.key.call->callee;
-	step->kind = STEP_CALLS;
-	step->before = callee.start;
-	step->entered = lap_table_activation(f->laps.table, &callee);
-	return step->entered ? 0 : no_memory(f);
+	edge->before = callee.instance;
+	edge->to_path = intern_path(counts->graph, &callee);
+	return edge->to_path ? 0 : counts_no_memory(counts);
 }
 
-static bool is_hot(const struct laps *laps)
+/* Does the work of edge_counts_add() for an edge that can be counted. */
+static int link_edge(struct edge_counts *counts, struct block *block, enum edge_kind kind,
+		     uint64_t return_address)
 {
-	struct step *last = laps->last;
+	struct edge_graph *graph = counts->graph;
+	const struct transfer *transfer = &counts->stack->transfer;
+	struct call_path *path = counts->last->to_path;
+	const struct edge_key key = { path, transfer->from, block, transfer->taken,
+				      transfer->kind };
 
-	if (last->calls_followed < CALLS_UNTIL_HOT) {
-		if (laps->beginnings - last->counting_since > HOT_WINDOW) {
-			last->counting_since = laps->beginnings;
-			last->calls_followed = 0;
-		}
-		last->calls_followed++;
-	}
-	return last->calls_followed == CALLS_UNTIL_HOT && last->entered->depth < LAP_DEPTH_MAX;
-}
+	if (!array_reserve(&graph->recent, (size_t)block->id + 1))
+		return counts_no_memory(counts);
 
-/* Fills in what the step does, but for a call's callee. False if it cannot be counted. */
-static bool describe_step(struct follower *f, struct step *step, uint64_t *return_address)
-{
-	const struct function *target = step->key.to->pieces[0].position->real;
-	const struct activation *frame = returning(step->key.left);
-	uint64_t returns_to =
-		frame->key.caller ? frame->key.return_address : f->laps.first_return_address;
+	struct edge *edge = graph->recent.items[block->id].other;
 
-	switch (classify_arrival(&f->transfer, step->before->real, returns_to, step->key.to)) {
-	case ARRIVAL_JUMP:
-		if (target == step->before->real) {
-			bool unsure = !frame->key.caller && f->transfer.kind == TRANSFER_INDIRECT;
-
-			step->kind = unsure ? STEP_MAY_RETURN : STEP_STAYS;
-			return true;
-		}
-		step->kind = STEP_CALLS;
-		return may_count_tail_call(step->key.left, target) && is_hot(&f->laps);
-	case ARRIVAL_CALL:
-		step->kind = STEP_CALLS;
-		*return_address = f->transfer.from->key.end;
-		return *return_address && is_hot(&f->laps);
-	case ARRIVAL_RETURN:
-		step->kind = STEP_RETURNS;
-		step->entered = frame->key.caller;
-		step->before = frame->key.site;
-		return step->entered && step->before->real == target;
-	default:
-		return false;
-	}
-}
-
-int follower_learn_step(struct follower *f, struct block *block, bool *learnt)
-{
-	struct laps *laps = &f->laps;
-	struct activation *current = laps->last->entered;
-	struct step wanted = { .key = { current, f->transfer.from, block, laps->taken,
-					f->transfer.kind },
-			       .entered = current,
-			       .before = block_last_position(f->transfer.from) };
-	uint64_t return_address = 0;
-
-	*learnt = block->in_one_function && !f->leaving_exception &&
-		  describe_step(f, &wanted, &return_address);
-	if (!*learnt)
-		return 0;
-
-	struct step *step = block->last_step;
-
-	if (!step || memcmp(&step->key, &wanted.key, sizeof(wanted.key)))
-		step = lap_table_known_step(laps->table, &wanted.key);
-
-	if (!step) {
-		int err = wanted.kind == STEP_CALLS ? learn_call(f, &wanted, return_address) : 0;
+	if (!edge || memcmp(&edge->key, &key, sizeof(key)))
+		edge = find_edge(graph, &key);
+	if (!edge) {
+		struct edge wanted = { .kind = kind,
+				       .key = key,
+				       .to_path = path,
+				       .before = block_last_instance(key.from) };
+		int err = kind == EDGE_CALLS ? set_callee(counts, &wanted, return_address) : 0;
 
 		if (err)
 			return err;
-		step = lap_table_add_step(laps->table, &wanted);
-		if (!step)
-			return no_memory(f);
+		if (kind == EDGE_RETURNS) {
+			wanted.to_path = returning_path(path)->key.caller;
+			wanted.before = returning_path(path)->key.site;
+		}
+		edge = new_edge(graph, &wanted);
+		if (!edge)
+			return counts_no_memory(counts);
 	}
-	laps->last->next[laps->taken] = block->last_step = step;
-	return 0;
+	counts->last->next[key.taken] = graph->recent.items[block->id].other = edge;
+	return 1;
+}
+
+int edge_counts_add(struct edge_counts *counts, struct block *block)
+{
+	const struct transfer *transfer = &counts->stack->transfer;
+	const struct function *real = block_last_instance(transfer->from)->real;
+	const struct function *target = block_first_instance(block)->real;
+	struct call_path *path = counts->last->to_path;
+	const struct call_path_key *frame = &returning_path(path)->key;
+	uint64_t returns_to = frame->caller ? frame->return_address : counts->base_return_address;
+
+	if (!block->in_one_function)
+		return 0;
+	switch (classify_arrival(transfer, real, returns_to, block)) {
+	case ARRIVAL_JUMP:
+		if (target == real) {
+			bool may_return = !frame->caller && transfer->kind == TRANSFER_INDIRECT;
+
+			return link_edge(counts, block, may_return ? EDGE_MAY_RETURN : EDGE_STAYS,
+					 0);
+		}
+		return may_count_tail_call(path, target) && call_is_hot(counts) ?
+			       link_edge(counts, block, EDGE_CALLS, 0) :
+			       0;
+	case ARRIVAL_CALL:
+		return transfer->from->key.end && call_is_hot(counts) ?
+			       link_edge(counts, block, EDGE_CALLS, transfer->from->key.end) :
+			       0;
+	case ARRIVAL_RETURN:
+		return frame->caller && frame->site->real == target ?
+			       link_edge(counts, block, EDGE_RETURNS, 0) :
+			       0;
+	default:
+		return 0;
+	}
 }

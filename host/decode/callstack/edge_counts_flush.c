@@ -1,172 +1,169 @@
-/* The part of the follower that turns counted steps into frames. See laps.h. */
-#include "decode/callstack/moves.h"
+/* Turns edge counts into stack frames. */
+#include "decode/callstack/edge_graph.h"
 
-/* The positions that are owed something, in the order in which they were come to. */
-struct debts {
-	struct position *first, *last;
+/* The sums of one real frame, in the order in which their instances were first reached. */
+struct sum_list {
+	struct instance_sum *by_id, *first, *last;
 };
 
-static struct position *owe(struct debts *debts, const struct position *position)
+static struct instance_sum *sum_for(struct sum_list *list, const struct instance *instance)
 {
-	struct position *owed = (struct position *)position;
+	struct instance_sum *sum = &list->by_id[instance->id];
 
-	if (!owed->is_owed) {
-		owed->is_owed = true;
-		owed->next_owed = NULL;
-		*(debts->first ? &debts->last->next_owed : &debts->first) = owed;
-		debts->last = owed;
+	if (!sum->instance) {
+		*sum = (struct instance_sum){ .instance = instance };
+		*(list->first ? &list->last->next : &list->first) = sum;
+		list->last = sum;
 	}
-	return owed;
+	return sum;
 }
 
-static void owe_for_step(struct debts *debts, struct step *step, bool in_cycles)
+/* Moves an edge's counts into the sums of the instances in its block. */
+static void sum_edge(struct sum_list *list, struct edge *edge, bool in_cycles)
 {
-	const struct block *block = step->key.to;
-	const struct position *before = step->before;
-	uint64_t left = step->cycles;
+	const struct block *block = edge->key.to;
+	const struct instance *before = edge->before;
+	uint64_t left = edge->cycles;
 
-	for (uint32_t i = 0; i < block->piece_count; i++) {
-		const struct piece *piece = &block->pieces[i];
-		const struct position *position = piece->position;
+	for (uint32_t i = 0; i < block->subrange_count; i++) {
+		const struct subrange *subrange = &block->subranges[i];
+		const struct instance *instance = subrange->instance;
 
-		owe(debts, position)->owed_cost +=
-			in_cycles ? block_share(block, piece, step->cycles, &left) :
-				    step->times * piece->count;
-		if (position->depth > piece->entered_below) {
-			unsigned int open =
-				MAX(position_shared(before, position)->depth, piece->entered_below);
+		sum_for(list, instance)->cost +=
+			in_cycles ? block_share(block, subrange, edge->cycles, &left) :
+				    edge->count * subrange->count;
+		if (instance->depth > subrange->called_below) {
+			unsigned int open = MAX(instance_shared(before, instance)->depth,
+						subrange->called_below);
 
-			for (; position->depth > open; position = position->parent)
-				owe(debts, position)->owed_calls += step->times;
+			for (; instance->depth > open; instance = instance->parent)
+				sum_for(list, instance)->calls += edge->count;
 		}
-		before = piece->position;
+		before = subrange->instance;
 	}
-	step->times = step->cycles = 0;
+	edge->count = edge->cycles = 0;
 }
 
-/* Within the top real frame, counting no call. */
-static int go_to(struct follower *f, const struct position *position)
+/* Moves within the top real frame, counting no call. */
+static int go_to(struct thread_stack *stack, const struct instance *instance)
 {
-	return position == f->position ? 0 : follower_move_inline(f, position, 0, 0);
+	return instance == stack->instance ? 0 : thread_stack_move_inline(stack, instance, 0, 0);
 }
 
-static int pay_position(struct follower *f, const struct position *position)
+static int flush_sum(struct thread_stack *stack, const struct instance_sum *sum)
 {
+	const struct instance *instance = sum->instance;
 	int err = 0;
 
-	if (position->owed_calls && position_shared(position, f->position) == position)
-		err = go_to(f, position->parent);
-	if (!err && position != f->position)
-		err = follower_move_inline(f, position, position->depth - 1, position->owed_calls);
-	stacks_spend(f->core, position->owed_cost);
+	/* Calls are counted on entry, so an instance that is open has to be left first. */
+	if (sum->calls && instance_shared(instance, stack->instance) == instance)
+		err = go_to(stack, instance->parent);
+	if (!err && instance != stack->instance)
+		err = thread_stack_move_inline(stack, instance, instance->depth - 1, sum->calls);
+	thread_stack_spend(stack, sum->cost);
 	return err;
 }
 
-static int pay_debts(struct follower *f, struct debts *debts)
+static int flush_sums(struct thread_stack *stack, struct sum_list *list)
 {
 	int err = 0;
 
-	for (struct position *owed = debts->first; owed; owed = owed->next_owed) {
+	for (struct instance_sum *sum = list->first; sum; sum = sum->next) {
 		if (likely(!err))
-			err = pay_position(f, owed);
-		owed->is_owed = false;
-		owed->owed_cost = owed->owed_calls = 0;
+			err = flush_sum(stack, sum);
+		sum->instance = NULL;
 	}
-	debts->first = NULL;
+	list->first = NULL;
 	return err;
 }
 
-/* For all its calls that have returned; or, with no `durations`, for the one that is running. */
-static int open_frame(struct follower *f, const struct activation *activation,
-		      const struct durations *durations)
+static int enter_path(struct thread_stack *stack, const struct call_path *path, uint64_t calls,
+		      uint64_t earlier_cost)
 {
-	const struct activation_key *key = &activation->key;
-	int err = go_to(f, key->site);
+	const struct call_path_key *key = &path->key;
+	const struct frame_state state = { path->instance,
+					   key->return_address ? FRAME_CALLED : FRAME_TAIL_CALLED,
+					   key->return_address, earlier_cost };
+	int err = go_to(stack, key->site);
 
-	if (err)
-		return err;
-	if (!key->call)
-		err = stacks_assume(f->core, key->function);
-	else if (durations)
-		err = stacks_enter_many(f->core, key->call, durations->count);
-	else
-		err = stacks_enter(f->core, key->call);
-	return label_top(f, err, activation->start,
-			 key->return_address ? ROLE_CALLED : ROLE_TAIL_CALLED, key->return_address);
+	return err ? err : thread_stack_enter(stack, key->call, calls, key->function, state);
 }
 
-static int pay_activation(struct follower *f, struct activation *activation, struct step *entry);
+static int flush_path(struct edge_counts *counts, struct call_path *path, struct edge *entry);
 
-static int pay_call(struct follower *f, struct step *call)
+/* Makes one frame for the calls that have returned, with the cost of any that has not. */
+static int flush_calls(struct edge_counts *counts, struct edge *call)
 {
-	struct activation *callee = call->entered;
-	int err = open_frame(f, callee, &callee->durations);
-	size_t depth = depth_of(f) - 1;
+	struct call_path *callee = call->to_path;
+	int err = enter_path(counts->stack, callee, callee->durations.count, 0);
+	size_t depth = thread_stack_depth(counts->stack) - 1;
 
 	if (!err)
-		err = pay_activation(f, callee, call);
+		err = flush_path(counts, callee, call);
 	if (!err)
-		err = stacks_unwind(f->core, depth + 1);
-	if (!err)
-		err = stacks_close(f->core->current, false, &callee->durations);
-	f->position = states_of(f)[depth - 1].position;
+		err = thread_stack_close_many(counts->stack, depth, &callee->durations);
 	callee->durations = (struct durations){ 0 };
 	return err;
 }
 
-/* Its frame is the top real one. This and reopen() recurse LAP_DEPTH_MAX deep at most. */
-static int pay_activation(struct follower *f, struct activation *activation, struct step *entry)
+/* The path's frame is the top real one. Recurses CALL_PATH_DEPTH_MAX deep at most. */
+static int flush_path(struct edge_counts *counts, struct call_path *path, struct edge *entry)
 {
-	struct debts debts = { 0 };
-	bool in_cycles = !f->cost_is_instructions;
-	uint64_t unlisted = activation->spent;
+	struct thread_stack *stack = counts->stack;
+	struct sum_list list = { .by_id = counts->graph->sums.items };
+	bool in_cycles = !stack->counts_instructions;
+	uint64_t unlisted = path->spent;
 	int err = 0;
 
 	if (entry)
-		owe_for_step(&debts, entry, in_cycles);
-	for (struct step *step = activation->first_counted; !err && step;
-	     step = step->next_counted) {
-		if (step->kind != STEP_CALLS) {
-			unlisted -= in_cycles ? step->cycles : step->times * step->instructions;
-			owe_for_step(&debts, step, in_cycles);
+		sum_edge(&list, entry, in_cycles);
+	for (struct edge *edge = path->first_listed; !err && edge; edge = edge->next_listed) {
+		if (edge->kind != EDGE_CALLS) {
+			unlisted -= in_cycles ? edge->cycles : edge->count * edge->instructions;
+			sum_edge(&list, edge, in_cycles);
 			continue;
 		}
-		err = pay_debts(f, &debts);
+		err = flush_sums(stack, &list);
 		if (!err)
-			err = pay_call(f, step);
+			err = flush_calls(counts, edge);
 	}
 	if (!err && unlisted)
-		owe(&debts, outermost(f->position))->owed_cost += unlisted;
-	activation->first_counted = NULL;
-	activation->spent = 0;
-	return err ? err : pay_debts(f, &debts);
+		sum_for(&list, instance_outermost(stack->instance))->cost += unlisted;
+	path->first_listed = NULL;
+	path->spent = 0;
+	return err ? err : flush_sums(stack, &list);
 }
 
-/* Pays from the first frame down, and then opens the calls that are still running. */
-static int reopen(struct follower *f, struct activation *activation)
+/* Flushes all that was counted, and then opens a frame for each running call, down to `path`. */
+static int flush_and_enter(struct edge_counts *counts, struct call_path *path)
 {
-	if (!activation->key.caller)
-		return pay_activation(f, activation, NULL);
+	if (!path->key.caller)
+		return flush_path(counts, path, NULL);
 
-	int err = reopen(f, activation->key.caller);
+	int err = flush_and_enter(counts, path->key.caller);
 
-	if (!err)
-		err = open_frame(f, activation, NULL);
-	if (!err)
-		states_of(f)[depth_of(f) - 1].earlier_cost = f->laps.spent - activation->entered_at;
-	return err;
+	return err ? err : enter_path(counts->stack, path, 1, counts->spent - path->entered_at);
 }
 
-int follower_settle_laps(struct follower *f)
+/* Kept out of edge_counts_flush(), so that with nothing to flush it saves no registers. */
+__attribute__((noinline)) static int flush_up_to(struct edge_counts *counts,
+						 const struct edge *last)
 {
-	const struct step *last = f->laps.last;
+	if (!array_reserve(&counts->graph->sums,
+			   (size_t)counts->stack->blocks->last_instance_id + 1))
+		return counts_no_memory(counts);
+	charge_path(counts, last->to_path, counts->spent);
 
-	if (!last)
-		return 0;
-	f->laps.last = NULL;
-	laps_charge(&f->laps, last->entered, f->laps.spent);
+	int err = flush_and_enter(counts, last->to_path);
 
-	int err = reopen(f, last->entered);
+	return err ? err : go_to(counts->stack, block_last_instance(last->key.to));
+}
 
-	return err ? err : go_to(f, block_last_position(last->key.to));
+int edge_counts_flush(struct edge_counts *counts)
+{
+	const struct edge *last = counts->last;
+
+	counts->last = NULL;
+	/* Nothing has been counted if the last edge is still the start edge. */
+	return last && last->key.from ? flush_up_to(counts, last) : 0;
 }

@@ -1,165 +1,220 @@
-/* The part of the follower that changes threads: exceptions, tasks, contexts and breaks. */
+#include "decode/callstack/switches.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "decode/callstack/moves.h"
 #include "decode/coresight/exceptions.h"
 
 #define CONTEXT_KEY ((uint64_t)1 << 63)
 
-static int switch_to(struct follower *f, const struct task *task)
+/* Remembers the current task. With no address, it keeps the one from its last interrupt. */
+static void suspend_task(struct switches *s, struct resume_point resume)
 {
-	int err = stacks_switch_task(f->core, task->track->key, NULL);
+	struct track *current = s->stack->core->current;
+	size_t i = 0;
 
-	f->position = depth_of(f) ? states_of(f)[depth_of(f) - 1].position : NULL;
+	while (i < s->task_count && s->tasks[i].track != current)
+		i++;
+	if (i == TASKS_MAX)
+		return;
+	if (i == s->task_count)
+		s->tasks[s->task_count++] = (struct task){ .track = current };
+	if (resume.address)
+		s->tasks[i].resume = resume;
+	else
+		s->tasks[i].resume.transfer = (struct transfer){ 0 };
+	s->tasks[i].suspended_at = ++s->task_switches;
+}
+
+enum task_test {
+	TASK_INTERRUPTED_AT,
+	TASK_RETURNS_TO,
+	TASK_REUSABLE
+};
+
+static bool task_passes(const struct switches *s, const struct task *task, enum task_test test,
+			uint64_t address)
+{
+	if (test == TASK_INTERRUPTED_AT)
+		return task->resume.address == address;
+	if (test == TASK_RETURNS_TO)
+		return thread_stack_find_return(s->stack, task->track, address) >= 0;
+	return s->task_count == TASKS_MAX || !task->track->frames.count;
+}
+
+/* Of the suspended tasks that pass the test, the one that has waited longest; or NULL. */
+static const struct task *find_task(const struct switches *s, enum task_test test, uint64_t address)
+{
+	const struct task *best = NULL;
+
+	for (const struct task *task = s->tasks; task < s->tasks + s->task_count; task++)
+		if (task->track != s->stack->core->current &&
+		    (!best || task->suspended_at < best->suspended_at) &&
+		    task_passes(s, task, test, address))
+			best = task;
+	return best;
+}
+
+static int switch_task(struct switches *s, uint64_t key)
+{
+	int err = stacks_switch_task(s->stack->core, key, NULL);
+
+	thread_stack_switched(s->stack);
 	return err;
 }
 
-/*
- * Execution has come to the middle of a function, and not by the expected return: a longjmp, a
- * task switch, or a return to a caller from before the trace began.
- */
-int follower_land_unexpectedly(struct follower *f, struct block *block)
+static int start_new_task(struct switches *s)
 {
-	const struct position *position = block->pieces[0].position;
+	const struct task *unused = find_task(s, TASK_REUSABLE, 0);
+	uint64_t new_key = (uint64_t)s->stack->core->number * TASKS_MAX + s->task_count;
+	int err = switch_task(s, unused ? unused->track->key : new_key);
+
+	return err ? err : thread_stack_unwind_to(s->stack, 0);
+}
+
+/* Task switches are inferred only if the trace does not report them, and never in a handler. */
+static bool may_infer_switch(const struct switches *s)
+{
+	return !s->has_context_ids && !s->stack->core->interrupted.count;
+}
+
+int switches_unexpected_return(struct switches *s, const struct block *block)
+{
+	struct thread_stack *stack = s->stack;
+	const struct function *real = block_first_instance(block)->real;
 	uint64_t address = block->key.start;
-	size_t first = returning_depth(f);
-	bool may_switch = !f->has_context_ids && !f->core->interrupted.count;
-	long depth = frame_returning_to(&f->tasks, f->core->current, address);
-	const struct task *task =
-		may_switch ? tasks_returning_to(&f->tasks, f->core, address) : NULL;
+	size_t first = thread_stack_returning_depth(stack);
+	long depth = thread_stack_find_return(stack, stack->core->current, address);
 
 	if (depth >= 0)
-		return abandon_down_to(f, depth);
+		return thread_stack_unwind_to(stack, depth);
+
+	const struct task *task =
+		may_infer_switch(s) ? find_task(s, TASK_RETURNS_TO, address) : NULL;
+
 	if (task) {
-		tasks_suspend(&f->tasks, f->core, (struct suspension){ 0 });
+		suspend_task(s, (struct resume_point){ 0 });
+		depth = thread_stack_find_return(stack, task->track, address);
 
-		int err = switch_to(f, task);
+		int err = switch_task(s, task->track->key);
 
-		return err ? err :
-			     leave_down_to(
-				     f, frame_returning_to(&f->tasks, f->core->current, address));
+		return err ? err : thread_stack_return_to(stack, depth);
 	}
-	if (states_of(f)[first].role == ROLE_ASSUMED || !position->real)
-		return leave_down_to(f, first);
-	depth = block->start == STARTS_FUNCTION ? -1 : depth_of_function(f, position->real, 0);
-	if (depth >= 0 || !may_switch)
-		return abandon_down_to(f, depth + 1);
-	tasks_suspend(&f->tasks, f->core, (struct suspension){ 0 });
-	f->position = NULL;
-	return tasks_start_new(&f->tasks, f->core);
+	if (stack->states[first].kind == FRAME_ASSUMED || !real)
+		return thread_stack_return_to(stack, first);
+	depth = block->start == STARTS_FUNCTION ? -1 : thread_stack_find_function(stack, real, 0);
+	if (depth >= 0 || !may_infer_switch(s))
+		return thread_stack_unwind_to(stack, depth + 1);
+	suspend_task(s, (struct resume_point){ 0 });
+	return start_new_task(s);
 }
 
-static int resume_interrupted(struct follower *f, struct suspension *suspension)
+static int resume_interrupted(struct switches *s, struct resume_point *resume)
 {
-	size_t nesting = f->core->interrupted.count;
-	/* With none open, the trace began in the handler. */
-	int err = leave_down_to(f, 0);
+	size_t nesting = s->stack->core->interrupted.count;
+	int err = thread_stack_return_to(s->stack, 0);
 
-	*suspension = nesting ? f->interrupted[nesting - 1] : (struct suspension){ 0 };
-	f->leaving_exception = false;
-	f->transfer = suspension->transfer;
+	/* If nothing was interrupted, the trace began in the handler. */
+	*resume = nesting ? s->interrupted[nesting - 1] : (struct resume_point){ 0 };
+	s->leaving_exception = false;
+	s->stack->transfer = resume->transfer;
 	if (!err)
-		err = stacks_resume(f->core);
-	f->position = depth_of(f) ? states_of(f)[depth_of(f) - 1].position : NULL;
+		err = stacks_resume(s->stack->core);
+	thread_stack_switched(s->stack);
 	return err;
 }
 
-/* A handler that returns to another address has switched tasks, unless it only skipped a little. */
-int follower_return_from_exception(struct follower *f, const struct block *block)
+/* A handler that returns to another address has switched tasks, unless the function is the same. */
+int switches_exception_return(struct switches *s, const struct block *block)
 {
-	struct suspension suspension;
+	struct thread_stack *stack = s->stack;
+	struct resume_point resume;
 	uint64_t address = block->key.start;
-	const struct track *handler = f->core->current;
-	int err = resume_interrupted(f, &suspension);
+	const struct track *handler = stack->core->current;
+	int err = resume_interrupted(s, &resume);
 
-	if (err || !suspension.address)
+	if (err || !resume.address)
 		return err;
 
-	bool may_switch = !f->has_context_ids && !f->core->interrupted.count;
 	const struct task *task =
-		may_switch ? tasks_interrupted_at(&f->tasks, f->core, address) : NULL;
+		may_infer_switch(s) ? find_task(s, TASK_INTERRUPTED_AT, address) : NULL;
 
 	/* Where two tasks wait at one address, the scheduler has more likely switched than not. */
-	if (suspension.address == address && !(task && handler == f->scheduler))
+	if (resume.address == address && !(task && handler == s->scheduler))
 		return 0;
-	f->transfer = task ? task->suspension.transfer : (struct transfer){ 0 };
-	if (!task && f->position && f->position->real == block->pieces[0].position->real &&
+	stack->transfer = task ? task->resume.transfer : (struct transfer){ 0 };
+	if (!task && stack->instance &&
+	    stack->instance->real == block_first_instance(block)->real &&
 	    block->start != STARTS_FUNCTION)
 		return 0;
-	if (!may_switch)
-		return abandon_down_to(f, 0);
-	tasks_suspend(&f->tasks, f->core, suspension);
-	f->scheduler = handler;
-	f->position = NULL;
-	return task ? switch_to(f, task) : tasks_start_new(&f->tasks, f->core);
+	if (!may_infer_switch(s))
+		return thread_stack_unwind_to(stack, 0);
+	suspend_task(s, resume);
+	s->scheduler = handler;
+	return task ? switch_task(s, task->track->key) : start_new_task(s);
 }
 
-int follower_exception(struct follower *f, const struct trace_source *source,
+int switches_exception(struct switches *s, const struct trace_source *source,
 		       const struct flow_event *event)
 {
-	struct suspension suspension = { f->transfer, event->has_address ? event->address : 0 };
+	struct thread_stack *stack = s->stack;
+	struct resume_point resume = { stack->transfer, event->has_address ? event->address : 0 };
 	char name[EXCEPTION_NAME_MAX];
-	int err = follower_settle_laps(f);
 
-	if (err || event->exception == EXCEPTION_DEBUG_HALT)
-		return err;
+	if (event->exception == EXCEPTION_DEBUG_HALT)
+		return 0;
 	if (event->exception == EXCEPTION_RESET ||
-	    f->core->interrupted.count == INTERRUPT_NESTING_MAX)
-		return follower_break(f);
+	    stack->core->interrupted.count == INTERRUPT_NESTING_MAX)
+		return switches_break(s);
+
 	/* Tail-chaining: one handler follows another, and what they interrupted goes on waiting. */
-	if (f->leaving_exception)
-		err = resume_interrupted(f, &suspension);
+	int err = s->leaving_exception ? resume_interrupted(s, &resume) : 0;
+
 	if (err)
 		return err;
-	f->interrupted[f->core->interrupted.count] = suspension;
-	f->transfer = (struct transfer){ 0 };
-	f->position = NULL;
-	snprintf(f->exception, sizeof(f->exception), "<%s>",
+	s->interrupted[stack->core->interrupted.count] = resume;
+	snprintf(s->exception, sizeof(s->exception), "<%s>",
 		 exception_name(source, event->value, name));
-	return stacks_interrupt(f->core, event->value, name);
+	err = stacks_interrupt(stack->core, event->value, name);
+	thread_stack_switched(stack);
+	stack->transfer = (struct transfer){ 0 };
+	stack->instance = NULL;
+	return err;
 }
 
-int follower_exception_return(struct follower *f)
+int switches_context(struct switches *s, const struct core_context *context)
 {
-	f->leaving_exception = true;
-	return follower_settle_laps(f);
-}
-
-int follower_context(struct follower *f, const struct core_context *context)
-{
+	struct core *core = s->stack->core;
 	uint64_t id = (uint64_t)(context->has_vmid ? context->vmid : 0) << 32 |
 		      (context->has_context_id ? context->context_id : 0);
-	const struct track *before = f->core->current;
-	int err = follower_settle_laps(f);
+	const struct track *before = core->current;
 	char name[48];
 
 	/* Firmware that never sets an ID still traces it, as 0. */
-	f->has_context_ids |= id != 0;
-	if (err || !f->has_context_ids)
-		return err;
+	s->has_context_ids |= id != 0;
+	if (!s->has_context_ids)
+		return 0;
 	snprintf(name, sizeof(name), "context 0x%" PRIx64, id);
-	err = stacks_switch_task(f->core, id ? CONTEXT_KEY | id : TASK_MAIN, id ? name : NULL);
-	if (f->core->current != before) {
-		/* The code that switches is in the middle of a function of the old task. */
-		f->transfer = (struct transfer){ 0 };
-		f->position = depth_of(f) ? states_of(f)[depth_of(f) - 1].position : NULL;
-	} else if (f->core->interrupted.count) {
-		f->interrupted[0].address = 0;
+
+	int err = stacks_switch_task(core, id ? CONTEXT_KEY | id : TASK_MAIN, id ? name : NULL);
+
+	if (core->current != before) {
+		/* The last branch was the old task's, and says nothing about the new task's stack.
+		 */
+		s->stack->transfer = (struct transfer){ 0 };
+		thread_stack_switched(s->stack);
+	} else if (core->interrupted.count) {
+		s->interrupted[0].address = 0;
 	}
 	return err;
 }
 
-int follower_break(struct follower *f)
+int switches_break(struct switches *s)
 {
-	int err = follower_settle_laps(f);
+	int err = thread_stack_break(s->stack);
 
-	f->position = NULL;
-	f->transfer = (struct transfer){ 0 };
-	f->leaving_exception = false;
-	f->exception[0] = '\0';
-	f->tasks.count = 0;
-	if (!err)
-		err = stacks_break(f->core);
-	return err || f->has_context_ids ? err : stacks_switch_task(f->core, TASK_MAIN, NULL);
+	s->leaving_exception = false;
+	s->exception[0] = '\0';
+	s->task_count = 0;
+	return err || s->has_context_ids ? err : switch_task(s, TASK_MAIN);
 }

@@ -8,164 +8,152 @@
 
 /* Damaged trace can start ranges anywhere. */
 #define BLOCKS_MAX 400000
-/* Chains of calls multiply the steps between them. Past this many they are learnt anew. */
-#define STEPS_MAX SMALLER_IF_FUZZING(65536, 64)
 
 /* One trace source. */
-struct lane {
-	struct execution_reader *reader;
+struct source_state {
+	struct trace_reader *reader;
 	struct core_context context;
 	const struct address_map *images;
-	bool continues, in_window;
+	bool continues, in_window; /* for `continues` and `starts_window` in struct execution */
 
-	bool cost_comes_later;
+	bool cost_comes_later; /* ranges wait in `queue` for a cycle count or a timestamp */
 	/* Whether the next count or timestamp measures from the last, with no break between. */
 	bool clock_is_running;
 	uint64_t last_time;
 	struct cost_queue queue;
-	struct follower follower;
+	struct callstack_builder builder;
 };
 
-struct execution_reader {
+struct trace_reader {
 	struct stacks *stacks;
-	struct execution_options options;
+	struct trace_reader_options options;
 	const struct capture_buffer *buffer;
-	bool follows_calls;
-	struct lane *lanes[TRACE_ID_COUNT];
-	unsigned int lane_count;
+	bool builds_stacks;
+	struct source_state *sources[TRACE_ID_COUNT];
+	unsigned int source_count;
 	uint64_t first_time;
 	struct blocks blocks;
-	struct lap_table lap_table;
+	struct edge_graph *graph;
 };
 
-int execution_new(struct stacks *stacks, const struct execution_options *options,
-		  struct execution_reader **reader)
+int trace_reader_new(struct stacks *stacks, const struct trace_reader_options *options,
+		     struct trace_reader **reader)
 {
 	const struct event_sink *sink = stacks->events->sink;
+	struct edge_graph *graph = edge_graph_new();
 
-	*reader = calloc(1, sizeof(**reader));
-	if (!*reader)
+	*reader = graph ? calloc(1, sizeof(**reader)) : NULL;
+	if (!*reader) {
+		edge_graph_free(graph);
 		return diag_no_memory(stacks->events->diag);
+	}
+	(*reader)->graph = graph;
 	(*reader)->stacks = stacks;
 	(*reader)->options = *options;
-	(*reader)->follows_calls = sink->enter || sink->leave || sink->counted;
+	(*reader)->builds_stacks = sink->enter || sink->leave || sink->counted;
 	(*reader)->blocks.catalog = stacks->events->catalog;
 	(*reader)->blocks.real_frames_only = options->real_frames_only;
 	return 0;
 }
 
-void execution_free(struct execution_reader *reader)
+void trace_reader_free(struct trace_reader *reader)
 {
 	if (!reader)
 		return;
 	for (size_t id = 0; id < TRACE_ID_COUNT; id++) {
-		if (reader->lanes[id]) {
-			cost_queue_free(&reader->lanes[id]->queue);
-			frame_data_free(&reader->lanes[id]->follower.tasks.frames);
+		if (reader->sources[id]) {
+			cost_queue_free(&reader->sources[id]->queue);
+			callstack_builder_free(&reader->sources[id]->builder);
 		}
-		free(reader->lanes[id]);
+		free(reader->sources[id]);
 	}
-	lap_table_clear(&reader->lap_table);
+	edge_graph_free(reader->graph);
 	blocks_free(&reader->blocks);
 	free(reader);
 }
 
-static int tell_followers(struct execution_reader *reader, int (*action)(struct follower *f))
+/* First, `release` makes every builder let go of its edges. */
+static int clear_graph(struct trace_reader *reader, int (*release)(struct callstack_builder *b))
 {
 	int err = 0;
 
 	for (size_t id = 0; !err && id < TRACE_ID_COUNT; id++)
-		if (reader->lanes[id])
-			err = action(&reader->lanes[id]->follower);
+		if (reader->sources[id])
+			err = release(&reader->sources[id]->builder);
+	if (!err)
+		edge_graph_clear(reader->graph);
 	return err;
 }
 
-static int forget_steps(struct execution_reader *reader)
+static int forget_blocks(struct trace_reader *reader)
 {
-	int err = tell_followers(reader, follower_settle_laps);
+	int err = clear_graph(reader, callstack_builder_break);
 
-	if (!err) {
-		lap_table_clear(&reader->lap_table);
-		blocks_forget_steps(&reader->blocks);
-	}
-	return err;
-}
-
-static int forget_blocks(struct execution_reader *reader)
-{
-	int err = tell_followers(reader, follower_break);
-
-	if (!err) {
-		lap_table_clear(&reader->lap_table);
+	if (!err)
 		blocks_forget(&reader->blocks);
-	}
 	return err;
 }
 
 static int run_ranges(void *ctx, const struct trace_source *source,
 		      const struct instruction_range *ranges, size_t count)
 {
-	struct lane *lane = ctx;
-	struct execution_reader *reader = lane->reader;
+	struct source_state *state = ctx;
+	struct trace_reader *reader = state->reader;
 
-	if (!lane->images)
-		lane->images = capture_buffer_images(reader->buffer, source, &lane->context);
+	if (!state->images)
+		state->images = capture_buffer_images(reader->buffer, source, &state->context);
 
-	const struct execution execution = { ranges,          count,
-					     lane->images,    lane->follower.core,
-					     lane->continues, !lane->in_window };
+	const struct execution execution = { ranges,           count,
+					     state->images,    state->builder.stack.core,
+					     state->continues, !state->in_window };
 	int err = SINK_CALL(reader->stacks->events->sink, executed, &execution);
 
-	lane->continues = lane->in_window = true;
-	if (err || !reader->follows_calls)
+	state->continues = state->in_window = true;
+	if (err || !reader->builds_stacks)
 		return err;
 	if (unlikely(HASH_COUNT(reader->blocks.all) > BLOCKS_MAX))
 		err = forget_blocks(reader);
-	else if (unlikely(HASH_COUNT(reader->lap_table.steps) > STEPS_MAX))
-		err = forget_steps(reader);
-	return err ? err : follower_ranges(&lane->follower, lane->images, ranges, count);
+	else if (unlikely(edge_graph_is_full(reader->graph)))
+		err = clear_graph(reader, callstack_builder_flush);
+	return err ? err : callstack_builder_ranges(&state->builder, state->images, ranges, count);
 }
 
 static int run_event(void *ctx, const struct trace_source *source, const struct flow_event *event)
 {
-	struct lane *lane = ctx;
-	struct follower *follower = &lane->follower;
+	struct source_state *state = ctx;
 
-	switch (event->kind) {
-	case FLOW_CONTEXT:
-		lane->context = event->context;
-		lane->images = NULL;
-		return follower_context(follower, &event->context);
-	case FLOW_EXCEPTION:
-		lane->continues = false;
-		return follower_exception(follower, source, event);
-	case FLOW_EXCEPTION_RETURN:
-		lane->continues = false;
-		return follower_exception_return(follower);
-	default:
+	if (event->kind == FLOW_CONTEXT) {
+		state->context = event->context;
+		state->images = NULL;
+	} else if (event->kind == FLOW_EXCEPTION || event->kind == FLOW_EXCEPTION_RETURN) {
+		state->continues = false;
+	} else {
 		return 0;
 	}
+	return callstack_builder_event(&state->builder, source, event);
 }
 
-static int break_lane(struct lane *lane)
+static int break_source(struct source_state *state)
 {
-	int err = cost_queue_give_up(&lane->queue);
+	int err = cost_queue_flush_costless(&state->queue);
 
-	lane->continues = lane->in_window = lane->clock_is_running = false;
-	return err ? err : follower_break(&lane->follower);
+	state->continues = state->in_window = state->clock_is_running = false;
+	return err ? err : callstack_builder_break(&state->builder);
 }
 
-static int find_lane(struct execution_reader *reader, const struct trace_source *source,
-		     struct lane **found)
+static int find_source(struct trace_reader *reader, const struct trace_source *source,
+		       struct source_state **found)
 {
-	struct lane **slot = &reader->lanes[source->id % TRACE_ID_COUNT];
+	struct source_state **slot = &reader->sources[source->id % TRACE_ID_COUNT];
 	enum cost_unit unit = reader->stacks->events->unit;
 	int err = 0;
 
 	if (unlikely(!*slot)) {
+		bool fast =
+			reader->stacks->events->sink->totals_only && !reader->options.no_fast_path;
 		struct core *core;
 
-		err = stacks_core(reader->stacks, reader->lane_count++, &core);
+		err = stacks_core(reader->stacks, reader->source_count++, &core);
 		if (err)
 			return err;
 		*slot = calloc(1, sizeof(**slot));
@@ -174,11 +162,8 @@ static int find_lane(struct execution_reader *reader, const struct trace_source 
 		core->keeps_its_tasks = true;
 		(*slot)->reader = reader;
 		(*slot)->queue.next = (struct flow_sink){ run_ranges, run_event, *slot };
-		(*slot)->follower.core = core;
-		if (reader->stacks->events->sink->totals_only)
-			(*slot)->follower.laps.table = &reader->lap_table;
-		(*slot)->follower.blocks = &reader->blocks;
-		(*slot)->follower.cost_is_instructions = unit == UNIT_INSTRUCTIONS;
+		callstack_builder_init(&(*slot)->builder, core, &reader->blocks,
+				       fast ? reader->graph : NULL);
 	}
 	(*slot)->queue.source = source;
 	(*slot)->cost_comes_later = unit != UNIT_INSTRUCTIONS &&
@@ -190,83 +175,83 @@ static int find_lane(struct execution_reader *reader, const struct trace_source 
 static int on_ranges(void *ctx, const struct trace_source *source,
 		     const struct instruction_range *ranges, size_t count)
 {
-	struct lane *lane;
-	int err = find_lane(ctx, source, &lane);
+	struct source_state *state;
+	int err = find_source(ctx, source, &state);
 
 	if (err)
 		return err;
-	return lane->cost_comes_later ? cost_queue_ranges(&lane->queue, ranges, count) :
-					run_ranges(lane, source, ranges, count);
+	return state->cost_comes_later ? cost_queue_ranges(&state->queue, ranges, count) :
+					 run_ranges(state, source, ranges, count);
 }
 
-/* The first measure after a break includes the time that was not traced. */
-static int take_measure(struct lane *lane, uint64_t elapsed)
+/* The first cycle count or timestamp after a break includes time that was not traced. */
+static int take_elapsed(struct source_state *state, uint64_t elapsed)
 {
-	bool usable = lane->clock_is_running && lane->queue.instructions;
+	bool usable = state->clock_is_running && state->queue.instructions;
 
-	lane->clock_is_running = true;
+	state->clock_is_running = true;
 	if (usable)
-		return cost_queue_settle(&lane->queue, elapsed);
-	stacks_skip(lane->follower.core, elapsed);
-	return cost_queue_give_up(&lane->queue);
+		return cost_queue_flush(&state->queue, elapsed);
+	stacks_skip(state->builder.stack.core, elapsed);
+	return cost_queue_flush_costless(&state->queue);
 }
 
-static int take_timestamp(struct lane *lane, uint64_t ticks)
+static int take_timestamp(struct source_state *state, uint64_t ticks)
 {
-	double hz = lane->reader->options.timestamp_hz;
+	double hz = state->reader->options.timestamp_hz;
 	uint64_t time = hz ? (uint64_t)MIN((double)ticks * (1e9 / hz), 1e19) : ticks;
-	struct execution_reader *reader = lane->reader;
+	struct trace_reader *reader = state->reader;
 
 	/* All cores count from the first timestamp of any, so that they line up. */
 	if (!reader->first_time)
 		reader->first_time = time;
 
-	uint64_t before = lane->last_time ? lane->last_time : reader->first_time;
+	uint64_t before = state->last_time ? state->last_time : reader->first_time;
 
-	lane->last_time = MAX(time, before);
-	return take_measure(lane, lane->last_time - before);
+	state->last_time = MAX(time, before);
+	return take_elapsed(state, state->last_time - before);
 }
 
-/* The decoder has entered it in its source's ledger. */
-static int on_gap(struct lane *lane, enum gap_cause cause)
+/* The flow decoder has already entered the gap in its source's ledger of losses. */
+static int on_gap(struct source_state *state, enum gap_cause cause)
 {
-	struct execution_reader *reader = lane->reader;
-	const struct point point = { POINT_GAP, lane->follower.core,
+	struct trace_reader *reader = state->reader;
+	const struct point point = { POINT_GAP, state->builder.stack.core,
 				     .gap = { .cause = cause, .line = reader->buffer->line } };
-	int err = break_lane(lane);
+	int err = break_source(state);
 
 	return err ? err : events_point(reader->stacks->events, &point);
 }
 
 static int on_event(void *ctx, const struct trace_source *source, const struct flow_event *event)
 {
-	struct execution_reader *reader = ctx;
+	struct trace_reader *reader = ctx;
 	enum cost_unit unit = reader->stacks->events->unit;
-	struct lane *lane;
-	int err = find_lane(reader, source, &lane);
+	struct source_state *state;
+	int err = find_source(reader, source, &state);
 
 	if (err)
 		return err;
 	switch (event->kind) {
 	case FLOW_CYCLES:
-		return unit == UNIT_CYCLES ? take_measure(lane, event->value) : 0;
+		return unit == UNIT_CYCLES ? take_elapsed(state, event->value) : 0;
 	case FLOW_TIMESTAMP:
 		return unit == UNIT_TICKS || unit == UNIT_NANOSECONDS ?
-			       take_timestamp(lane, event->value) :
+			       take_timestamp(state, event->value) :
 			       0;
 	case FLOW_GAP:
-		return on_gap(lane, event->cause);
+		return on_gap(state, event->cause);
 	case FLOW_TRACE_ON:
 	case FLOW_UNKNOWN_PATH:
 	case FLOW_TRANSACTION_FAIL:
-		return break_lane(lane);
+		return break_source(state);
 	default:
-		return lane->cost_comes_later ? cost_queue_event(&lane->queue, event) :
-						run_event(lane, source, event);
+		return state->cost_comes_later ? cost_queue_event(&state->queue, event) :
+						 run_event(state, source, event);
 	}
 }
 
-struct flow_sink execution_flow_sink(struct execution_reader *reader)
+struct flow_sink trace_reader_flow_sink(struct trace_reader *reader)
 {
 	return (struct flow_sink){ on_ranges, on_event, reader };
 }
@@ -279,7 +264,7 @@ static bool all_sources(const struct trace_buffer *trace, bool (*have)(const str
 	return true;
 }
 
-static int choose_unit(struct execution_reader *reader, const struct trace_buffer *trace)
+static int choose_unit(struct trace_reader *reader, const struct trace_buffer *trace)
 {
 	struct events *events = reader->stacks->events;
 	bool has_cycles = all_sources(trace, trace_source_counts_cycles);
@@ -301,10 +286,10 @@ static int choose_unit(struct execution_reader *reader, const struct trace_buffe
 					       unit);
 }
 
-int execution_begin(struct execution_reader *reader, const struct capture_buffer *buffer)
+int trace_reader_begin(struct trace_reader *reader, const struct capture_buffer *buffer)
 {
 	int err = choose_unit(reader, &buffer->trace);
-	struct lane *lane;
+	struct source_state *state;
 
 	reader->buffer = buffer;
 	/* Cores are numbered as the capture lists them, whichever runs first. */
@@ -312,35 +297,41 @@ int execution_begin(struct execution_reader *reader, const struct capture_buffer
 		const struct trace_source *source = &buffer->trace.sources[i];
 
 		if (trace_source_has_instructions(source) && source->id != TRACE_ID_ANY)
-			err = find_lane(reader, source, &lane);
+			err = find_source(reader, source, &state);
 	}
 	return err;
 }
 
-int execution_end(struct execution_reader *reader)
+int trace_reader_end(struct trace_reader *reader)
 {
 	int err = 0;
 
 	for (size_t id = 0; !err && id < TRACE_ID_COUNT; id++) {
-		struct lane *lane = reader->lanes[id];
+		struct source_state *state = reader->sources[id];
 
-		if (lane) {
-			err = break_lane(lane);
-			lane->images = NULL;
-			lane->context = (struct core_context){ 0 };
+		if (state) {
+			err = break_source(state);
+			state->images = NULL;
+			state->context = (struct core_context){ 0 };
 		}
 	}
 	return err ? err : forget_blocks(reader);
 }
 
-void execution_note_doubts(const struct execution_reader *reader)
+void trace_reader_write_notes(const struct trace_reader *reader)
 {
 	const struct events *events = reader->stacks->events;
-	uint64_t costless = 0;
+	uint64_t costless = 0, counted = 0;
 
-	for (size_t id = 0; id < TRACE_ID_COUNT; id++)
-		if (reader->lanes[id])
-			costless += reader->lanes[id]->queue.costless_instructions;
+	for (size_t id = 0; id < TRACE_ID_COUNT; id++) {
+		if (reader->sources[id]) {
+			costless += reader->sources[id]->queue.costless_instructions;
+			counted += reader->sources[id]->builder.counts.ranges;
+		}
+	}
+	if (reader->options.notes_fast_path)
+		diag_note(events->diag, "%s: the fast path counted %" PRIu64 " range%s",
+			  events->capture, counted, plural(counted));
 	if (costless)
 		diag_note(
 			events->diag,

@@ -5,23 +5,25 @@
 #include "decode/flow/flow.h"
 #include "model/stacks.h"
 
-struct execution_options {
+struct trace_reader_options {
 	/* UNIT_NONE takes the best that was traced. UNIT_TICKS asks for timestamps. */
 	enum cost_unit unit;
-	double timestamp_hz; /* turns ticks into nanoseconds; 0 if unknown */
-	bool real_frames_only;
+	double timestamp_hz;   /* turns ticks into nanoseconds; 0 if unknown */
+	bool real_frames_only; /* no frames for inlined code */
+	bool no_fast_path;     /* even for a totals_only sink; see edge_counts.h */
+	bool notes_fast_path;  /* say how many ranges it counted */
 };
 
-struct execution_reader;
+struct trace_reader;
 
-int execution_new(struct stacks *stacks, const struct execution_options *options,
-		  struct execution_reader **reader);
-void execution_free(struct execution_reader *reader);
+int trace_reader_new(struct stacks *stacks, const struct trace_reader_options *options,
+		     struct trace_reader **reader);
+void trace_reader_free(struct trace_reader *reader);
 
 /* For each buffer: begin, then the decoder's flow into the sink, then end. */
-int execution_begin(struct execution_reader *reader, const struct capture_buffer *buffer);
-struct flow_sink execution_flow_sink(struct execution_reader *reader);
-int execution_end(struct execution_reader *reader);
+int trace_reader_begin(struct trace_reader *reader, const struct capture_buffer *buffer);
+struct flow_sink trace_reader_flow_sink(struct trace_reader *reader);
+int trace_reader_end(struct trace_reader *reader);
 
-/* Says how many instructions no cycle count or timestamp covered. */
-void execution_note_doubts(const struct execution_reader *reader);
+/* Says how many instructions no cycle count or timestamp covered. See also `notes_fast_path`. */
+void trace_reader_write_notes(const struct trace_reader *reader);

@@ -13,7 +13,7 @@ enum transfer_kind {
 	TRANSFER_INDIRECT,
 };
 
-/* How a thread of execution left its last block. */
+/* How a thread left its last block. Behind a veneer, how it left the block before that. */
 struct transfer {
 	struct block *from; /* NULL at the start and after a break */
 	enum transfer_kind kind;
@@ -32,7 +32,7 @@ static inline enum arrival classify_arrival(const struct transfer *transfer,
 					    const struct function *real, uint64_t return_address,
 					    const struct block *to)
 {
-	const struct function *target = to->pieces[0].position->real;
+	const struct function *target = block_first_instance(to)->real;
 	bool inside = to->start == STARTS_INSIDE;
 
 	if (transfer->kind == TRANSFER_NONE)

@@ -1,5 +1,7 @@
 """Calls rebuilt from instruction trace, against function records and the virtual board."""
 import json
+import os
+import re
 from collections import Counter
 
 import pytest
@@ -87,11 +89,11 @@ def test_tasks_keep_their_own_stacks(tmp_path):
 
 
 def test_cores_that_run_one_context_do_not_share_a_stack(tmp_path):
-    """A buffer's sources are out of step, so a task that moved seems to run on both at once."""
+    """A buffer's sources are not in time order, so a task that moved seems to run on both at once."""
     start = ETM4_SYNC + ETM4_TRACE_ON + etm4_address(A64_BASE, context_id=7) + ETM4_E
-    lap = ETM4_E + etm4_address(A64_BASE + 8) + ETM4_E + ETM4_E
+    loop = ETM4_E + etm4_address(A64_BASE + 8) + ETM4_E + ETM4_E
     end = ETM4_E + etm4_address(A64_BASE + 8) + ETM4_N
-    turns = [(0x10, lap * 500), (0x11, start + lap * 500 + end)] * 16
+    turns = [(0x10, loop * 500), (0x11, start + loop * 500 + end)] * 16
     trace = frames((0x10, start), *turns, (0x10, end))
     snapshot = write_snapshot(tmp_path / "two", A53, trace, ids=(0x10, 0x11), framed=True)
     rows = report_rows("-e", assemble(tmp_path, A64_PROGRAM, A64_BASE), snapshot)
@@ -131,30 +133,41 @@ def test_real_captures_account_for_every_instruction(corpus):
         assert found["cost"] == found["instructions"] > 0
 
 
-def check_counting_agrees_with_following(*capture):
-    """A time filter needs every frame in its place, so it turns the fast path off."""
-    for command in "report --json", "graph --json", "flame --folded":
-        fast, plain = (run("fwtrace", *command.split(), *options, *capture).stdout
-                       for options in ([], ["--from", "0"]))
-        assert fast == plain
+def run_counting(*arguments, **variables):
+    """Returns the output, and how many ranges the fast path counted."""
+    result = run("fwtrace", *arguments,
+                 env={**os.environ, "FWTRACE_FAST_PATH_STATS": "1", **variables})
+    return result.stdout, int(re.search(r"fast path counted (\d+) range", result.stderr)[1])
 
 
-def test_counting_laps_of_a_real_program(tmp_path):
+def check_fast_path_agrees(*capture):
+    rows = report_rows(*capture)
+    hottest = max(rows, key=lambda name: rows[name]["calls"])
+    for view in ("report --json", "graph --json", "flame --folded", "callgrind",
+                 "report --json --depth 3", f"report --json --hide {hottest}",
+                 f"flame --folded --function {hottest}"):
+        fast, counted = run_counting(*view.split(), *capture)
+        assert fast and counted > 0, view
+        assert run_counting(*view.split(), *capture, FWTRACE_NO_FAST_PATH="1") == (fast, 0), view
+
+
+def test_fast_path_on_a_real_program(tmp_path):
     firmware = run_app(tmp_path, "stb-image", "zynqmp", OPT="-O2", CONFIG_TRACE_ETM="y",
                        STB_WIDTH=16)
     assert len(report_rows("-e", firmware.elf, firmware.log)) > 50
-    check_counting_agrees_with_following("-e", firmware.elf, firmware.log)
+    check_fast_path_agrees("-e", firmware.elf, firmware.log)
 
 
 @pytest.mark.parametrize("board", ["zynqmp", "zynq7000", "stm32h743"])
-def test_counting_laps_of_every_shape_of_call(tmp_path, board):
-    capture, _ = run_listed(tmp_path, "etm_laps", board)
+def test_fast_path_on_every_shape_of_call(tmp_path, board):
+    capture, _ = run_listed(tmp_path, "etm_hot_calls", board)
     rows = report_rows(*capture)
     assert (rows["one_round"]["calls"], rows["longjmp"]["calls"]) == (150, 3)
     assert 3 < rows["on_tick"]["calls"] < 150
-    check_counting_agrees_with_following(*capture)
+    check_fast_path_agrees(*capture)
+    assert run_counting("report", "--from", "0", *capture)[1] == 0
 
 
-def test_counting_laps_of_real_captures(corpus):
-    for name in "TC2", "juno_r1_1", "bugfix-exact-match":
-        check_counting_agrees_with_following("--cost", "instructions", corpus / "snapshots" / name)
+@pytest.mark.parametrize("name", ["TC2", "juno_r1_1", "bugfix-exact-match"])
+def test_fast_path_on_real_captures(corpus, name):
+    check_fast_path_agrees("--cost", "instructions", corpus / "snapshots" / name)

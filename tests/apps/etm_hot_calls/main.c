@@ -1,4 +1,4 @@
-/* Every shape of call, repeated enough for the host's counting fast path, with interrupts. */
+/* Every shape of call, repeated enough for the host's fast path, with interrupts. */
 #include <setjmp.h>
 
 #include "coresight_port/etm.h"
@@ -29,7 +29,7 @@ KEPT static void tail_calls_twice(int n)
 	tail_calls(n + 1);
 }
 
-/* Tail calls in a circle. */
+/* A cycle of tail calls. */
 KEPT static void circles(int n);
 
 KEPT static void circles_back(int n)
