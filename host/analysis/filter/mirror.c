@@ -102,6 +102,15 @@ int mirror_enter(struct mirrored_core *core, const struct stack_frame *original)
 
 int mirror_leave(struct mirrored_track *track, const struct stack_frame *original)
 {
-	return original ? stacks_close(&track->track, original->returned, original->durations) :
-			  stacks_close(&track->track, false, NULL);
+	struct core *core = track->track.core;
+	struct track *current = core->current;
+
+	/* The timeline shows a track as running while one of its frames is being closed. */
+	core->current = &track->track;
+
+	int err = stacks_close(&track->track, original && original->returned,
+			       original ? original->durations : NULL);
+
+	core->current = current;
+	return err;
 }
