@@ -169,8 +169,10 @@ int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
 {
 	const struct block_key key = { range->start, range->end, images };
 	struct block *block, *fitted;
+	unsigned int hash;
 
-	HASH_FIND(hh, blocks->all, &key, sizeof(key), block);
+	HASH_VALUE(&key, sizeof(key), hash);
+	HASH_FIND_BYHASHVALUE(hh, blocks->all, &key, sizeof(key), hash, block);
 	if (block) {
 		*found = block;
 		return 0;
@@ -187,7 +189,7 @@ int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
 	fitted = realloc(block, sizeof(*block) + block->subrange_count * sizeof(struct subrange));
 	block = fitted ? fitted : block;
 	if (!err) {
-		HASH_ADD(hh, blocks->all, key, sizeof(key), block);
+		HASH_ADD_BYHASHVALUE(hh, blocks->all, key, sizeof(key), hash, block);
 		err = HASH_ADDED(block) ? 0 : diag_no_memory(blocks->catalog->diag);
 	}
 	if (err)

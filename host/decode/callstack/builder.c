@@ -152,7 +152,9 @@ static int move_to(struct thread_stack *stack, struct block *block, const struct
 		err = assume(stack, block, instance);
 	else if (instance->real != stack->instance->real)
 		err = tail_call(stack, from, block, instance);
-	return err ? err : thread_stack_move_inline(stack, instance, subrange->called_below, 1);
+	if (err || instance == stack->instance)
+		return err;
+	return thread_stack_move_inline(stack, instance, subrange->called_below, 1);
 }
 
 static int run_subranges(struct thread_stack *stack, struct block *block, uint64_t cycles)
@@ -192,18 +194,27 @@ static inline void depart(struct callstack_builder *b, struct block *block,
 	b->switches.leaving_exception = last & INSN_EXCEPTION_RETURN;
 }
 
-/* The slow path: moves the stack through one block. */
-static inline int run_block(struct callstack_builder *b, struct block *block,
-			    const struct instruction_range *range)
+/* Returns 1 if the fast path can now count the range. Otherwise it takes the slow path. */
+static inline int take_block(struct callstack_builder *b, struct block *block,
+			     const struct instruction_range *range)
 {
-	int err = arrive(b, block);
+	int err = 0;
 
-	if (likely(!err))
+	if (edge_counts_active(&b->counts)) {
+		if (!b->switches.leaving_exception)
+			err = edge_counts_add(&b->counts, block);
+		if (!err)
+			err = edge_counts_flush(&b->counts);
+	}
+	if (!err)
+		err = arrive(b, block);
+	if (!err)
 		err = run_subranges(&b->stack, block, range->cycles);
+	if (err)
+		return err;
 	depart(b, block, range);
-	return err || !b->counts.graph || b->switches.leaving_exception ?
-		       err :
-		       edge_counts_start(&b->counts);
+	return b->counts.graph && !b->switches.leaving_exception ? edge_counts_start(&b->counts) :
+								   0;
 }
 
 int callstack_builder_ranges(struct callstack_builder *b, const struct address_map *images,
@@ -211,9 +222,8 @@ int callstack_builder_ranges(struct callstack_builder *b, const struct address_m
 {
 	const struct instruction_range *range = ranges, *end = ranges + count;
 	struct block *block;
-	int err = 0;
 
-	while (likely(!err) && range < end) {
+	while (range < end) {
 		if (edge_counts_active(&b->counts)) {
 			const struct instruction_range *first = range;
 
@@ -223,24 +233,16 @@ int callstack_builder_ranges(struct callstack_builder *b, const struct address_m
 			if (range == end)
 				break;
 		}
-		if (unlikely(!range->count)) {
-			range++;
-			continue;
-		}
-		err = blocks_find(b->stack.blocks, images, range, &block);
-		if (!err && edge_counts_active(&b->counts)) {
-			int added = b->switches.leaving_exception ?
-					    0 :
-					    edge_counts_add(&b->counts, block);
 
-			if (added > 0)
-				continue;
-			err = added ? added : edge_counts_flush(&b->counts);
-		}
-		if (!err)
-			err = run_block(b, block, range++);
+		int result = range->count ? blocks_find(b->stack.blocks, images, range, &block) : 0;
+
+		if (likely(range->count && !result))
+			result = take_block(b, block, range);
+		if (unlikely(result < 0))
+			return result;
+		range += !result;
 	}
-	return err;
+	return 0;
 }
 
 int callstack_builder_event(struct callstack_builder *b, const struct trace_source *source,

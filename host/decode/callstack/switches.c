@@ -211,8 +211,10 @@ int switches_context(struct switches *s, const struct core_context *context)
 
 int switches_break(struct switches *s)
 {
-	int err = thread_stack_break(s->stack);
+	int err = stacks_break(s->stack->core);
 
+	thread_stack_switched(s->stack);
+	s->stack->transfer = (struct transfer){ 0 };
 	s->leaving_exception = false;
 	s->exception[0] = '\0';
 	s->task_count = 0;

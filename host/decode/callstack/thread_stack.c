@@ -38,16 +38,16 @@ void thread_stack_switched(struct thread_stack *stack)
 	set_top(stack, depth);
 }
 
-int thread_stack_grow(struct thread_stack *stack)
+bool thread_stack_grow(struct thread_stack *stack)
 {
 	size_t id = stack->core->current->id;
 
 	if (!array_reserve(&stack->tracks, id + 1) ||
 	    !array_reserve(&stack->tracks.items[id], thread_stack_depth(stack) + 1))
-		return diag_no_memory(stack->blocks->catalog->diag);
+		return false;
 	stack->states = stack->tracks.items[id].items;
 	stack->capacity = stack->tracks.items[id].capacity;
-	return 0;
+	return true;
 }
 
 /* The call's duration includes what it had cost before its frame was opened. */
@@ -112,12 +112,4 @@ int thread_stack_move_inline(struct thread_stack *stack, const struct instance *
 
 	return err || shared == instance ? err :
 					   enter_inlined(stack, instance, called_below, calls);
-}
-
-int thread_stack_break(struct thread_stack *stack)
-{
-	stack->instance = NULL;
-	stack->transfer = (struct transfer){ 0 };
-	stack->capacity = 0;
-	return stacks_break(stack->core);
 }

@@ -1,14 +1,62 @@
 /*
  * The stack of the thread that a core is running: the model's stack frames, together with what
- * instruction trace needs to know about each. Every change to the frames goes through here.
+ * instruction trace needs to know about each, and how the thread left its last block.
  */
 #pragma once
 
-#include "decode/callstack/transfer.h"
+#include "decode/callstack/blocks.h"
 #include "model/stacks.h"
 
 /* Leaves room for a real frame and all that can be inlined in it. */
 #define THREAD_DEPTH_MAX (STACK_DEPTH_MAX - 2 * SOURCE_FRAMES_MAX)
+
+/* Odd, so no block starts there. */
+#define NO_RETURN_ADDRESS UINT64_MAX
+
+enum transfer_kind {
+	TRANSFER_NONE, /* straight on, or a direct jump */
+	TRANSFER_CALL,
+	TRANSFER_RETURN,
+	TRANSFER_INDIRECT,
+};
+
+/* How a thread left its last block. Behind a veneer, how it left the block before that. */
+struct transfer {
+	struct block *from; /* NULL at the start and after a break */
+	enum transfer_kind kind;
+	bool taken, through_veneer;
+};
+
+enum arrival {
+	ARRIVAL_JUMP, /* a tail call, if the function is another */
+	ARRIVAL_CALL,
+	ARRIVAL_RETURN,
+	ARRIVAL_UNEXPECTED,
+};
+
+/* The thread was in `real`, whose frame returns to `return_address`. */
+static inline enum arrival classify_arrival(const struct transfer *transfer,
+					    const struct function *real, uint64_t return_address,
+					    const struct block *to)
+{
+	const struct function *target = block_first_instance(to)->real;
+	bool inside = to->start == STARTS_INSIDE;
+
+	if (transfer->kind == TRANSFER_NONE)
+		return ARRIVAL_JUMP;
+	if (transfer->kind == TRANSFER_CALL) {
+		/* Thumb code uses BL for far jumps, and any code may use it to read the PC. */
+		bool is_jump = inside && target == real &&
+			       (target || to->key.start == transfer->from->key.end);
+
+		return is_jump ? ARRIVAL_JUMP : ARRIVAL_CALL;
+	}
+	if (to->key.start == return_address)
+		return ARRIVAL_RETURN;
+	if (transfer->kind == TRANSFER_INDIRECT && (target == real || !inside || !target))
+		return ARRIVAL_JUMP;
+	return ARRIVAL_UNEXPECTED;
+}
 
 enum frame_kind {
 	FRAME_ASSUMED, /* no call instruction was seen, so it has no return address */
@@ -28,7 +76,7 @@ struct thread_stack {
 	struct core *core;
 	struct blocks *blocks;
 	bool counts_instructions;        /* else a range costs its `cycles` */
-	const struct instance *instance; /* of the top frame; NULL until the thread has run */
+	const struct instance *instance; /* of the top frame; NULL if there is none */
 	struct transfer transfer;
 	FRAME_DATA(struct frame_state) tracks;
 	/* Copied from the current track's array in `tracks`. */
@@ -76,10 +124,10 @@ static inline void thread_stack_spend(struct thread_stack *stack, uint64_t cost)
 	stacks_spend(stack->core, cost);
 }
 
-/* Call it after the core's current track has changed. */
+/* Call it after changing the core's track. While the stack is empty, others may change it too. */
 void thread_stack_switched(struct thread_stack *stack);
-/* Makes room for the state of one more frame. */
-int thread_stack_grow(struct thread_stack *stack);
+/* Makes room for the state of one more frame. False if memory ran out. */
+bool thread_stack_grow(struct thread_stack *stack);
 
 /* Opens a frame that counts as `calls` of `call` or, if that is NULL, one for `function`. */
 static inline int thread_stack_enter(struct thread_stack *stack, const struct call *call,
@@ -87,10 +135,9 @@ static inline int thread_stack_enter(struct thread_stack *stack, const struct ca
 				     struct frame_state state)
 {
 	size_t depth = thread_stack_depth(stack);
-	int err = unlikely(depth >= stack->capacity) ? thread_stack_grow(stack) : 0;
 
-	if (err)
-		return err;
+	if (unlikely(depth >= stack->capacity) && !thread_stack_grow(stack))
+		return diag_no_memory(stack->blocks->catalog->diag);
 	stack->states[depth] = state;
 	stack->instance = state.instance;
 	if (state.kind == FRAME_INLINED)
@@ -111,5 +158,3 @@ int thread_stack_close_many(struct thread_stack *stack, size_t depth,
  */
 int thread_stack_move_inline(struct thread_stack *stack, const struct instance *instance,
 			     unsigned int called_below, uint64_t calls);
-/* Closes every frame of the core. Others may then change its track, until it next runs. */
-int thread_stack_break(struct thread_stack *stack);
