@@ -4,6 +4,8 @@
 
 #include "base/quote.h"
 
+#define SHORT_STRING_MAX 48
+
 static void flush(struct json *json, const char *end)
 {
 	fwrite_unlocked(json->buffer, 1, end - json->buffer, json->file);
@@ -34,16 +36,17 @@ char *json_put_separator(struct json *json)
 	if (json->needs_comma)
 		at = put(at, ", ") - (has_lines | json->compact);
 	json->needs_comma = true;
+	json->only_comma = !has_lines;
 	return has_lines ? put_newline(json, at) : at;
 }
 
 /* Short text that needs no escaping, which is nearly all, stays in the buffer. */
 void json_put_string(struct json *json, char *at, const char *text)
 {
-	size_t size = 0, room = json->buffer + sizeof(json->buffer) - at - 2;
+	size_t size = 0;
 
-	for (; size < room && is_plain_ascii(text[size]); size++)
-		at[size + 1] = text[size];
+	for (char c; is_plain_ascii(c = text[size]) && size < SHORT_STRING_MAX; size++)
+		at[size + 1] = c;
 	if (text[size]) {
 		flush(json, at);
 		quote_json(json->file, text);
@@ -60,7 +63,7 @@ void json_begin(struct json *json, const char *key, char bracket, enum json_layo
 	assert(json->depth < JSON_DEPTH_MAX);
 	*at = bracket;
 	json->used = at + 1 - json->buffer;
-	json->needs_comma = false;
+	json->needs_comma = json->only_comma = false;
 	json->open[++json->depth].bracket = bracket;
 	json->open[json->depth].layout = layout;
 }
@@ -75,6 +78,7 @@ void json_end(struct json *json)
 		at = put_newline(json, at);
 	*at++ = json->open[closed].bracket == '[' ? ']' : '}';
 	json->needs_comma = json->depth;
+	json->only_comma = false;
 	flush(json, json->depth ? at : put(at, "\n"));
 }
 

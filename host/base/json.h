@@ -11,7 +11,7 @@
 #include "base/util.h"
 
 #define JSON_DEPTH_MAX 8
-/* Room for a separator, a key of up to 64 bytes and a number. */
+/* Room for a separator, a key of up to 32 bytes, and a number or a short string. */
 #define JSON_ITEM_MAX 128
 
 enum json_layout {
@@ -25,6 +25,7 @@ struct json {
 	bool compact; /* no indentation, and no blanks after commas and colons */
 
 	bool needs_comma;
+	bool only_comma; /* the next value needs a comma, and no new line */
 	unsigned int depth;
 	struct {
 		char bracket;
@@ -34,16 +35,20 @@ struct json {
 	char buffer[4 * JSON_ITEM_MAX];
 };
 
-/* Writes what goes before a value, and returns where the value goes. For the functions below. */
+/* Internal. These write what goes before a value, and return where the value goes. */
 char *json_put_separator(struct json *json);
-void json_put_string(struct json *json, char *at, const char *text);
 
 __attribute__((always_inline)) static inline char *json_put_key(struct json *json, const char *key)
 {
-	char *at = json_put_separator(json);
+	bool only_comma = json->only_comma && json->used <= sizeof(json->buffer) - JSON_ITEM_MAX;
+	char *at = likely(only_comma) ? put(json->buffer + json->used, ", ") - json->compact :
+					json_put_separator(json);
 
 	return key ? put(put(put(at, "\""), key), "\": ") - json->compact : at;
 }
+
+/* Internal. Writes a string value at `at`. */
+void json_put_string(struct json *json, char *at, const char *text);
 
 /* `bracket` is '{' or '['. */
 void json_begin(struct json *json, const char *key, char bracket, enum json_layout layout);
@@ -59,7 +64,7 @@ static inline void json_string(struct json *json, const char *key, const char *t
 	json_put_string(json, json_put_key(json, key), text);
 }
 
-/* With 3 `decimals`, 1250 becomes 1.250. */
+/* With 3 `decimals`, which is the most, 1250 becomes 1.250. */
 __attribute__((always_inline)) static inline void json_fixed(struct json *json, const char *key,
 							     uint64_t value, unsigned int decimals)
 {

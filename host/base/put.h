@@ -94,17 +94,17 @@ static inline char *put_decimal(char *out, uint64_t value)
 	return end;
 }
 
-/* With 3 `decimals`, 1250 becomes "1.250". */
+/* With 3 `decimals`, which is the most, 1250 becomes "1.250". */
 static inline char *put_fixed(char *out, uint64_t value, unsigned int decimals)
 {
+	static const uint16_t scales[] = { 1, 10, 100, 1000 };
+	unsigned int scale = scales[decimals];
+	char *point = put_decimal(out, value / scale);
+
 	if (!decimals)
-		return put_decimal(out, value);
-
-	unsigned int length = decimal_length(value);
-	char *end = out + (length > decimals ? length : decimals + 1) + 1, *at = end;
-
-	for (; decimals--; value /= 10)
-		*--at = (char)('0' + value % 10);
-	*put_decimal(out, value) = '.';
-	return end;
+		return point;
+	/* Adding the scale keeps the leading zeros. The point then replaces its 1. */
+	out = put_decimal(point, scale + value % scale);
+	*point = '.';
+	return out;
 }

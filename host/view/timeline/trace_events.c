@@ -4,9 +4,13 @@
 #define EVENT_ARRAY_DEPTH 2
 
 /* The format has only microseconds, so one cycle, instruction or tick is drawn as one of those. */
-static unsigned int time_decimals(const struct trace_events *out)
+__attribute__((always_inline)) static inline void write_time(struct trace_events *out,
+							     const char *key, uint64_t time)
 {
-	return out->events->unit == UNIT_NANOSECONDS ? 3 : 0;
+	if (out->events->unit == UNIT_NANOSECONDS)
+		json_fixed(&out->json, key, time, 3);
+	else
+		json_number(&out->json, key, time);
 }
 
 void trace_event_open(struct trace_events *out, struct trace_event event, struct thread thread,
@@ -23,14 +27,14 @@ void trace_event_open(struct trace_events *out, struct trace_event event, struct
 	json_number(json, "pid", thread.group);
 	json_number(json, "tid", thread.id);
 	json_string(json, "cat", event.category);
-	json_fixed(json, "ts", time, time_decimals(out));
+	write_time(out, "ts", time);
 	json_string(json, "name", event.name);
 	out->latest = MAX(out->latest, time);
 }
 
 void trace_event_duration(struct trace_events *out, uint64_t duration)
 {
-	json_fixed(&out->json, "dur", duration, time_decimals(out));
+	write_time(out, "dur", duration);
 }
 
 struct json *trace_event_args(struct trace_events *out)
