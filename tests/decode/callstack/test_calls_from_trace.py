@@ -89,7 +89,7 @@ def test_tasks_keep_their_own_stacks(tmp_path):
 
 
 def test_cores_that_run_one_context_do_not_share_a_stack(tmp_path):
-    """A buffer's sources are not in time order, so a task that moved seems to run on both at once."""
+    """A buffer's sources are not in time order, so a task that moved seems to run on both."""
     start = ETM4_SYNC + ETM4_TRACE_ON + etm4_address(A64_BASE, context_id=7) + ETM4_E
     loop = ETM4_E + etm4_address(A64_BASE + 8) + ETM4_E + ETM4_E
     end = ETM4_E + etm4_address(A64_BASE + 8) + ETM4_N
