@@ -140,10 +140,10 @@ static void write_legend(const struct drawing *drawing)
 	fputs("\\l\";\n", drawing->file);
 }
 
-void graph_write_dot(FILE *file, const struct call_graph *graph, struct graph_style style)
+void graph_write_dot(FILE *file, const struct call_graph *graph, bool all_arrows)
 {
 	struct drawing drawing = { file, graph, graph->profile->unit, 1,
-				   !style.all_arrows && graph->edges_shown > CROWDED_EDGES };
+				   !all_arrows && graph->edges_shown > CROWDED_EDGES };
 
 	for (size_t i = 0; i < graph->nodes.count; i++)
 		if (graph->nodes.items[i].shown)

@@ -5,10 +5,6 @@
 
 #include "analysis/profile/call_graph.h"
 
-struct graph_style {
-	/* Draw every arrow, even those to the few functions that are called from everywhere. */
-	bool all_arrows;
-};
-
-void graph_write_dot(FILE *file, const struct call_graph *graph, struct graph_style style);
+/* `all_arrows` also draws those to the few functions that are called from everywhere. */
+void graph_write_dot(FILE *file, const struct call_graph *graph, bool all_arrows);
 void graph_write_json(FILE *file, const struct call_graph *graph);

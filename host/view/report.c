@@ -247,16 +247,13 @@ static void write_csv(const struct report *report)
 
 int report_write(FILE *file, const struct profile *profile, const struct report_options *options)
 {
-	static void (*const writers[])(const struct report *) = {
-		[REPORT_TEXT] = write_text,
-		[REPORT_JSON] = write_json,
-		[REPORT_CSV] = write_csv,
-	};
 	struct report report = { .file = file, .profile = profile, .options = options };
 	bool ok = collect_rows(&report);
 
-	if (ok)
-		writers[options->format](&report);
+	if (ok && options->format == REPORT_TEXT)
+		write_text(&report);
+	else if (ok)
+		(options->format == REPORT_JSON ? write_json : write_csv)(&report);
 	free(report.rows.items);
 	return ok ? 0 : ERR_MEMORY;
 }

@@ -12,7 +12,7 @@
 /* What to count, and how. */
 extern const struct cli_option analysis_options[];
 
-/* The groups that every such command has after its own. A view of calls adds filter_options. */
+/* The groups that every such command has after its own.  */
 #define ANALYSIS_OPTION_GROUPS output_options, image_options, analysis_options, coresight_options
 
 struct analysis_needs {
@@ -42,10 +42,10 @@ typedef int analysis_show_fn(const struct profile *profile, const struct pipelin
 int analysis_profile(struct analysis_needs needs, int count, char **captures,
 		     analysis_show_fn *show);
 
-/* The options that choose a part of a capture, for every view of calls. */
-extern const struct cli_option filter_options[];
-/* The subset of them for a view of instructions. Use one group or the other. */
-extern const struct cli_option instruction_filter_options[];
+/* The options that choose a part of a capture. A view of instructions takes only the second group.
+ */
+extern const struct cli_option call_filter_options[], instruction_filter_options[];
+#define FILTER_OPTION_GROUPS call_filter_options, instruction_filter_options
 
 extern struct selection filter_selection;
 

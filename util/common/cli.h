@@ -40,8 +40,12 @@ int cli_find_name(const char *value, const char *const *names, size_t count);
 #define CLI_CHOOSE(target, value, names) \
 	((int)(*(target) = cli_find_name(value, names, ARRAY_SIZE(names))) >= 0)
 
-#define CLI_OPTION_GROUPS 8
+#define CLI_OPTION_GROUPS 10
 #define CLI_ANY_NUMBER    (-1)
+
+/* The usual operands, for the initialiser of a struct cli_command. */
+#define CLI_ONE_CAPTURE .operands = "CAPTURE", .min_operands = 1, .max_operands = 1
+#define CLI_CAPTURES    .operands = "CAPTURE...", .min_operands = 1, .max_operands = CLI_ANY_NUMBER
 
 struct cli_command {
 	const char *name;

@@ -47,21 +47,7 @@ static const char *set_time(void *target, const char *value)
 
 #define KIND(kind) (&(enum pattern_kind){ kind })
 
-#define FROM_OPTION                                                                   \
-	{                                                                             \
-		"from", 0, "TIME", "only from this time on, such as 2.5ms", set_time, \
-			&filter_selection.from                                        \
-	}
-#define TO_OPTION                                                                       \
-	{                                                                               \
-		"to", 0, "TIME", "only up to this time", set_time, &filter_selection.to \
-	}
-#define CPU_OPTION                                                                               \
-	{                                                                                        \
-		"cpu", 0, "N", "only this core, counting from 0", set_cpu, &filter_selection.cpu \
-	}
-
-const struct cli_option filter_options[] = {
+const struct cli_option call_filter_options[] = {
 	{ "function", 0, "PATTERN", "only these functions and what they call; repeatable",
 	  add_pattern, KIND(PATTERN_FUNCTION) },
 	{ "hide", 0, "PATTERN", "not these functions, nor what they call; repeatable", add_pattern,
@@ -73,14 +59,15 @@ const struct cli_option filter_options[] = {
 	  cli_set_string, &filter_selection.span },
 	{ "task", 0, "PATTERN", "only these tasks and interrupts; repeatable", add_pattern,
 	  KIND(PATTERN_TASK) },
-	FROM_OPTION,
-	TO_OPTION,
-	CPU_OPTION,
 	{ 0 },
 };
 
 const struct cli_option instruction_filter_options[] = {
-	FROM_OPTION, TO_OPTION, CPU_OPTION, { 0 }
+	{ "from", 0, "TIME", "only from this time on, such as 2.5ms", set_time,
+	  &filter_selection.from },
+	{ "to", 0, "TIME", "only up to this time", set_time, &filter_selection.to },
+	{ "cpu", 0, "N", "only this core, counting from 0", set_cpu, &filter_selection.cpu },
+	{ 0 },
 };
 
 int filter_options_check(void)

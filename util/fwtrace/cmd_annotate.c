@@ -47,9 +47,7 @@ static int run(int count, char **captures)
 const struct cli_command annotate_command = {
 	.name = "annotate",
 	.summary = "Show the source, with each line's count and cost",
-	.operands = "CAPTURE...",
-	.min_operands = 1,
-	.max_operands = CLI_ANY_NUMBER,
+	CLI_CAPTURES,
 	.examples = "fwtrace annotate -e firmware.elf --top 10 serial.log\n"
 		    "fwtrace annotate -e firmware.elf --function crc32 -d serial.log\n",
 	.options = { options, source_options, json_options, LINE_VIEW_OPTION_GROUPS },

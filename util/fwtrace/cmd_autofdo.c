@@ -107,9 +107,7 @@ static int run(int count, char **captures)
 const struct cli_command autofdo_command = {
 	.name = "autofdo",
 	.summary = "Write a sample profile for the compiler",
-	.operands = "CAPTURE...",
-	.min_operands = 1,
-	.max_operands = CLI_ANY_NUMBER,
+	CLI_CAPTURES,
 	.examples = "fwtrace autofdo -e firmware.elf -o firmware.afdo run1.log run2.log\n"
 		    "fwtrace autofdo -e firmware.elf --format llvm -o firmware.prof serial.log\n",
 	.options = { options, LINE_VIEW_OPTION_GROUPS },

@@ -34,9 +34,7 @@ static int run(int count, char **captures)
 const struct cli_command callgrind_command = {
 	.name = "callgrind",
 	.summary = "Write the costs of lines and calls for KCachegrind",
-	.operands = "CAPTURE...",
-	.min_operands = 1,
-	.max_operands = CLI_ANY_NUMBER,
+	CLI_CAPTURES,
 	.examples = "fwtrace callgrind -e firmware.elf -o callgrind.out serial.log\n"
 		    "kcachegrind callgrind.out\n",
 	.options = { options, source_options, LINE_VIEW_OPTION_GROUPS },

@@ -69,9 +69,7 @@ static int run(int count, char **captures)
 const struct cli_command coverage_command = {
 	.name = "coverage",
 	.summary = "Write line, function and branch coverage for lcov",
-	.operands = "CAPTURE...",
-	.min_operands = 1,
-	.max_operands = CLI_ANY_NUMBER,
+	CLI_CAPTURES,
 	.examples = "fwtrace coverage -e firmware.elf --summary test1.log test2.log\n"
 		    "fwtrace coverage -e firmware.elf -o coverage.info serial.log\n"
 		    "genhtml --branch-coverage -o html coverage.info\n",

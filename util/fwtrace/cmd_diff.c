@@ -148,6 +148,6 @@ const struct cli_command diff_command = {
 		"Functions are paired by name, so the captures may be of different builds.\n",
 	.examples = "fwtrace diff -e firmware.elf cold.log warm.log\n"
 		    "fwtrace diff --old-elf v1.elf --new-elf v2.elf --fail-over 5 v1.log v2.log\n",
-	.options = { options, json_options, filter_options, ANALYSIS_OPTION_GROUPS },
+	.options = { options, json_options, FILTER_OPTION_GROUPS, ANALYSIS_OPTION_GROUPS },
 	.run = run,
 };

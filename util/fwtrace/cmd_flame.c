@@ -78,12 +78,10 @@ static int run(int count, char **captures)
 const struct cli_command flame_command = {
 	.name = "flame",
 	.summary = "Draw a flame graph, with zoom and search",
-	.operands = "CAPTURE...",
-	.min_operands = 1,
-	.max_operands = CLI_ANY_NUMBER,
+	CLI_CAPTURES,
 	.description = "Open the SVG in a browser. Several captures are added up.\n",
 	.examples = "fwtrace flame -e firmware.elf -o boot.svg serial.log\n"
 		    "fwtrace flame -e firmware.elf --function dram_init --folded serial.log\n",
-	.options = { options, filter_options, ANALYSIS_OPTION_GROUPS },
+	.options = { options, FILTER_OPTION_GROUPS, ANALYSIS_OPTION_GROUPS },
 	.run = run,
 };

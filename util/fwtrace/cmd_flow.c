@@ -38,9 +38,7 @@ static int run(int count, char **operands)
 const struct cli_command flow_command = {
 	.name = "flow",
 	.summary = "List every instruction that a CoreSight trace saw",
-	.operands = "CAPTURE",
-	.min_operands = 1,
-	.max_operands = 1,
+	CLI_ONE_CAPTURE,
 	.description =
 		"Each line has the function, the source line and the disassembly, as far as the\n"
 		"images tell. Exceptions, contexts, timestamps and gaps get lines of their own.\n",

@@ -3,10 +3,8 @@
 const struct cli_command gmon_command = {
 	.name = "gmon",
 	.summary = "Write gmon.out for gprof, as genprof does",
-	.operands = "CAPTURE...",
-	.min_operands = 1,
-	.max_operands = CLI_ANY_NUMBER,
+	CLI_CAPTURES,
 	.examples = "fwtrace gmon -e firmware.elf serial.log && gprof firmware.elf\n",
-	.options = { gmon_options, filter_options, ANALYSIS_OPTION_GROUPS },
+	.options = { gmon_options, FILTER_OPTION_GROUPS, ANALYSIS_OPTION_GROUPS },
 	.run = gmon_files_run,
 };

@@ -11,7 +11,7 @@
 #define DRAWN_EDGES_MAX 5000
 
 static struct graph_selection selection;
-static struct graph_style style;
+static bool all_arrows;
 static const char *picture_format;
 
 static const struct cli_option options[] = {
@@ -23,7 +23,7 @@ static const struct cli_option options[] = {
 	{ "top", 0, "N", "only the N heaviest functions, and a path to each", cli_set_number,
 	  &selection.most_nodes },
 	{ "all-arrows", 0, NULL, "in a large graph, also draw those to functions with many callers",
-	  cli_set_flag, &style.all_arrows },
+	  cli_set_flag, &all_arrows },
 	{ 0 },
 };
 
@@ -85,7 +85,7 @@ static int draw(const struct call_graph *graph, const struct output *output)
 	if (!source)
 		return diag_fail(&cli_diag, ERR_IO, "cannot make a temporary file: %s",
 				 strerror(errno));
-	graph_write_dot(source, graph, style);
+	graph_write_dot(source, graph, all_arrows);
 
 	int err = graphviz_render(source, picture_format, output->file, output->name);
 
@@ -105,7 +105,7 @@ static int write_graph(const struct call_graph *graph)
 	else if (picture_format)
 		err = draw(graph, &output);
 	else
-		graph_write_dot(output.file, graph, style);
+		graph_write_dot(output.file, graph, all_arrows);
 	return output_close(&output, err);
 }
 
@@ -153,14 +153,12 @@ static int run(int count, char **captures)
 const struct cli_command graph_command = {
 	.name = "graph",
 	.summary = "Draw the call graph",
-	.operands = "CAPTURE...",
-	.min_operands = 1,
-	.max_operands = CLI_ANY_NUMBER,
+	CLI_CAPTURES,
 	.description =
 		"The format follows -o's extension: .png, .svg, .pdf, .dot or .json. Without -o it is DOT.\n",
 	.examples =
 		"fwtrace graph -e firmware.elf -o calls.png serial.log\n"
 		"fwtrace graph --symbols ramstage.sym --root dev_enumerate --top 30 -o pci.svg boot.log\n",
-	.options = { options, json_options, filter_options, ANALYSIS_OPTION_GROUPS },
+	.options = { options, json_options, FILTER_OPTION_GROUPS, ANALYSIS_OPTION_GROUPS },
 	.run = run,
 };

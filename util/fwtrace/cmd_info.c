@@ -30,9 +30,7 @@ static int run(int count, char **captures)
 const struct cli_command info_command = {
 	.name = "info",
 	.summary = "Say what a capture holds, its totals and its losses",
-	.operands = "CAPTURE",
-	.min_operands = 1,
-	.max_operands = 1,
+	CLI_ONE_CAPTURE,
 	.examples = "fwtrace info serial.log\n"
 		    "fwtrace info --json -e firmware.elf --core cortex-m7 buffer.bin\n",
 	.options = { json_options, ANALYSIS_OPTION_GROUPS },

@@ -41,9 +41,7 @@ static int run(int count, char **operands)
 const struct cli_command packets_command = {
 	.name = "packets",
 	.summary = "List the packets of a CoreSight trace",
-	.operands = "CAPTURE",
-	.min_operands = 1,
-	.max_operands = 1,
+	CLI_ONE_CAPTURE,
 	.description = "The lines are those of perf report -D and OpenCSD. No image is needed.\n",
 	.examples = "fwtrace packets perf.data\n"
 		    "fwtrace packets --bytes --id 0x10 snapshot/\n"

@@ -65,11 +65,9 @@ static int run(int count, char **captures)
 const struct cli_command report_command = {
 	.name = "report",
 	.summary = "List the functions, with their calls and costs",
-	.operands = "CAPTURE...",
-	.min_operands = 1,
-	.max_operands = CLI_ANY_NUMBER,
+	CLI_CAPTURES,
 	.examples = "fwtrace report -e firmware.elf --top 20 serial.log\n"
 		    "fwtrace report --symbols System.map --json boot1.log boot2.log\n",
-	.options = { options, json_options, filter_options, ANALYSIS_OPTION_GROUPS },
+	.options = { options, json_options, FILTER_OPTION_GROUPS, ANALYSIS_OPTION_GROUPS },
 	.run = run,
 };

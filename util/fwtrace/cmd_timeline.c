@@ -49,13 +49,11 @@ static int run(int count, char **captures)
 const struct cli_command timeline_command = {
 	.name = "timeline",
 	.summary = "Write a timeline for Perfetto",
-	.operands = "CAPTURE",
-	.min_operands = 1,
-	.max_operands = 1,
+	CLI_ONE_CAPTURE,
 	.description = "The file is trace-event JSON: open it at ui.perfetto.dev.\n",
 	.examples =
 		"fwtrace timeline -e firmware.elf -o boot.json serial.log\n"
 		"fwtrace timeline -e firmware.elf --from 20ms --to 25ms -o part.json serial.log\n",
-	.options = { filter_options, ANALYSIS_OPTION_GROUPS },
+	.options = { FILTER_OPTION_GROUPS, ANALYSIS_OPTION_GROUPS },
 	.run = run,
 };

@@ -74,13 +74,11 @@ static int run(int count, char **captures)
 const struct cli_command tree_command = {
 	.name = "tree",
 	.summary = "Show the calls in order, indented, with their durations",
-	.operands = "CAPTURE",
-	.min_operands = 1,
-	.max_operands = 1,
+	CLI_ONE_CAPTURE,
 	.description =
 		"A line stands for all the calls that were folded into it, and shows their sum.\n",
 	.examples = "fwtrace tree -e firmware.elf --depth 3 serial.log\n"
 		    "fwtrace tree -e firmware.elf --last 20 crash.log\n",
-	.options = { options, json_options, filter_options, ANALYSIS_OPTION_GROUPS },
+	.options = { options, json_options, FILTER_OPTION_GROUPS, ANALYSIS_OPTION_GROUPS },
 	.run = run,
 };

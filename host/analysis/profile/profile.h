@@ -18,6 +18,23 @@
 		(array)->count = kept_;                                         \
 	} while (0)
 
+/* The index of the first of `count` sorted items for which compare(item, key) is not negative. */
+static inline size_t lower_bound(const void *items, size_t count, size_t size, const void *key,
+				 int (*compare)(const void *, const void *))
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = low + (count - low) / 2;
+
+		if (compare((const char *)items + middle * size, key) < 0)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
 struct function_cost {
 	bool seen;    /* it ran, or it made a call */
 	bool crashed; /* a fault happened in it */

@@ -2,11 +2,18 @@
 
 #include <inttypes.h>
 
+#include "base/json.h"
 #include "base/quote.h"
 #include "view/amount.h"
 
+struct ranked_line {
+	const struct file_counts *file;
+	const struct line_count *line;
+};
+
 struct annotator {
 	FILE *file;
+	struct json *json;
 	const struct line_profile *lines;
 	struct disassembly *disassembly;
 	const struct annotate_options *options;
@@ -238,8 +245,9 @@ static int by_line_cost(const void *left, const void *right)
 	return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a, b);
 }
 
-int annotate_rank_lines(const struct line_profile *lines, uint64_t most,
-			struct ranked_line **ranked, size_t *count)
+/* The lines that ran, costliest first, `most` at most. The caller frees them. */
+static int rank_lines(const struct line_profile *lines, uint64_t most, struct ranked_line **ranked,
+		      size_t *count)
 {
 	*count = 0;
 	*ranked = calloc(lines->lines.count, sizeof(**ranked));
@@ -262,7 +270,7 @@ static int put_table(struct annotator *a)
 {
 	struct ranked_line *ranked;
 	size_t count;
-	int err = annotate_rank_lines(a->lines, a->options->most_lines, &ranked, &count);
+	int err = rank_lines(a->lines, a->options->most_lines, &ranked, &count);
 
 	fputc('\n', a->file);
 	put_headings(a, "line");
@@ -319,5 +327,109 @@ int annotate_write(FILE *file, const struct line_profile *lines, struct disassem
 	source_note_problems(&annotator.problems, "shown without text", lines->code->catalog->diag);
 	source_text_free(&annotator.text);
 	free(annotator.checked);
+	return err;
+}
+
+static void put_json_cost(const struct annotator *a, const char *name, uint64_t cost)
+{
+	if (a->unit)
+		json_number(a->json, name, cost);
+}
+
+static void put_json_calls(const struct annotator *a, const struct call_count *calls, size_t count)
+{
+	if (!count)
+		return;
+	json_begin(a->json, "callees", '[', JSON_INLINE);
+	for (size_t i = 0; i < count; i++) {
+		json_begin(a->json, NULL, '{', JSON_INLINE);
+		json_string(a->json, "function", calls[i].callee->name);
+		json_number(a->json, "calls", calls[i].calls);
+		put_json_cost(a, "total", calls[i].total);
+		json_end(a->json);
+	}
+	json_end(a->json);
+}
+
+static void put_json_code(const struct annotator *a, const struct line_count *line)
+{
+	const struct placed_instruction *instructions;
+	size_t count = disassembly_of_line(a->disassembly, &line->at, &instructions);
+	char text[DISASSEMBLY_TEXT_MAX];
+
+	if (!count)
+		return;
+	json_begin(a->json, "code", '[', JSON_INLINE);
+	for (size_t i = 0; i < count; i++) {
+		const struct instruction_count *counts = &instructions[i].counts;
+
+		json_begin(a->json, NULL, '{', JSON_INLINE);
+		json_hex(a->json, "address", counts->address);
+		json_string(a->json, "text",
+			    disassembly_text(a->disassembly, &instructions[i], text));
+		json_number(a->json, "count", counts->runs);
+		put_json_cost(a, "cost", counts->cost);
+		if (is_conditional_branch(counts))
+			json_number(a->json, "taken", counts->taken);
+		json_end(a->json);
+	}
+	json_end(a->json);
+}
+
+static void put_json_line(struct annotator *a, const struct file_counts *file, unsigned int number)
+{
+	const struct line_count *line = file_line(file, number);
+	const struct call_count *calls;
+	size_t call_count = file_calls(file, number, &calls);
+	char buffer[PATH_MAX];
+
+	json_begin(a->json, NULL, '{', JSON_INLINE);
+	json_string(a->json, "file", source_path_remap(a->options->paths, file->path, buffer));
+	json_number(a->json, "line", number);
+	json_string(a->json, "unit", cost_unit_name(a->unit));
+	if (line) {
+		json_string(a->json, "function", line->function->name);
+		json_number(a->json, "count", line->count);
+		if (!a->lines->from_records)
+			json_number(a->json, "instructions", line->instructions);
+		put_json_cost(a, "cost", line->cost);
+		put_json_code(a, line);
+	}
+	put_json_calls(a, calls, call_count);
+	json_end(a->json);
+}
+
+static void put_json_file(struct annotator *a, const struct file_counts *file)
+{
+	for (size_t line = 0, call = 0; line < file->line_count || call < file->call_count;) {
+		unsigned int number =
+			MIN(line < file->line_count ? file->lines[line].at.line : UINT_MAX,
+			    call < file->call_count ? file->calls[call].at.line : UINT_MAX);
+
+		put_json_line(a, file, number);
+		line += line < file->line_count && file->lines[line].at.line == number;
+		while (call < file->call_count && file->calls[call].at.line == number)
+			call++;
+	}
+}
+
+int annotate_write_json(FILE *file, const struct line_profile *lines,
+			struct disassembly *disassembly, const struct annotate_options *options)
+{
+	struct json json = { .file = file };
+	struct annotator a = { file,        &json,   lines,
+			       disassembly, options, .unit = lines->code->calls.unit };
+	struct ranked_line *ranked;
+	size_t count;
+	int err = rank_lines(lines, options->most_lines, &ranked, &count);
+
+	json_begin(&json, NULL, '[', JSON_LINES);
+	for (size_t i = 0; i < count; i++)
+		put_json_line(&a, ranked[i].file, ranked[i].line->at.line);
+	for (size_t i = 0; !options->most_lines && i < lines->files.count; i++)
+		if (lines->files.items[i].ran || options->all)
+			put_json_file(&a, &lines->files.items[i]);
+	json_end(&json);
+	free(ranked);
 	return err;
 }

@@ -18,13 +18,3 @@ int annotate_write(FILE *file, const struct line_profile *lines, struct disassem
 		   const struct annotate_options *options);
 int annotate_write_json(FILE *file, const struct line_profile *lines,
 			struct disassembly *disassembly, const struct annotate_options *options);
-
-/* A line, and the file that it is in. */
-struct ranked_line {
-	const struct file_counts *file;
-	const struct line_count *line;
-};
-
-/* The lines that ran, costliest first, `most` at most. The caller frees them. */
-int annotate_rank_lines(const struct line_profile *lines, uint64_t most,
-			struct ranked_line **ranked, size_t *count);

@@ -63,16 +63,10 @@ size_t disassembly_of_line(const struct disassembly *disassembly, const struct s
 			   const struct placed_instruction **instructions)
 {
 	const struct placed_instruction *items = disassembly->instructions.items;
-	size_t low = 0, high = disassembly->instructions.count;
+	size_t low = lower_bound(items, disassembly->instructions.count, sizeof(*items), at,
+				 source_line_compare);
+	size_t high = low;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (source_line_compare(&items[middle].at, at) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	while (high < disassembly->instructions.count && !source_line_compare(&items[high].at, at))
 		high++;
 	*instructions = high > low ? &items[low] : NULL;

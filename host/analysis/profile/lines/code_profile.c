@@ -156,17 +156,9 @@ size_t code_profile_seek(const struct code_profile *profile, const struct progra
 {
 	const struct instruction_count wanted = { .program = (struct program *)program,
 						  .address = address };
-	size_t low = 0, high = profile->instructions.count;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (by_address(&profile->instructions.items[middle], &wanted) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return lower_bound(profile->instructions.items, profile->instructions.count, sizeof(wanted),
+			   &wanted, by_address);
 }
 
 const struct instruction_count *code_profile_at(const struct code_profile *profile,

@@ -24,6 +24,14 @@ struct builder {
 	bool ran;
 };
 
+int source_line_compare(const void *left, const void *right)
+{
+	const struct source_line *a = left, *b = right;
+	int order = a->file == b->file ? 0 : strcmp(a->file, b->file);
+
+	return order ? order : COMPARE(a->line, b->line);
+}
+
 static int note_function(struct builder *b, const struct function *function, struct source_line at)
 {
 	if (!array_reserve(&b->states, (size_t)function->id + 1))
@@ -261,6 +269,44 @@ static bool list_calls(struct builder *b)
 	return true;
 }
 
+/* Finds one file's items in a sorted array, searching on from index `*next`. */
+static const void *slice(const void *items, size_t count, size_t size, const char *path,
+			 size_t *next, size_t *found)
+{
+	for (*found = 0; *next < count; ++*next) {
+		const struct source_line *at = (const void *)((const char *)items + *next * size);
+		int order = strcmp(at->file, path);
+
+		if (order > 0)
+			break;
+		*found += !order;
+	}
+	return *found ? (const char *)items + (*next - *found) * size : NULL;
+}
+
+#define SLICE(array, path, next, found) \
+	slice((array)->items, (array)->count, sizeof(*(array)->items), path, next, found)
+
+static bool split_by_file(struct line_profile *lines)
+{
+	for (size_t line = 0, function = 0, branch = 0, call = 0; line < lines->lines.count;) {
+		struct file_counts file = { .path = lines->lines.items[line].at.file };
+
+		file.lines = SLICE(&lines->lines, file.path, &line, &file.line_count);
+		file.functions =
+			SLICE(&lines->functions, file.path, &function, &file.function_count);
+		file.branches = SLICE(&lines->branches, file.path, &branch, &file.branch_count);
+		file.calls = SLICE(&lines->calls, file.path, &call, &file.call_count);
+		for (size_t i = 0; i < file.line_count; i++) {
+			file.cost += file.lines[i].cost;
+			file.ran |= file.lines[i].count != 0;
+		}
+		if (!array_push(&lines->files, file))
+			return false;
+	}
+	return true;
+}
+
 static int fail_without_lines(const struct catalog *catalog)
 {
 	const struct image *without_lines = NULL;
@@ -297,7 +343,7 @@ int line_profile_build(struct line_profile *lines, const struct code_profile *co
 		merge_lines(&builder);
 		array_merge(&lines->functions, by_function, add_function);
 		sort_branches(&builder);
-		if (!line_profile_split(lines))
+		if (!split_by_file(lines))
 			err = diag_no_memory(code->catalog->diag);
 	}
 	free(builder.states.items);
@@ -311,4 +357,30 @@ void line_profile_free(struct line_profile *lines)
 	free(lines->functions.items);
 	free(lines->branches.items);
 	free(lines->calls.items);
+}
+
+static int compare_with_line(const void *item, const void *line)
+{
+	return COMPARE(((const struct source_line *)item)->line, *(const uint64_t *)line);
+}
+
+const struct line_count *file_line(const struct file_counts *file, uint64_t line)
+{
+	size_t index = lower_bound(file->lines, file->line_count, sizeof(*file->lines), &line,
+				   compare_with_line);
+
+	return index < file->line_count && file->lines[index].at.line == line ?
+		       &file->lines[index] :
+		       NULL;
+}
+
+size_t file_calls(const struct file_counts *file, uint64_t line, const struct call_count **calls)
+{
+	size_t first = lower_bound(file->calls, file->call_count, sizeof(**calls), &line,
+				   compare_with_line);
+	size_t end = lower_bound(file->calls, file->call_count, sizeof(**calls),
+				 &(uint64_t){ line + 1 }, compare_with_line);
+
+	*calls = end > first ? &file->calls[first] : NULL;
+	return end - first;
 }

@@ -5,7 +5,7 @@
 #include "analysis/profile/lines/code_profile.h"
 
 /* Each struct below starts with its source line, and their arrays are sorted by this. */
-int source_line_compare(const struct source_line *a, const struct source_line *b);
+int source_line_compare(const void *left, const void *right);
 
 struct line_count {
 	struct source_line at;
@@ -67,9 +67,6 @@ struct line_profile {
 int line_profile_build(struct line_profile *lines, const struct code_profile *code,
 		       struct selection *selection);
 void line_profile_free(struct line_profile *lines);
-
-/* The last step of building: fills `files` from the sorted arrays. False if memory ran out. */
-bool line_profile_split(struct line_profile *lines);
 
 /* NULL if the line has no code. */
 const struct line_count *file_line(const struct file_counts *file, uint64_t line);
