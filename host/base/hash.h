@@ -8,8 +8,25 @@
 #endif
 #include <uthash.h>
 
+#include "base/util.h"
+
 /* Whether HASH_ADD found the memory to add `item`. */
 #define HASH_ADDED(item) ((item)->hh.tbl != NULL)
+
+/*
+ * Adds a new item, zeroed but for the key in its member `field`, and returns it. NULL if memory ran
+ * out. The member may be a flexible array, which then ends with a NUL.
+ */
+#define HASH_ADD_NEW(head, field, key, size)                                                     \
+	({                                                                                       \
+		__typeof__(head) new_ = calloc(                                                  \
+			1, MAX(sizeof(*new_), offsetof(__typeof__(*new_), field) + (size) + 1)); \
+		if (new_) {                                                                      \
+			memcpy(&new_->field, key, size);                                         \
+			HASH_ADD(hh, head, field, size, new_);                                   \
+		}                                                                                \
+		new_ && !HASH_ADDED(new_) ? (free(new_), NULL) : new_;                           \
+	})
 
 /* Empties a table, calling release() on each item. */
 #define HASH_RELEASE(head, release)                              \

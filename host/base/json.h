@@ -64,6 +64,13 @@ static inline void json_string(struct json *json, const char *key, const char *t
 	json_put_string(json, json_put_key(json, key), text);
 }
 
+/* For a short word of our own, which needs no escaping. */
+__attribute__((always_inline)) static inline void json_word(struct json *json, const char *key,
+							    const char *word)
+{
+	json->used = put(stpcpy(put(json_put_key(json, key), "\""), word), "\"") - json->buffer;
+}
+
 /* With 3 `decimals`, which is the most, 1250 becomes 1.250. */
 __attribute__((always_inline)) static inline void json_fixed(struct json *json, const char *key,
 							     uint64_t value, unsigned int decimals)

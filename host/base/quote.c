@@ -93,3 +93,10 @@ void escape_line(FILE *file, const char *text)
 {
 	escape(file, text, &(struct escapes){ "\t", { "\t" }, false });
 }
+
+void escape_line_between(FILE *file, const char *before, const char *text, const char *after)
+{
+	fputs_unlocked(before, file);
+	escape_line(file, text);
+	fputs_unlocked(after, file);
+}

@@ -27,3 +27,5 @@ void escape_dot(FILE *file, const char *text);
 void escape_xml(FILE *file, const char *text);
 /* For terminals and formats made of lines. */
 void escape_line(FILE *file, const char *text);
+/* The same, between two strings of our own. */
+void escape_line_between(FILE *file, const char *before, const char *text, const char *after);

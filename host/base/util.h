@@ -37,10 +37,41 @@
 	(array_reserve(array, (array)->count + 1) && \
 	 ((array)->items[(array)->count++] = (__VA_ARGS__), true))
 
+/* Appends a new zeroed object to an array of pointers, and returns it. NULL if memory ran out. */
+#define array_push_new(array)                                                                     \
+	(array_reserve(array, (array)->count + 1) &&                                              \
+			 ((array)->items[(array)->count] = calloc(1, sizeof(**(array)->items))) ? \
+		 (array)->items[(array)->count++] :                                               \
+		 NULL)
+
+/* Binary search: the first `index` below `count` for which `is_before` is false; or `count`. */
+#define PARTITION_POINT(index, count, is_before)                                                 \
+	({                                                                                       \
+		size_t low_ = 0;                                                                 \
+		for (size_t high_ = (count), index; (index) = (low_ + high_) / 2, low_ < high_;) \
+			(is_before) ? (low_ = (index) + 1) : (high_ = (index));                  \
+		low_;                                                                            \
+	})
+
 #define array_sort(array, compare)                                              \
 	((array)->count ? qsort((array)->items, (array)->count,                 \
 				sizeof(__typeof__(*(array)->items)), compare) : \
 			  (void)0)
+
+/* Sorts an ARRAY, and merges items that compare equal into the first with add(&sum, &item). */
+#define array_merge(array, compare, add)                                        \
+	do {                                                                    \
+		__typeof__((array)->items) items_ = (array)->items;             \
+		size_t kept_ = 0;                                               \
+		array_sort(array, compare);                                     \
+		for (size_t i_ = 0; i_ < (array)->count; i_++) {                \
+			if (kept_ && !compare(&items_[kept_ - 1], &items_[i_])) \
+				add(&items_[kept_ - 1], &items_[i_]);           \
+			else                                                    \
+				items_[kept_++] = items_[i_];                   \
+		}                                                               \
+		(array)->count = kept_;                                         \
+	} while (0)
 
 static inline bool array_grow(void *items_pointer, size_t *capacity, size_t wanted, size_t size)
 {

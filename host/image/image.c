@@ -43,22 +43,6 @@ void image_close(struct image *image)
 	free(internal);
 }
 
-const void *last_at_or_below(const void *items, size_t count, size_t size, size_t offset,
-			     uint64_t address)
-{
-	size_t low = 0, high = count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (*(const uint64_t *)((const char *)items + middle * size + offset) <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? (const char *)items + (low - 1) * size : NULL;
-}
-
 const struct image_segment *image_segment_at(const struct image *image, uint64_t address)
 {
 	const struct image_segment *segment =

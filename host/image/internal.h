@@ -42,15 +42,12 @@ struct image_internal {
 
 struct image *image_new(const char *path);
 
-/*
- * Searches `count` items that are in the order of the address at `offset` in each, and returns
- * the last one at or below `address`, or NULL.
- */
-const void *last_at_or_below(const void *items, size_t count, size_t size, size_t offset,
-			     uint64_t address);
-#define FIND_BY_ADDRESS(items, count, field, address)    \
-	((const __typeof__(*(items)) *)last_at_or_below( \
-		items, count, sizeof(*(items)), offsetof(__typeof__(*(items)), field), address))
+/* Of items sorted by the address in `field`, the last one at or below `address`; or NULL. */
+#define FIND_BY_ADDRESS(items, count, field, address)                                       \
+	({                                                                                  \
+		size_t above_ = PARTITION_POINT(i_, count, (items)[i_].field <= (address)); \
+		above_ ? &(items)[above_ - 1] : NULL;                                       \
+	})
 
 /* Derives image->functions from the raw symbols. Returns 0 or ERR_MEMORY. */
 int symbols_find_functions(struct image *image);

@@ -104,11 +104,8 @@ static struct scope *add_scope(struct walk *walk, Dwarf_Die *die, struct scope *
 		if (start >= end || (!parent && !was_linked(walk->image, start, end)))
 			continue;
 		if (!scope) {
-			scope = calloc(1, sizeof(*scope));
-			if (!scope || !array_push(&internal->scopes, scope)) {
-				free(scope);
+			if (!(scope = array_push_new(&internal->scopes)))
 				return NULL;
-			}
 			scope->parent = parent;
 			scope->index = internal->scopes.count;
 			scope->address = start;

@@ -63,17 +63,8 @@ int symbols_find_functions(struct image *image)
 /* The index of the first symbol whose name is the first `size` bytes of `name`, or comes later. */
 static size_t first_named(const struct image_internal *internal, const char *name, size_t size)
 {
-	size_t low = 0, high = internal->symbols.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (strncmp(internal->symbols.items[middle].symbol.name, name, size) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return PARTITION_POINT(i, internal->symbols.count,
+			       strncmp(internal->symbols.items[i].symbol.name, name, size) < 0);
 }
 
 static const struct symbol *named(const struct image_internal *internal, size_t index,

@@ -66,11 +66,8 @@ int catalog_program(struct catalog *catalog, struct image *image, const struct b
 	}
 	if (wanted.id == CATALOG_PROGRAMS_MAX)
 		return too_many(catalog, CATALOG_PROGRAMS_MAX, "images");
-	*program = malloc(sizeof(**program));
-	if (!*program || !array_push(&catalog->programs, *program)) {
-		free(*program);
+	if (!(*program = array_push_new(&catalog->programs)))
 		return diag_no_memory(catalog->diag);
-	}
 	**program = wanted;
 	return 0;
 }

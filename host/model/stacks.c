@@ -64,12 +64,10 @@ static int find_track(struct core *core, enum track_kind kind, uint64_t key, con
 	if (stacks->tracks.count == TRACKS_MAX)
 		return past_limit(stacks, TRACKS_MAX, "tasks and interrupts");
 
-	struct track *track = malloc(sizeof(*track));
+	struct track *track = array_push_new(&stacks->tracks);
 
-	if (!track || !array_push(&stacks->tracks, track)) {
-		free(track);
+	if (!track)
 		return diag_no_memory(stacks->events->diag);
-	}
 	*track = (struct track){ .id = stacks->first_track_id + stacks->tracks.count - 1,
 				 .kind = kind,
 				 .key = key,
@@ -87,11 +85,8 @@ int stacks_core(struct stacks *stacks, unsigned int number, struct core **core)
 	}
 	if (stacks->cores.count == CORES_MAX)
 		return past_limit(stacks, CORES_MAX, "cores");
-	*core = malloc(sizeof(**core));
-	if (!*core || !array_push(&stacks->cores, *core)) {
-		free(*core);
+	if (!(*core = array_push_new(&stacks->cores)))
 		return diag_no_memory(stacks->events->diag);
-	}
 	**core = (struct core){ .number = number, .stacks = stacks };
 	return find_track(*core, TRACK_TASK, TASK_MAIN, "main", &(*core)->current);
 }

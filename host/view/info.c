@@ -83,8 +83,7 @@ void source_table_write(FILE *file, const struct trace_totals *totals)
 			source->id, source->protocol, stats->bytes, stats->packets,
 			stats->instructions, stats->sync_points, stats->overflows,
 			stats->bytes_lost);
-		escape_line(file, source->name);
-		fputc('\n', file);
+		escape_line_between(file, "", source->name, "\n");
 	}
 	for (unsigned int id = 0; id < SOURCE_ID_COUNT; id++) {
 		uint64_t bytes = totals->skipped_bytes[id] + totals->undescribed_bytes[id];

@@ -95,8 +95,7 @@ static void write_other_matches(FILE *file, const struct profile *profile,
 		if (profile->functions.items[i].calls && !is_noisy(profile, function) &&
 		    flag_matches(noisy, function->name)) {
 			fprintf(file, "%s  ", heading);
-			escape_line(file, function->name);
-			fputc('\n', file);
+			escape_line_between(file, "", function->name, "\n");
 			heading = "";
 		}
 	}
@@ -113,8 +112,7 @@ static void write_list(FILE *file, const struct profile *profile, const struct n
 		fprintf(file, "%10" PRIu64 " %5.1f%% %6" PRIu64 "  ", row->calls,
 			percent_of(row->calls, profile->all_calls),
 			row->function->symbol->end - row->function->symbol->start);
-		escape_line(file, row->function->name);
-		fputc('\n', file);
+		escape_line_between(file, "", row->function->name, "\n");
 		calls += row->calls;
 	}
 	fprintf(file, "\nThese make %.1f%% of the calls. To leave them out, compile with:\n",

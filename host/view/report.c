@@ -147,11 +147,9 @@ static void write_text_row(const struct report *report, const struct row *row)
 		if (column <= COLUMN_TOTAL)
 			fprintf(file, " %5.1f%%", percent_of(value, profile->all_cost));
 	}
-	fputs("  ", file);
-	escape_line(file, row->name);
+	escape_line_between(file, "  ", row->name, "");
 	if (row->name_is_shared && row->function->declared.file) {
-		fputs(" (", file);
-		escape_line(file, basename(row->function->declared.file));
+		escape_line_between(file, " (", basename(row->function->declared.file), "");
 		fprintf(file, ":%u)", row->function->declared.line);
 	} else if (row->name_is_shared) {
 		fprintf(file, " (0x%" PRIx64 ")", row->function->address);

@@ -3,38 +3,6 @@
 
 #include "model/stacks.h"
 
-/* Sorts an ARRAY, and merges items that compare equal into the first with add(&sum, &item). */
-#define array_merge(array, compare, add)                                        \
-	do {                                                                    \
-		__typeof__((array)->items) items_ = (array)->items;             \
-		size_t kept_ = 0;                                               \
-		array_sort(array, compare);                                     \
-		for (size_t i_ = 0; i_ < (array)->count; i_++) {                \
-			if (kept_ && !compare(&items_[kept_ - 1], &items_[i_])) \
-				add(&items_[kept_ - 1], &items_[i_]);           \
-			else                                                    \
-				items_[kept_++] = items_[i_];                   \
-		}                                                               \
-		(array)->count = kept_;                                         \
-	} while (0)
-
-/* The index of the first of `count` sorted items for which compare(item, key) is not negative. */
-static inline size_t lower_bound(const void *items, size_t count, size_t size, const void *key,
-				 int (*compare)(const void *, const void *))
-{
-	size_t low = 0;
-
-	while (low < count) {
-		size_t middle = low + (count - low) / 2;
-
-		if (compare((const char *)items + middle * size, key) < 0)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
-}
-
 struct function_cost {
 	bool seen;    /* it ran, or it made a call */
 	bool crashed; /* a fault happened in it */

@@ -53,22 +53,14 @@ static struct perf_task *find_task(const struct perf_processes *processes, uint3
 
 static int get_task(struct perf_processes *processes, uint32_t tid, struct perf_task **found)
 {
-	struct perf_task *task = *found = find_task(processes, tid);
-
-	if (task)
+	if ((*found = find_task(processes, tid)))
 		return 0;
 	if (HASH_COUNT(processes->tasks) == PERF_TASKS_MAX)
 		return diag_fail(processes->diag, ERR_LIMIT, "%s: has more than %d threads",
 				 processes->name, PERF_TASKS_MAX);
-	if (!(task = calloc(1, sizeof(*task))))
+	if (!(*found = HASH_ADD_NEW(processes->tasks, tid, &tid, sizeof(tid))))
 		return diag_no_memory(processes->diag);
-	task->tid = task->pid = tid;
-	HASH_ADD(hh, processes->tasks, tid, sizeof(tid), task);
-	if (!HASH_ADDED(task)) {
-		free(task);
-		return diag_no_memory(processes->diag);
-	}
-	*found = task;
+	(*found)->pid = tid;
 	return 0;
 }
 
@@ -178,14 +170,8 @@ int perf_processes_add_build_id(struct perf_processes *processes, const char *pa
 	}
 	if (!file && is_relevant && HASH_COUNT(processes->files) < PERF_MAPPINGS_MAX) {
 		path = is_kernel(path) ? KERNEL_PREFIX : path;
-		if (!(file = calloc(1, sizeof(*file) + strlen(path) + 1)))
+		if (!(file = HASH_ADD_NEW(processes->files, path, path, strlen(path))))
 			return diag_no_memory(processes->diag);
-		strcpy(file->path, path);
-		HASH_ADD_STR(processes->files, path, file);
-		if (!HASH_ADDED(file)) {
-			free(file);
-			return diag_no_memory(processes->diag);
-		}
 	}
 	if (file)
 		file->build_id = *id;

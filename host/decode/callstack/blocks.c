@@ -23,17 +23,12 @@ void blocks_free(struct blocks *blocks)
 static int keep_instance(struct blocks *blocks, const void *key, struct instance wanted,
 			 const struct instance **instance)
 {
-	struct known_instance *known = malloc(sizeof(*known));
+	struct known_instance *known = HASH_ADD_NEW(blocks->instances, key, &key, sizeof(key));
 
-	wanted.id = ++blocks->last_instance_id;
-	if (known) {
-		*known = (struct known_instance){ .key = key, .instance = wanted };
-		HASH_ADD_PTR(blocks->instances, key, known);
-	}
-	if (!known || !HASH_ADDED(known)) {
-		free(known);
+	if (!known)
 		return diag_no_memory(blocks->catalog->diag);
-	}
+	known->instance = wanted;
+	known->instance.id = ++blocks->last_instance_id;
 	*instance = &known->instance;
 	return 0;
 }

@@ -21,17 +21,11 @@ static struct call_path *intern_path(struct edge_graph *graph, const struct call
 	struct call_path *path;
 
 	HASH_FIND(hh, graph->paths, &wanted->key, sizeof(wanted->key), path);
-	if (path)
-		return path;
-	path = malloc(sizeof(*path));
-	if (!path)
-		return NULL;
-	*path = *wanted;
-	HASH_ADD(hh, graph->paths, key, sizeof(path->key), path);
-	if (HASH_ADDED(path))
-		return path;
-	free(path);
-	return NULL;
+	if (!path && (path = HASH_ADD_NEW(graph->paths, key, &wanted->key, sizeof(wanted->key)))) {
+		path->instance = wanted->instance;
+		path->depth = wanted->depth;
+	}
+	return path;
 }
 
 static struct edge *find_edge(const struct edge_graph *graph, const struct edge_key *key)

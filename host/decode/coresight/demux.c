@@ -36,12 +36,10 @@ static bool lists_packets(const struct demux *demux)
 static struct channel *add_channel(struct demux *demux, const struct trace_source *source,
 				   uint8_t id)
 {
-	struct channel *channel = calloc(1, sizeof(*channel));
+	struct channel *channel = array_push_new(&demux->channels);
 
-	if (!channel || !array_push(&demux->channels, channel)) {
-		free(channel);
+	if (!channel)
 		return NULL;
-	}
 	channel->source = *source;
 	channel->source.id = id;
 	channel->demux = demux;

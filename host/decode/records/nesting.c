@@ -9,8 +9,7 @@
 
 void nesting_init(struct nesting *nesting, const struct event_sink *next, struct diag *diag)
 {
-	*nesting = (struct nesting){ .next = next,
-				     .events = { .sink = next, .diag = diag },
+	*nesting = (struct nesting){ .events = { .sink = next, .diag = diag },
 				     .stacks = { .events = &nesting->events,
 						 .first_track_id = TRACKS_MAX } };
 }
@@ -86,7 +85,7 @@ static int on_counted(void *ctx, const struct call *call, uint64_t count,
 	struct nesting *nesting = ctx;
 
 	if (!record)
-		return SINK_CALL(nesting->next, counted, call, count, record);
+		return SINK_CALL(nesting->events.sink, counted, call, count, record);
 
 	int err = nesting->core ? 0 : stacks_core(&nesting->stacks, 0, &nesting->core);
 
@@ -105,13 +104,13 @@ static int on_point(void *ctx, const struct point *point)
 	int err =
 		point->kind == POINT_GAP || point->kind == POINT_BOOT ? nesting_finish(nesting) : 0;
 
-	return err ? err : SINK_CALL(nesting->next, point, point);
+	return err ? err : SINK_CALL(nesting->events.sink, point, point);
 }
 
-#define PASS_ON(callback, type)                                                  \
-	static int pass_##callback(void *ctx, type what)                         \
-	{                                                                        \
-		return SINK_CALL(((struct nesting *)ctx)->next, callback, what); \
+#define PASS_ON(callback, type)                                                         \
+	static int pass_##callback(void *ctx, type what)                                \
+	{                                                                               \
+		return SINK_CALL(((struct nesting *)ctx)->events.sink, callback, what); \
 	}
 
 PASS_ON(enter, const struct stack_frame *)
@@ -126,7 +125,8 @@ struct event_sink nesting_sink(struct nesting *nesting)
 				    .enter = pass_enter,
 				    .leave = pass_leave,
 				    .switched = pass_switched,
-				    .executed = nesting->next->executed ? pass_executed : NULL,
+				    .executed =
+					    nesting->events.sink->executed ? pass_executed : NULL,
 				    .point = on_point,
-				    .totals_only = nesting->next->totals_only };
+				    .totals_only = nesting->events.sink->totals_only };
 }

@@ -7,8 +7,7 @@
 #include "model/stacks.h"
 
 struct nesting {
-	const struct event_sink *next;
-	struct events events;
+	struct events events; /* to the next sink */
 	struct stacks stacks;
 	struct core *core;
 };

@@ -108,16 +108,10 @@ static int attach_site(struct resolver *resolver, struct arc *arc, struct progra
 
 	HASH_FIND(hh, resolver->sites, &arc->key.caller, sizeof(uint64_t), site);
 	if (!site) {
-		site = calloc(1, sizeof(*site));
+		site = HASH_ADD_NEW(resolver->sites, caller, &arc->key.caller, sizeof(uint64_t));
 		if (!site)
 			return ERR_MEMORY;
-		site->caller = arc->key.caller;
 		inline_tracker_init(&site->tracker, caller);
-		HASH_ADD(hh, resolver->sites, caller, sizeof(uint64_t), site);
-		if (!HASH_ADDED(site)) {
-			free(site);
-			return ERR_MEMORY;
-		}
 	}
 	/* A direct call of a function that has no inlined code is always a real call. */
 	if (!site->tracker.direct || site->tracker.real->first_child)
@@ -155,33 +149,15 @@ static int resolve_arc(struct resolver *resolver, struct arc *arc)
 	return err;
 }
 
-static int find_arc(struct resolver *resolver, struct arc_key key, struct arc **found)
+static int find_arc(struct resolver *resolver, struct arc_key key, struct arc **arc)
 {
-	struct arc *arc;
-
-	HASH_FIND(hh, resolver->arcs, &key, sizeof(key), arc);
-	if (arc) {
-		*found = arc;
+	HASH_FIND(hh, resolver->arcs, &key, sizeof(key), *arc);
+	if (*arc)
 		return 0;
-	}
 	if (HASH_COUNT(resolver->arcs) == CATALOG_CALLS_MAX)
 		clear_cache(resolver);
-	arc = calloc(1, sizeof(*arc));
-	if (!arc)
-		return diag_no_memory(resolver->catalog->diag);
-	arc->key = key;
-
-	int err = resolve_arc(resolver, arc);
-
-	if (!err) {
-		HASH_ADD(hh, resolver->arcs, key, sizeof(key), arc);
-		err = HASH_ADDED(arc) ? 0 : diag_no_memory(resolver->catalog->diag);
-	}
-	if (err)
-		free(arc);
-	else
-		*found = arc;
-	return err;
+	*arc = HASH_ADD_NEW(resolver->arcs, key, &key, sizeof(key));
+	return *arc ? resolve_arc(resolver, *arc) : diag_no_memory(resolver->catalog->diag);
 }
 
 static int resolve_inlined(struct resolver *resolver, struct arc *arc, const struct call **call)
@@ -257,17 +233,6 @@ int resolver_function(struct resolver *resolver, uint64_t address, struct functi
 int resolver_program(struct resolver *resolver, struct program **program)
 {
 	return stages_current(&resolver->stages, program);
-}
-
-const uint8_t *resolver_bytes(struct resolver *resolver, uint64_t address, size_t *available)
-{
-	const struct mapping *mapping = &resolver->stages.mapping;
-	struct program *program;
-
-	*available = 0;
-	if (stages_current(&resolver->stages, &program) || !mapping->image)
-		return NULL;
-	return image_code(mapping->image, mapping_link_address(mapping, address), available);
 }
 
 int resolver_finish(struct resolver *resolver)

@@ -44,8 +44,6 @@ int resolver_function(struct resolver *resolver, uint64_t address, struct functi
 
 /* The image that is running; its `image` member is NULL if the user gave none for it. */
 int resolver_program(struct resolver *resolver, struct program **program);
-/* The running image's bytes at a run-time address, such as a constant string; or NULL. */
-const uint8_t *resolver_bytes(struct resolver *resolver, uint64_t address, size_t *available);
 
 /* Fails if the images cannot be the ones that ran. Notes partial mismatches and guessed callers. */
 int resolver_finish(struct resolver *resolver);

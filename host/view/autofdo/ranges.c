@@ -38,9 +38,7 @@ static void put_program(FILE *file, const struct code_profile *code, const struc
 	put_pairs(file, &code->branches, program, "->");
 	if (program->build_id.size)
 		fprintf(file, "// build_id: 0x%s\n", build_id_format(&program->build_id, id));
-	fputs("// ", file);
-	escape_line(file, program->image->path);
-	fputs("\n\n", file);
+	escape_line_between(file, "// ", program->image->path, "\n\n");
 }
 
 int autofdo_write_ranges(FILE *file, const struct code_profile *code)

@@ -23,18 +23,9 @@ static const struct sample_name *name_of(struct samples *samples, const char *te
 	struct sample_name *name;
 
 	HASH_FIND(hh, samples->names, text, size, name);
-	if (name)
-		return name;
-	name = calloc(1, sizeof(*name) + size + 1);
-	if (!name)
-		return NULL;
-	memcpy(name->text, text, size);
-	name->index = HASH_COUNT(samples->names) + 1;
-	HASH_ADD(hh, samples->names, text, size, name);
-	if (HASH_ADDED(name))
-		return name;
-	free(name);
-	return NULL;
+	if (!name && (name = HASH_ADD_NEW(samples->names, text, text, size)))
+		name->index = HASH_COUNT(samples->names);
+	return name;
 }
 
 /* Finds or adds a child of `key.parent`. NULL if memory ran out, or if the parent is NULL. */
@@ -48,15 +39,8 @@ static struct sample *child_of(struct samples *samples, struct sample_key key, c
 	HASH_FIND(hh, samples->index, &key, sizeof(key), sample);
 	if (sample)
 		return sample;
-	sample = calloc(1, sizeof(*sample));
-	if (!sample)
-		return NULL;
-	sample->key = key;
-	HASH_ADD(hh, samples->index, key, sizeof(key), sample);
-	if (HASH_ADDED(sample))
-		return array_push(&key.parent->children, sample) ? sample : NULL;
-	free(sample);
-	return NULL;
+	sample = HASH_ADD_NEW(samples->index, key, &key, sizeof(key));
+	return sample && array_push(&key.parent->children, sample) ? sample : NULL;
 }
 
 /* Clang packs several numbers into a discriminator: each in 1 bit if zero, else in 7 or 14. */

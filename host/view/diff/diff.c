@@ -62,13 +62,9 @@ static void write_text_row(FILE *file, const struct comparison *comparison,
 			change->ran[side] ? amount_format(values[side], unit, text) : "-");
 	if (unit)
 		fprintf(file, " %10" PRIu64 " %10" PRIu64, calls[OLD], calls[NEW]);
-	fputs("  ", file);
-	escape_line(file, change->name);
-	if (change->file) {
-		fputs(" (", file);
-		escape_line(file, change->file);
-		fputc(')', file);
-	}
+	escape_line_between(file, "  ", change->name, "");
+	if (change->file)
+		escape_line_between(file, " (", change->file, ")");
 	fputc('\n', file);
 }
 

@@ -50,11 +50,8 @@ static struct stack_node *node_of_track(struct stack_tree *tree, const struct tr
 			       NULL :
 			       node;
 	}
-	node = calloc(1, sizeof(*node));
-	if (!node || !array_push(&tree->tracks, node)) {
-		free(node);
+	if (!(node = array_push_new(&tree->tracks)))
 		return NULL;
-	}
 	node->track_kind = track->kind;
 	node->track_key = track->key;
 	return name_track(node, track) ? NULL : node;
@@ -71,16 +68,8 @@ static struct stack_node *find_or_add(struct stack_tree *tree, struct stack_key 
 		tree->cut_short = true;
 		return key.parent;
 	}
-	node = calloc(1, sizeof(*node));
-	if (!node)
-		return NULL;
-	node->key = key;
-	HASH_ADD(hh, tree->index, key, sizeof(key), node);
-	if (!HASH_ADDED(node)) {
-		free(node);
-		return NULL;
-	}
-	append_child(key.parent, node);
+	if ((node = HASH_ADD_NEW(tree->index, key, &key, sizeof(key))))
+		append_child(key.parent, node);
 	return node;
 }
 

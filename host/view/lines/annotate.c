@@ -83,8 +83,7 @@ static void put_share(const struct annotator *a, uint64_t cost)
 static void put_call(const struct annotator *a, const struct call_count *call)
 {
 	put_no_numbers(a);
-	fputs("          -> ", a->file);
-	escape_line(a->file, call->callee->name);
+	escape_line_between(a->file, "          -> ", call->callee->name, "");
 	fprintf(a->file, ": %" PRIu64 " call%s", call->calls, plural(call->calls));
 	if (call->total) {
 		fputs(", ", a->file);
@@ -106,11 +105,8 @@ static void put_instructions(const struct annotator *a, const struct line_count 
 		put_numbers(a, counts->runs, counts->cost);
 		fprintf(a->file, "          %8" PRIx64 ":  %s", counts->address,
 			disassembly_text(a->disassembly, &instructions[i], text));
-		if (callee) {
-			fputs(" <", a->file);
-			escape_line(a->file, callee->name);
-			fputc('>', a->file);
-		}
+		if (callee)
+			escape_line_between(a->file, " <", callee->name, ">");
 		if (counts->runs && is_conditional_branch(counts))
 			fprintf(a->file, "  (taken %" PRIu64 ")", counts->taken);
 		fputc('\n', a->file);
@@ -123,14 +119,10 @@ static void put_text(const struct annotator *a, uint64_t number, const struct li
 {
 	const char *text = source_text_line(&a->text, number);
 
-	if (text && text[0]) {
-		fputs("  ", a->file);
-		escape_line(a->file, text + (indented ? 0 : strspn(text, " ")));
-	} else if (!text && line) {
-		fputs("  (in ", a->file);
-		escape_line(a->file, line->function->name);
-		fputc(')', a->file);
-	}
+	if (text && text[0])
+		escape_line_between(a->file, "  ", text + (indented ? 0 : strspn(text, " ")), "");
+	else if (!text && line)
+		escape_line_between(a->file, "  (in ", line->function->name, ")");
 	fputc('\n', a->file);
 }
 
@@ -200,8 +192,8 @@ static int put_file(struct annotator *a, const struct file_counts *file)
 
 	if (err)
 		return err;
-	fputc('\n', a->file);
-	escape_line(a->file, source_path_remap(a->options->paths, file->path, buffer));
+	escape_line_between(a->file, "\n", source_path_remap(a->options->paths, file->path, buffer),
+			    "");
 	if (a->unit) {
 		fputs(": ", a->file);
 		put_share(a, file->cost);
@@ -279,8 +271,7 @@ static int put_table(struct annotator *a)
 
 		err = open_source(a, ranked[i].file);
 		put_numbers(a, line->count, line->cost);
-		fputs("  ", a->file);
-		escape_line(a->file, basename(line->at.file));
+		escape_line_between(a->file, "  ", basename(line->at.file), "");
 		fprintf(a->file, ":%u", line->at.line);
 		put_text(a, line->at.line, line, false);
 		put_instructions(a, line);

@@ -186,20 +186,13 @@ static void put_name(struct writer *w, const char *key, struct name_id **known, 
 		fprintf(w->file, "%s=(%u)\n", key, entry->number);
 		return;
 	}
-	entry = malloc(sizeof(*entry) + strlen(name) + 1);
-	if (entry) {
-		memcpy(entry->name, name, strlen(name) + 1);
-		entry->number = HASH_COUNT(*known) + 1;
-		HASH_ADD_STR(*known, name, entry);
-	}
-	if (!entry || !HASH_ADDED(entry)) {
-		free(entry);
+	if (!(entry = HASH_ADD_NEW(*known, name, name, strlen(name)))) {
 		w->out_of_memory = true;
 		return;
 	}
+	entry->number = HASH_COUNT(*known);
 	fprintf(w->file, "%s=(%u) ", key, entry->number);
-	escape_line(w->file, name[strspn(name, " \t")] ? name : UNKNOWN);
-	fputc('\n', w->file);
+	escape_line_between(w->file, "", name[strspn(name, " \t")] ? name : UNKNOWN, "\n");
 }
 
 static void put_path(struct writer *w, const char *key, const char *path)

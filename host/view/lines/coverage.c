@@ -67,8 +67,7 @@ static void put_name(FILE *out, const struct file_counts *file,
 
 	for (char *comma = name; comma && (comma = strchr(comma, ','));)
 		*comma = ';';
-	escape_line(out, name ? name : "?");
-	fputc('\n', out);
+	escape_line_between(out, "", name ? name : "?", "\n");
 	free(name);
 }
 
@@ -115,9 +114,8 @@ void coverage_write_lcov(FILE *out, const struct line_profile *lines,
 		char buffer[PATH_MAX];
 
 		coverage_add_file(&totals, file);
-		fputs("TN:\nSF:", out);
-		escape_line(out, source_path_remap(paths, file->path, buffer));
-		fputc('\n', out);
+		escape_line_between(out, "TN:\nSF:", source_path_remap(paths, file->path, buffer),
+				    "\n");
 		put_functions(out, file);
 		put_part(out, "FN", totals.functions);
 		put_branches(out, file);

@@ -103,9 +103,7 @@ static void put_row(FILE *out, const struct line_profile *lines,
 	put_part(out, totals->functions);
 	if (!lines->from_records)
 		put_part(out, totals->branches);
-	fputs("  ", out);
-	escape_line(out, name);
-	fputc('\n', out);
+	escape_line_between(out, "  ", name, "\n");
 }
 
 void coverage_write_summary(FILE *out, const struct line_profile *lines,

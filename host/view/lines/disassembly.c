@@ -63,8 +63,8 @@ size_t disassembly_of_line(const struct disassembly *disassembly, const struct s
 			   const struct placed_instruction **instructions)
 {
 	const struct placed_instruction *items = disassembly->instructions.items;
-	size_t low = lower_bound(items, disassembly->instructions.count, sizeof(*items), at,
-				 source_line_compare);
+	size_t low = PARTITION_POINT(i, disassembly->instructions.count,
+				     source_line_compare(&items[i].at, at) < 0);
 	size_t high = low;
 
 	while (high < disassembly->instructions.count && !source_line_compare(&items[high].at, at))

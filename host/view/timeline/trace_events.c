@@ -23,10 +23,10 @@ void trace_event_open(struct trace_events *out, struct trace_event event, struct
 		json_begin(json, "traceEvents", '[', JSON_LINES);
 	}
 	json_begin(json, NULL, '{', JSON_INLINE);
-	json_string(json, "ph", (char[]){ event.phase, '\0' });
+	json_word(json, "ph", (char[]){ event.phase, '\0' });
 	json_number(json, "pid", thread.group);
 	json_number(json, "tid", thread.id);
-	json_string(json, "cat", event.category);
+	json_word(json, "cat", event.category);
 	write_time(out, "ts", time);
 	json_string(json, "name", event.name);
 	out->latest = MAX(out->latest, time);

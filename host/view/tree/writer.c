@@ -67,13 +67,10 @@ static char *put_indent(char *at, unsigned int depth)
 static void write_call(FILE *file, const struct tree_row *row, enum cost_unit unit)
 {
 	escape_line(file, row->function->name);
-	if (row->interrupt && !strcmp(row->interrupt->name, row->function->name)) {
+	if (row->interrupt && !strcmp(row->interrupt->name, row->function->name))
 		fputs("  [interrupt]", file);
-	} else if (row->interrupt) {
-		fputs("  [interrupt: ", file);
-		escape_line(file, row->interrupt->name);
-		fputc(']', file);
-	}
+	else if (row->interrupt)
+		escape_line_between(file, "  [interrupt: ", row->interrupt->name, "]");
 	if (row->was_running)
 		fputs(unit ? "  [already running]" : "  [its own call was not logged]", file);
 	else if (!row->calls && row->kind == ROW_CALL)

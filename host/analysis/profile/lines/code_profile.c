@@ -157,8 +157,8 @@ size_t code_profile_seek(const struct code_profile *profile, const struct progra
 	const struct instruction_count wanted = { .program = (struct program *)program,
 						  .address = address };
 
-	return lower_bound(profile->instructions.items, profile->instructions.count, sizeof(wanted),
-			   &wanted, by_address);
+	return PARTITION_POINT(i, profile->instructions.count,
+			       by_address(&profile->instructions.items[i], &wanted) < 0);
 }
 
 const struct instruction_count *code_profile_at(const struct code_profile *profile,

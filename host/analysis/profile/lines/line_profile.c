@@ -359,15 +359,9 @@ void line_profile_free(struct line_profile *lines)
 	free(lines->calls.items);
 }
 
-static int compare_with_line(const void *item, const void *line)
-{
-	return COMPARE(((const struct source_line *)item)->line, *(const uint64_t *)line);
-}
-
 const struct line_count *file_line(const struct file_counts *file, uint64_t line)
 {
-	size_t index = lower_bound(file->lines, file->line_count, sizeof(*file->lines), &line,
-				   compare_with_line);
+	size_t index = PARTITION_POINT(i, file->line_count, file->lines[i].at.line < line);
 
 	return index < file->line_count && file->lines[index].at.line == line ?
 		       &file->lines[index] :
@@ -376,10 +370,8 @@ const struct line_count *file_line(const struct file_counts *file, uint64_t line
 
 size_t file_calls(const struct file_counts *file, uint64_t line, const struct call_count **calls)
 {
-	size_t first = lower_bound(file->calls, file->call_count, sizeof(**calls), &line,
-				   compare_with_line);
-	size_t end = lower_bound(file->calls, file->call_count, sizeof(**calls),
-				 &(uint64_t){ line + 1 }, compare_with_line);
+	size_t first = PARTITION_POINT(i, file->call_count, file->calls[i].at.line < line);
+	size_t end = PARTITION_POINT(i, file->call_count, file->calls[i].at.line <= line);
 
 	*calls = end > first ? &file->calls[first] : NULL;
 	return end - first;

@@ -76,7 +76,6 @@ static int find_entry(struct range_counts *counts, const struct address_map *ima
 		.isa = range->isa,
 		.branched = branched,
 	};
-	struct range_total *entry;
 
 	HASH_FIND(hh, counts->entries, &key, sizeof(key), *found);
 	if (*found)
@@ -85,16 +84,9 @@ static int find_entry(struct range_counts *counts, const struct address_map *ima
 		return diag_fail(counts->diag, ERR_LIMIT,
 				 "the trace has more than %d different ranges; is it damaged?",
 				 RANGE_TOTALS_MAX);
-	entry = malloc(sizeof(*entry));
-	if (entry) {
-		*entry = (struct range_total){ .key = key, .last = range->last };
-		HASH_ADD(hh, counts->entries, key, sizeof(key), entry);
-	}
-	if (!entry || !HASH_ADDED(entry)) {
-		free(entry);
+	if (!(*found = HASH_ADD_NEW(counts->entries, key, &key, sizeof(key))))
 		return diag_no_memory(counts->diag);
-	}
-	*found = entry;
+	(*found)->last = range->last;
 	return 0;
 }
 
