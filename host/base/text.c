@@ -250,9 +250,8 @@ const char *text_find_phrase(const char *text, const char *phrase, const char **
 	size_t rare = strcspn(phrase, "_Bbk");
 	const char letter[] = { tolower((uint8_t)phrase[rare]), toupper((uint8_t)phrase[rare]), 0 };
 
-	for (const char *at = text; (at = strpbrk(at, letter)); at++) {
+	for (const char *at = text; (at = strpbrk(at, letter)); at++)
 		if ((size_t)(at - text) >= rare && (*end = skip_phrase(at - rare, phrase)))
 			return at - rare;
-	}
 	return NULL;
 }

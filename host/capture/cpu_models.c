@@ -1,4 +1,4 @@
-#include "capture/cpu_models.h"
+#include "capture/capture.h"
 
 #include <ctype.h>
 
@@ -59,10 +59,9 @@ static const char *name_key(const char *name, char key[KEY_SIZE])
 {
 	size_t size = 0;
 
-	for (; *name && size < KEY_SIZE - 1; name++) {
+	for (; *name && size < KEY_SIZE - 1; name++)
 		if (isalnum((uint8_t)*name))
 			key[size++] = (char)tolower((uint8_t)*name);
-	}
 	key[size] = '\0';
 	return strncmp(key, "cortex", 6) ? key : key + 6;
 }
@@ -71,20 +70,18 @@ const struct cpu_model *cpu_model_find(const char *name)
 {
 	char wanted[KEY_SIZE], known[KEY_SIZE];
 
-	for (size_t i = 0; i < cpu_model_count; i++) {
+	for (size_t i = 0; i < cpu_model_count; i++)
 		if (!strcmp(name_key(name, wanted), name_key(cpu_models[i].name, known)))
 			return &cpu_models[i];
-	}
 	return NULL;
 }
 
 void cpu_model_describe(const struct cpu_model *model, struct trace_source *source)
 {
 	trace_source_init(source, model->protocol, model->profile);
-	for (size_t reg = 0; reg < TRACE_REGISTER_COUNT; reg++) {
+	for (size_t reg = 0; reg < TRACE_REGISTER_COUNT; reg++)
 		if (model->registers[reg])
 			source->registers[reg] = model->registers[reg];
-	}
 }
 
 enum cpu_profile cpu_profile_of(const char *name)

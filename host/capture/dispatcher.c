@@ -109,10 +109,9 @@ static bool select_source(struct dispatcher *dispatcher)
 static int collect_sources(struct dispatcher *dispatcher, const struct trace_buffer *trace)
 {
 	dispatcher->sources.count = 0;
-	for (size_t i = 0; i < trace->source_count; i++) {
+	for (size_t i = 0; i < trace->source_count; i++)
 		if (!array_push(&dispatcher->sources, trace->sources[i]))
 			return diag_no_memory(dispatcher->diag);
-	}
 	if (!trace->source_count && options_describe_source(dispatcher->options) &&
 	    !array_push(&dispatcher->sources, described_source(dispatcher)))
 		return diag_no_memory(dispatcher->diag);
@@ -147,10 +146,9 @@ static int place_images(struct dispatcher *dispatcher)
 	if (!first.offset_given)
 		first.offset += buffer->load_offset;
 	err = address_map_add(&dispatcher->images, first);
-	for (size_t i = 0; !err && i < given->mappings.count; i++) {
+	for (size_t i = 0; !err && i < given->mappings.count; i++)
 		if (&given->mappings.items[i] != picked)
 			err = address_map_add(&dispatcher->images, given->mappings.items[i]);
-	}
 	return err;
 }
 
@@ -282,10 +280,9 @@ static int check_selection(const struct dispatcher *dispatcher)
 		return diag_fail(dispatcher->diag, ERR_EMPTY,
 				 "%s: no buffer is called '%s'; it has %s", dispatcher->info->name,
 				 options->buffer, dispatcher->names_seen);
-	for (unsigned int id = 0; id < TRACE_ID_COUNT; id++) {
+	for (unsigned int id = 0; id < TRACE_ID_COUNT; id++)
 		if (dispatcher->ids_seen[id])
 			message_list(ids, sizeof(ids), "0x%02x", id);
-	}
 	if (!ids[0])
 		return 0;
 	return diag_fail(dispatcher->diag, ERR_EMPTY, "%s: no source has ID 0x%02x; it has %s",

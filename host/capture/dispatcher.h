@@ -4,9 +4,50 @@
  */
 #pragma once
 
+#include "base/clock.h"
+#include "capture/buffer.h"
 #include "capture/capture.h"
-#include "capture/size_lookahead.h"
-#include "capture/word_reverser.h"
+
+/* Past either of these, a buffer that is held back goes on with its size unknown. */
+#define LOOKAHEAD_BYTES_MAX        ((size_t)32 << 20)
+#define LOOKAHEAD_MILLISECONDS_MAX 2000
+
+struct held_gap {
+	size_t offset; /* in the held bytes */
+	enum buffer_gap cause;
+	uint64_t missing;
+};
+
+/* Holds a buffer of unknown size back until its end, so that begin() can tell the size. */
+struct size_lookahead {
+	struct buffer_sink next;
+	bool is_holding;
+	struct deadline deadline;
+	struct capture_buffer buffer;
+	uint64_t size;
+	ARRAY(uint8_t) bytes;
+	ARRAY(struct held_gap) gaps;
+	int err; /* from size_lookahead_before_read(), for the next call to return */
+};
+
+struct buffer_sink size_lookahead_init(struct size_lookahead *lookahead, struct buffer_sink next);
+void size_lookahead_free(struct size_lookahead *lookahead);
+
+/* Call before each read, so that a live input is not held up for long. */
+void size_lookahead_before_read(struct size_lookahead *lookahead, const struct input *input);
+
+/* Passes a buffer on with the bytes of each 32-bit word reversed. */
+struct word_reverser {
+	struct buffer_sink next;
+	uint8_t bytes[4096];
+	size_t size;    /* of the partial word that waits in `bytes` */
+	size_t to_skip; /* bytes still to come of a word that a gap cut */
+};
+
+struct buffer_sink word_reverser_init(struct word_reverser *reverser, struct buffer_sink next);
+
+/* Reverses the bytes of each group, and of a shorter last one. */
+void reverse_groups(uint8_t *bytes, size_t size, size_t group_size);
 
 struct dispatcher {
 	const struct capture_options *options;

@@ -1,4 +1,4 @@
-#include "capture/size_lookahead.h"
+#include "capture/dispatcher.h"
 
 static int pass_on(struct size_lookahead *lookahead, size_t start, size_t end)
 {

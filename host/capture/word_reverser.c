@@ -1,4 +1,4 @@
-#include "capture/word_reverser.h"
+#include "capture/dispatcher.h"
 
 #define WORD_SIZE 4
 

@@ -24,11 +24,10 @@ static int by_address_then_preference(const void *left, const void *right)
 static int by_name(const void *left, const void *right)
 {
 	const struct raw_symbol *a = left, *b = right;
-	int order = strcmp(a->symbol.name, b->symbol.name);
 
-	if (!order)
-		order = COMPARE(a->symbol.local, b->symbol.local);
-	return order ? order : COMPARE(a->symbol.start, b->symbol.start);
+	return strcmp(a->symbol.name, b->symbol.name)            ?:
+		       COMPARE(a->symbol.local, b->symbol.local) ?:
+		       COMPARE(a->symbol.start, b->symbol.start);
 }
 
 int symbols_find_functions(struct image *image)

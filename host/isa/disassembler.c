@@ -91,8 +91,7 @@ const char *disassemble(struct disassembler *disassembler,
 
 void disassembler_free(struct disassembler *disassembler)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(disassembler->handles); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(disassembler->handles); i++)
 		if (disassembler->handles[i])
 			cs_close(&disassembler->handles[i]);
-	}
 }

@@ -61,8 +61,7 @@ void catalog_free(struct catalog *catalog);
 int catalog_program(struct catalog *catalog, struct image *image, const struct build_id *id,
 		    struct program **program);
 
-/* The out-of-line function that holds an address; with no symbol there, one named after the
- * address. */
+/* The out-of-line function at an address. With no symbol there, it is named after the address. */
 int catalog_function_at(struct catalog *catalog, struct program *program, uint64_t address,
 			struct function **function);
 int catalog_function_named_after(struct catalog *catalog, struct program *program, uint64_t address,

@@ -1,7 +1,6 @@
 #include "pipeline/pipeline.h"
 
 #include "capture/log/line_prefixes.h"
-#include "decode/coresight/capture_decode.h"
 #include "decode/records/records.h"
 
 /* The decoders of one capture. */
@@ -267,4 +266,22 @@ int pipeline_watch(struct pipeline *pipeline, struct input *input,
 	losses_note(&pipeline->events.losses, input->name, input->diag);
 	close_run(&run);
 	return err;
+}
+
+int listing_run(const char *path, const struct capture_options *options,
+		const struct decode_sink *sink, struct line_writer *writer,
+		struct capture_summary *summary)
+{
+	struct diag *diag = writer->output->diag;
+	struct capture_options flushing = *options;
+
+	flushing.before_read = line_writer_before_read;
+	flushing.ctx = writer;
+
+	int err = capture_decode(path, &flushing, sink, diag, summary);
+	int write_err = line_writer_flush(writer);
+
+	if (err || write_err)
+		return err ? err : write_err;
+	return capture_summary_report(summary, diag);
 }

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "analysis/filter/filter.h"
+#include "capture/capture.h"
 #include "decode/callstack/trace_reader.h"
+#include "decode/coresight/capture_decode.h"
 #include "decode/coresight/summary.h"
 #include "decode/records/nesting.h"
+#include "view/listing/line_writer.h"
 
 /* Where calls are taken from. A log may hold both kinds, and each call must count only once. */
 enum source_kind {
@@ -63,3 +66,19 @@ int pipeline_finish(struct pipeline *pipeline);
  */
 int pipeline_watch(struct pipeline *pipeline, struct input *input,
 		   const struct capture_sink *observer);
+
+/*
+ * Decodes a capture into a listing. The sink writes its lines to `writer`, which is flushed
+ * whenever a live input waits, and before the losses are reported. Fails, with the reason, if there
+ * was nothing to list. Free the summary even then.
+ */
+int listing_run(const char *path, const struct capture_options *options,
+		const struct decode_sink *sink, struct line_writer *writer,
+		struct capture_summary *summary);
+
+/*
+ * Writes any CoreSight capture as a snapshot directory, with its code, and notes the losses. No
+ * file name comes from the capture. The files appear in `directory` only if all went well.
+ */
+int snapshot_write(const char *capture, const struct capture_options *options,
+		   const char *directory, struct diag *diag);

@@ -2,7 +2,7 @@
  * The trace of a snapshot. The format has no way to mark a gap, so each unbroken piece of a buffer
  * becomes a buffer of its own. Formatter frames from a trace port are saved as if in memory.
  */
-#include "pipeline/snapshot_write.h"
+#include "pipeline/pipeline.h"
 
 #include <unistd.h>
 
@@ -126,10 +126,9 @@ static int describe_piece(struct snapshot_writer *writer, const struct trace_dec
 
 static bool has_instruction_trace(const struct trace_decoder *decoder)
 {
-	for (size_t i = 0; i < trace_decoder_source_count(decoder); i++) {
+	for (size_t i = 0; i < trace_decoder_source_count(decoder); i++)
 		if (trace_decoder_source_stats(decoder, i)->has_sync)
 			return true;
-	}
 	return false;
 }
 

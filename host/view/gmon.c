@@ -1,4 +1,4 @@
-#include "view/gmon.h"
+#include "view/totals.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -124,17 +124,9 @@ static int by_address(const void *left, const void *right)
 		       ((const struct sample *)right)->address);
 }
 
-static void put_histogram(struct writer *writer)
+static void add_cost(struct sample *sum, const struct sample *more)
 {
-	struct sample *samples = writer->samples.items;
-
-	array_sort(&writer->samples, by_address);
-	for (size_t i = 0; i < writer->samples.count; i++) {
-		if (i + 1 < writer->samples.count && samples[i + 1].address == samples[i].address)
-			samples[i + 1].cost += samples[i].cost;
-		else
-			put_bin(writer, samples[i]);
-	}
+	sum->cost += more->cost;
 }
 
 static void put_arc(const struct writer *writer, const struct call *call, uint64_t count)
@@ -217,7 +209,9 @@ int gmon_write(FILE *file, const struct profile *profile, const struct program *
 	fputs("gmon", file);
 	put_number(&writer, GMON_VERSION, 4);
 	fwrite(spare, sizeof(spare), 1, file);
-	put_histogram(&writer);
+	array_merge(&writer.samples, by_address, add_cost);
+	for (size_t i = 0; i < writer.samples.count; i++)
+		put_bin(&writer, writer.samples.items[i]);
 	for (size_t i = 0; i < profile->calls.count; i++)
 		if (is_arc_of(profile->catalog->calls.items[i], program))
 			put_arc(&writer, profile->catalog->calls.items[i],

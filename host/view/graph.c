@@ -1,4 +1,4 @@
-#include "view/graph.h"
+#include "view/totals.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "view/report.h"
+#include "view/totals.h"
 
 #include <inttypes.h>
 

@@ -3,10 +3,9 @@
 
 #include "fuzz/fuzz.h"
 #include "view/listing/flow_listing.h"
-#include "pipeline/listing.h"
-#include "view/listing/packet_listing.h"
 #include "pipeline/pipeline.h"
-#include "view/info.h"
+#include "view/listing/packet_listing.h"
+#include "view/totals.h"
 #include "analysis/profile/call_graph.h"
 
 static const struct {

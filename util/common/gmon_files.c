@@ -1,5 +1,5 @@
 #include "common/analysis.h"
-#include "view/gmon.h"
+#include "view/totals.h"
 
 static bool big_endian;
 

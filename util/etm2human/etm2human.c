@@ -5,10 +5,10 @@
 #include "common/coresight_options.h"
 #include "common/image_options.h"
 #include "decode/coresight/registers.h"
-#include "pipeline/listing.h"
-#include "view/info.h"
+#include "pipeline/pipeline.h"
 #include "view/listing/flow_listing.h"
 #include "view/listing/packet_listing.h"
+#include "view/totals.h"
 
 /* The OMAP3 kernel driver's ETMCR, without what -C and -c choose. */
 #define BASE_ETMCR             0x091a

@@ -1,5 +1,5 @@
 #include "fwtrace/line_views.h"
-#include "view/lines/annotate.h"
+#include "view/lines/views.h"
 
 static struct annotate_options annotate = { .paths = &source_remaps, .context = 3 };
 static bool disassemble_lines;

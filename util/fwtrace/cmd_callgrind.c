@@ -1,5 +1,5 @@
 #include "fwtrace/line_views.h"
-#include "view/lines/callgrind.h"
+#include "view/lines/views.h"
 
 static struct callgrind_options callgrind = { .paths = &source_remaps,
 					      .selection = &source_selection };

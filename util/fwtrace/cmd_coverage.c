@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "fwtrace/line_views.h"
-#include "view/lines/coverage.h"
+#include "view/lines/views.h"
 
 static bool summary, keep_missing;
 static size_t capture_count;

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "common/analysis.h"
-#include "view/graph.h"
+#include "view/totals.h"
 
 /* dot's time grows much faster than the graph, and nobody could read the picture. */
 #define DRAWN_EDGES_MAX 5000

@@ -1,4 +1,4 @@
-#include "view/info.h"
+#include "view/totals.h"
 
 #include "common/analysis.h"
 

@@ -1,7 +1,7 @@
 #include "common/cli.h"
 #include "common/coresight_options.h"
 #include "common/image_options.h"
-#include "pipeline/listing.h"
+#include "pipeline/pipeline.h"
 #include "view/listing/packet_listing.h"
 
 static struct line_writer writer;

@@ -1,5 +1,5 @@
 #include "common/analysis.h"
-#include "view/report.h"
+#include "view/totals.h"
 
 static struct report_options report;
 static bool csv, noisy, order_given;

@@ -1,6 +1,6 @@
 #include "common/coresight_options.h"
 #include "common/image_options.h"
-#include "pipeline/snapshot_write.h"
+#include "pipeline/pipeline.h"
 
 static const char *directory;
 

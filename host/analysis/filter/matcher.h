@@ -3,8 +3,7 @@
 
 #include "analysis/filter/selection.h"
 
-/* The match of a function or of a stack frame. With no pattern of a kind, --hide apart, all match.
- */
+/* Bits for a function or a stack frame. With no --function, or no --source, all match it. */
 #define MATCH_FUNCTION   1u  /* it, or a caller, matches --function */
 #define MATCH_HIDE       2u  /* it, or a caller, matches --hide */
 #define MATCH_SOURCE     4u  /* it matches --source */

@@ -15,6 +15,14 @@ static int by_ends(const void *left, const void *right)
 					COMPARE(a->callee, b->callee);
 }
 
+static void add_edge(struct graph_edge *sum, const struct graph_edge *more)
+{
+	sum->calls += more->calls;
+	sum->total += more->total;
+	sum->weight += more->weight;
+	sum->open_at_crash |= more->open_at_crash;
+}
+
 static bool add_nodes(struct call_graph *graph)
 {
 	const struct profile *profile = graph->profile;
@@ -34,7 +42,6 @@ static bool add_nodes(struct call_graph *graph)
 static bool add_edges(struct call_graph *graph)
 {
 	const struct profile *profile = graph->profile;
-	struct graph_edge *last = NULL;
 
 	for (size_t i = 0; i < profile->calls.count; i++) {
 		const struct call *call = profile->catalog->calls.items[i];
@@ -43,31 +50,16 @@ static bool add_edges(struct call_graph *graph)
 					   .callee = &graph->nodes.items[call->callee->id],
 					   .calls = cost->count,
 					   .total = cost->total,
+					   .weight = profile->unit ? cost->total : cost->count,
 					   .open_at_crash = cost->open_at_crash };
 
 		if ((cost->count || cost->total) && !array_push(&graph->edges, edge))
 			return false;
 	}
-	array_sort(&graph->edges, by_ends);
-
-	size_t sites = graph->edges.count;
-
-	graph->edges.count = 0;
-	for (size_t i = 0; i < sites; i++) {
-		struct graph_edge edge = graph->edges.items[i];
-
-		if (last && !by_ends(last, &edge)) {
-			last->calls += edge.calls;
-			last->total += edge.total;
-			last->open_at_crash |= edge.open_at_crash;
-		} else {
-			if (!edge.caller->edge_count++)
-				edge.caller->first_edge = graph->edges.count;
-			last = &graph->edges.items[graph->edges.count++];
-			*last = edge;
-		}
-		last->weight = profile->unit ? last->total : last->calls;
-	}
+	array_merge(&graph->edges, by_ends, add_edge);
+	for (size_t i = 0; i < graph->edges.count; i++)
+		if (!graph->edges.items[i].caller->edge_count++)
+			graph->edges.items[i].caller->first_edge = i;
 	return true;
 }
 

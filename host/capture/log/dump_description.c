@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "capture/cpu_models.h"
+#include "capture/capture.h"
 
 #define VALUE_SIZE (CONSOLE_PAYLOAD_MAX + 1)
 

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/util.h"
-#include "capture/word_reverser.h"
+#include "capture/dispatcher.h"
 
 #define SEPARATORS " \t,"
 /* How many words of other text may stand before an address. */

@@ -36,10 +36,9 @@ static bool has_build_id(const struct image *image, const struct build_id *id)
 {
 	size_t size = MIN(image->build_id.size, id->size);
 
-	for (size_t i = size; i < id->size; i++) {
+	for (size_t i = size; i < id->size; i++)
 		if (id->bytes[i])
 			return false;
-	}
 	return size && !memcmp(image->build_id.bytes, id->bytes, size);
 }
 
@@ -128,10 +127,9 @@ int perf_processes_init(struct perf_processes *processes, const struct address_m
 	*processes = (struct perf_processes){ .given = given ? given : &none,
 					      .name = name,
 					      .diag = diag };
-	for (size_t i = 0; !err && i < processes->given->mappings.count; i++) {
+	for (size_t i = 0; !err && i < processes->given->mappings.count; i++)
 		if (processes->given->mappings.items[i].offset_given)
 			err = place_everywhere(processes, processes->given->mappings.items[i]);
-	}
 	return err;
 }
 

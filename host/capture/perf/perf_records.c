@@ -205,9 +205,8 @@ static const struct record_handler {
 
 int perf_take_record(struct perf_reader *perf, const struct perf_record *record)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)
 		if (handlers[i].type == record->type && record->size >= handlers[i].min_size)
 			return handlers[i].take(perf, record);
-	}
 	return 0;
 }

@@ -33,10 +33,9 @@ static const struct unit_format {
 
 static const struct unit_format *format_of(uint64_t magic)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
 		if (formats[i].magic == magic)
 			return &formats[i];
-	}
 	return NULL;
 }
 
@@ -102,9 +101,8 @@ const char *perf_units_parse(struct perf_units *units, const uint8_t *bytes, siz
 
 struct perf_unit *perf_units_find(const struct perf_units *units, uint32_t cpu)
 {
-	for (size_t i = 0; i < units->list.count; i++) {
+	for (size_t i = 0; i < units->list.count; i++)
 		if (units->list.items[i].cpu == cpu)
 			return &units->list.items[i];
-	}
 	return NULL;
 }

@@ -1,4 +1,4 @@
-#include "capture/snapshot/ini_file.h"
+#include "capture/snapshot/snapshot.h"
 
 #include <ctype.h>
 #include <ini.h>

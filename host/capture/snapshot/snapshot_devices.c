@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-#include "capture/cpu_models.h"
+#include "capture/capture.h"
 #include "capture/snapshot/snapshot.h"
 
 /* ITMTCR and STMTCSR have the trace ID in the same bits. */
@@ -199,10 +199,9 @@ static struct traced_core *share_memory(const struct snapshot *snapshot)
 {
 	struct traced_core *owner = NULL;
 
-	for (size_t i = 0; !owner && i < snapshot->devices.count; i++) {
+	for (size_t i = 0; !owner && i < snapshot->devices.count; i++)
 		if (snapshot->devices.items[i].core.dump_count)
 			owner = &snapshot->devices.items[i].core;
-	}
 	for (size_t i = 0; owner && i < snapshot->devices.count; i++) {
 		struct traced_core *core = &snapshot->devices.items[i].core;
 
@@ -252,10 +251,9 @@ void snapshot_free_devices(struct snapshot *snapshot)
 		ini_file_free(&snapshot->devices.items[i].ini);
 		free(snapshot->devices.items[i].dumps.items);
 	}
-	for (size_t i = 0; i < snapshot->files.count; i++) {
+	for (size_t i = 0; i < snapshot->files.count; i++)
 		if (snapshot->files.items[i].size)
 			munmap(snapshot->files.items[i].bytes, snapshot->files.items[i].size);
-	}
 	free(snapshot->devices.items);
 	free(snapshot->files.items);
 }

@@ -19,11 +19,10 @@ static void match_case(char *path, char *part)
 		part[-1] = '/';
 		if (!directory)
 			return;
-		for (const struct dirent *entry; (entry = readdir(directory));) {
+		for (const struct dirent *entry; (entry = readdir(directory));)
 			if (strlen(entry->d_name) == length &&
 			    !strncasecmp(entry->d_name, part, length))
 				memcpy(part, entry->d_name, length);
-		}
 		closedir(directory);
 		part += length + (part[length] != '\0');
 	}

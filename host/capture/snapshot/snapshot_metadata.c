@@ -1,7 +1,6 @@
 #include "capture/snapshot/snapshot_metadata.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 
 #define FILE_NAME_SIZE 48
 #define CORE_PREFIX    "cpu_"
@@ -20,10 +19,9 @@ int snapshot_metadata_past_limit(const struct snapshot_metadata *metadata, int l
 static void make_safe(char safe[SNAPSHOT_NAME_SIZE], const char *name)
 {
 	snprintf(safe, NAME_STEM_MAX, "%s", name);
-	for (; *safe; safe++) {
+	for (; *safe; safe++)
 		if (!isalnum((uint8_t)*safe) && *safe != '-')
 			*safe = '_';
-	}
 }
 
 /* No safe name has a dot in it, so one with a dot and its own number is unique. */
@@ -38,10 +36,9 @@ int snapshot_metadata_add_buffer(struct snapshot_metadata *metadata, const char 
 	struct written_buffer buffer = { .is_formatted = is_formatted };
 
 	make_safe(buffer.name, name);
-	for (size_t i = 0; i < metadata->buffers.count; i++) {
+	for (size_t i = 0; i < metadata->buffers.count; i++)
 		if (!strcasecmp(buffer.name, metadata->buffers.items[i].name))
 			make_unique(buffer.name, metadata->buffers.count);
-	}
 	return array_push(&metadata->buffers, buffer) ? 0 : ERR_MEMORY;
 }
 
@@ -93,10 +90,9 @@ static int print_dumps(struct snapshot_metadata *metadata, FILE *file,
 {
 	int count = 0, err = 0;
 
-	for (size_t i = 0; !err && core && i < core->dump_count; i++) {
+	for (size_t i = 0; !err && core && i < core->dump_count; i++)
 		if (core->dumps[i].size)
 			err = print_dump(metadata, file, count++, &core->dumps[i]);
-	}
 	for (size_t m = 0; m < images->mappings.count; m++) {
 		const struct mapping *mapping = &images->mappings.items[m];
 		const struct image *image = mapping->image;
@@ -132,10 +128,9 @@ static const char *cpu_model_name(const struct trace_source *source)
 
 	if (source->protocol->snapshot.core_type)
 		return source->protocol->snapshot.core_type;
-	for (size_t i = 0; i < ARRAY_SIZE(well_known); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(well_known); i++)
 		if (!strcasecmp(type, well_known[i]))
 			return well_known[i];
-	}
 	return architectures[source->protocol->armv8 && strcasecmp(type, "Cortex-M7")]
 			    [source->profile];
 }
@@ -219,11 +214,10 @@ static void print_source(FILE *file, const char *name, const struct trace_source
 	if (protocol->snapshot.minor_version)
 		fprintf(file, ".%u", protocol->snapshot.minor_version(source));
 	fputs("\n\n[regs]\n", file);
-	for (enum trace_register reg = 0; reg < TRACE_REGISTER_COUNT; reg++) {
+	for (enum trace_register reg = 0; reg < TRACE_REGISTER_COUNT; reg++)
 		if (trace_register_applies(reg, source->protocol))
 			fprintf(file, "%s=0x%08X\n", trace_register_name(reg),
 				register_value(source, reg));
-	}
 }
 
 int snapshot_metadata_add_source(struct snapshot_metadata *metadata,
@@ -243,10 +237,9 @@ int snapshot_metadata_add_source(struct snapshot_metadata *metadata,
 	make_safe(written.name, source->name[0] ? source->name : "etm");
 	if (!strncasecmp(written.name, CORE_PREFIX, strlen(CORE_PREFIX)))
 		make_unique(written.name, number);
-	for (size_t i = 0; i < number; i++) {
+	for (size_t i = 0; i < number; i++)
 		if (!strcasecmp(written.name, metadata->sources.items[i].name))
 			make_unique(written.name, number);
-	}
 	if (!array_push(&metadata->sources, written))
 		return ERR_MEMORY;
 	sprintf(name, "source_%zu.ini", number);

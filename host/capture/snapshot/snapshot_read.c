@@ -77,10 +77,9 @@ static int find_sources(struct snapshot_reader *reader, const char *buffer)
 		for (size_t i = 0; !err && i < snapshot->devices.count; i++)
 			err = add_source(reader, &snapshot->devices.items[i]);
 	}
-	for (size_t i = 0; !err && i < reader->links.count; i++) {
+	for (size_t i = 0; !err && i < reader->links.count; i++)
 		if (!strcasecmp(reader->links.items[i].buffer, buffer))
 			err = add_source(reader, reader->links.items[i].device);
-	}
 	return err;
 }
 

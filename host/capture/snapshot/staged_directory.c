@@ -1,4 +1,4 @@
-#include "capture/snapshot/staged_directory.h"
+#include "capture/snapshot/snapshot_metadata.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -81,14 +81,13 @@ static int check_replaceable(const struct staged_directory *directory, DIR *stag
 	struct stat status;
 	bool is_ours = !fstatat(target, index, &status, AT_SYMLINK_NOFOLLOW);
 
-	for (const char *name; (name = next_file(staging));) {
+	for (const char *name; (name = next_file(staging));)
 		if (!fstatat(target, name, &status, AT_SYMLINK_NOFOLLOW) &&
 		    (!is_ours || S_ISDIR(status.st_mode)))
 			return diag_fail(
 				directory->diag, ERR_IO,
 				"%s: will not replace %s, which is no part of an earlier result",
 				directory->path, name);
-	}
 	return 0;
 }
 
@@ -102,10 +101,9 @@ static int move_files(const struct staged_directory *directory, DIR *staging, co
 	int err = check_replaceable(directory, staging, target, index);
 
 	rewinddir(staging);
-	for (const char *name; !err && (name = next_file(staging));) {
+	for (const char *name; !err && (name = next_file(staging));)
 		if (strcmp(name, index) && renameat(dirfd(staging), name, target, name))
 			err = staged_directory_fail(directory);
-	}
 	if (!err && renameat(dirfd(staging), index, target, index))
 		err = staged_directory_fail(directory);
 	close(target);

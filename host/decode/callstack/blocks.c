@@ -167,11 +167,9 @@ int blocks_find_slowly(struct blocks *blocks, const struct address_map *images,
 	unsigned int hash;
 
 	HASH_VALUE(&key, sizeof(key), hash);
-	HASH_FIND_BYHASHVALUE(hh, blocks->all, &key, sizeof(key), hash, block);
-	if (block) {
-		*found = block;
+	HASH_FIND_BYHASHVALUE(hh, blocks->all, &key, sizeof(key), hash, *found);
+	if (*found)
 		return 0;
-	}
 	block = calloc(1, sizeof(*block) + range->count * sizeof(struct subrange));
 	if (!block)
 		return diag_no_memory(blocks->catalog->diag);

@@ -24,8 +24,8 @@ struct edge_counts {
 	uint64_t ranges; /* how many have been counted */
 
 	struct edge *last; /* the edge taken last; NULL while not counting */
-	uint64_t spent,
-		charged; /* the cost so far, and how much of it call paths have been given */
+	uint64_t spent;    /* the cost so far */
+	uint64_t charged;  /* how much of it the call paths have been given */
 	uint64_t base_return_address;
 	uint32_t starts; /* how often counting has started; it wraps */
 };

@@ -28,19 +28,17 @@ static bool has_code(const struct capture_buffer *buffer, const struct trace_sou
 {
 	const struct traced_core *core = source->user;
 
-	for (size_t i = 0; i < buffer->images->mappings.count; i++) {
+	for (size_t i = 0; i < buffer->images->mappings.count; i++)
 		if (buffer->images->mappings.items[i].image->segment_count)
 			return true;
-	}
 	return core && core->dump_count;
 }
 
 static bool has_decoded_source(const struct trace_buffer *trace)
 {
-	for (size_t i = 0; i < trace->source_count; i++) {
+	for (size_t i = 0; i < trace->source_count; i++)
 		if (trace->sources[i].protocol)
 			return true;
-	}
 	return false;
 }
 
@@ -77,10 +75,9 @@ int capture_summary_add(struct capture_summary *summary, const struct capture_bu
 			summary->decoded_flow && trace_source_has_instructions(source);
 		summary->had_code |= has_code(buffer, source);
 	}
-	for (unsigned int id = 0; id < TRACE_ID_COUNT; id++) {
+	for (unsigned int id = 0; id < TRACE_ID_COUNT; id++)
 		if (!is_described[id])
 			summary->totals.undescribed_bytes[id] += whole->id_bytes[id];
-	}
 	summary->bytes_lost += whole->bytes_lost;
 	summary->wrapped_buffers += buffer->wrapped;
 	summary->filled_buffers += buffer->filled;

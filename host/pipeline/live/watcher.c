@@ -6,8 +6,7 @@
 
 #include "capture/transport/thread_queue.h"
 #include "pipeline/pipeline.h"
-#include "view/live/plain_text.h"
-#include "view/live/screen.h"
+#include "view/live/live.h"
 
 /* Patterns see a longer line in overlapping pieces. */
 #define MATCHED_LINE_MAX 4096

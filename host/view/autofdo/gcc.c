@@ -108,12 +108,6 @@ static void put_functions(struct writer *writer, const struct samples *samples)
 	}
 }
 
-static void put_modules(struct writer *writer, const struct samples *samples)
-{
-	(void)samples;
-	put32(writer, 0);
-}
-
 static void put_section(struct writer *writer, uint32_t tag,
 			void (*put)(struct writer *, const struct samples *),
 			const struct samples *samples)
@@ -135,5 +129,7 @@ void autofdo_write_gcc(FILE *file, const struct samples *samples)
 	put32(&writer, 0);
 	put_section(&writer, TAG_NAMES, put_names, samples);
 	put_section(&writer, TAG_FUNCTIONS, put_functions, samples);
-	put_section(&writer, TAG_MODULES, put_modules, samples);
+	put32(&writer, TAG_MODULES);
+	put32(&writer, sizeof(uint32_t));
+	put32(&writer, 0); /* the number of modules */
 }

@@ -211,18 +211,13 @@ static int add_function(struct builder *b, struct program *program)
 static int by_location(const void *left, const void *right)
 {
 	const struct sample *a = *(struct sample *const *)left, *b = *(struct sample *const *)right;
-	const int order[] = {
-		COMPARE(a->key.kind, b->key.kind),
-		COMPARE(a->key.offset, b->key.offset),
-		COMPARE(a->key.discriminator, b->key.discriminator),
-		COMPARE(b->total, a->total),
-		COMPARE(b->count, a->count),
-	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
-		if (order[i])
-			return order[i];
-	return a->key.name ? strcmp(a->key.name->text, b->key.name->text) : 0;
+	return COMPARE(a->key.kind, b->key.kind)                           ?:
+		       COMPARE(a->key.offset, b->key.offset)               ?:
+		       COMPARE(a->key.discriminator, b->key.discriminator) ?:
+		       COMPARE(b->total, a->total)                         ?:
+		       COMPARE(b->count, a->count)                         ?:
+		       (a->key.name ? strcmp(a->key.name->text, b->key.name->text) : 0);
 }
 
 static void total_and_sort(struct sample *sample)

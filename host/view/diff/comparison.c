@@ -3,9 +3,8 @@
 static int by_identity(const void *left, const void *right)
 {
 	const struct change *a = left, *b = right;
-	int order = strcmp(a->name, b->name);
 
-	return order ? order : strcmp(a->file ? a->file : "", b->file ? b->file : "");
+	return strcmp(a->name, b->name) ?: strcmp(a->file ? a->file : "", b->file ? b->file : "");
 }
 
 static bool add_side(struct comparison *comparison, const struct profile *profile, enum side side)
@@ -87,9 +86,8 @@ void comparison_free(struct comparison *comparison)
 static int by_growth(const void *left, const void *right)
 {
 	const struct change *a = left, *b = right;
-	int order = COMPARE(b->growth, a->growth);
 
-	return order ? order : by_identity(a, b);
+	return COMPARE(b->growth, a->growth) ?: by_identity(a, b);
 }
 
 static double growth_of(const uint64_t values[2])

@@ -5,7 +5,7 @@
 
 #include "analysis/profile/profile.h"
 #include "view/amount.h"
-#include "view/report.h"
+#include "view/totals.h"
 
 enum side {
 	OLD,

@@ -1,4 +1,4 @@
-#include "view/lines/annotate.h"
+#include "view/lines/views.h"
 
 #include <inttypes.h>
 

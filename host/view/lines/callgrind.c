@@ -1,4 +1,4 @@
-#include "view/lines/callgrind.h"
+#include "view/lines/views.h"
 
 #include <inttypes.h>
 
@@ -123,17 +123,12 @@ static void add_calls(struct writer *w)
 static int by_position(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
-	const int order[] = {
-		COMPARE(a->function->id, b->function->id),
-		source_line_compare(&a->at, &b->at),
-		COMPARE(a->address, b->address),
-		COMPARE(a->callee ? a->callee->id + 1 : 0, b->callee ? b->callee->id + 1 : 0),
-	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
-		if (order[i])
-			return order[i];
-	return 0;
+	return COMPARE(a->function->id, b->function->id)   ?:
+		       source_line_compare(&a->at, &b->at) ?:
+		       COMPARE(a->address, b->address)     ?:
+		       COMPARE(a->callee ? a->callee->id + 1 : 0,
+			       b->callee ? b->callee->id + 1 : 0);
 }
 
 static void add_costs(struct entry *sum, const struct entry *more)

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "base/quote.h"
-#include "view/lines/coverage.h"
+#include "view/lines/views.h"
 
 #define NUMBERS_SIZE 48
 #define WIDTH        100

@@ -38,11 +38,10 @@ static int visit(void *ctx, const struct instruction_count *counts, uint64_t tar
 static int by_line(const void *left, const void *right)
 {
 	const struct placed_instruction *a = left, *b = right;
-	int order = source_line_compare(&a->at, &b->at);
 
-	if (!order)
-		order = COMPARE(a->counts.program->id, b->counts.program->id);
-	return order ? order : COMPARE(a->counts.address, b->counts.address);
+	return source_line_compare(&a->at, &b->at)                           ?:
+		       COMPARE(a->counts.program->id, b->counts.program->id) ?:
+		       COMPARE(a->counts.address, b->counts.address);
 }
 
 int disassembly_build(struct disassembly *disassembly, const struct code_profile *code)

@@ -34,7 +34,7 @@ struct flow_listing {
 	struct listed_source sources[TRACE_ID_COUNT];
 };
 
-/* `info` are those that decoding will fill in; notes take the name from them. */
+/* Decoding will fill in `info`; notes take the capture's name from it. */
 void flow_listing_init(struct flow_listing *listing, struct flow_listing_style style,
 		       struct line_writer *writer, const struct capture_info *info);
 void flow_listing_free(struct flow_listing *listing);

@@ -1,6 +1,5 @@
 #include "view/listing/line_writer.h"
 
-#include <errno.h>
 #include <stdarg.h>
 
 void line_writer_init(struct line_writer *writer, struct output *output)
@@ -17,8 +16,7 @@ int line_writer_flush(struct line_writer *writer)
 	writer->next = writer->text;
 	if (fwrite(writer->text, 1, size, output->file) == size && !fflush(output->file))
 		return 0;
-	return diag_fail(output->diag, ERR_IO, "%s: cannot write: %s", output->name,
-			 strerror(errno));
+	return diag_cannot_write(output->diag, output->name);
 }
 
 void line_writer_before_read(void *ctx, const struct input *input)
@@ -39,10 +37,9 @@ int line_writer_print(struct line_writer *writer, const char *format, ...)
 	char *end = writer->next;
 
 	/* Names come from the user's files, and must not break the line or drive the terminal. */
-	for (; *end; end++) {
+	for (; *end; end++)
 		if ((uint8_t)*end < ' ' || *end == 0x7f)
 			*end = '?';
-	}
 	*end++ = '\n';
 	return line_writer_commit(writer, end);
 }

@@ -1,4 +1,4 @@
-#include "view/live/screen.h"
+#include "view/live/live.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "view/live/plain_text.h"
+#include "view/live/live.h"
 
 #include "base/util.h"
 #include "support/unit.h"

@@ -52,9 +52,7 @@ int code_walk(const struct code_profile *profile, struct program *program, uint6
 		if (next < stop && ran[next].address == address)
 			here = ran[next++];
 
-		/*
-		 * Never skip an executed instruction, even where the image says that there is data.
-		 */
+		/* Never skip an executed instruction, even where the image says it is data. */
 		uint64_t limit = next < stop ? ran[next].address : end;
 
 		if (!here.runs && !find_code(&here, &limit)) {

@@ -1,7 +1,5 @@
 #include "analysis/profile/lines/line_profile.h"
 
-#include "analysis/profile/lines/code_profile.h"
-
 #define ENTRY_HOOK "__cyg_profile_func_enter"
 
 struct function_state {
@@ -171,11 +169,10 @@ static bool list_functions(struct builder *b, struct selection *selection)
 static int by_line(const void *left, const void *right)
 {
 	const struct line_count *a = left, *b = right;
-	int order = source_line_compare(&a->at, &b->at);
 
-	if (!order)
-		order = COMPARE(a->function->id, b->function->id);
-	return order ? order : COMPARE((uintptr_t)a->copy, (uintptr_t)b->copy);
+	return source_line_compare(&a->at, &b->at)               ?:
+		       COMPARE(a->function->id, b->function->id) ?:
+		       COMPARE((uintptr_t)a->copy, (uintptr_t)b->copy);
 }
 
 static void merge_lines(struct builder *b)
@@ -205,9 +202,9 @@ static void merge_lines(struct builder *b)
 static int by_function(const void *left, const void *right)
 {
 	const struct function_count *a = left, *b = right;
-	int order = source_line_compare(&a->at, &b->at);
 
-	return order ? order : strcmp(a->function->linkage_name, b->function->linkage_name);
+	return source_line_compare(&a->at, &b->at) ?:
+		       strcmp(a->function->linkage_name, b->function->linkage_name);
 }
 
 /* Two boot stages may be built from one source file. */
@@ -219,9 +216,8 @@ static void add_function(struct function_count *sum, const struct function_count
 static int by_branch(const void *left, const void *right)
 {
 	const struct branch_count *a = left, *b = right;
-	int order = source_line_compare(&a->at, &b->at);
 
-	return order ? order : COMPARE(a->order, b->order);
+	return source_line_compare(&a->at, &b->at) ?: COMPARE(a->order, b->order);
 }
 
 static void sort_branches(struct builder *b)
@@ -239,9 +235,8 @@ static void sort_branches(struct builder *b)
 static int by_call(const void *left, const void *right)
 {
 	const struct call_count *a = left, *b = right;
-	int order = source_line_compare(&a->at, &b->at);
 
-	return order ? order : COMPARE(a->callee->id, b->callee->id);
+	return source_line_compare(&a->at, &b->at) ?: COMPARE(a->callee->id, b->callee->id);
 }
 
 static void add_call(struct call_count *sum, const struct call_count *more)
