@@ -32,10 +32,12 @@ enum coresight_error {
 	CORESIGHT_ERR_OPTION = -17,      /* the unit lacks what an option asks for */
 	CORESIGHT_ERR_RESOURCES = -18,   /* too few comparators, counters or selectors */
 	CORESIGHT_ERR_ARGUMENT = -19,
-	CORESIGHT_ERR_BUSY = -20,     /* called from inside another call */
-	CORESIGHT_ERR_EMPTY = -21,    /* there is no capture to read */
-	CORESIGHT_ERR_BAD_READ = -22, /* the buffer gave an invalid word */
-	CORESIGHT_ERR_NO_TRACE = -23, /* the self-test's trace is missing or wrong */
+	CORESIGHT_ERR_BUSY = -20,       /* called from inside another call */
+	CORESIGHT_ERR_EMPTY = -21,      /* there is no capture to read */
+	CORESIGHT_ERR_BAD_READ = -22,   /* the buffer gave an invalid word */
+	CORESIGHT_ERR_NO_TRACE = -23,   /* the self-test's trace is missing or wrong */
+	CORESIGHT_ERR_CLOCK_LOST = -24, /* a clock was turned off while the trace ran */
+	CORESIGHT_ERR_ERRATUM = -25,    /* this revision of the unit does not work */
 };
 
 struct coresight_failure {

@@ -1,6 +1,7 @@
 /* ETE: the ETMv4 driver, with each register offset turned into a system register. */
 #include "coresight_driver.h"
 #include "coresight_etm4.h"
+#include "coresight_trbe.h"
 
 #ifdef CORESIGHT_SYSTEM_REGISTERS
 
@@ -67,13 +68,25 @@ static void ete_write(unsigned int offset, uintptr_t value)
 	}
 }
 
+/*
+ * Trusted Firmware-A by default keeps TRBE, and traps every access to the ETE. Only the first can
+ * be tested without a trap, so it is tested before the ETE is touched.
+ */
+static bool is_kept_by_el3(struct coresight *cs)
+{
+	const struct coresight_driver *sink = cs->path->sink.driver;
+	bool sink_is_trbe = sink && sink->read;
+
+	return sink_is_trbe && coresight_trbe_exists() && coresight_trbe_check_owner(cs);
+}
+
 static void ete_open(struct coresight *cs)
 {
 	if (!CS_FIELD(CORESIGHT_MRS("id_aa64dfr0_el1"), 4, 4))
 		coresight_fail(cs, CORESIGHT_ERR_ABSENT, NULL);
 	else if (coresight_exception_level() == 3)
 		coresight_fail(cs, CORESIGHT_ERR_OPTION, "self-hosted trace at EL3");
-	else
+	else if (!is_kept_by_el3(cs))
 		coresight_etm4_open(cs);
 }
 

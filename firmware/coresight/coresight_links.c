@@ -48,11 +48,16 @@ const struct coresight_driver coresight_replicator = {
 	.start = replicator_start,
 };
 
-/* Stops the TPIU. It then discards its input, and cannot stall a buffer on the same replicator. */
+/*
+ * Stops the TPIU. It then discards its input, and cannot stall a buffer on the same replicator. A
+ * time-out is no failure: a TPIU whose output has no clock cannot flush, as on a Zynq-7000 that
+ * takes that clock from its FPGA.
+ */
 static void tpiu_start(struct coresight *cs)
 {
 	if (!coresight_buffer_flush(cs))
 		coresight_wait_set(cs, BUF_FFSR, BUF_FFSR_STOPPED, CORESIGHT_ERR_FLUSH);
+	cs->failure.error = 0;
 }
 
 const struct coresight_driver coresight_tpiu = {

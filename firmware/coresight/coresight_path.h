@@ -77,6 +77,9 @@ struct coresight_path {
 
 	const uintptr_t *rom_tables; /* for discovery */
 	size_t rom_table_count;
+
+	/* Started for CORESIGHT_TIMESTAMPS. 0 if the chip has none that needs starting. */
+	uintptr_t timestamp_generator;
 };
 
 FWTRACE_END_C

@@ -1,6 +1,14 @@
 /* Starts and stops a whole path, in the order that loses nothing. */
 #include "coresight_driver.h"
 
+#define TIMESTAMP_CNTCR_EN (1u << 0)
+
+static bool clock_is_on(const struct coresight_clock *clock)
+{
+	return clock->action == CORESIGHT_CLOCK_WRITE ||
+	       (coresight_mmio_read32(clock->address) & clock->mask) == clock->value;
+}
+
 static bool set_clock(const struct coresight_clock *clock)
 {
 	uint32_t value = clock->value;
@@ -11,28 +19,65 @@ static bool set_clock(const struct coresight_clock *clock)
 		coresight_mmio_write32(clock->address, value);
 	for (unsigned int n = 0; n < CORESIGHT_POLL_LIMIT; n++) {
 		coresight_barrier();
-		if (clock->action == CORESIGHT_CLOCK_WRITE ||
-		    (coresight_mmio_read32(clock->address) & clock->mask) == clock->value)
+		if (clock_is_on(clock))
 			return true;
 	}
 	return false;
 }
 
+static void fail_at_clock(struct coresight *cs, const struct coresight_clock *clock, int error,
+			  const char *detail)
+{
+	coresight_fail(cs, error, detail);
+	cs->failure.unit = clock->name;
+	cs->failure.address = clock->address;
+}
+
+static int enable_clock(struct coresight *cs, const struct coresight_clock *clock)
+{
+	if (cs->announce)
+		cs->announce(cs, clock->name, clock->address);
+	if (!set_clock(clock))
+		fail_at_clock(cs, clock, CORESIGHT_ERR_CLOCK, NULL);
+	return cs->failure.error;
+}
+
 int coresight_enable_clocks(struct coresight *cs)
 {
-	const struct coresight_clock *clock = cs->path->clocks;
-
-	for (size_t left = cs->path->clock_count; left; left--, clock++) {
-		if (cs->announce)
-			cs->announce(cs, clock->name, clock->address);
-		if (!set_clock(clock)) {
-			coresight_fail(cs, CORESIGHT_ERR_CLOCK, NULL);
-			cs->failure.unit = clock->name;
-			cs->failure.address = clock->address;
-			break;
-		}
-	}
+	for (size_t n = 0; n < cs->path->clock_count && !cs->failure.error; n++)
+		enable_clock(cs, &cs->path->clocks[n]);
 	return cs->failure.error;
+}
+
+/* The generator is left running, since other software may count on it too. */
+static int start_timestamps(struct coresight *cs)
+{
+	const struct coresight_clock generator = { "timestamp generator",
+						   cs->path->timestamp_generator,
+						   TIMESTAMP_CNTCR_EN, TIMESTAMP_CNTCR_EN,
+						   CORESIGHT_CLOCK_SET };
+
+	return cs->options.flags & CORESIGHT_TIMESTAMPS && generator.address ?
+		       enable_clock(cs, &generator) :
+		       0;
+}
+
+/*
+ * pyOCD and probe-rs clear DEMCR.TRCENA as they disconnect. The units may hang the bus while their
+ * clocks are off, so this turns them on again before they are stopped.
+ */
+static void restore_clocks(struct coresight *cs)
+{
+	for (size_t n = 0; n < cs->path->clock_count; n++) {
+		const struct coresight_clock *clock = &cs->path->clocks[n];
+
+		if (clock_is_on(clock))
+			continue;
+		if (!coresight_enable_clocks(cs))
+			fail_at_clock(cs, clock, CORESIGHT_ERR_CLOCK_LOST,
+				      "a debug probe does that as it disconnects");
+		return;
+	}
 }
 
 int coresight_check_options(struct coresight *cs)
@@ -117,7 +162,7 @@ static void start_path(struct coresight *cs)
 	const struct coresight_path *path = cs->path;
 	size_t first_link;
 
-	if (coresight_check_options(cs) || coresight_open_sink(cs))
+	if (coresight_check_options(cs) || start_timestamps(cs) || coresight_open_sink(cs))
 		return;
 	start_unit(cs, &path->sink);
 	first_link = start_links(cs);
@@ -160,9 +205,12 @@ int coresight_stop(struct coresight *cs)
 		return cs->state == CORESIGHT_BUSY ? CORESIGHT_ERR_BUSY : 0;
 	coresight_begin(cs);
 	cs->state = CORESIGHT_BUSY;
+	restore_clocks(cs);
 	stop_unit(cs, &cs->path->source);
 	stop_unit(cs, &cs->path->sink);
 	cs->capture.unflushed = cs->failure.error;
+	if (cs->capture.flags & CORESIGHT_STOP_WHEN_FULL && cs->capture.wrapped)
+		coresight_fail(cs, CORESIGHT_ERR_NO_TRIGGER, NULL);
 	close_links(cs, 0);
 	coresight_close(cs, &cs->path->source);
 	cs->state = CORESIGHT_STOPPED;

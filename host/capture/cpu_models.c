@@ -25,7 +25,7 @@ const struct cpu_model cpu_models[] = {
 	{ "Cortex-M33", ETM4(PROFILE_M, 0x280006e1, 0x4100f421, 0x00000004, 0) },
 	{ "Cortex-M55", ETM4_5_M },
 	{ "Cortex-M85", ETM4_5_M },
-	{ "Cortex-R4", ETM3(PROFILE_R, 0x4104f230, 0x000008a2) },
+	{ "Cortex-R4", ETM3(PROFILE_R, 0x4104f230, 0x000009ba) },
 	{ "Cortex-R5", ETM3(PROFILE_R, 0x4104f230, 0x000008a2) },
 	{ "Cortex-A5", ETM3(PROFILE_A, 0x410cf250, 0x344008f2) },
 	{ "Cortex-A7", ETM3(PROFILE_A, 0x410cf250, 0x344008f2) },

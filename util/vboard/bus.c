@@ -86,6 +86,7 @@ static void write_board(struct machine *machine, uint64_t address, uint32_t valu
 	else if (machine->registers.count < REGISTERS_MAX &&
 		 !array_push(&machine->registers, (struct register_value){ address, value }))
 		abort();
+	coresight_check_clock(&machine->coresight);
 }
 
 static uint32_t read_word(struct machine *machine, uint64_t address)

@@ -39,6 +39,18 @@ int machine_build(struct machine *machine, uint32_t trace_ram_size)
 			coresight_build(&machine->coresight, board->coresight, trace_ram_size);
 }
 
+/* The `in-reset` fault: a boot loader has left the debug logic's reset asserted. */
+static void assert_debug_resets(struct machine *machine)
+{
+	for (unsigned int n = 0; n < machine->coresight.count; n++) {
+		const struct component *component = machine->coresight.components[n];
+		const struct clock_gate *gate = component->spec->out_of_reset;
+
+		if (component->faults & FAULT_IN_RESET && gate)
+			bus_write(machine, gate->address, 4, gate->mask & ~gate->value);
+	}
+}
+
 void machine_reset(struct machine *machine)
 {
 	machine->state = MACHINE_RUNNING;
@@ -53,6 +65,7 @@ void machine_reset(struct machine *machine)
 		memset(device + 1, 0, device->spec->type->size - sizeof(*device));
 	}
 	coresight_reset(&machine->coresight);
+	assert_debug_resets(machine);
 }
 
 void machine_free(struct machine *machine)

@@ -4,7 +4,9 @@
 
 #include "coresight_port/etm.h"
 #include "platform/console.h"
+#include "platform/cpu.h"
 #include "platform/memory.h"
+#include "platform/reg.h"
 #include "platform/tick.h"
 #include "work.h"
 
@@ -61,7 +63,12 @@ static void do_trace(unsigned int rounds)
 {
 	etm_start();
 	work(rounds);
+
+	/* A tick in the last, untraced instructions of the stop would lengthen them. */
+	irq_state_t state = irq_save();
+
 	etm_stop();
+	irq_restore(state);
 }
 
 static void do_tick(unsigned int hz)
@@ -162,6 +169,12 @@ static void do_buffer(unsigned int size)
 	etm_session.path = &path;
 }
 
+/* As a debug probe does to DEMCR when it disconnects. */
+static void do_clear(unsigned int address)
+{
+	reg_write32(address, 0);
+}
+
 static void do_quit(unsigned int status)
 {
 	exit((int)status);
@@ -175,7 +188,7 @@ static const struct {
 	{ "stream", do_stream },       { "spin", do_spin },         { "crash", do_crash },
 	{ "retain", do_retain },       { "recall", do_recall },     { "callback", do_callback },
 	{ "late", do_late },           { "buffer", do_buffer },     { "quit", do_quit },
-	{ "relocated", do_relocated }, { "as_linux", do_as_linux },
+	{ "relocated", do_relocated }, { "as_linux", do_as_linux }, { "clear", do_clear },
 };
 
 static void obey(const char *line)

@@ -76,7 +76,26 @@ def test_stop_when_full_keeps_the_start(trace, board):
     assert int(re.search(r"size=(\d+) .*wrapped=0.* filled=1", result.console)[1]) >= 3840
     assert 5000 < len(decoded) < len(traced)
     assert_same(decoded, traced[:len(decoded)])
+    # The app's own code comes after no more than a little of the driver's.
+    assert decoded.index(function_span(result.elf, "work").start) < 500
     result.assert_opencsd_agrees()
+
+
+@pytest.mark.parametrize("board", ["zynqmp", "zynq7000"])
+def test_stop_when_full_with_a_filter_that_hides_the_driver(trace, image, board):
+    result = trace(board, 1500, SMALL_BUFFER, "trace_option stop_when_full 1",
+                   *ranges("include", [function_span(image(board), "crc")]))
+    decoded = result.decoded()
+    assert "filled=1" in result.console
+    assert_same(decoded, result.stretches[-1].traced[:len(decoded)])
+
+
+@pytest.mark.parametrize("board", ["zynqmp", "stm32h743"])
+def test_the_timestamp_generator_is_started(trace, board):
+    result = trace(board, 8, "trace_option timestamps 1", listing=None)
+    listing = run("fwtrace", "flow", "-e", result.elf, result.log).stdout
+    times = [int(time) for time in re.findall(r"^timestamp (\d+)", listing, re.MULTILINE)]
+    assert len(times) > 3 and 0 < times[0] < times[-1] and times == sorted(times)
 
 
 def ranges(kind, spans):

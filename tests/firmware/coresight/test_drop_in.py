@@ -17,7 +17,7 @@ PUBLIC_HEADERS = ["coresight.h", "coresight_config.h", "coresight_monitor.h", "c
     "clang --target=aarch64-none-elf -O0",
 ])
 def test_the_drivers_need_no_library(compiler, tmp_path):
-    sources = [*sorted(DRIVERS.glob("*.c")), ROOT / "firmware/trace/fwtrace_frame.c"]
+    sources = sorted(DRIVERS.glob("*.c"))
     run(*compiler.split(), "-std=c11", *FLAGS, "-c", *sources, cwd=tmp_path)
     symbols = [line.split()[-2:] for line in
                run("nm", "-A", *tmp_path.glob("*.o")).stdout.splitlines()]
@@ -34,6 +34,42 @@ def test_the_drivers_need_only_the_files_that_the_manual_says_to_copy(tmp_path):
         shutil.copy(ROOT / "firmware/trace" / name, tmp_path / "trace")
     run("arm-none-eabi-gcc", "-mcpu=cortex-m7", "-ffreestanding", "-Itrace", "-fsyntax-only",
         *tmp_path.glob("*/*.c"), cwd=tmp_path)
+
+
+NAMES_ITS_CHIP = """
+#include "coresight.h"
+#include "coresight_chips.h"
+
+static const struct coresight_path path = CORESIGHT_PATH_NRF9160;
+static struct coresight session;
+
+extern "C" int reset(void)
+{
+    session.path = &path;
+    return coresight_start(&session) + coresight_dump(&session, CORESIGHT_CAUSE_REQUEST);
+}
+"""
+
+
+def test_a_cmake_project_names_its_chip_and_links_only_that_chip(tmp_path):
+    (tmp_path / "main.cc").write_text(NAMES_ITS_CHIP)
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.13)
+        set(CMAKE_SYSTEM_NAME Generic)
+        set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+        set(CMAKE_C_COMPILER arm-none-eabi-gcc)
+        set(CMAKE_CXX_COMPILER arm-none-eabi-g++)
+        project(image C CXX)
+        add_compile_options(-mcpu=cortex-m33 -fno-exceptions -ffunction-sections -fdata-sections)
+        add_subdirectory("{DRIVERS}" coresight)
+        add_executable(image main.cc)
+        target_link_libraries(image fwtrace::coresight -nostdlib -Wl,--gc-sections,-e,reset)
+        """)
+    run("cmake", "-S", tmp_path, "-B", tmp_path / "build")
+    run("cmake", "--build", tmp_path / "build")
+    symbols = run("nm", "-j", tmp_path / "build/image").stdout.split()
+    assert {"coresight_nrf9160_links", "coresight_etb10", "fwtrace_frame_text"} <= set(symbols)
+    assert not {"coresight_stm32h7_links", "coresight_etf"} & set(symbols)
 
 
 def test_the_constants_that_the_drivers_repeat_equal_those_of_the_wire_header(tmp_path):

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from support.hardware_trace import TRACE_BOARDS, assert_same
+from support.hardware_trace import TRACE_BOARDS, assert_same, function_span
 from support.project import run
 
 ETM = "ETMv4 at 0xfec40000: "
@@ -29,6 +29,7 @@ FAULTS = [
     ("armv9-generic", "absent", "ETE: no unit in this core"),
     ("armv9-generic", "no-buffer", "TRBE: no on-chip buffer on this chip"),
     ("armv9-generic", "owned", "TRBE: in use by other software"),
+    ("armv9-generic", "trapped", "TRBE: in use by other software"),
     ("armv9-generic", "os-locked", "ETE: writes ignored: its OS lock"),
     ("armv9-generic", "claimed", "ETE: claimed by a debugger"),
     ("armv9-generic", "denied", "ETE: trace denied by AUTHSTATUS"),
@@ -39,7 +40,6 @@ FAULTS = [
     ("zynq7000", "absent", "ETM at 0xf889c000: no unit at that address"),
     ("zynq7000", "claimed", "ETM at 0xf889c000: claimed by a debugger"),
     ("zynq7000", "denied", "ETM at 0xf889c000: trace denied by AUTHSTATUS"),
-    ("zynq7000", "flush-timeout:tpiu", "TPIU at 0xf8803000: the flush timed out"),
     ("zynq7000", "no-buffer", "ETB at 0xf8801000: no on-chip buffer on this chip"),
     ("beagleboard", "locked", "ETM at 0x54010000: writes ignored: it stays locked"),
     ("beagleboard", "unclocked", "ETM at 0x54010000: writes ignored: .*(unclocked|no clock)"),
@@ -89,6 +89,50 @@ def test_a_trigger_that_does_not_arrive_is_named(on_board):
     result = on_board("zynq7000", ["trace_running 0", "trace_option stop_when_full 1", "trace 1"],
                       "--read", "0xf880100c=0", listing=None)
     assert_says(result, "ETB at 0xf8801000: cannot stop when full")
+
+
+def test_a_trigger_that_does_not_reach_a_tmc_is_named(on_board):
+    result = on_board("stm32h743", ["trace_running 0", "trace_option stop_when_full 1", "trace 1"],
+                      "--fault", "silent:cti", listing=None)
+    assert_says(result, "ETF at 0x5c014000: cannot stop when full")
+
+
+def test_a_trigger_that_a_filter_left_unchecked_is_named_at_the_stop(on_board, image):
+    crc = function_span(image("zynq7000"), "crc")
+    result = on_board("zynq7000", ["trace_running 0", "trace_option stop_when_full 1",
+                                   f"trace_range include {crc.start} {crc.stop}", "trace 1500"],
+                      "--fault", "silent:cti", listing=None)
+    assert_says(result, "ETB at 0xf8801000: cannot stop when full")
+    assert "wrapped=1" in result.console and "filled=1" not in result.console
+
+
+def test_a_probe_that_disconnects_is_named(on_board):
+    result = on_board("stm32h743", ["work 4", "clear 0xe000edfc", "work 4"])
+    assert_says(result, "DEMCR at 0xe000edfc: the trace ends early.*debug probe")
+    assert_same(result.decoded(), result.stretches[0].traced)
+
+
+@pytest.mark.parametrize("midr, refused", [(0x410fd460, True), (0x410fd461, True),
+                                           (0x410fd462, False), (0x411fd460, False)])
+def test_a_trbe_with_erratum_1902691_is_refused(on_board, midr, refused):
+    result = on_board("armv9-generic", [], "--reg", f"MIDR={midr}", listing=None)
+    assert ("erratum 1902691" in result.console) == refused == ("sink=TRBE" not in result.console)
+
+
+@pytest.mark.parametrize("board, flags", [
+    ("zynq7000", ["--fault", "flush-timeout:tpiu"]),
+    ("zynqmp", ["--fault", "in-reset"]),
+    ("stm32h743", ["--read", "0x5c001000=0x10016483"]),
+    ("stm32h743", ["--read", "0x5c001000=0x10016480"]),
+])
+def test_what_does_not_prevent_a_trace(on_board, board, flags):
+    result = on_board(board, ["work 4"], *flags)
+    assert_same(result.decoded(), result.stretches[0].traced)
+
+
+def test_a_debug_bus_that_reads_zero_is_named(on_board):
+    result = on_board("stm32h743", [], "--read", "0x5c001000=0", listing=None)
+    assert_says(result, "DBGMCU_IDCODE at 0x5c001000: the register does not read as it must")
 
 
 @pytest.mark.parametrize("board", TRACE_BOARDS)

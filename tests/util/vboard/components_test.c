@@ -153,6 +153,22 @@ static void a_trigger_stops_an_etb_some_words_later(void **state)
 	assert_int_equal(coresight.diagnoses, 0);
 }
 
+static void a_tmc_shows_its_trigger_only_after_the_count(void **state)
+{
+	(void)state;
+	put(SINK_TRG, 5);
+	put(SINK_FFCR, FFCR_STOP_ON_TRIGGER);
+	put(SINK_CTL, 1);
+	unit->spec->type->trigger(unit);
+	send_count(8);
+	assert_int_equal(get(SINK_STS), 0);
+	assert_int_equal(get(SINK_TRG), 3);
+	send_count(200);
+	assert_int_equal(get(SINK_STS), 0xe);
+	assert_int_equal(get(SINK_TRG), 0);
+	assert_int_equal(get(SINK_RWP), 4 * (5 + 1 + 1)); /* with the stop mark */
+}
+
 static void a_wrapped_etf_is_read_from_its_oldest_word(void **state)
 {
 	(void)state;
@@ -204,6 +220,7 @@ int main(void)
 		TEST_ON("source", an_etm4_is_configured_only_once_idle),
 		TEST_ON("etb", an_etb_is_read_with_capture_off_after_a_write_to_rrp),
 		TEST_ON("etb", a_trigger_stops_an_etb_some_words_later),
+		TEST_ON("etf", a_tmc_shows_its_trigger_only_after_the_count),
 		TEST_ON("etf", a_wrapped_etf_is_read_from_its_oldest_word),
 		TEST_ON("etf", an_etf_loses_its_last_frame_without_a_flush),
 		TEST_ON("etf", a_software_fifo_keeps_the_oldest),

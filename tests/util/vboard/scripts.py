@@ -60,10 +60,10 @@ def start_path(board, size=0x1000):
                 *unlocked(0xF8803000, (0x304, 0x1000), (0x304, 0x1040)),
                 *unlocked(0xF8804000, (0, 1))]
     if board == "stm32h743":
-        return ["w e000edfc 1000000", "w 5c001004 700000", *unlocked(SINK[board], *etb),
-                *unlocked(0x5C013000, (0, 1))]
+        return ["w e000edfc 1000000", "w 5c001004 700000", "w 5c005000 1",
+                *unlocked(SINK[board], *etb), *unlocked(0x5C013000, (0, 1))]
     if board == "zynqmp":
-        return ["w fd1a0068 1000000",
+        return ["w fd1a0068 1000000", "w fe900000 1",
                 *unlocked(SINK[board], (0x004, size // 4), (0x118, BUFFER[board]), *etb),
                 *unlocked(0xFE960000, (4, 0xFF)), *unlocked(0xFE950000, *fifo),
                 *unlocked(0xFE930000, (0, 4)), *unlocked(0xFE940000, *fifo),

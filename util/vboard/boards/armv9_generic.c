@@ -2,10 +2,16 @@
 #include "vboard/cpu/cpu.h"
 
 static const struct named_value ids[] = {
-	{ "TRCIDR0", 0x28000ea1 }, { "TRCIDR1", 0x4100fff0 },
-	{ "TRCIDR2", 0x40001088 }, { "TRCIDR3", 0x0d7b0004 },
-	{ "TRCIDR4", 0x11170004 }, { "TRCIDR5", 0x28c709ff },
-	{ "TRCIDR8", 0x00000000 }, { 0 },
+	{ "TRCIDR0", 0x28000ea1 },
+	{ "TRCIDR1", 0x4100fff0 },
+	{ "TRCIDR2", 0x40001088 },
+	{ "TRCIDR3", 0x0d7b0004 },
+	{ "TRCIDR4", 0x11170004 },
+	{ "TRCIDR5", 0x28c709ff },
+	{ "TRCIDR8", 0x00000000 },
+	{ "MIDR", 0x410fd463 },  /* a Cortex-A510 r0p3 */
+	{ "MPIDR", 0x81000000 }, /* with the MT bit: cores are numbered in Aff1 */
+	{ 0 },
 };
 
 static const struct component_spec coresight[] = {

@@ -5,6 +5,7 @@
 static const struct clock_gate core_trace = { "DEMCR bit 24", 0xe000edfc, BIT(24), BIT(24) };
 static const struct clock_gate debug_clocks = { "DBGMCU_CR bits 20 to 22", 0x5c001004, 0x700000,
 						0x700000 };
+static const struct clock_gate timestamps = { "the generator at 0x5c005000", 0x5c005000, 1, 1 };
 
 static const struct named_value ids[] = {
 	{ "TRCIDR0", 0x080006e1 }, { "TRCIDR1", 0x4100f401 },
@@ -16,10 +17,12 @@ static const struct named_value ids[] = {
 #define LISTED .clock = &debug_clocks, .listed_in = "system-rom"
 
 static const struct component_spec coresight[] = {
-	{ "rom", &rom_table_type, 0xe00fe000, .part = 0x4c8 },
+	{ "rom", &rom_table_type, 0xe00fe000, .part = 0x450 },
 	{ "core-rom", &rom_table_type, 0xe00ff000, 0x4c7, .listed_in = "rom" },
 	{ "source", &etm4_type, 0xe0041000, 0x975, .devarch = 0x47704a13, .clock = &core_trace,
-	  .listed_in = "core-rom", .ids = ids, .outputs = { { "funnel0", 0 } } },
+	  .listed_in = "rom", .ids = ids, .timestamps = &timestamps,
+	  .outputs = { { "funnel0", 0 } } },
+	{ "core-cti", &cti_type, 0xe0043000, 0x906, .clock = &core_trace, .listed_in = "rom" },
 	{ "system-rom", &rom_table_type, 0x5c000000, .part = 0x450 },
 	{ "cti", &cti_type, 0x5c011000, 0x906, LISTED, .outputs = { { "etf0", 3 } } },
 	{ "funnel0", &funnel_type, 0x5c013000, 0x908, LISTED, .devid = 0x32,

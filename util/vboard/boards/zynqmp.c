@@ -3,6 +3,8 @@
 
 static const struct clock_gate debug_clock = { "DBG_FPD_CTRL bit 24", 0xfd1a0068, BIT(24),
 					       BIT(24) };
+static const struct clock_gate debug_reset = { "RST_LPD_DBG", 0xff5e0240, 0x3, 0 };
+static const struct clock_gate timestamps = { "the generator at 0xfe900000", 0xfe900000, 1, 1 };
 
 static const struct named_value ids[] = {
 	{ "TRCIDR0", 0x28000ea1 }, { "TRCIDR1", 0x4100f403 },
@@ -11,7 +13,7 @@ static const struct named_value ids[] = {
 	{ "TRCIDR8", 0x00000000 }, { 0 },
 };
 
-#define LISTED .clock = &debug_clock, .listed_in = "rom"
+#define LISTED .clock = &debug_clock, .out_of_reset = &debug_reset, .listed_in = "rom"
 
 static const struct component_spec coresight[] = {
 	{ "rom", &rom_table_type, 0xfe800000, 0x4a1, .clock = &debug_clock },
@@ -30,7 +32,7 @@ static const struct component_spec coresight[] = {
 	{ "cti", &cti_type, 0xfe990000, 0x906, LISTED,
 	  .outputs = { { "etf0", 1 }, { "etf1", 3 }, { "etr", 5 } } },
 	{ "source", &etm4_type, 0xfec40000, 0x95d, LISTED, .devarch = 0x47704a13, .ids = ids,
-	  .outputs = { { "funnel0", 0 } } },
+	  .timestamps = &timestamps, .outputs = { { "funnel0", 0 } } },
 	{ 0 },
 };
 

@@ -129,17 +129,27 @@ void component_write(struct component *component, uint32_t offset, uint32_t valu
 			 "ITCTRL selects integration test mode, which is not for tracing");
 }
 
+bool component_gate_is_open(const struct component *component, const struct clock_gate *gate)
+{
+	const struct coresight *system = component->system;
+
+	return !gate ||
+	       (system->read_board(system->board, gate->address) & gate->mask) == gate->value;
+}
+
 static bool responds(struct component *component)
 {
-	const struct clock_gate *clock = component->spec->clock;
-	struct coresight *system = component->system;
+	const struct component_spec *spec = component->spec;
 
 	if (component->faults & FAULT_ABSENT)
 		return false;
-	if (!clock ||
-	    (system->read_board(system->board, clock->address) & clock->mask) == clock->value)
+	if (!component_gate_is_open(component, spec->clock))
+		diagnose(component, "used with its clock off (%s); silicon may hang here",
+			 spec->clock->name);
+	else if (!component_gate_is_open(component, spec->out_of_reset))
+		diagnose(component, "used while %s holds it in reset", spec->out_of_reset->name);
+	else
 		return true;
-	diagnose(component, "used with its clock off (%s); silicon may hang here", clock->name);
 	return false;
 }
 

@@ -42,6 +42,8 @@ enum fault {
 	FAULT_OVERFLOW = BIT(14),
 	FAULT_SILENT = BIT(15),
 	FAULT_CLOCK_STUCK = BIT(16),
+	FAULT_IN_RESET = BIT(17),
+	FAULT_TRAPPED = BIT(18),
 };
 
 enum component_role {
@@ -107,7 +109,9 @@ struct component_spec {
 		unsigned int port;
 	} outputs[OUTPUTS_MAX];
 	const char *listed_in; /* the name of the ROM table that lists it */
-	const char *trigger;   /* the sink that a source's trigger is wired to */
+	const struct clock_gate *out_of_reset;
+	const struct clock_gate *timestamps; /* the generator of a source's timestamps */
+	const char *trigger;                 /* the sink that a source's trigger is wired to */
 };
 
 struct component {
@@ -122,6 +126,8 @@ struct component {
 };
 
 void component_reset(struct component *component);
+/* True if `gate` is NULL. */
+bool component_gate_is_open(const struct component *component, const struct clock_gate *gate);
 
 /* Accesses from the memory bus, which the lock and the clock can block. */
 uint32_t component_bus_read(struct component *component, uint32_t offset);

@@ -29,6 +29,8 @@ static void pulse(struct component *component, uint32_t channels)
 		diagnose(component, "a pulse is dropped: CTICONTROL is 0");
 		return;
 	}
+	if (component->faults & FAULT_SILENT)
+		return;
 	for (unsigned int n = 0; n < OUTPUTS_MAX && component->outputs[n]; n++)
 		if (cti_read(component, CTIOUTEN(component->spec->outputs[n].port)) & channels)
 			component->outputs[n]->spec->type->trigger(component->outputs[n]);

@@ -39,7 +39,8 @@ static uint32_t etb_read(struct component *component, uint32_t offset)
 	case SINK_SIZE:
 		return sink->size / 4;
 	case SINK_STS:
-		return sink_read(sink, offset) | (sink->triggered ? STS_COMPLETE : 0) |
+		return sink_read(sink, offset) | (sink->trigger_seen ? STS_TRIGGERED : 0) |
+		       (sink->triggered ? STS_COMPLETE : 0) |
 		       (sink_is_stopped(sink) ? STS_FORMATTER_EMPTY : 0);
 	case SINK_RRD:
 		return read_data(etb);
@@ -99,6 +100,13 @@ static void etb_write(struct component *component, uint32_t offset, uint32_t val
 		sink_write(&etb->sink, offset, value);
 }
 
+static void etb_trigger(struct component *component)
+{
+	struct sink *sink = (struct sink *)component;
+
+	sink_trigger(sink, sink->trigger_words);
+}
+
 const struct component_type etb_type = {
 	.size = sizeof(struct etb),
 	.role = ROLE_SINK,
@@ -107,6 +115,6 @@ const struct component_type etb_type = {
 	.read = etb_read,
 	.write = etb_write,
 	.receive = sink_receive,
-	.trigger = sink_trigger,
+	.trigger = etb_trigger,
 	.finish = sink_finish,
 };

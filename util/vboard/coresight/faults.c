@@ -11,6 +11,7 @@ static const struct fault_name {
 	{ "clock-stuck", FAULT_CLOCK_STUCK, "all" },
 	{ "denied", FAULT_DENIED, "source" },
 	{ "flush-timeout", FAULT_FLUSH_TIMEOUT, "sink" },
+	{ "in-reset", FAULT_IN_RESET, "all" },
 	{ "locked", FAULT_LOCKED, "source" },
 	{ "memory-error", FAULT_MEMORY_ERROR, "sink" },
 	{ "never-drains", FAULT_NEVER_DRAINS, "source" },
@@ -23,6 +24,7 @@ static const struct fault_name {
 	{ "powered-down", FAULT_POWERED_DOWN, "source" },
 	{ "silent", FAULT_SILENT, "source" },
 	{ "stale-claim", FAULT_STALE_CLAIM, "source" },
+	{ "trapped", FAULT_TRAPPED, "all" },
 	{ "unclocked", FAULT_UNCLOCKED, "source" },
 };
 

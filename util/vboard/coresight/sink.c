@@ -104,16 +104,14 @@ static void check_trigger(struct sink *sink)
 	}
 }
 
-void sink_trigger(struct component *component)
+void sink_trigger(struct sink *sink, uint32_t words)
 {
-	struct sink *sink = (struct sink *)component;
-
 	if (sink->stopped || sink->is_link || sink->trigger_seen)
 		return;
 	if (sink->ffcr & FFCR_EMBED_TRIGGERS && sink->ffcr & FFCR_MARK_TRIGGER_IN)
 		formatter_put(&sink->formatter, TRIGGER_ID, 0);
 	sink->trigger_seen = true;
-	sink->words_left = sink->trigger_words;
+	sink->words_left = words;
 	check_trigger(sink);
 }
 
@@ -174,7 +172,7 @@ uint32_t sink_read(struct sink *sink, uint32_t offset)
 {
 	switch (offset) {
 	case SINK_STS:
-		return sink->full | sink->trigger_seen << 1;
+		return sink->full;
 	case SINK_TRG:
 		return sink->trigger_words;
 	case SINK_CTL:

@@ -6,6 +6,7 @@
 
 #define SINK_SIZE            0x004
 #define SINK_STS             0x00c
+#define STS_TRIGGERED        BIT(1)
 #define SINK_RRD             0x010
 #define SINK_RRP             0x014
 #define SINK_RWP             0x018
@@ -31,6 +32,7 @@ struct sink {
 	bool enabled, stopped, full;
 	bool keeps_oldest; /* software FIFO mode: new data is dropped when it is full */
 	bool is_link;      /* hardware FIFO mode: it passes trace on, and stores none */
+	/* The trigger's pulse has arrived; the words that follow it have been stored. */
 	bool trigger_seen, triggered, stopped_by_trigger;
 	uint32_t ffcr, trigger_words, words_left;
 	uint64_t flushed_at;
@@ -47,10 +49,11 @@ bool sink_is_flushing(const struct sink *sink);
 bool sink_is_stopped(const struct sink *sink);
 void sink_store_word(struct sink *sink, const uint8_t word[4]);
 
-/* The registers that both have: TRG, FFSR, FFCR, and the Full and Triggered bits of STS. */
+/* The registers that both have: TRG, CTL, FFSR, FFCR, and the Full bit of STS. */
 uint32_t sink_read(struct sink *sink, uint32_t offset);
 void sink_write(struct sink *sink, uint32_t offset, uint32_t value);
 
 void sink_receive(struct component *component, unsigned int port, const struct transfer *data);
-void sink_trigger(struct component *component);
+/* `words` more words are stored before the trigger event. */
+void sink_trigger(struct sink *sink, uint32_t words);
 void sink_finish(struct component *component);

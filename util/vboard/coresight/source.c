@@ -125,6 +125,17 @@ static void fire_trigger(struct source *source)
 		sink->spec->type->trigger(sink);
 }
 
+static uint64_t read_timestamp(struct source *source)
+{
+	struct component *component = &source->component;
+
+	if (component_gate_is_open(component, component->spec->timestamps))
+		return core_time(component->system->core);
+	diagnose(component, "every timestamp is 0: %s has not been started",
+		 component->spec->timestamps->name);
+	return 0;
+}
+
 static void finish_element(struct source *source)
 {
 	struct encoder *encoder = &source->encoder;
@@ -132,7 +143,7 @@ static void finish_element(struct source *source)
 	if (encoder->config.context_id_bytes && encoder->context_id != encoder->core->context_id)
 		encoder->ops->context(encoder);
 	if (source->wants_timestamp && encoder->config.timestamps)
-		encoder->ops->timestamp(encoder);
+		encoder->ops->timestamp(encoder, read_timestamp(source));
 	source->wants_timestamp = false;
 	send_packets(source);
 }

@@ -63,6 +63,14 @@ void coresight_finish(struct coresight *system)
 			system->components[n]->spec->type->finish(system->components[n]);
 }
 
+void coresight_check_clock(struct coresight *system)
+{
+	const struct component *source = &system->source->component;
+
+	if (!component_gate_is_open(source, source->spec->clock))
+		source_stop(system->source);
+}
+
 void coresight_free(struct coresight *system)
 {
 	for (unsigned int n = 0; n < system->count; n++) {

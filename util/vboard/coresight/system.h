@@ -39,6 +39,8 @@ int coresight_build(struct coresight *system, const struct component_spec *specs
 void coresight_reset(struct coresight *system);
 /* Stops the source, as the end of a run or a reset does. */
 void coresight_finish(struct coresight *system);
+/* Call it after a write to a board register: a source whose clock has gone off stops. */
+void coresight_check_clock(struct coresight *system);
 void coresight_free(struct coresight *system);
 
 struct component *coresight_find(const struct coresight *system, const char *name);

@@ -1,11 +1,12 @@
 /* How MRS and MSR reach an ETE and its TRBE. */
 #include "vboard/coresight/etm4.h"
 
-#define TRFCR_EL1 SYSREG(3, 0, 1, 2, 1)
-#define OSLAR_EL1 SYSREG(2, 0, 1, 0, 4)
-#define OSLSR_EL1 SYSREG(2, 0, 1, 1, 4)
-#define TRBE_BASE SYSREG(3, 0, 9, 11, 0)
-#define ETE_BASE  SYSREG(2, 1, 0, 0, 0)
+#define TRFCR_EL1  SYSREG(3, 0, 1, 2, 1)
+#define OSLAR_EL1  SYSREG(2, 0, 1, 0, 4)
+#define OSLSR_EL1  SYSREG(2, 0, 1, 1, 4)
+#define TRBE_BASE  SYSREG(3, 0, 9, 11, 0)
+#define TRBIDR_EL1 SYSREG(3, 0, 9, 11, 7)
+#define ETE_BASE   SYSREG(2, 1, 0, 0, 0)
 
 static struct component *find_present(const struct coresight *system, const char *name)
 {
@@ -63,6 +64,9 @@ bool coresight_system_register(struct coresight *system, unsigned int name, bool
 	struct component *component = find_present(system, is_trbe ? "trbe" : "source");
 
 	if (!component)
+		return false;
+	/* No code runs at EL3 here, so a trap to it shows as an undefined instruction. */
+	if (component->faults & FAULT_TRAPPED && name != TRBIDR_EL1)
 		return false;
 	if (!is_trbe)
 		return access_ete((struct etm4 *)component, name, write, value);

@@ -61,13 +61,22 @@ static uint32_t read_data(struct tmc *tmc)
 static uint32_t read_status(struct tmc *tmc)
 {
 	struct sink *sink = &tmc->sink;
-	uint32_t status = sink_read(sink, SINK_STS);
+	/* Unlike an ETB10's, this bit stays clear until the words after the trigger are stored. */
+	uint32_t status = sink_read(sink, SINK_STS) | (sink->triggered ? STS_TRIGGERED : 0);
 
 	if (sink->keeps_oldest)
 		status = sink->unread == sink->size;
 	return status | (sink_is_stopped(sink) ? STS_READY | STS_FORMATTER_EMPTY : 0) |
 	       (sink->enabled && !sink->unread ? STS_EMPTY : 0) |
 	       (tmc->memory_error ? STS_MEMORY_ERROR : 0);
+}
+
+/* TRG counts down once the trigger has arrived. */
+static uint32_t read_trigger_count(const struct sink *sink)
+{
+	if (!sink->stopped && sink->trigger_seen)
+		return MAX(sink->words_left, 1) - 1;
+	return sink->enabled && sink_is_stopped(sink) ? 0 : sink->trigger_words;
 }
 
 static uint32_t tmc_read(struct component *component, uint32_t offset)
@@ -80,6 +89,8 @@ static uint32_t tmc_read(struct component *component, uint32_t offset)
 		return sink->size / 4;
 	case SINK_STS:
 		return read_status(tmc);
+	case SINK_TRG:
+		return read_trigger_count(sink);
 	case SINK_RRD:
 		return read_data(tmc);
 	case SINK_RRP:
@@ -158,6 +169,7 @@ static void write_control(struct tmc *tmc, bool enable)
 		sink_finish(&sink->component);
 		sink->stopped = true;
 		sink->enabled = false;
+		sink->trigger_words = 0;
 	}
 }
 
@@ -228,6 +240,13 @@ static void tmc_receive(struct component *component, unsigned int port, const st
 	sink_receive(component, port, data);
 }
 
+static void tmc_trigger(struct component *component)
+{
+	struct sink *sink = (struct sink *)component;
+
+	sink_trigger(sink, sink->trigger_words + 1);
+}
+
 const struct component_type tmc_type = {
 	.size = sizeof(struct tmc),
 	.role = ROLE_SINK,
@@ -236,6 +255,6 @@ const struct component_type tmc_type = {
 	.read = tmc_read,
 	.write = tmc_write,
 	.receive = tmc_receive,
-	.trigger = sink_trigger,
+	.trigger = tmc_trigger,
 	.finish = sink_finish,
 };

@@ -1,7 +1,7 @@
 /* The Trace Buffer Extension. Register n of S3_0_C9_C11_n has its halves at offsets 8n and 8n+4. */
 #include <inttypes.h>
 
-#include "vboard/coresight/system.h"
+#include "vboard/coresight/source.h"
 
 enum {
 	TRBLIMITR,
@@ -25,6 +25,9 @@ enum {
 #define IDR_OWNED     BIT(4)
 #define ALIGNMENT     64
 #define PAGE_MASK     (~UINT64_C(0xfff))
+
+#define MIDR_A510_R0P0 0x410fd460
+#define MIDR_A510_R0P1 0x410fd461
 
 struct trbe {
 	struct component component;
@@ -50,6 +53,13 @@ static void trbe_finish(struct component *component)
 		coresight_keep_buffer(component->system, trbe->buffer, trbe->size, end, trbe->size);
 }
 
+static bool is_broken(const struct component *component)
+{
+	uint32_t midr = coresight_id(&component->system->source->component, "MIDR");
+
+	return midr == MIDR_A510_R0P0 || midr == MIDR_A510_R0P1;
+}
+
 static void start(struct trbe *trbe)
 {
 	struct component *component = &trbe->component;
@@ -70,6 +80,9 @@ static void start(struct trbe *trbe)
 		diagnose(component,
 			 "the buffer of %" PRIu64 " bytes at 0x%" PRIx64 " is not in RAM",
 			 trbe->size, base);
+	if (is_broken(component))
+		diagnose(component,
+			 "a Cortex-A510 before r0p2 corrupts its trace: erratum 1902691");
 	if (component->faults & FAULT_MEMORY_ERROR)
 		trbe->buffer = NULL;
 }
@@ -79,7 +92,8 @@ static uint32_t trbe_read(struct component *component, uint32_t offset)
 	struct trbe *trbe = (struct trbe *)component;
 
 	if (offset == 8 * TRBIDR)
-		return IDR_VALUE | (component->faults & FAULT_OWNED ? IDR_OWNED : 0);
+		return IDR_VALUE |
+		       (component->faults & (FAULT_OWNED | FAULT_TRAPPED) ? IDR_OWNED : 0);
 	return (uint32_t)(trbe->regs[offset / 8] >> 8 * (offset & 4));
 }
 

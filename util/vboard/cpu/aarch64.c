@@ -4,6 +4,8 @@
 #include "vboard/coresight/source.h"
 #include "vboard/cpu/cpu.h"
 
+#define MIDR_EL1        SYSREG(3, 0, 0, 0, 0)
+#define MPIDR_EL1       SYSREG(3, 0, 0, 0, 5)
 #define ID_AA64DFR0_EL1 SYSREG(3, 0, 0, 5, 0)
 #define SPSR_EL1        SYSREG(3, 0, 4, 0, 0)
 #define CONTEXTIDR_EL1  SYSREG(3, 0, 13, 0, 1)
@@ -115,6 +117,11 @@ static bool access_register(struct machine *machine, unsigned int name, bool wri
 {
 	if (name == CONTEXTIDR_EL1 && write)
 		machine->core.context_id = (uint32_t)*value;
+	if ((name == MIDR_EL1 || name == MPIDR_EL1) && !write) {
+		*value = coresight_id(&machine->coresight.source->component,
+				      name == MIDR_EL1 ? "MIDR" : "MPIDR");
+		return *value; /* Unicorn has its own for a board that lists none */
+	}
 	if (name == ID_AA64DFR0_EL1 && !write) {
 		*value = DEBUG_FEATURES | coresight_debug_features(&machine->coresight);
 		return true;

@@ -62,7 +62,7 @@ struct encoder_ops {
 	void (*exception)(struct encoder *encoder, const struct exception *exception,
 			  const struct pc_state *last);
 	void (*context)(struct encoder *encoder);
-	void (*timestamp)(struct encoder *encoder);
+	void (*timestamp)(struct encoder *encoder, uint64_t time);
 	void (*trigger)(struct encoder *encoder);
 	/* Emits any pending atoms, commit and cycle count. */
 	void (*drain)(struct encoder *encoder);

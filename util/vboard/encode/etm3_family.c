@@ -67,10 +67,8 @@ void etm3_put_context(struct encoder *encoder)
 	put_context_id(encoder);
 }
 
-void etm3_put_timestamp(struct encoder *encoder)
+void etm3_put_timestamp(struct encoder *encoder, uint64_t time)
 {
-	uint64_t time = core_time(encoder->core);
-
 	encoder->ops->drain(encoder);
 	put_byte(encoder, ETM3_TIMESTAMP);
 	put_timestamp_value(encoder, encoder->config.gray_timestamps ? time ^ time >> 1 : time,

@@ -17,5 +17,5 @@ void etm3_put_sync_information(struct encoder *encoder, enum sync_reason reason)
 
 /* For struct encoder_ops. */
 void etm3_put_context(struct encoder *encoder);
-void etm3_put_timestamp(struct encoder *encoder);
+void etm3_put_timestamp(struct encoder *encoder, uint64_t time);
 void etm3_put_trigger(struct encoder *encoder);

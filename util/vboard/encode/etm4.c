@@ -294,11 +294,11 @@ static void put_exception(struct encoder *encoder, const struct exception *excep
 	put_address(encoder, exception->handler);
 }
 
-static void put_timestamp(struct encoder *encoder)
+static void put_timestamp(struct encoder *encoder, uint64_t time)
 {
 	put_atoms(encoder);
 	put_byte(encoder, TIMESTAMP);
-	put_timestamp_value(encoder, core_time(encoder->core), 9);
+	put_timestamp_value(encoder, time, 9);
 }
 
 static void put_event(struct encoder *encoder)

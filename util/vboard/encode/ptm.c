@@ -88,9 +88,9 @@ static void put_exception(struct encoder *encoder, const struct exception *excep
 	put_cycles(encoder, 0, encoder->core->cycle);
 }
 
-static void put_timestamp(struct encoder *encoder)
+static void put_timestamp(struct encoder *encoder, uint64_t time)
 {
-	etm3_put_timestamp(encoder);
+	etm3_put_timestamp(encoder, time);
 	put_cycles(encoder, 0, encoder->counted_cycle);
 }
 
