@@ -82,6 +82,9 @@ struct capture_info {
 	const char *name; /* for messages: the path, or "standard input" */
 	enum capture_kind kind;
 	uint64_t buffers; /* delivered */
+	/* The first line of a dump block whose loss no buffer shows as a gap; 0 if there is none.
+	 */
+	uint64_t unread_dump_line;
 	/*
 	 * The likely reason why no trace was found, or "": for example, a raw buffer given without
 	 * --core. It is appended to the message about an empty result.

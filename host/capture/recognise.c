@@ -20,6 +20,8 @@ static const struct signature {
 	{ "\x1f\x8b\x08", "is compressed with gzip; unpack it, or pipe it through zcat" },
 	{ "\xfd\x37zXZ", "is compressed with xz; unpack it, or pipe it through xzcat" },
 	{ "\x28\xb5\x2f\xfd", "is compressed with zstd; unpack it, or pipe it through zstdcat" },
+	{ "BZh", "is compressed with bzip2; unpack it, or pipe it through bzcat" },
+	{ "\x04\x22\x4d\x18", "is compressed with lz4; unpack it, or pipe it through lz4cat" },
 	{ "PK\3\4", "is a zip archive; unpack it" },
 };
 

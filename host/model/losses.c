@@ -20,10 +20,19 @@ static const struct {
 	[GAP_STACK_TOO_DEEP].text = "a call stack too deep to follow; its calls are only counted",
 	[GAP_STACK_RESTARTED].text = "a call stack too deep to follow, started afresh",
 	[GAP_RECORD_CUT_OFF].text = "cut-off record, not counted",
+	[GAP_RECORD_IN_DOUBT].text = "record in doubt: its caller is no call site in the ELF",
+	[GAP_RECORDS_FOLDED].text = "syslog folded more repeats of a record than can be expanded",
 	[GAP_RECORDS_DROPPED].text = "the firmware dropped records",
 	[GAP_NOTICE_DAMAGED].text = "damaged ~fwtrace line, ignored",
+	[GAP_HOOK_DAMAGED].text =
+		"damaged hook= address; the load offset is taken from the records",
 	[GAP_NOTICE_TOO_NEW].text = "~fwtrace line of a newer version, ignored",
 	[GAP_LINES_MISSING].text = "lines are damaged or missing",
+	[GAP_LINE_FOREIGN].text =
+		"a line has an earlier line's number but other content: a second board, or a reboot whose start is missing",
+	[GAP_REPEAT_IN_DOUBT].text =
+		"lines were skipped as repeats, but may be a reboot whose start is missing",
+	[GAP_DUMP_UNREADABLE].text = "damaged lines of a dump that could not be read",
 	[GAP_LINE_MALFORMED].text = "malformed records, ignored",
 	[GAP_LINE_TOO_NEW].text = "records of a newer version, ignored",
 	[GAP_LOG_STARTS_LATE].text = "the log starts after the trace did",
@@ -74,6 +83,12 @@ uint64_t losses_gap_count(const struct losses *losses)
 	for (size_t i = 0; i < losses->cause_count; i++)
 		count += losses->of[losses->causes[i]].gaps;
 	return count;
+}
+
+uint64_t losses_data_gap_count(const struct losses *losses)
+{
+	return losses_gap_count(losses) - losses->of[GAP_STACK_TOO_DEEP].gaps -
+	       losses->of[GAP_STACK_RESTARTED].gaps - losses->of[GAP_HOOK_DAMAGED].gaps;
 }
 
 void losses_note(const struct losses *losses, const char *capture, struct diag *diag)

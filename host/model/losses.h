@@ -23,10 +23,16 @@ enum gap_cause {
 
 	/* In function records. */
 	GAP_RECORD_CUT_OFF,
+	GAP_RECORD_IN_DOUBT,
+	GAP_RECORDS_FOLDED,
 	GAP_RECORDS_DROPPED,
 	GAP_NOTICE_DAMAGED,
+	GAP_HOOK_DAMAGED,
 	GAP_NOTICE_TOO_NEW,
 	GAP_LINES_MISSING,
+	GAP_LINE_FOREIGN,
+	GAP_REPEAT_IN_DOUBT,
+	GAP_DUMP_UNREADABLE,
 	GAP_LINE_MALFORMED,
 	GAP_LINE_TOO_NEW,
 	GAP_LOG_STARTS_LATE,
@@ -65,6 +71,8 @@ void losses_add(struct losses *losses, struct gap gap);
 /* Adds a ledger of later gaps. */
 void losses_merge(struct losses *losses, const struct losses *later);
 uint64_t losses_gap_count(const struct losses *losses);
+/* Only the gaps where calls or costs are missing, and not those that merely cut a call stack. */
+uint64_t losses_data_gap_count(const struct losses *losses);
 
 /* Gives one note for each cause, except those in instruction trace. */
 void losses_note(const struct losses *losses, const char *capture, struct diag *diag);

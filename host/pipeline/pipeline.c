@@ -1,5 +1,6 @@
 #include "pipeline/pipeline.h"
 
+#include "capture/log/dump_block.h"
 #include "capture/log/line_prefixes.h"
 #include "decode/records/records.h"
 
@@ -61,6 +62,16 @@ static inline bool may_use(struct run *run, enum source_kind kind)
 	return *used == kind;
 }
 
+/* The letter of a damaged line may be wrong, so such a line never chooses the source kind. */
+static bool is_damaged_record_line(const struct run *run, const struct console_item *item)
+{
+	enum source_kind source = run->pipeline->source;
+
+	return packed_owns(&item->wire_line) ?
+		       source != SOURCE_TRACE :
+		       source == SOURCE_RECORDS && !is_dump_stream(item->wire_line.stream);
+}
+
 static int on_console_item(void *ctx, const struct console_item *item)
 {
 	struct run *run = ctx;
@@ -71,11 +82,15 @@ static int on_console_item(void *ctx, const struct console_item *item)
 		if (err || item->kind == CONSOLE_TEXT)
 			return err;
 	}
-	if (unlikely(item->kind == CONSOLE_WIRE_LINE || item->kind == CONSOLE_BAD_WIRE_LINE) &&
-	    (!packed_owns(&item->wire_line) || !may_use(run, SOURCE_RECORDS)))
+	if (likely(item->kind == CONSOLE_CALL)) {
+		if (unlikely(!may_use(run, SOURCE_RECORDS)))
+			return records_pass_text(&run->pipeline->events, item);
+	} else if (item->kind == CONSOLE_WIRE_LINE) {
+		if (!packed_owns(&item->wire_line) || !may_use(run, SOURCE_RECORDS))
+			return 0;
+	} else if (item->kind == CONSOLE_BAD_WIRE_LINE && !is_damaged_record_line(run, item)) {
 		return 0;
-	if (item->kind == CONSOLE_CALL && unlikely(!may_use(run, SOURCE_RECORDS)))
-		return records_pass_text(&run->pipeline->events, item);
+	}
 	return records_feed(&run->records, item);
 }
 
@@ -125,6 +140,10 @@ static int explain_empty_result(const struct run *run)
 	if (pipeline->source == SOURCE_TRACE)
 		return diag_fail(events->diag, ERR_EMPTY, "%s: no instruction trace; %s",
 				 events->capture, hint[0] ? hint : "CONFIG_TRACE_ETM=y records it");
+	if (!run->records.packed_lines &&
+	    (run->records.damaged_lines || events->losses.of[GAP_RECORD_CUT_OFF].gaps ||
+	     events->losses.of[GAP_DUMP_UNREADABLE].gaps))
+		hint = "all that the log has of them is damaged";
 	if (!hint[0] && (events->boots || run->records.packed_lines))
 		hint = "the tracer started, but logged no whole call: is anything instrumented?";
 	return diag_fail(
@@ -161,7 +180,8 @@ static int conclude(struct run *run, uint64_t calls_before)
 		return lenient ? 0 : err;
 	}
 	if (pipeline->source == SOURCE_TRACE ||
-	    (events->calls == calls_before && !run->records.packed_lines))
+	    (events->calls == calls_before && !run->records.packed_lines &&
+	     !(lenient && run->records.damaged_lines)))
 		return explain_empty_result(run);
 	return resolver_finish(run->records.resolver);
 }
@@ -190,6 +210,19 @@ static void close_run(struct run *run)
 	records_close(&run->records);
 }
 
+static int finish_log(struct run *run)
+{
+	struct pipeline *pipeline = run->pipeline;
+	const struct capture_info *info = &pipeline->trace.info;
+	const struct gap gap = { GAP_DUMP_UNREADABLE, info->unread_dump_line, 0 };
+	int err = records_finish(&run->records);
+
+	/* The dumps of a log do not matter when its calls are taken from its records. */
+	if (err || !gap.line || (pipeline->source == SOURCE_RECORDS && info->buffers))
+		return err;
+	return events_gap(&pipeline->events, NULL, gap);
+}
+
 static int decode(struct run *run, const char *path)
 {
 	struct pipeline *pipeline = run->pipeline;
@@ -212,7 +245,7 @@ static int decode(struct run *run, const char *path)
 	if (!err)
 		err = line_prefixes_finish(&run->prefixes);
 	if (!err)
-		err = records_finish(&run->records);
+		err = finish_log(run);
 	return err ? err : stacks_finish(&pipeline->stacks);
 }
 
@@ -262,7 +295,7 @@ int pipeline_watch(struct pipeline *pipeline, struct input *input,
 		err = capture_read_input(input, &pipeline->options.capture, &sink,
 					 &pipeline->trace.info);
 	if (!err && !run.has_failed)
-		err = records_finish(&run.records);
+		err = finish_log(&run);
 	losses_note(&pipeline->events.losses, input->name, input->diag);
 	close_run(&run);
 	return err;

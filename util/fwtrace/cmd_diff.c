@@ -16,7 +16,7 @@ struct capture {
 static struct capture sides[2];
 static struct diff_options diff;
 static struct growth_limit limit = { .percent = -1, .noise_percent = 1 };
-static bool csv;
+static bool csv, allow_losses;
 
 static const char *set_measure(void *target, const char *value)
 {
@@ -39,6 +39,8 @@ static const struct cli_option options[] = {
 	  cli_set_real, &limit.percent },
 	{ "noise", 0, "PERCENT", "but let a function grow by this much of the whole; by default 1",
 	  cli_set_real, &limit.noise_percent },
+	{ "allow-losses", 0, NULL, "let --fail-over pass although a capture lost data",
+	  cli_set_flag, &allow_losses },
 	{ "csv", 0, NULL, "write CSV", cli_set_flag, &csv },
 	{ 0 },
 };
@@ -78,6 +80,24 @@ static int check_units(void)
 	return 0;
 }
 
+/* What is missing from either capture could hide any growth. */
+static bool can_be_judged(const struct events *events, const struct change *whole, int side)
+{
+	uint64_t gaps = losses_data_gap_count(&events->losses);
+
+	if (!whole->values[MEASURE_CALLS][side] && !whole->values[MEASURE_TOTAL][side]) {
+		diag_note(&cli_diag, "--fail-over fails: %s has nothing to compare",
+			  events->capture);
+		return false;
+	}
+	if (gaps && !allow_losses)
+		diag_note(&cli_diag,
+			  "--fail-over fails: %s has lost data in %" PRIu64
+			  " place%s; --allow-losses judges what is left",
+			  events->capture, gaps, plural(gaps));
+	return !gaps || allow_losses;
+}
+
 static int check_limit(struct comparison *comparison)
 {
 	char sentence[DIFF_SENTENCE_SIZE];
@@ -96,7 +116,12 @@ static int check_limit(struct comparison *comparison)
 	}
 	if (regressions > REGRESSIONS_LISTED)
 		diag_note(&cli_diag, "and %zu more", regressions - REGRESSIONS_LISTED);
-	return regressions ? EXIT_OVER_LIMIT : 0;
+
+	bool passes = !regressions;
+
+	for (int side = OLD; side <= NEW; side++)
+		passes &= can_be_judged(&sides[side].pipeline.events, &comparison->whole, side);
+	return passes ? 0 : EXIT_OVER_LIMIT;
 }
 
 static int show(struct comparison *comparison)

@@ -4,10 +4,11 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "common/cli.h"
 #include "pipeline/live/recorder.h"
 
-/* After a signal, how long a stopped terminal may keep the program from exiting. */
+/* After a signal or --time, how long a stopped terminal may keep the program from exiting. */
 #define EXIT_DEADLINE_S 3
 
 struct pattern {
@@ -20,6 +21,8 @@ static struct cli_strings commands;
 static struct pattern until, send_after;
 static bool quiet;
 static sigset_t stop_signals;
+static int64_t started_at;
+static volatile sig_atomic_t status_at_deadline;
 
 static const char *set_baud(void *target, const char *value)
 {
@@ -90,12 +93,23 @@ static int open_stop_signals(void)
 	return signalfd(-1, &stop_signals, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
-/* The log is saved, so signals get their default action again. */
-static void on_saved(void *ctx)
+static void exit_at_deadline(int signal_number)
 {
+	(void)signal_number;
+	_exit(status_at_deadline);
+}
+
+/* The log is saved, so signals get their default action again. */
+static void on_saved(void *ctx, bool has_succeeded)
+{
+	double seconds_left = recording.seconds - (double)(now_ms() - started_at) / 1000;
 	struct signalfd_siginfo received;
 
 	(void)ctx;
+	status_at_deadline = has_succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+	signal(SIGALRM, exit_at_deadline);
+	if (recording.seconds > 0 && seconds_left < INT_MAX)
+		alarm((unsigned int)MAX(seconds_left, 0) + EXIT_DEADLINE_S);
 	while (read(recording.stop_fd, &received, sizeof(received)) > 0)
 		alarm(EXIT_DEADLINE_S);
 	pthread_sigmask(SIG_UNBLOCK, &stop_signals, NULL);
@@ -122,6 +136,7 @@ static int run(int count, char **operands)
 	recording.stop_fd = open_stop_signals();
 	if (recording.stop_fd < 0)
 		return diag_fail(&cli_diag, ERR_IO, "cannot wait for signals: %s", strerror(errno));
+	started_at = now_ms();
 	return recorder_run(&recording, &cli_diag);
 }
 

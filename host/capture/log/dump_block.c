@@ -4,11 +4,11 @@
 
 #include "base/util.h"
 #include "capture/log/dump_description.h"
+#include "capture/log/line_hashes.h"
 
 #define LINE_BYTES FWTRACE_WIRE_DUMP_LINE_BYTES
 /* Data waits for the closing description when the opening one is damaged: up to 40 MiB of it. */
 #define HELD_LINES_MAX ((size_t)512 * 1024)
-#define RECENT_LINES   256
 #define GAP_NOTES_MAX  5
 
 struct data_line {
@@ -32,8 +32,18 @@ struct dump_reader {
 	bool delivering; /* the sink's begin() has been called */
 	uint64_t size, next_index, delivered;
 	ARRAY(struct data_line) held;
-	struct data_line recent[RECENT_LINES];
 	struct dump_info info;
+	bool has_first_line; /* of the opening description */
+
+	/* To recognise repeats, also of the last dump once it is closed. */
+	struct line_hashes data_hashes;
+	uint64_t first_index; /* of its line 0 in `data_hashes` */
+	uint64_t description_hashes[DESCRIPTION_LINES_MAX], previous_first_hash;
+	bool noted_foreign;
+
+	/* Damaged lines that no dump has accounted for yet. */
+	uint64_t damaged_data, damaged_data_line, damaged_description_line;
+	uint64_t unread_line;
 };
 
 struct dump_reader *dump_reader_new(const char *name, const struct buffer_sink *sink,
@@ -51,8 +61,10 @@ struct dump_reader *dump_reader_new(const char *name, const struct buffer_sink *
 
 void dump_reader_free(struct dump_reader *reader)
 {
-	if (reader)
-		free(reader->held.items);
+	if (!reader)
+		return;
+	free(reader->held.items);
+	free(reader->data_hashes.items);
 	free(reader);
 }
 
@@ -63,10 +75,12 @@ static void open_dump(struct dump_reader *reader)
 	reader->first_line = MAX(reader->line, 1);
 	reader->closing = reader->delivering = false;
 	reader->size = BUFFER_SIZE_UNKNOWN;
+	reader->first_index += roundup(reader->next_index, LINE_NUMBERS);
 	reader->next_index = reader->delivered = 0;
 	reader->held.count = 0;
-	for (size_t n = 0; n < RECENT_LINES; n++)
-		reader->recent[n].size = 0;
+	reader->has_first_line = false;
+	reader->previous_first_hash = reader->description_hashes[0];
+	memset(reader->description_hashes, 0, sizeof(reader->description_hashes));
 }
 
 static int skip_to(struct dump_reader *reader, uint64_t offset)
@@ -135,6 +149,7 @@ static int begin_buffer(struct dump_reader *reader)
 
 static void note_missing(struct dump_reader *reader, uint64_t count)
 {
+	reader->damaged_data -= MIN(reader->damaged_data, count);
 	if (!count || reader->gap_notes > GAP_NOTES_MAX)
 		return;
 	if (reader->gap_notes++ == GAP_NOTES_MAX)
@@ -150,6 +165,11 @@ static int close_dump(struct dump_reader *reader)
 {
 	int status = reader->delivering ? 0 : begin_buffer(reader);
 
+	if (!reader->has_first_line && reader->previous_first_hash &&
+	    reader->previous_first_hash == reader->description_hashes[0])
+		diag_note_at(
+			reader->diag, reader->name, reader->first_line,
+			"this dump lacks its first line, and is described like the one before: it may be the same one, pasted again");
 	if (status >= 0 && reader->size != BUFFER_SIZE_UNKNOWN) {
 		note_missing(reader, howmany(reader->size - reader->delivered, LINE_BYTES));
 		status = skip_to(reader, reader->size);
@@ -163,11 +183,14 @@ int dump_reader_finish(struct dump_reader *reader)
 
 	if (!reader->first_line)
 		return 0;
-	if (reader->next_index || reader->size != BUFFER_SIZE_UNKNOWN)
+	if (reader->next_index || reader->size != BUFFER_SIZE_UNKNOWN) {
 		status = close_dump(reader);
-	else
+	} else {
 		diag_note_at(reader->diag, reader->name, reader->first_line,
 			     "part of a dump's description, with no trace");
+		if (!reader->unread_line)
+			reader->unread_line = reader->first_line;
+	}
 	reader->first_line = 0;
 	description_clear(&reader->description);
 	return MIN(status, 0);
@@ -183,6 +206,15 @@ static int skip_other_version(struct dump_reader *reader, uint32_t version)
 	return dump_reader_finish(reader);
 }
 
+/* A reboot may send the very same dump, but that starts with the opening copy's first line. */
+static bool repeats_description(const struct dump_reader *reader,
+				const struct description_line *line, uint64_t hash)
+{
+	if (reader->description_hashes[line->index] != hash)
+		return false;
+	return reader->first_line ? !line->closing && line->index : line->closing;
+}
+
 static int take_description(struct dump_reader *reader, const struct wire_line *wire)
 {
 	struct description_line line;
@@ -193,6 +225,10 @@ static int take_description(struct dump_reader *reader, const struct wire_line *
 		return skip_other_version(reader, line.version);
 	reader->in_other_version = false;
 
+	uint64_t hash = wire_line_hash(wire);
+
+	if (repeats_description(reader, &line, hash))
+		return 0;
 	if (!description_accepts(&reader->description, &line) ||
 	    (!line.closing && (reader->next_index || reader->closing))) {
 		int status = dump_reader_finish(reader);
@@ -202,20 +238,39 @@ static int take_description(struct dump_reader *reader, const struct wire_line *
 	}
 	open_dump(reader);
 	description_add(&reader->description, &line);
+	reader->description_hashes[line.index] = hash;
+	reader->has_first_line |= !line.closing && !line.index;
 	if (!reader->delivering)
 		reader->size = description_size(&reader->description);
 	reader->closing = line.closing;
 	return line.closing && line.last ? dump_reader_finish(reader) : 0;
 }
 
-/* A terminal, or a careless paste, can repeat lines. */
-static bool is_repeat(const struct dump_reader *reader, uint16_t number,
-		      const struct data_line *line)
+/* A terminal, or an overlapping paste, can repeat lines. */
+static bool is_repeat(struct dump_reader *reader, const struct wire_line *wire)
 {
-	const struct data_line *recent = &reader->recent[number % RECENT_LINES];
+	uint16_t back = reader->next_index - 1 - wire->number;
+	bool is_open = reader->first_line;
 
-	return reader->first_line && (uint16_t)recent->index == number &&
-	       recent->size == line->size && !memcmp(recent->bytes, line->bytes, line->size);
+	if (back >= reader->next_index || (is_open && back == UINT16_MAX))
+		return false;
+	/* Line 0 may start a dump that has lost its opening description. */
+	if (!wire->number && !(is_open && (reader->has_first_line || !back)))
+		return false;
+
+	const uint64_t *hash = line_hashes_get(&reader->data_hashes,
+					       reader->first_index + reader->next_index - 1 - back);
+
+	if (hash && *hash == wire_line_hash(wire))
+		return true;
+	if (hash && is_open && !reader->closing && back <= INT16_MAX && !reader->noted_foreign) {
+		diag_note_at(
+			reader->diag, reader->name, reader->line,
+			"a line has an earlier line's number but other content: a second board, or a reboot whose start is missing");
+		reader->noted_foreign = true;
+	}
+	/* With no hash it was missing the first time, and that loss has been reported. */
+	return !hash && is_open && !reader->closing && back <= INT16_MAX;
 }
 
 /* Line numbers wrap at 16 bits, so `skipped` is the fewest lines that can be missing. */
@@ -239,7 +294,7 @@ static int take_data(struct dump_reader *reader, const struct wire_line *wire)
 		return 0;
 	line.size = (uint8_t)size;
 	memcpy(line.bytes, bytes, line.size);
-	if (is_repeat(reader, wire->number, &line))
+	if (is_repeat(reader, wire))
 		return 0;
 	if (!continues_dump(reader, skipped)) {
 		status = dump_reader_finish(reader);
@@ -250,7 +305,9 @@ static int take_data(struct dump_reader *reader, const struct wire_line *wire)
 	}
 	line.index = (uint32_t)(reader->next_index + skipped);
 	reader->next_index = line.index + 1;
-	reader->recent[wire->number % RECENT_LINES] = line;
+	if (!line_hashes_put(&reader->data_hashes, reader->first_index + line.index,
+			     wire_line_hash(wire)))
+		return diag_no_memory(reader->diag);
 	note_missing(reader, skipped);
 
 	if (!reader->delivering &&
@@ -263,11 +320,33 @@ static int take_data(struct dump_reader *reader, const struct wire_line *wire)
 	return array_push(&reader->held, line) ? 0 : diag_no_memory(reader->diag);
 }
 
+/* Each copy of the description mends the other, so damage to one matters only outside a dump. */
+static void take_damaged(struct dump_reader *reader, const struct console_item *item)
+{
+	if (reader->in_other_version)
+		return;
+	if (item->wire_line.stream == FWTRACE_WIRE_STREAM_DATA && !reader->damaged_data++)
+		reader->damaged_data_line = item->line;
+	if (item->wire_line.stream == FWTRACE_WIRE_STREAM_DESCRIPTION && !reader->first_line &&
+	    !reader->damaged_description_line)
+		reader->damaged_description_line = item->line;
+}
+
+uint64_t dump_reader_unread_line(const struct dump_reader *reader)
+{
+	if (reader->unread_line)
+		return reader->unread_line;
+	return reader->damaged_data ? reader->damaged_data_line : reader->damaged_description_line;
+}
+
 int dump_reader_item(struct dump_reader *reader, const struct console_item *item)
 {
+	if (item->kind == CONSOLE_BAD_WIRE_LINE)
+		take_damaged(reader, item);
 	if (!dump_reader_owns(item))
 		return 0;
 	reader->line = item->line;
+	reader->damaged_description_line = 0;
 
 	int status = item->wire_line.stream == FWTRACE_WIRE_STREAM_DATA ?
 			     take_data(reader, &item->wire_line) :

@@ -4,12 +4,15 @@
 #include "capture/buffer.h"
 #include "capture/log/console.h"
 
-/* False for a damaged line: it shows as a hole in the numbering, like one that never came. */
+static inline bool is_dump_stream(char stream)
+{
+	return stream == FWTRACE_WIRE_STREAM_DESCRIPTION || stream == FWTRACE_WIRE_STREAM_DATA;
+}
+
+/* False for a damaged line, which adds nothing to a dump. */
 static inline bool dump_reader_owns(const struct console_item *item)
 {
-	return item->kind == CONSOLE_WIRE_LINE &&
-	       (item->wire_line.stream == FWTRACE_WIRE_STREAM_DESCRIPTION ||
-		item->wire_line.stream == FWTRACE_WIRE_STREAM_DATA);
+	return item->kind == CONSOLE_WIRE_LINE && is_dump_stream(item->wire_line.stream);
 }
 
 struct dump_reader;
@@ -24,3 +27,9 @@ int dump_reader_item(struct dump_reader *reader, const struct console_item *item
 
 /* Ends the dump that is open, if any. The reader can be given more items afterwards. */
 int dump_reader_finish(struct dump_reader *reader);
+
+/*
+ * Most damaged lines show as gaps in their dump. This is the first one that does not, as when no
+ * line of its dump is whole; 0 if there is none. Ask after dump_reader_finish().
+ */
+uint64_t dump_reader_unread_line(const struct dump_reader *reader);

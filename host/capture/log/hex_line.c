@@ -7,6 +7,8 @@
 #include "capture/dispatcher.h"
 
 #define SEPARATORS " \t,"
+/* What may close a list of words, as in C, Python or a memory initialisation file. */
+#define TERMINATORS ";})]"
 /* How many words of other text may stand before an address. */
 #define PREFIX_WORDS_MAX 10
 /* How many words of the column of characters may happen to look like groups. */
@@ -75,6 +77,11 @@ static bool accept_column(struct hex_line *line, size_t size, const char *column
 	return true;
 }
 
+static bool ends_list(const struct hex_line *line, const char *text)
+{
+	return !line->has_address && !text[strspn(text, SEPARATORS TERMINATORS)];
+}
+
 static void read_groups(const char *text, struct hex_line *line)
 {
 	/* Where the text stood, and how many bytes there were, after the last few groups. */
@@ -90,7 +97,7 @@ static void read_groups(const char *text, struct hex_line *line)
 		struct number group = read_number(text);
 
 		if (!group.length || group.length % 2 || group.length > width ||
-		    (*group.end && !strchr(SEPARATORS, *group.end)))
+		    (*group.end && !strchr(SEPARATORS, *group.end) && !ends_list(line, group.end)))
 			break;
 		for (const char *pair = group.digits; pair < group.end; pair += 2)
 			line->bytes[line->size++] = hex_value(pair[0]) * 16 + hex_value(pair[1]);
@@ -100,7 +107,7 @@ static void read_groups(const char *text, struct hex_line *line)
 		after[groups % ARRAY_SIZE(after)].rest = group.end + strspn(group.end, BLANKS);
 		after[groups++ % ARRAY_SIZE(after)].size = line->size;
 	}
-	line->is_whole = !*text;
+	line->is_whole = !*text || ends_list(line, text);
 	for (size_t back = 1; line->has_address && back <= MIN(groups, ARRAY_SIZE(after)); back++) {
 		size_t i = (groups - back) % ARRAY_SIZE(after);
 

@@ -169,6 +169,8 @@ static int look_for_trace(struct log_reader *log, const struct console_item *ite
 {
 	if (item->kind == CONSOLE_WIRE_LINE)
 		return take_wire_line(log, item);
+	if (item->kind == CONSOLE_BAD_WIRE_LINE)
+		dump_reader_item(log->blocks, item);
 	/* A hex dump's column of characters can look like the start of a record or a wire line. */
 	return item->kind == CONSOLE_NOTICE ? 0 : take_text(log, item);
 }
@@ -200,6 +202,7 @@ static int finish(struct log_reader *log)
 	if ((err = end_line(log)) || (err = sysrq_dump_cut(&log->sysrq, log->line_number)) ||
 	    (err = dump_reader_finish(log->blocks)))
 		return err;
+	log->dispatcher->info->unread_dump_line = dump_reader_unread_line(log->blocks);
 	if (log->driver_message[0] && !log->dispatcher->buffers_seen)
 		dispatcher_hint(
 			log->dispatcher,

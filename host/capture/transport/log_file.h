@@ -6,6 +6,12 @@
 
 #include "base/diag.h"
 
+/* Asked while the log's reader keeps it waiting: whether the recording is due to end. */
+struct log_deadline {
+	bool (*has_come)(void *ctx);
+	void *ctx;
+};
+
 struct log_file {
 	const char *name; /* for messages */
 	struct diag *diag;
@@ -13,11 +19,15 @@ struct log_file {
 	bool created;
 	bool holds_old_log; /* the first write must truncate it */
 	bool mid_line;      /* the last byte is not a newline */
+	bool may_stall;     /* a pipe, socket or terminal, whose reader can stop */
 	uint64_t written;
+	struct log_deadline deadline;
 };
 
 /* "-" is standard output. `path` must outlive the log. */
-int log_file_open(struct log_file *log, const char *path, bool append, struct diag *diag);
+int log_file_open(struct log_file *log, const char *path, bool append, struct log_deadline deadline,
+		  struct diag *diag);
+/* Fails if the deadline has come and the reader takes too long over the rest. */
 int log_file_write(struct log_file *log, const char *bytes, size_t size);
 /* Waits until the disk has it all. */
 int log_file_sync(struct log_file *log);

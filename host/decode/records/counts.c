@@ -12,9 +12,9 @@ struct count_line {
 	size_t count;
 };
 
-void counts_init(struct counts *counts, struct events *events, struct resolver *resolver)
+void counts_init(struct counts *counts, struct line_check *check, struct resolver *resolver)
 {
-	*counts = (struct counts){ .events = events, .resolver = resolver };
+	*counts = (struct counts){ .events = check->events, .check = check, .resolver = resolver };
 }
 
 static bool parse_line(struct bits *bits, struct count_line *line)
@@ -56,8 +56,11 @@ int counts_feed(struct counts *counts, const struct console_item *item, struct b
 
 	if (!parse_line(bits, &line))
 		return 1;
-	if (sequence_repeats(sequence, item->wire_line.number))
-		return 0;
+
+	int is_new = line_check_good(counts->check, item, LINE_SEQUENCE_COUNTS, line.calls_before);
+
+	if (is_new <= 0)
+		return is_new;
 	if (sequence_restarts(sequence, item->wire_line.number, line.calls_before))
 		err = counts_finish(counts);
 	if (!err)
@@ -81,7 +84,7 @@ int counts_finish(struct counts *counts)
 {
 	const struct sequence ended = counts->sequence;
 
-	counts_init(counts, counts->events, counts->resolver);
+	counts_init(counts, counts->check, counts->resolver);
 	return ended.mid_flush ? events_gap(counts->events, NULL,
 					    (struct gap){ GAP_LOG_ENDS_EARLY, ended.line, 0 }) :
 				 0;

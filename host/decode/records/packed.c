@@ -6,6 +6,7 @@
 struct packed {
 	struct stacks *stacks;
 	struct resolver *resolver;
+	struct line_check check;
 	struct counts counts;
 	struct held_text *text;
 	struct ring *rings[CORES_MAX];
@@ -22,7 +23,8 @@ int packed_new(struct stacks *stacks, struct resolver *resolver, struct held_tex
 	if (!*packed)
 		return diag_no_memory(stacks->events->diag);
 	**packed = (struct packed){ .stacks = stacks, .resolver = resolver, .text = text };
-	counts_init(&(*packed)->counts, stacks->events, resolver);
+	(*packed)->check.events = stacks->events;
+	counts_init(&(*packed)->counts, &(*packed)->check, resolver);
 	return 0;
 }
 
@@ -35,6 +37,7 @@ void packed_free(struct packed *packed)
 			ring_free(packed->rings[i]);
 		free(packed->rings[i]);
 	}
+	line_check_free(&packed->check);
 	free(packed);
 }
 
@@ -88,6 +91,12 @@ static int feed_ring(struct packed *packed, const struct console_item *item, str
 	if (!ring_line_parse(bits, &line))
 		return 1;
 
+	int is_new = line_check_good(&packed->check, item, line.core,
+				     line.fields[FWTRACE_WIRE_FIELD_CALLS]);
+
+	if (is_new <= 0)
+		return is_new;
+
 	int err = find_ring(packed, line.core, &ring);
 
 	if (err)
@@ -103,8 +112,10 @@ int packed_feed(struct packed *packed, const struct console_item *item)
 	struct program *program;
 	struct bits bits;
 
-	if (item->kind != CONSOLE_WIRE_LINE)
+	if (item->kind != CONSOLE_WIRE_LINE) {
+		line_check_damaged(&packed->check, item->line);
 		return 0;
+	}
 	bits_open(&bits, &item->wire_line);
 	if (bits.version > FWTRACE_WIRE_PACKED_VERSION)
 		return events_gap(events, NULL, (struct gap){ GAP_LINE_TOO_NEW, item->line, 0 });
@@ -128,11 +139,18 @@ int packed_feed(struct packed *packed, const struct console_item *item)
 
 int packed_finish(struct packed *packed)
 {
+	const struct loss *cut_short = &packed->stacks->events->losses.of[GAP_LOG_ENDS_EARLY];
+	uint64_t cut_before = cut_short->gaps;
 	int err = counts_finish(&packed->counts);
 
 	for (size_t i = 0; !err && packed->first && i < CORES_MAX; i++)
 		if (packed->rings[i])
 			err = ring_finish(packed->rings[i]);
 	packed->first = NULL;
-	return err;
+	return err ? err : line_check_finish(&packed->check, cut_short->gaps - cut_before);
+}
+
+void packed_forget_lines(struct packed *packed, bool is_start)
+{
+	line_check_restart(&packed->check, is_start);
 }

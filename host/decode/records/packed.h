@@ -17,7 +17,7 @@ int packed_new(struct stacks *stacks, struct resolver *resolver, struct held_tex
 	       struct packed **packed);
 void packed_free(struct packed *packed);
 
-/* Takes an R or C line. A damaged one is ignored, as the next good one tells what was lost. */
+/* Takes an R or C line. A damaged one is reported by the next good one, or at the boot's end. */
 int packed_feed(struct packed *packed, const struct console_item *item);
 
 /*
@@ -25,3 +25,5 @@ int packed_feed(struct packed *packed, const struct console_item *item);
  * frame, and reports a stream that stops in the middle of a flush.
  */
 int packed_finish(struct packed *packed);
+/* At a start notice, or a damaged notice: lines that come again may now be another boot's. */
+void packed_forget_lines(struct packed *packed, bool is_start);

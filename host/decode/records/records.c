@@ -49,6 +49,8 @@ static int report_gap(struct records *records, const struct console_item *item,
 
 static int damaged_notice(struct records *records, const struct console_item *item)
 {
+	if (!strstr(item->notice, FWTRACE_WIRE_NOTICE_RUNNING))
+		packed_forget_lines(records->packed, false);
 	return report_gap(records, item, GAP_NOTICE_DAMAGED, 0);
 }
 
@@ -69,6 +71,7 @@ static int begin_boot(struct records *records)
 	const struct point point = { POINT_BOOT, .boot = { ++records->events->boots } };
 	int err = packed_finish(records->packed);
 
+	packed_forget_lines(records->packed, true);
 	return err ? err : events_point(records->events, &point);
 }
 
@@ -156,7 +159,8 @@ static __attribute__((noinline)) int read_other_item(struct records *records,
 						     const struct console_item *item)
 {
 	if (item->kind == CONSOLE_WIRE_LINE || item->kind == CONSOLE_BAD_WIRE_LINE) {
-		records->packed_lines++;
+		records->packed_lines += item->kind == CONSOLE_WIRE_LINE;
+		records->damaged_lines += item->kind != CONSOLE_WIRE_LINE;
 		return packed_feed(records->packed, item);
 	}
 

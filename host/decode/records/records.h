@@ -11,7 +11,7 @@ struct records {
 	struct events *events;
 	struct resolver *resolver;
 	struct packed *packed;
-	uint64_t packed_lines; /* R and C lines so far, damaged ones included */
+	uint64_t packed_lines, damaged_lines; /* good and bad R and C lines so far */
 	struct coreboot_log coreboot;
 	struct held_text text;
 };

@@ -1,4 +1,4 @@
-/* Detects missing, repeated and restarted wire lines, by their numbers and counts of calls. */
+/* Detects missing and restarted wire lines, by their numbers and counts of calls. */
 #pragma once
 
 #include "capture/log/console.h"
@@ -19,12 +19,6 @@ static inline bool sequence_restarts(const struct sequence *sequence, uint16_t n
 {
 	return sequence->started && (!number && !calls ? sequence->next || sequence->calls :
 							 (int32_t)(calls - sequence->calls) < 0);
-}
-
-/* A terminal that redraws, or a log pasted together, may repeat a line. */
-static inline bool sequence_repeats(const struct sequence *sequence, uint16_t number)
-{
-	return sequence->started && (uint16_t)(number + 1) == sequence->next;
 }
 
 static inline void sequence_advance(struct sequence *sequence, const struct console_item *item,

@@ -153,6 +153,16 @@ static enum ending ending_now(const struct recorder *recorder, bool user_stops)
 	return NOT_ENDED;
 }
 
+/* A slow reader of the log is waited for, unless the user or the clock says to stop. */
+static bool must_end(void *ctx)
+{
+	const struct recorder *recorder = ctx;
+	struct pollfd stop = { recorder->options->stop_fd, POLLIN, 0 };
+
+	return poll(&stop, 1, 0) > 0 ||
+	       has_passed(recorder->options->seconds, recorder->started_at);
+}
+
 static int step(struct recorder *recorder)
 {
 	int err = 0;
@@ -194,7 +204,6 @@ static int record(struct recorder *recorder)
 {
 	int err = 0;
 
-	recorder->started_at = now_ms();
 	while (!err && !recorder->ending)
 		err = step(recorder);
 	if (!err)
@@ -203,7 +212,7 @@ static int record(struct recorder *recorder)
 	return err ? err : log_file_sync(&recorder->log);
 }
 
-static int check_outcome(struct recorder *recorder)
+static int check_outcome(const struct recorder *recorder, struct diag *diag)
 {
 	const struct recorder_options *options = recorder->options;
 	const char *name = recorder->link.name;
@@ -212,17 +221,16 @@ static int check_outcome(struct recorder *recorder)
 								 "the connection ended";
 
 	if (!recorder->was_connected)
-		return diag_fail(&recorder->diag, ERR_IO, "%s: never connected", name);
+		return diag_fail(diag, ERR_IO, "%s: never connected", name);
 	if (!recorder->log.written)
-		return diag_fail(&recorder->diag, ERR_EMPTY,
+		return diag_fail(diag, ERR_EMPTY,
 				 "%s: nothing was received; reset the board, or check the %s", name,
 				 options->port ? "wiring" : "server");
 	if (recorder->ending == ENDED_BY_USER || recorder->flags.satisfied)
 		return 0;
 	if (!recorder->paced_writer.count && !options->until && !options->until_dump)
 		return 0;
-	return diag_fail(&recorder->diag, ERR_EMPTY, "%s: %s before %s; %s has what was received",
-			 name, how,
+	return diag_fail(diag, ERR_EMPTY, "%s: %s before %s; %s has what was received", name, how,
 			 recorder->paced_writer.count ? "every command was sent" :
 			 options->until_dump          ? "a whole dump came" :
 							"the pattern came",
@@ -238,10 +246,12 @@ int recorder_run(const struct recorder_options *options, struct diag *diag)
 			  .is_tcp = !options->port,
 			  .baud = options->baud,
 			  .fd = -1 },
+		.started_at = now_ms(),
 		.paced_writer = { .commands = options->commands, .count = options->command_count },
 		.flags = { .prompted = !options->send_after, .armed = !options->command_count },
 	};
-	int err = log_file_open(&recorder.log, options->log_path, options->append, &recorder.diag);
+	int err = log_file_open(&recorder.log, options->log_path, options->append,
+				(struct log_deadline){ must_end, &recorder }, &recorder.diag);
 
 	if (!err)
 		err = watcher_start(options, recorder.log.name, &recorder.flags, diag,
@@ -250,11 +260,12 @@ int recorder_run(const struct recorder_options *options, struct diag *diag)
 		err = record(&recorder);
 	log_file_close(&recorder.log);
 	if (options->saved)
-		options->saved(options->ctx);
+		options->saved(options->ctx,
+			       !err && !check_outcome(&recorder, &(struct diag){ 0 }));
 	if (recorder.watcher)
 		watcher_finish(recorder.watcher);
 	if (!err)
-		err = check_outcome(&recorder);
+		err = check_outcome(&recorder, &recorder.diag);
 	if (err)
 		diag_set_error(diag, "%s", recorder.diag.error);
 	return err;

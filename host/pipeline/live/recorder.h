@@ -28,7 +28,7 @@ struct recorder_options {
 	int stop_fd;                  /* becomes readable when the user asks to stop; or -1 */
 
 	/* Called once the log is complete, before waiting for the screen. May be NULL. */
-	void (*saved)(void *ctx);
+	void (*saved)(void *ctx, bool has_succeeded);
 	void *ctx;
 };
 

@@ -334,8 +334,6 @@ int ring_feed(struct ring *ring, const struct console_item *item, const struct r
 	uint16_t number = item->wire_line.number;
 	int err = 0;
 
-	if (sequence_repeats(sequence, number))
-		return 0;
 	if (sequence_restarts(sequence, number, calls))
 		err = ring_finish(ring);
 
