@@ -1,7 +1,7 @@
 /* The shadow stack, which tells who made each call, and the controls common to all modes. */
 #include "fwtrace_internal.h"
 
-#if CONFIG_TRACE
+#if FWTRACE
 
 #if FWTRACE_RING
 #include "fwtrace_clock.h"
@@ -10,8 +10,8 @@
 /* A function calls the entry hook within this many bytes of its start. */
 #define PROLOGUE_MAX 256
 
-#if FWTRACE_RING && CONFIG_TRACE_RING_RETAINED
-__attribute__((section(CONFIG_TRACE_RING_SECTION)))
+#if FWTRACE_RING && FWTRACE_RING_RETAINED
+__attribute__((section(FWTRACE_RING_SECTION)))
 #endif
 struct fwtrace_core fwtrace_cores[FWTRACE_TRACED_CORES];
 
@@ -45,9 +45,9 @@ FWTRACE_SKIP void fwtrace_reset_core(struct fwtrace_core *core)
 	fwtrace_clear(&core->filter, sentinel + 1);
 	sentinel->sp = UINTPTR_MAX;
 	core->top = sentinel;
-	core->end = sentinel + CONFIG_TRACE_STACK_DEPTH;
-#if CONFIG_TRACE_TASKS
-	for (unsigned int i = 0; i < CONFIG_TRACE_TASKS; i++)
+	core->end = sentinel + FWTRACE_STACK_DEPTH;
+#if FWTRACE_TASKS
+	for (unsigned int i = 0; i < FWTRACE_TASKS; i++)
 		core->tasks[i].handle = NULL;
 #endif
 	core->self = core;
@@ -275,4 +275,4 @@ FWTRACE_SKIP void fwtrace_crash(const char *reason, const struct fwtrace_registe
 }
 
 #endif /* !FWTRACE_RING */
-#endif /* CONFIG_TRACE */
+#endif /* FWTRACE */

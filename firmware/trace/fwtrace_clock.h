@@ -3,7 +3,7 @@
 
 #include "fwtrace_internal.h"
 
-#if CONFIG_TRACE_CLOCK_DWT && !(FWTRACE_CORTEX_M && __ARM_ARCH_ISA_THUMB == 2)
+#if FWTRACE_CLOCK_DWT && !(FWTRACE_CORTEX_M && __ARM_ARCH_ISA_THUMB == 2)
 #error "This CPU has no DWT cycle counter. On Cortex-M0, M0+ and M23, choose SysTick or a timer"
 #endif
 
@@ -25,10 +25,10 @@
 
 #define FWTRACE_REGISTER(address) (*(volatile uint32_t *)(uintptr_t)(address))
 
-#if CONFIG_TRACE_CLOCK_DWT
+#if FWTRACE_CLOCK_DWT
 #define FWTRACE_CLOCK_REGISTER FWTRACE_DWT_CYCCNT
-#elif CONFIG_TRACE_CLOCK_TIMER
-#define FWTRACE_CLOCK_REGISTER CONFIG_TRACE_CLOCK_ADDRESS
+#elif FWTRACE_CLOCK_TIMER
+#define FWTRACE_CLOCK_REGISTER FWTRACE_CLOCK_ADDRESS
 #endif
 
 FWTRACE_INLINE void fwtrace_start_clock(struct fwtrace_core *core)
@@ -38,11 +38,11 @@ FWTRACE_INLINE void fwtrace_start_clock(struct fwtrace_core *core)
 #else
 	(void)core;
 #endif
-#if CONFIG_TRACE_CLOCK_DWT
+#if FWTRACE_CLOCK_DWT
 	FWTRACE_REGISTER(FWTRACE_DEMCR) |= FWTRACE_DEMCR_TRCENA;
 	FWTRACE_REGISTER(FWTRACE_DWT_LAR) = FWTRACE_DWT_LAR_KEY; /* a Cortex-M7 starts locked */
 	FWTRACE_REGISTER(FWTRACE_DWT_CTRL) |= FWTRACE_DWT_CTRL_CYCCNTENA;
-#elif CONFIG_TRACE_CLOCK_SYSTICK
+#elif FWTRACE_CLOCK_SYSTICK
 	/* If the firmware uses SysTick itself, now or later, the tracer works with its period. */
 	if (!(FWTRACE_REGISTER(FWTRACE_SYST_CSR) & FWTRACE_SYST_CSR_ENABLE)) {
 		FWTRACE_REGISTER(FWTRACE_SYST_RVR) = FWTRACE_SYST_RVR_MAX;
@@ -60,7 +60,7 @@ FWTRACE_INLINE uint32_t fwtrace_read_counter(struct fwtrace_core *core)
 	(void)core;
 #ifdef FWTRACE_CLOCK_REGISTER
 	count = FWTRACE_REGISTER(core->clock_address);
-#elif CONFIG_TRACE_CLOCK_SYSTICK
+#elif FWTRACE_CLOCK_SYSTICK
 	uint32_t period = FWTRACE_REGISTER(FWTRACE_SYST_RVR) + 1;
 	uint32_t left = FWTRACE_REGISTER(FWTRACE_SYST_CVR);
 
@@ -70,12 +70,12 @@ FWTRACE_INLINE uint32_t fwtrace_read_counter(struct fwtrace_core *core)
 	}
 	/* The flag rises as the count reaches 0, so 0 belongs to the new period. */
 	count = core->recorder.extended + (left ? period - left : 0);
-#elif CONFIG_TRACE_CLOCK_GENERIC && defined(__aarch64__)
+#elif FWTRACE_CLOCK_GENERIC && defined(__aarch64__)
 	uint64_t wide;
 
 	__asm__ volatile("isb\n\tmrs %0, cntvct_el0" : "=r"(wide));
 	count = (uint32_t)wide;
-#elif CONFIG_TRACE_CLOCK_GENERIC
+#elif FWTRACE_CLOCK_GENERIC
 	uint32_t high;
 
 	__asm__ volatile("isb\n\tmrrc p15, 1, %0, %1, c14" : "=r"(count), "=r"(high));
@@ -88,7 +88,7 @@ FWTRACE_INLINE uint32_t fwtrace_read_counter(struct fwtrace_core *core)
 	count = fwtrace_port_clock();
 	*self = saved;
 #endif
-	return CONFIG_TRACE_CLOCK_COUNTS_DOWN ? ~count : count;
+	return FWTRACE_CLOCK_COUNTS_DOWN ? ~count : count;
 }
 
 /* Reads the clock, widened to 32 bits. Interrupts must be masked. */
@@ -96,10 +96,10 @@ FWTRACE_INLINE uint32_t fwtrace_clock(struct fwtrace_core *core)
 {
 	uint32_t count = fwtrace_read_counter(core);
 
-#if CONFIG_TRACE_CLOCK_BITS < 32
+#if FWTRACE_CLOCK_BITS < 32
 	uint32_t before = core->recorder.extended;
 
-	count = before + ((count - before) & ((1u << CONFIG_TRACE_CLOCK_BITS) - 1));
+	count = before + ((count - before) & ((1u << FWTRACE_CLOCK_BITS) - 1));
 	core->recorder.extended = count;
 #endif
 	return count;

@@ -1,81 +1,155 @@
 /*
- * The runtime's options and their defaults. Set them with Kconfig or with -D, the same for every
- * file. docs/firmware/porting.md describes each.
+ * The runtime's options and their defaults, which must be the same for every file.
+ * docs/firmware/porting.md describes each.
+ *
+ * An option FWTRACE_X comes from -D or from the header that FWTRACE_CONFIG_FILE names. If it is
+ * not set, CONFIG_TRACE_X stands in for it. A tree with a CONFIG_TRACE of its own therefore sets
+ * FWTRACE, to 0 or 1. No CONFIG_ name is defined here: those belong to the tree.
  */
 #pragma once
 
-#ifndef CONFIG_TRACE
-#define CONFIG_TRACE 0
+#ifdef FWTRACE_CONFIG_FILE
+#include FWTRACE_CONFIG_FILE
+#endif
+
+#if !defined(FWTRACE) && defined(CONFIG_TRACE)
+#define FWTRACE CONFIG_TRACE
+#elif !defined(FWTRACE)
+#define FWTRACE 0
 #endif
 
 /* The mode: one of these two, or neither for a line of text for each call. */
-#ifndef CONFIG_TRACE_RING
-#define CONFIG_TRACE_RING 0
-#endif
-#ifndef CONFIG_TRACE_COUNT
-#define CONFIG_TRACE_COUNT 0
-#endif
-
-#if CONFIG_TRACE_RING && CONFIG_TRACE_COUNT
-#error "Choose one of CONFIG_TRACE_RING and CONFIG_TRACE_COUNT"
+#if !defined(FWTRACE_RING) && defined(CONFIG_TRACE_RING)
+#define FWTRACE_RING CONFIG_TRACE_RING
+#elif !defined(FWTRACE_RING)
+#define FWTRACE_RING 0
 #endif
 
-#define FWTRACE_RING  (CONFIG_TRACE && CONFIG_TRACE_RING)
-#define FWTRACE_COUNT (CONFIG_TRACE && CONFIG_TRACE_COUNT)
-#define FWTRACE_TEXT  (CONFIG_TRACE && CONFIG_TRACE_RING + CONFIG_TRACE_COUNT == 0)
+#if !defined(FWTRACE_COUNT) && defined(CONFIG_TRACE_COUNT)
+#define FWTRACE_COUNT CONFIG_TRACE_COUNT
+#elif !defined(FWTRACE_COUNT)
+#define FWTRACE_COUNT 0
+#endif
 
-#ifndef CONFIG_TRACE_STACK_DEPTH
-#define CONFIG_TRACE_STACK_DEPTH 64
+#if FWTRACE_RING && FWTRACE_COUNT
+#error "Choose one of CONFIG_TRACE_RING and CONFIG_TRACE_COUNT (FWTRACE_RING and FWTRACE_COUNT)"
 #endif
-#ifndef CONFIG_TRACE_TASKS
-#define CONFIG_TRACE_TASKS 0
+
+/* From here on, exactly one mode is true if the tracer is on, and none if it is off. */
+#if !FWTRACE
+#undef FWTRACE_RING
+#undef FWTRACE_COUNT
+#define FWTRACE_RING  0
+#define FWTRACE_COUNT 0
 #endif
-#ifndef CONFIG_TRACE_CORES
-#define CONFIG_TRACE_CORES 1
+#undef FWTRACE_TEXT
+#define FWTRACE_TEXT (FWTRACE && FWTRACE_RING + FWTRACE_COUNT == 0)
+
+#if !defined(FWTRACE_STACK_DEPTH) && defined(CONFIG_TRACE_STACK_DEPTH)
+#define FWTRACE_STACK_DEPTH CONFIG_TRACE_STACK_DEPTH
+#elif !defined(FWTRACE_STACK_DEPTH)
+#define FWTRACE_STACK_DEPTH 64
 #endif
-#ifndef CONFIG_TRACE_BACKLOG
-#define CONFIG_TRACE_BACKLOG 32
+
+#if !defined(FWTRACE_TASKS) && defined(CONFIG_TRACE_TASKS)
+#define FWTRACE_TASKS CONFIG_TRACE_TASKS
+#elif !defined(FWTRACE_TASKS)
+#define FWTRACE_TASKS 0
 #endif
-#ifndef CONFIG_TRACE_COUNT_ARCS
-#define CONFIG_TRACE_COUNT_ARCS 1024
+
+#if !defined(FWTRACE_CORES) && defined(CONFIG_TRACE_CORES)
+#define FWTRACE_CORES CONFIG_TRACE_CORES
+#elif !defined(FWTRACE_CORES)
+#define FWTRACE_CORES 1
 #endif
-#ifndef CONFIG_TRACE_RING_SIZE
-#define CONFIG_TRACE_RING_SIZE 8192
+
+#if !defined(FWTRACE_BACKLOG) && defined(CONFIG_TRACE_BACKLOG)
+#define FWTRACE_BACKLOG CONFIG_TRACE_BACKLOG
+#elif !defined(FWTRACE_BACKLOG)
+#define FWTRACE_BACKLOG 32
 #endif
-#ifndef CONFIG_TRACE_RING_FLIGHT_RECORDER
-#define CONFIG_TRACE_RING_FLIGHT_RECORDER 0
+
+#if !defined(FWTRACE_COUNT_ARCS) && defined(CONFIG_TRACE_COUNT_ARCS)
+#define FWTRACE_COUNT_ARCS CONFIG_TRACE_COUNT_ARCS
+#elif !defined(FWTRACE_COUNT_ARCS)
+#define FWTRACE_COUNT_ARCS 1024
 #endif
-#ifndef CONFIG_TRACE_RING_RETAINED
-#define CONFIG_TRACE_RING_RETAINED 0
+
+#if !defined(FWTRACE_RING_SIZE) && defined(CONFIG_TRACE_RING_SIZE)
+#define FWTRACE_RING_SIZE CONFIG_TRACE_RING_SIZE
+#elif !defined(FWTRACE_RING_SIZE)
+#define FWTRACE_RING_SIZE 8192
 #endif
-#ifndef CONFIG_TRACE_RING_CONSOLE_LINES
-#define CONFIG_TRACE_RING_CONSOLE_LINES 0
+
+#if !defined(FWTRACE_RING_FLIGHT_RECORDER) && defined(CONFIG_TRACE_RING_FLIGHT_RECORDER)
+#define FWTRACE_RING_FLIGHT_RECORDER CONFIG_TRACE_RING_FLIGHT_RECORDER
+#elif !defined(FWTRACE_RING_FLIGHT_RECORDER)
+#define FWTRACE_RING_FLIGHT_RECORDER 0
 #endif
-#ifndef CONFIG_TRACE_RING_SECTION
-#define CONFIG_TRACE_RING_SECTION ".noinit"
+
+#if !defined(FWTRACE_RING_RETAINED) && defined(CONFIG_TRACE_RING_RETAINED)
+#define FWTRACE_RING_RETAINED CONFIG_TRACE_RING_RETAINED
+#elif !defined(FWTRACE_RING_RETAINED)
+#define FWTRACE_RING_RETAINED 0
+#endif
+
+#if !defined(FWTRACE_RING_CONSOLE_LINES) && defined(CONFIG_TRACE_RING_CONSOLE_LINES)
+#define FWTRACE_RING_CONSOLE_LINES CONFIG_TRACE_RING_CONSOLE_LINES
+#elif !defined(FWTRACE_RING_CONSOLE_LINES)
+#define FWTRACE_RING_CONSOLE_LINES 0
+#endif
+
+#if !defined(FWTRACE_RING_SECTION) && defined(CONFIG_TRACE_RING_SECTION)
+#define FWTRACE_RING_SECTION CONFIG_TRACE_RING_SECTION
+#elif !defined(FWTRACE_RING_SECTION)
+#define FWTRACE_RING_SECTION ".noinit"
 #endif
 
 /* The ring's clock: one of these, or none of them for fwtrace_port_clock(). */
-#ifndef CONFIG_TRACE_CLOCK_DWT
-#define CONFIG_TRACE_CLOCK_DWT 0
-#endif
-#ifndef CONFIG_TRACE_CLOCK_SYSTICK
-#define CONFIG_TRACE_CLOCK_SYSTICK 0
-#endif
-#ifndef CONFIG_TRACE_CLOCK_GENERIC
-#define CONFIG_TRACE_CLOCK_GENERIC 0
-#endif
-#ifndef CONFIG_TRACE_CLOCK_TIMER /* a counter register at CONFIG_TRACE_CLOCK_ADDRESS */
-#define CONFIG_TRACE_CLOCK_TIMER 0
-#endif
-#ifndef CONFIG_TRACE_CLOCK_COUNTS_DOWN
-#define CONFIG_TRACE_CLOCK_COUNTS_DOWN 0
-#endif
-#ifndef CONFIG_TRACE_CLOCK_BITS
-#define CONFIG_TRACE_CLOCK_BITS 32
+#if !defined(FWTRACE_CLOCK_DWT) && defined(CONFIG_TRACE_CLOCK_DWT)
+#define FWTRACE_CLOCK_DWT CONFIG_TRACE_CLOCK_DWT
+#elif !defined(FWTRACE_CLOCK_DWT)
+#define FWTRACE_CLOCK_DWT 0
 #endif
 
-/* Mask interrupts through the port even on Arm, where the runtime could do it itself. */
-#ifndef CONFIG_TRACE_PORT_MASKS
-#define CONFIG_TRACE_PORT_MASKS 0
+#if !defined(FWTRACE_CLOCK_SYSTICK) && defined(CONFIG_TRACE_CLOCK_SYSTICK)
+#define FWTRACE_CLOCK_SYSTICK CONFIG_TRACE_CLOCK_SYSTICK
+#elif !defined(FWTRACE_CLOCK_SYSTICK)
+#define FWTRACE_CLOCK_SYSTICK 0
+#endif
+
+#if !defined(FWTRACE_CLOCK_GENERIC) && defined(CONFIG_TRACE_CLOCK_GENERIC)
+#define FWTRACE_CLOCK_GENERIC CONFIG_TRACE_CLOCK_GENERIC
+#elif !defined(FWTRACE_CLOCK_GENERIC)
+#define FWTRACE_CLOCK_GENERIC 0
+#endif
+
+/* A counter register, at FWTRACE_CLOCK_ADDRESS. */
+#if !defined(FWTRACE_CLOCK_TIMER) && defined(CONFIG_TRACE_CLOCK_TIMER)
+#define FWTRACE_CLOCK_TIMER CONFIG_TRACE_CLOCK_TIMER
+#elif !defined(FWTRACE_CLOCK_TIMER)
+#define FWTRACE_CLOCK_TIMER 0
+#endif
+
+#if !defined(FWTRACE_CLOCK_ADDRESS) && defined(CONFIG_TRACE_CLOCK_ADDRESS)
+#define FWTRACE_CLOCK_ADDRESS CONFIG_TRACE_CLOCK_ADDRESS
+#endif
+
+#if !defined(FWTRACE_CLOCK_COUNTS_DOWN) && defined(CONFIG_TRACE_CLOCK_COUNTS_DOWN)
+#define FWTRACE_CLOCK_COUNTS_DOWN CONFIG_TRACE_CLOCK_COUNTS_DOWN
+#elif !defined(FWTRACE_CLOCK_COUNTS_DOWN)
+#define FWTRACE_CLOCK_COUNTS_DOWN 0
+#endif
+
+#if !defined(FWTRACE_CLOCK_BITS) && defined(CONFIG_TRACE_CLOCK_BITS)
+#define FWTRACE_CLOCK_BITS CONFIG_TRACE_CLOCK_BITS
+#elif !defined(FWTRACE_CLOCK_BITS)
+#define FWTRACE_CLOCK_BITS 32
+#endif
+
+/* Mask interrupts through the port even where the runtime could do it itself. */
+#if !defined(FWTRACE_PORT_MASKS) && defined(CONFIG_TRACE_PORT_MASKS)
+#define FWTRACE_PORT_MASKS CONFIG_TRACE_PORT_MASKS
+#elif !defined(FWTRACE_PORT_MASKS)
+#define FWTRACE_PORT_MASKS 0
 #endif

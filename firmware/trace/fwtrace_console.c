@@ -3,7 +3,7 @@
  */
 #include "fwtrace_internal.h"
 
-#if FWTRACE_RING && CONFIG_TRACE_RING_CONSOLE_LINES
+#if FWTRACE_RING && FWTRACE_RING_CONSOLE_LINES
 
 #define ESCAPE 0x1b
 

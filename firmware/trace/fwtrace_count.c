@@ -12,7 +12,7 @@ struct arc {
 };
 
 static struct {
-	struct arc arcs[CONFIG_TRACE_COUNT_ARCS];
+	struct arc arcs[FWTRACE_COUNT_ARCS];
 	unsigned int longest_search;
 	unsigned int used;
 	uint32_t sent, missed; /* calls since the start; they wrap */
@@ -28,8 +28,8 @@ FWTRACE_INLINE struct arc *find_arc(uintptr_t callee, uintptr_t caller)
 {
 	uint32_t hash = ((uint32_t)callee * 31 + (uint32_t)caller) * 0x9e3779b1u;
 	/* Scales the hash instead of taking a remainder: a Cortex-M0 cannot divide. */
-	unsigned int index = (hash >> 16) * CONFIG_TRACE_COUNT_ARCS >> 16;
-	bool full = table.used == CONFIG_TRACE_COUNT_ARCS;
+	unsigned int index = (hash >> 16) * FWTRACE_COUNT_ARCS >> 16;
+	bool full = table.used == FWTRACE_COUNT_ARCS;
 
 	for (unsigned int steps = 0; !full || steps <= table.longest_search; steps++) {
 		struct arc *arc = &table.arcs[index];
@@ -44,7 +44,7 @@ FWTRACE_INLINE struct arc *find_arc(uintptr_t callee, uintptr_t caller)
 				table.longest_search = steps;
 			return arc;
 		}
-		if (++index == CONFIG_TRACE_COUNT_ARCS)
+		if (++index == FWTRACE_COUNT_ARCS)
 			index = 0;
 	}
 	return NULL;
@@ -102,7 +102,7 @@ FWTRACE_SKIP static void send_table(void)
 	bits.writer.number = table.line_number;
 	fwtrace_bits_init(&bits, FWTRACE_WIRE_STREAM_COUNT);
 	fwtrace_announce(FWTRACE_WIRE_NOTICE_RUNNING);
-	for (unsigned int i = 0; i < CONFIG_TRACE_COUNT_ARCS; i++) {
+	for (unsigned int i = 0; i < FWTRACE_COUNT_ARCS; i++) {
 		struct arc *arc = &table.arcs[i];
 		uintptr_t state = fwtrace_mask();
 		uint32_t count = arc->count;

@@ -24,11 +24,11 @@ FWTRACE_INLINE uintptr_t fwtrace_mask(void)
 {
 	uintptr_t state;
 
-#if FWTRACE_CORTEX_M && !CONFIG_TRACE_PORT_MASKS
+#if FWTRACE_CORTEX_M && !FWTRACE_PORT_MASKS
 	__asm__ volatile("mrs %0, primask\n\tcpsid i" : "=r"(state) : : "memory");
-#elif FWTRACE_A32 && !CONFIG_TRACE_PORT_MASKS
+#elif FWTRACE_A32 && !FWTRACE_PORT_MASKS
 	__asm__ volatile("mrs %0, cpsr\n\tcpsid if" : "=r"(state) : : "memory");
-#elif defined(__aarch64__) && !CONFIG_TRACE_PORT_MASKS
+#elif defined(__aarch64__) && !FWTRACE_PORT_MASKS
 	__asm__ volatile("mrs %0, daif\n\tmsr daifset, #3" : "=r"(state) : : "memory");
 #else
 	state = fwtrace_port_mask_interrupts();
@@ -38,11 +38,11 @@ FWTRACE_INLINE uintptr_t fwtrace_mask(void)
 
 FWTRACE_INLINE void fwtrace_unmask(uintptr_t state)
 {
-#if FWTRACE_CORTEX_M && !CONFIG_TRACE_PORT_MASKS
+#if FWTRACE_CORTEX_M && !FWTRACE_PORT_MASKS
 	__asm__ volatile("msr primask, %0" : : "r"(state) : "memory");
-#elif FWTRACE_A32 && !CONFIG_TRACE_PORT_MASKS
+#elif FWTRACE_A32 && !FWTRACE_PORT_MASKS
 	__asm__ volatile("msr cpsr_c, %0" : : "r"(state) : "memory");
-#elif defined(__aarch64__) && !CONFIG_TRACE_PORT_MASKS
+#elif defined(__aarch64__) && !FWTRACE_PORT_MASKS
 	__asm__ volatile("msr daif, %0" : : "r"(state) : "memory");
 #else
 	fwtrace_port_restore_interrupts(state);

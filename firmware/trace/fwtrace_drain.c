@@ -30,7 +30,7 @@ FWTRACE_SKIP static void end_line(struct encoder *encoder)
 
 FWTRACE_INLINE void announce(struct fwtrace_core *core, const char *kind)
 {
-#if CONFIG_TRACE_RING_RETAINED
+#if FWTRACE_RING_RETAINED
 	fwtrace_send_notice(kind, core->ring.identities[core->ring.announced_boot % FWTRACE_BOOTS]);
 #else
 	(void)core;
@@ -41,7 +41,7 @@ FWTRACE_INLINE void announce(struct fwtrace_core *core, const char *kind)
 /* Tells the host how many of the console lines that it has received still await their notes. */
 FWTRACE_INLINE void put_lines_due(struct encoder *encoder)
 {
-#if CONFIG_TRACE_RING_CONSOLE_LINES
+#if FWTRACE_RING_CONSOLE_LINES
 	uint32_t due = encoder->core->recorder.lines - encoder->lines;
 
 	if (due) {
@@ -65,7 +65,7 @@ FWTRACE_SKIP static void begin_line(struct encoder *encoder, bool last)
 
 	if (last || bits->writer.number % LINES_PER_NOTICE == 0) {
 		announce(encoder->core, FWTRACE_WIRE_NOTICE_RUNNING);
-#if CONFIG_TRACE_TASKS
+#if FWTRACE_TASKS
 		encoder->core->recorder.names_due = true;
 #endif
 	}
@@ -88,7 +88,7 @@ FWTRACE_SKIP static void begin_line(struct encoder *encoder, bool last)
 /* Ends a flush with a line that has no events. Its number shows if the line before it was lost. */
 FWTRACE_INLINE void send_last_line(struct encoder *encoder)
 {
-	if (CONFIG_TRACE_RING_RETAINED)
+	if (FWTRACE_RING_RETAINED)
 		end_line(encoder);
 	begin_line(encoder, true);
 	end_line(encoder);
@@ -155,13 +155,13 @@ FWTRACE_INLINE size_t apply_event(struct encoder *encoder, const struct fwtrace_
 	} else if (head == FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_TIME)) {
 		fields[FWTRACE_WIRE_FIELD_TIME] += (uint32_t)event->b;
 	} else if (head == FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_SET) &&
-		   (!CONFIG_TRACE_RING_RETAINED || event->a < FWTRACE_WIRE_FIELDS)) {
+		   (!FWTRACE_RING_RETAINED || event->a < FWTRACE_WIRE_FIELDS)) {
 		fields[event->a] = (uint32_t)event->b;
-	} else if (CONFIG_TRACE_TASKS && head == FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_SWITCH)) {
+	} else if (FWTRACE_TASKS && head == FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_SWITCH)) {
 		fields[FWTRACE_WIRE_FIELD_TASK] = (uint32_t)event->a;
 		fields[FWTRACE_WIRE_FIELD_DEPTH] = (uint32_t)event->b;
 		fields[FWTRACE_WIRE_FIELD_KEPT] = 0;
-	} else if (CONFIG_TRACE_RING_CONSOLE_LINES &&
+	} else if (FWTRACE_RING_CONSOLE_LINES &&
 		   head == FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_LINE)) {
 		encoder->lines++;
 	}
@@ -173,7 +173,7 @@ FWTRACE_INLINE void put_block(struct encoder *encoder, const struct fwtrace_bloc
 	struct fwtrace_recorder *recorder = &encoder->core->recorder;
 	struct fwtrace_bits *bits = &encoder->bits;
 
-#if CONFIG_TRACE_RING_RETAINED
+#if FWTRACE_RING_RETAINED
 	if (block->boot != encoder->core->ring.announced_boot) {
 		if (bits->count)
 			send_last_line(encoder);
@@ -188,7 +188,7 @@ FWTRACE_INLINE void put_block(struct encoder *encoder, const struct fwtrace_bloc
 	uint32_t *fields = encoder->fields, kept = fields[FWTRACE_WIRE_FIELD_KEPT];
 
 	fwtrace_copy_fields(fields, block->header, FWTRACE_WIRE_FIELDS);
-	if (CONFIG_TRACE_RING_CONSOLE_LINES)
+	if (FWTRACE_RING_CONSOLE_LINES)
 		encoder->lines = block->lines;
 	if (recorder->tail_loss) {
 		fields[FWTRACE_WIRE_FIELD_LOSS] = recorder->tail_loss;
@@ -215,7 +215,7 @@ FWTRACE_INLINE void put_block(struct encoder *encoder, const struct fwtrace_bloc
 			bits->count = before;
 			end_line(encoder);
 			/* One event always fits, unless the header in retained RAM is corrupt. */
-			if (CONFIG_TRACE_RING_RETAINED && first_in_line)
+			if (FWTRACE_RING_RETAINED && first_in_line)
 				break;
 		}
 	}
@@ -248,7 +248,7 @@ FWTRACE_SKIP void fwtrace_send_ring(struct fwtrace_core *core, bool last)
 	if (!fwtrace_claim_console(core))
 		return;
 	/* The notes that first named the tasks may have been overwritten. */
-	if (CONFIG_TRACE_RING_FLIGHT_RECORDER)
+	if (FWTRACE_RING_FLIGHT_RECORDER)
 		fwtrace_name_tasks(core);
 	fwtrace_set_sender(core);
 	fwtrace_close_block(core);
@@ -260,10 +260,10 @@ FWTRACE_SKIP void fwtrace_send_ring(struct fwtrace_core *core, bool last)
 	send_blocks(core, end, last);
 	fwtrace_lock();
 
-	if (CONFIG_TRACE_RING_FLIGHT_RECORDER)
+	if (FWTRACE_RING_FLIGHT_RECORDER)
 		recorder->overwrite = true;
 	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_SENDER, 0);
-#if CONFIG_TRACE_TASKS && !CONFIG_TRACE_RING_FLIGHT_RECORDER
+#if FWTRACE_TASKS && !FWTRACE_RING_FLIGHT_RECORDER
 	if (recorder->names_due)
 		fwtrace_name_tasks(core);
 #endif

@@ -1,7 +1,7 @@
 /* The run-time filters. They are linked, and cost time, only if the firmware sets one. */
 #include "fwtrace_internal.h"
 
-#if CONFIG_TRACE
+#if FWTRACE
 
 #define RANGES_MAX 4
 

@@ -9,7 +9,7 @@
 
 #include "fwtrace.h"
 
-#if CONFIG_TRACE && !CONFIG_TRACE_TASKS
+#if FWTRACE && !FWTRACE_TASKS
 #error "Set CONFIG_TRACE_TASKS to the number of FreeRTOS tasks"
 #endif
 

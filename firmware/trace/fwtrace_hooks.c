@@ -176,7 +176,7 @@ FWTRACE_KEEP void __cyg_profile_func_exit(void *function, void *call_site)
 	fwtrace_unmask(saved_mask);
 }
 
-#elif CONFIG_TRACE
+#elif FWTRACE
 
 FWTRACE_KEEP void __cyg_profile_func_enter(void *function, void *call_site)
 {

@@ -14,15 +14,15 @@
 
 #if FWTRACE_RING
 #include "fwtrace_ring.h"
-#define FWTRACE_TRACED_CORES CONFIG_TRACE_CORES
+#define FWTRACE_TRACED_CORES FWTRACE_CORES
 #else
 #define FWTRACE_TRACED_CORES 1
 #endif
 
 #if FWTRACE_RING && FWTRACE_CORTEX_M && defined(__thumb2__) && defined(__ARM_FEATURE_UNALIGNED) && \
-	!defined(__PIC__) && !CONFIG_TRACE_PORT_MASKS && CONFIG_TRACE_CORES == 1 &&                \
-	(CONFIG_TRACE_CLOCK_DWT || CONFIG_TRACE_CLOCK_TIMER) && !CONFIG_TRACE_CLOCK_COUNTS_DOWN && \
-	CONFIG_TRACE_CLOCK_BITS == 32
+	!defined(__PIC__) && !FWTRACE_PORT_MASKS && FWTRACE_CORES == 1 &&                          \
+	(FWTRACE_CLOCK_DWT || FWTRACE_CLOCK_TIMER) && !FWTRACE_CLOCK_COUNTS_DOWN &&                \
+	FWTRACE_CLOCK_BITS == 32
 #define FWTRACE_ASSEMBLY_HOOKS 1
 #else
 #define FWTRACE_ASSEMBLY_HOOKS 0
@@ -52,7 +52,7 @@ struct fwtrace_call {
 #define FWTRACE_HIDDEN 0x80000000u
 
 /* A shadow stack. Entry 0 is a sentinel, with no callee and the highest possible sp. */
-typedef struct fwtrace_call fwtrace_shadow_stack[1 + CONFIG_TRACE_STACK_DEPTH];
+typedef struct fwtrace_call fwtrace_shadow_stack[1 + FWTRACE_STACK_DEPTH];
 
 /* A shadow stack's special cases. The hooks' fast path runs only while all of these are 0. */
 struct fwtrace_stack_state {
@@ -107,19 +107,19 @@ struct fwtrace_core {
 	struct fwtrace_stack_state stack;
 #if FWTRACE_RING
 	uint32_t header[FWTRACE_WIRE_FIELDS]; /* of the next block */
-#if CONFIG_TRACE_RING_CONSOLE_LINES
+#if FWTRACE_RING_CONSOLE_LINES
 	struct fwtrace_console_line line;
 #endif
 #endif
-#if CONFIG_TRACE_TASKS
+#if FWTRACE_TASKS
 	const void *handle;        /* of the running task */
 	struct fwtrace_task *task; /* NULL at start-up, and for a task that found no entry free */
 	uint32_t last_task_number;
 #endif
 	fwtrace_shadow_stack calls_outside_tasks;
 
-#if CONFIG_TRACE_TASKS
-	struct fwtrace_task tasks[CONFIG_TRACE_TASKS];
+#if FWTRACE_TASKS
+	struct fwtrace_task tasks[FWTRACE_TASKS];
 #endif
 #if FWTRACE_RING
 	struct fwtrace_ring ring;
@@ -130,7 +130,7 @@ extern struct fwtrace_core fwtrace_cores[FWTRACE_TRACED_CORES];
 
 FWTRACE_INLINE unsigned int fwtrace_core_number(void)
 {
-#if CONFIG_TRACE_CORES > 1
+#if FWTRACE_CORES > 1
 	return fwtrace_port_core();
 #else
 	return 0;
@@ -149,7 +149,7 @@ FWTRACE_INLINE struct fwtrace_core *fwtrace_this_core(void)
 
 FWTRACE_INLINE struct fwtrace_call *fwtrace_sentinel(const struct fwtrace_core *core)
 {
-	return core->end - CONFIG_TRACE_STACK_DEPTH;
+	return core->end - FWTRACE_STACK_DEPTH;
 }
 
 /* How many recorded calls have not returned. */
@@ -205,7 +205,7 @@ FWTRACE_INLINE struct fwtrace_block *fwtrace_block_at(struct fwtrace_core *core,
  */
 FWTRACE_INLINE void fwtrace_set_sender(struct fwtrace_core *core)
 {
-	uint32_t task = CONFIG_TRACE_TASKS ? core->header[FWTRACE_WIRE_FIELD_TASK] : 0;
+	uint32_t task = FWTRACE_TASKS ? core->header[FWTRACE_WIRE_FIELD_TASK] : 0;
 
 	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_SENDER,
 			  FWTRACE_WIRE_SENDER(task, fwtrace_depth(core)));

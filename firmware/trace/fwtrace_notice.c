@@ -1,7 +1,7 @@
 /* The "~fwtrace" lines of docs/formats/console.md. */
 #include "fwtrace_internal.h"
 
-#if CONFIG_TRACE
+#if FWTRACE
 
 #define QUOTE(text)         #text
 #define QUOTE_VALUE(number) QUOTE(number)
@@ -11,7 +11,7 @@
 
 #define ELF_NOTE_HEADER_SIZE 16 /* three words and "GNU", before the build ID */
 /* Whether `words` can be other than NULL. A ring passes them only if it is retained. */
-#define MAY_HAVE_WORDS (!FWTRACE_RING || CONFIG_TRACE_RING_RETAINED)
+#define MAY_HAVE_WORDS (!FWTRACE_RING || FWTRACE_RING_RETAINED)
 
 FWTRACE_BEGIN_C
 /* A linker script may put these around .note.gnu.build-id. */

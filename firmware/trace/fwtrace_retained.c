@@ -3,7 +3,7 @@
  */
 #include "fwtrace_internal.h"
 
-#if FWTRACE_RING && CONFIG_TRACE_RING_RETAINED
+#if FWTRACE_RING && FWTRACE_RING_RETAINED
 
 /* Depends on the state's size and address, so an image in which they differ rejects the ring. */
 FWTRACE_INLINE uint32_t magic_of(const struct fwtrace_core *core)
@@ -27,12 +27,12 @@ FWTRACE_INLINE bool has_valid_stack(struct fwtrace_core *core)
 {
 	const struct fwtrace_call *calls = core->calls_outside_tasks;
 
-#if CONFIG_TRACE_TASKS
-	if (is_element(core->task, core->tasks, CONFIG_TRACE_TASKS, sizeof(*core->task)))
+#if FWTRACE_TASKS
+	if (is_element(core->task, core->tasks, FWTRACE_TASKS, sizeof(*core->task)))
 		calls = core->task->calls;
 #endif
-	return !calls->callee && core->end == calls + CONFIG_TRACE_STACK_DEPTH &&
-	       is_element(core->top, calls, 1 + CONFIG_TRACE_STACK_DEPTH, sizeof(*calls));
+	return !calls->callee && core->end == calls + FWTRACE_STACK_DEPTH &&
+	       is_element(core->top, calls, 1 + FWTRACE_STACK_DEPTH, sizeof(*calls));
 }
 
 /* Single bits of RAM can decay over a reset, so check every pointer as well as the magic number. */

@@ -33,7 +33,7 @@ FWTRACE_INLINE bool open_block(struct fwtrace_core *core)
 	if (!header[FWTRACE_WIRE_FIELD_LOSS] ||
 	    header[FWTRACE_WIRE_FIELD_KEPT] > header[FWTRACE_WIRE_FIELD_DEPTH])
 		header[FWTRACE_WIRE_FIELD_KEPT] = header[FWTRACE_WIRE_FIELD_DEPTH] + 1;
-	if (!CONFIG_TRACE_RING_FLIGHT_RECORDER && closed >= SEND_AT_BLOCKS)
+	if (!FWTRACE_RING_FLIGHT_RECORDER && closed >= SEND_AT_BLOCKS)
 		recorder->nearly_full = true;
 	if (!recorder->overwrite) {
 		if (closed >= FWTRACE_BLOCKS - (fwtrace_context() ? RESERVED_BLOCKS : 0)) {
@@ -50,10 +50,10 @@ FWTRACE_INLINE bool open_block(struct fwtrace_core *core)
 	header[FWTRACE_WIRE_FIELD_TIME] = core->last_clock - recorder->tracer_ticks;
 	fwtrace_copy_fields(block->header, header, FWTRACE_WIRE_FIELDS);
 	header[FWTRACE_WIRE_FIELD_LOSS] = FWTRACE_WIRE_LOSS_NONE;
-#if CONFIG_TRACE_RING_RETAINED
+#if FWTRACE_RING_RETAINED
 	block->boot = recorder->boot;
 #endif
-#if CONFIG_TRACE_RING_CONSOLE_LINES
+#if FWTRACE_RING_CONSOLE_LINES
 	block->lines = recorder->lines;
 #endif
 	core->at = block->events;
@@ -72,7 +72,7 @@ FWTRACE_SKIP void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr
 		uint8_t *at = core->at;
 
 		/* Reprogramming SysTick can make the clock go backwards. */
-		if (CONFIG_TRACE_CLOCK_SYSTICK && (int32_t)ticks < 0) {
+		if (FWTRACE_CLOCK_SYSTICK && (int32_t)ticks < 0) {
 			recorder->tracer_ticks += ticks;
 			ticks = 0;
 		}
@@ -100,7 +100,7 @@ FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
 	struct fwtrace_recorder *recorder = &core->recorder;
 	const struct fwtrace_stack_state *stack = &core->stack;
 
-	if (!CONFIG_TRACE_RING_FLIGHT_RECORDER && recorder->nearly_full &&
+	if (!FWTRACE_RING_FLIGHT_RECORDER && recorder->nearly_full &&
 	    !(fwtrace_context() | core->paused))
 		fwtrace_send_ring(core, false);
 	core->fast_limit = NULL;
@@ -196,7 +196,7 @@ FWTRACE_INLINE bool start(const char *kind, uint32_t clock_hz)
 	struct fwtrace_core *core = &fwtrace_cores[number];
 	bool adopted = false;
 
-#if CONFIG_TRACE_RING_RETAINED
+#if FWTRACE_RING_RETAINED
 	(void)kind;
 	adopted = fwtrace_adopt_ring(core);
 #else
@@ -208,8 +208,8 @@ FWTRACE_INLINE bool start(const char *kind, uint32_t clock_hz)
 	fwtrace_start_clock(core);
 	fwtrace_reset_core(core);
 	core->last_clock = core->recorder.now;
-	if (CONFIG_TRACE_RING_FLIGHT_RECORDER || CONFIG_TRACE_RING_RETAINED)
-		core->recorder.overwrite = CONFIG_TRACE_RING_FLIGHT_RECORDER;
+	if (FWTRACE_RING_FLIGHT_RECORDER || FWTRACE_RING_RETAINED)
+		core->recorder.overwrite = FWTRACE_RING_FLIGHT_RECORDER;
 	set_rate(core, clock_hz);
 	return adopted;
 }
@@ -230,7 +230,7 @@ FWTRACE_SKIP void fwtrace_relocated(void)
 		start(FWTRACE_WIRE_NOTICE_MOVED, fwtrace_cores[0].header[FWTRACE_WIRE_FIELD_RATE]);
 		return;
 	}
-#if CONFIG_TRACE_RING_RETAINED
+#if FWTRACE_RING_RETAINED
 	fwtrace_identify(core->ring.identities[core->recorder.boot % FWTRACE_BOOTS]);
 #endif
 	if (fwtrace_claim_console(core)) {

@@ -6,8 +6,8 @@
 
 #include "fwtrace.h"
 
-#define FWTRACE_BLOCK_SIZE (CONFIG_TRACE_RING_SIZE < 8192 ? 512 : 1024)
-#define FWTRACE_BLOCKS     (CONFIG_TRACE_RING_SIZE / FWTRACE_BLOCK_SIZE)
+#define FWTRACE_BLOCK_SIZE (FWTRACE_RING_SIZE < 8192 ? 512 : 1024)
+#define FWTRACE_BLOCKS     (FWTRACE_RING_SIZE / FWTRACE_BLOCK_SIZE)
 
 #if FWTRACE_BLOCKS < 4
 #error "CONFIG_TRACE_RING_SIZE must be at least 2048"
@@ -54,16 +54,16 @@ struct fwtrace_recorder {
 	uint32_t nearly_full;
 	/* The number and the KEPT field of the next wire line. */
 	uint32_t line_number, kept;
-#if CONFIG_TRACE_CLOCK_SYSTICK || CONFIG_TRACE_CLOCK_BITS < 32
+#if FWTRACE_CLOCK_SYSTICK || FWTRACE_CLOCK_BITS < 32
 	uint32_t extended; /* the clock, widened to 32 bits */
 #endif
-#if CONFIG_TRACE_RING_RETAINED
+#if FWTRACE_RING_RETAINED
 	uint32_t boot;
 #endif
-#if CONFIG_TRACE_TASKS
+#if FWTRACE_TASKS
 	uint32_t names_due;
 #endif
-#if CONFIG_TRACE_RING_CONSOLE_LINES
+#if FWTRACE_RING_CONSOLE_LINES
 	/* Lines of console text printed so far, including those whose notes were dropped. */
 	uint32_t lines;
 #endif
@@ -82,7 +82,7 @@ struct fwtrace_console_line {
 #define FWTRACE_BOOTS 4
 
 struct fwtrace_ring {
-#if CONFIG_TRACE_RING_RETAINED
+#if FWTRACE_RING_RETAINED
 	uint32_t magic;
 	uint32_t announced_boot;
 	char identities[FWTRACE_BOOTS][FWTRACE_IDENTITY_MAX];
@@ -149,7 +149,7 @@ void fwtrace_record_crash(struct fwtrace_core *core, const char *reason,
 bool fwtrace_adopt_ring(struct fwtrace_core *core);
 
 /* fwtrace_tasks.c */
-#if CONFIG_TRACE_TASKS
+#if FWTRACE_TASKS
 void fwtrace_name_tasks(struct fwtrace_core *core);
 #else
 #define fwtrace_name_tasks(core) ((void)0)

@@ -1,7 +1,7 @@
 /* Gives each RTOS task a shadow stack of its own. */
 #include "fwtrace_internal.h"
 
-#if CONFIG_TRACE && CONFIG_TRACE_TASKS
+#if FWTRACE && FWTRACE_TASKS
 
 #if FWTRACE_RING
 
@@ -15,7 +15,7 @@ FWTRACE_SKIP static void name_task(struct fwtrace_core *core, const struct fwtra
 FWTRACE_SKIP void fwtrace_name_tasks(struct fwtrace_core *core)
 {
 	core->recorder.names_due = false;
-	for (unsigned int i = 0; i < CONFIG_TRACE_TASKS; i++)
+	for (unsigned int i = 0; i < FWTRACE_TASKS; i++)
 		name_task(core, &core->tasks[i]);
 }
 
@@ -42,7 +42,7 @@ FWTRACE_INLINE void record_switch(struct fwtrace_core *core, const struct fwtrac
 
 FWTRACE_SKIP static struct fwtrace_task *find_task(struct fwtrace_core *core, const void *handle)
 {
-	for (unsigned int i = 0; i < CONFIG_TRACE_TASKS; i++)
+	for (unsigned int i = 0; i < FWTRACE_TASKS; i++)
 		if (core->tasks[i].handle == handle)
 			return &core->tasks[i];
 	return NULL;
@@ -51,7 +51,7 @@ FWTRACE_SKIP static struct fwtrace_task *find_task(struct fwtrace_core *core, co
 FWTRACE_SKIP static struct fwtrace_task *new_task(struct fwtrace_core *core, const void *handle,
 						  const char *name)
 {
-	for (unsigned int i = 0; i < CONFIG_TRACE_TASKS; i++) {
+	for (unsigned int i = 0; i < FWTRACE_TASKS; i++) {
 		struct fwtrace_task *task = &core->tasks[i];
 
 		/* A task that has deleted itself still uses its entry until the next switch. */
@@ -96,7 +96,7 @@ FWTRACE_INLINE void load_stack(struct fwtrace_core *core, struct fwtrace_task *t
 		core->top = core->calls_outside_tasks;
 		fwtrace_clear(&core->stack, &core->stack + 1);
 	}
-	core->end = (task ? task->calls : core->calls_outside_tasks) + CONFIG_TRACE_STACK_DEPTH;
+	core->end = (task ? task->calls : core->calls_outside_tasks) + FWTRACE_STACK_DEPTH;
 }
 
 /* A switch happens inside a handler, whose open calls return in the new task: move them there. */

@@ -21,7 +21,7 @@ struct record {
 static struct {
 	/* The call that fwtrace_unlock() is to send; its callee is 0 if there is none. */
 	struct record current;
-	struct record backlog[CONFIG_TRACE_BACKLOG];
+	struct record backlog[FWTRACE_BACKLOG];
 	unsigned int first, count;
 	unsigned int arrivals; /* records offered to the backlog, dropped ones included */
 	unsigned int since_notice;
@@ -66,7 +66,7 @@ FWTRACE_SKIP static void send_oldest(uintptr_t state)
 {
 	const struct record *record = &text.backlog[text.first];
 
-	if (++text.first == CONFIG_TRACE_BACKLOG)
+	if (++text.first == FWTRACE_BACKLOG)
 		text.first = 0;
 	text.count--;
 	send_record(record->callee, record->caller, state);
@@ -102,12 +102,12 @@ FWTRACE_SKIP static void defer(uintptr_t callee, uintptr_t caller)
 	unsigned int index = text.first + text.count;
 
 	text.arrivals++;
-	if (text.count == CONFIG_TRACE_BACKLOG) {
+	if (text.count == FWTRACE_BACKLOG) {
 		text.dropped++;
 		return;
 	}
-	if (index >= CONFIG_TRACE_BACKLOG)
-		index -= CONFIG_TRACE_BACKLOG;
+	if (index >= FWTRACE_BACKLOG)
+		index -= FWTRACE_BACKLOG;
 	text.backlog[index].callee = callee;
 	text.backlog[index].caller = caller;
 	text.count++;

@@ -7,7 +7,7 @@
 
 #define CALLS 400
 /* Far more than the ring can hold, even at one event a line. */
-#define LINES_MAX CONFIG_TRACE_RING_SIZE
+#define LINES_MAX FWTRACE_RING_SIZE
 
 static unsigned int lines;
 static uint32_t ticks;
