@@ -1,6 +1,6 @@
 # `make test` and `make bench`. Pytest runs everything, the cmocka programs included.
 
-.PHONY: test test-programs check bench bench-programs
+.PHONY: test test-real test-programs check bench bench-programs
 
 # $(eval $(call unit-test,tests/DIR/NAME_test,MORE_SOURCES,LIBRARIES)): a cmocka program.
 define unit-test
@@ -21,6 +21,14 @@ test:
 	@util/setup/packages.sh host firmware pictures test
 	@$(SUBMAKE) gprof2dot $(if $(SANITIZE),,lint) tools test-programs
 	@$(SUBMAKE) check PYTEST_FLAGS='-n $(JOBS) $(PYTEST_FLAGS)'
+
+# Traces other people's firmware, from Debian's source packages: make test-real REAL=coreboot
+REAL ?=
+test-real:
+	@util/setup/packages.sh host firmware pictures test real
+	@$(SUBMAKE) gprof2dot tools
+	@$(TEST_ENV) $(CACHE_ENV) $(PYTHON) -m pytest -q $(PYTEST_FLAGS) \
+		tests/real$(REAL:%=/test_%.py)
 
 # The tests alone, with no set-up or lint: make check TESTS=tests/image
 check: tools test-programs

@@ -23,6 +23,14 @@ class UnitTestSource(pytest.File):
         yield UnitTestProgram.from_parent(self, name=self.path.stem)
 
 
+def pytest_ignore_collect(collection_path, config):
+    """tests/real is slow and downloads, so it runs only when named, as `make test-real` does."""
+    real = ROOT / "tests" / "real"
+    named = any((config.invocation_params.dir / argument).resolve().is_relative_to(real)
+                for argument in config.args)
+    return True if collection_path.is_relative_to(real) and not named else None
+
+
 def pytest_collect_file(file_path, parent):
     if file_path.name.endswith("_test.c"):
         return UnitTestSource.from_parent(parent, path=file_path)

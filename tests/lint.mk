@@ -4,7 +4,8 @@
 
 LINT := $(BUILD)/lint
 ALL_FILES := $(if $(goals-lint),$(sort $(shell find \
-	$(wildcard host util firmware boards tests examples docs) -name build -prune -o -print)))
+	$(wildcard host util firmware boards tests examples docs integrations) \
+	-name build -prune -o -print)))
 C_SOURCES := $(filter %.c,$(ALL_FILES))
 C_FILES := $(filter %.c %.h %.cc,$(ALL_FILES))
 SHELL_FILES := .ci/run $(filter %.sh %.bash,$(ALL_FILES))
