@@ -6,12 +6,9 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "fwtrace_compiler.h"
 #include "fwtrace_config.h"
+#include "fwtrace_types.h"
 #include "fwtrace_wire.h"
 
 FWTRACE_BEGIN_C

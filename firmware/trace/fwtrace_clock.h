@@ -31,6 +31,49 @@
 #define FWTRACE_CLOCK_REGISTER FWTRACE_CLOCK_ADDRESS
 #endif
 
+#define FWTRACE_CLOCK_RISCV (FWTRACE_CLOCK_RISCV_TIME || FWTRACE_CLOCK_RISCV_CYCLE)
+
+#if FWTRACE_CLOCK_TSC && !FWTRACE_X86
+#error "Only x86 has a time-stamp counter: choose another clock"
+#elif FWTRACE_CLOCK_RISCV && !defined(__riscv)
+#error "Only RISC-V has the time and cycle CSRs: choose another clock"
+#endif
+
+#if FWTRACE_CLOCK_TSC
+FWTRACE_INLINE uint64_t fwtrace_cpu_counter(void)
+{
+	uint32_t low, high;
+
+	__asm__ volatile("rdtsc" : "=a"(low), "=d"(high));
+	return (uint64_t)high << 32 | low;
+}
+#elif FWTRACE_CLOCK_RISCV
+/* The CSRs time (0xc01) and cycle (0xc00), as the signed 12-bit numbers that .insn takes. */
+#define FWTRACE_CSR_COUNTER   ((FWTRACE_CLOCK_RISCV_TIME ? 0xc01 : 0xc00) - 0x1000)
+#define FWTRACE_CSR_HIGH_HALF 0x80
+#define FWTRACE_READ_CSR(value, csr) \
+	__asm__ volatile(FWTRACE_CSRRS "%0, x0, %1" : "=r"(value) : "i"(csr))
+
+FWTRACE_INLINE uint64_t fwtrace_cpu_counter(void)
+{
+#if __riscv_xlen == 32
+	uint32_t low, high, again;
+
+	do {
+		FWTRACE_READ_CSR(high, FWTRACE_CSR_COUNTER + FWTRACE_CSR_HIGH_HALF);
+		FWTRACE_READ_CSR(low, FWTRACE_CSR_COUNTER);
+		FWTRACE_READ_CSR(again, FWTRACE_CSR_COUNTER + FWTRACE_CSR_HIGH_HALF);
+	} while (high != again);
+	return (uint64_t)high << 32 | low;
+#else
+	uint64_t count;
+
+	FWTRACE_READ_CSR(count, FWTRACE_CSR_COUNTER);
+	return count;
+#endif
+}
+#endif
+
 FWTRACE_INLINE void fwtrace_start_clock(struct fwtrace_core *core)
 {
 #ifdef FWTRACE_CLOCK_REGISTER
@@ -70,6 +113,8 @@ FWTRACE_INLINE uint32_t fwtrace_read_counter(struct fwtrace_core *core)
 	}
 	/* The flag rises as the count reaches 0, so 0 belongs to the new period. */
 	count = core->recorder.extended + (left ? period - left : 0);
+#elif FWTRACE_CLOCK_TSC || FWTRACE_CLOCK_RISCV
+	count = (uint32_t)fwtrace_cpu_counter();
 #elif FWTRACE_CLOCK_GENERIC && defined(__aarch64__)
 	uint64_t wide;
 

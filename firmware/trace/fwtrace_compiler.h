@@ -1,6 +1,8 @@
 /* The compiler extensions that the runtime needs. GCC and Clang have them, in C and C++. */
 #pragma once
 
+/* Attributes are spelled __name__ throughout, since trees define macros such as `noinline`. */
+
 /* Keeps a function out of the trace. Naked functions need it: the hooks would destroy LR. */
 #define FWTRACE_SKIP __attribute__((no_instrument_function))
 

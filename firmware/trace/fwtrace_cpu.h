@@ -1,4 +1,4 @@
-/* The runtime's CPU-specific code, except for the clocks in fwtrace_clock.h. */
+/* The runtime's CPU-specific code, except for the clocks, the hooks and fwtrace_masks.c. */
 #pragma once
 
 #include "fwtrace_config.h"
@@ -16,6 +16,16 @@
 #else
 #define FWTRACE_A32 0
 #endif
+
+#if defined(__i386__) || defined(__x86_64__)
+#define FWTRACE_X86 1
+#else
+#define FWTRACE_X86 0
+#endif
+
+/* RISC-V's CSRRS and CSRRC as `rd, rs1, csr`, spelled so that -march need not name Zicsr. */
+#define FWTRACE_CSRRS ".insn i 0x73, 2, "
+#define FWTRACE_CSRRC ".insn i 0x73, 3, "
 
 #define FWTRACE_EXCEPTION_NMI  2
 #define FWTRACE_EXC_RETURN_MIN 0xff000000u

@@ -7,10 +7,8 @@
  */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
-
 #include "fwtrace_compiler.h"
+#include "fwtrace_types.h"
 
 FWTRACE_BEGIN_C
 

@@ -28,14 +28,18 @@ FWTRACE_SKIP static char *put_text(char *at, const char *text)
 
 FWTRACE_SKIP char *fwtrace_identify(char *identity)
 {
-	uintptr_t size =
-		(uintptr_t)__build_id_end - (uintptr_t)__build_id_start - ELF_NOTE_HEADER_SIZE;
+	const uint8_t *note = __build_id_start, *end = __build_id_end;
 	char *at = identity;
+
+	/* Keeps offsets out of the relocations: with no such symbols, x86-64's would overflow. */
+	__asm__("" : "+r"(note), "+r"(end));
+
+	uintptr_t size = (uintptr_t)end - (uintptr_t)note - ELF_NOTE_HEADER_SIZE;
 
 	if (size - 1 < FWTRACE_BUILD_ID_MAX) {
 		at = put_text(at, KEY(FWTRACE_WIRE_KEY_ID));
 		for (uintptr_t i = 0; i < size; i++)
-			at = fwtrace_put_hex(at, __build_id_start[ELF_NOTE_HEADER_SIZE + i], 2);
+			at = fwtrace_put_hex(at, note[ELF_NOTE_HEADER_SIZE + i], 2);
 	}
 	at = put_text(at, KEY(FWTRACE_WIRE_KEY_HOOK) "0x");
 	at = fwtrace_put_hex(at, (uintptr_t)__cyg_profile_func_enter, 2 * sizeof(void *));

@@ -5,11 +5,8 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "fwtrace_compiler.h"
+#include "fwtrace_types.h"
 
 FWTRACE_BEGIN_C
 
@@ -32,8 +29,9 @@ uint32_t fwtrace_port_clock(void);
 unsigned int fwtrace_port_interrupt(void);
 
 /*
- * Not needed on Arm. The first masks interrupts and returns the previous state, which the second
- * restores. The calls do not always pair up, so a nesting count cannot implement them.
+ * Not needed on Arm, x86 or RISC-V. The first masks interrupts and returns the previous state,
+ * which the second restores. The calls do not always pair up, so a nesting count cannot implement
+ * them.
  */
 uintptr_t fwtrace_port_mask_interrupts(void);
 void fwtrace_port_restore_interrupts(uintptr_t state);
