@@ -14,6 +14,8 @@ lint-target-ARMV7A = --target=armv7a-none-eabi -fshort-enums \
 	$(addprefix -isystem ,$(call libc-headers,arm-none-eabi-gcc))
 lint-target-ARMV8A = --target=aarch64-none-elf \
 	$(addprefix -isystem ,$(call libc-headers,aarch64-linux-gnu-gcc --specs=picolibc.specs))
+lint-target-RISCV = --target=riscv64-unknown-elf \
+	$(addprefix -isystem ,$(call libc-headers,riscv64-unknown-elf-gcc --specs=picolibc.specs))
 board-arch = $(patsubst ARCH_%,%,$(filter ARCH_%,$(file <boards/$(1)/Kconfig)))
 
 FIRMWARE_TIDY_FLAGS = $(lint-target-$(call board-arch,$(LINT_BOARD))) -std=gnu11 -Ifirmware \
@@ -24,6 +26,8 @@ $(firmware-lint-roots:%=$(FIRMWARE_LINT)/%/%.tidy): TIDY_FLAGS = $(FIRMWARE_TIDY
 $(foreach board,$(BOARDS),$(eval $(FIRMWARE_LINT)/boards/$(board)/%.tidy: LINT_BOARD = $(board)))
 $(FIRMWARE_LINT)/firmware/arch/armv7a/%.tidy: LINT_BOARD = zynq7000
 $(FIRMWARE_LINT)/firmware/arch/armv8a/%.tidy: LINT_BOARD = zynqmp
+$(FIRMWARE_LINT)/firmware/arch/riscv/%.tidy: LINT_BOARD = riscv-virt
+$(FIRMWARE_LINT)/firmware/drivers/intc_riscv.c.tidy: LINT_BOARD = riscv-virt
 $(FIRMWARE_LINT)/firmware/drivers/timer_generic.c.tidy: LINT_BOARD = zynqmp
 $(FIRMWARE_LINT)/firmware/libc/picolibc.c.tidy: LINT_BOARD = zynqmp
 

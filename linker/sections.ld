@@ -23,7 +23,7 @@ PHDRS
 	code PT_LOAD FLAGS(5);
 	data PT_LOAD FLAGS(6);
 	note PT_NOTE FLAGS(4);
-#ifdef CONFIG_ARCH_ARMV8A
+#if defined(CONFIG_ARCH_ARMV8A) || defined(CONFIG_ARCH_RISCV)
 	tls PT_TLS FLAGS(4);
 #endif
 }
@@ -46,7 +46,7 @@ SECTIONS
 	} >ROM :code :note
 
 	.rodata : {
-		*(.rodata .rodata.* .data.rel.ro .data.rel.ro.*)
+		*(.rodata .rodata.* .srodata .srodata.* .data.rel.ro .data.rel.ro.*)
 		. = ALIGN(8);
 		HOOKS(early)
 		HOOKS(before_main)
@@ -91,12 +91,12 @@ SECTIONS
 
 	.data : ALIGN(16) {
 		__data_start = .;
-		*(.data .data.* .got .got.plt)
+		*(.data .data.* .sdata .sdata.* .got .got.plt)
 		. = ALIGN(16);
 	} >RAM AT>ROM :data
 	__data_load_start = LOADADDR(.data);
 
-#ifdef CONFIG_ARCH_ARMV8A
+#if defined(CONFIG_ARCH_ARMV8A) || defined(CONFIG_ARCH_RISCV)
 	/* picolibc keeps errno in thread-local storage. There is one block, used in place. */
 	.tdata : {
 		__tls_start = .;
@@ -110,7 +110,7 @@ SECTIONS
 
 	.bss (NOLOAD) : ALIGN(16) {
 		__bss_start = .;
-		*(.bss .bss.* COMMON)
+		*(.bss .bss.* .sbss .sbss.* COMMON)
 		. = ALIGN(16);
 		__bss_end = .;
 	} >RAM AT>RAM :NONE

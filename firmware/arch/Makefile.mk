@@ -25,3 +25,11 @@ fw-srcs-y += firmware/arch/armv8a/start.S firmware/arch/armv8a/system.c
 # picolibc.specs turns the build ID off, but our linker flags come later and turn it on again.
 fw-ldflags-y += -static -no-pie -Wl,-z,max-page-size=4096
 endif
+
+ifeq ($(CONFIG_ARCH_RISCV),y)
+CROSS_COMPILE ?= riscv64-unknown-elf-
+# Version 2.2 of the ISA includes the CSR instructions. Naming Zicsr would match no library.
+fw-arch-flags := -march=$(CONFIG_CPU) -misa-spec=2.2 -mcmodel=medany --specs=picolibc.specs \
+	-mabi=$(if $(filter rv32%,$(CONFIG_CPU)),ilp32,lp64) -msmall-data-limit=0
+fw-srcs-y += firmware/arch/riscv/start.S firmware/arch/riscv/system.c
+endif

@@ -1,1 +1,2 @@
-fw-srcs-y += firmware/libc/syscalls.c firmware/libc/$(if $(CONFIG_ARCH_ARMV8A),picolibc,newlib).c
+fw-srcs-y += firmware/libc/syscalls.c \
+	firmware/libc/$(if $(CONFIG_ARCH_ARMV8A)$(CONFIG_ARCH_RISCV),picolibc,newlib).c

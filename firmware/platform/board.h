@@ -33,7 +33,7 @@ struct board {
 	/* These two are part of the core on Cortex-M, and left out. */
 	struct board_timer timer;
 	struct board_intc intc;
-	/* Armv7-A: what resets the chip. */
+	/* Armv7-A and RISC-V: what resets the chip. */
 	const struct reg_step *reset;
 	/* Armv7-A: the address from which a waiting core reads its entry point after an SEV. */
 	uintptr_t core_mailbox;

@@ -30,6 +30,8 @@ typedef unsigned long irq_state_t;
 #include "arch/armv7m/cpu.h"
 #elif defined(CONFIG_ARCH_ARMV7A)
 #include "arch/armv7a/cpu.h"
+#elif defined(CONFIG_ARCH_RISCV)
+#include "arch/riscv/cpu.h"
 #else
 #include "arch/armv8a/cpu.h"
 #endif

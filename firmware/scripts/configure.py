@@ -16,7 +16,7 @@ except ImportError:
     sys.exit("configure: Kconfiglib is not installed: util/setup/packages.sh firmware installs it")
 
 PREFIX = "CONFIG_"
-ARCHITECTURES = ("ARCH_ARMV7M", "ARCH_ARMV7A", "ARCH_ARMV8A")
+ARCHITECTURES = ("ARCH_ARMV7M", "ARCH_ARMV7A", "ARCH_ARMV8A", "ARCH_RISCV")
 NUMBER_BASES = {kconfiglib.INT: 10, kconfiglib.HEX: 16}
 # A value for each option's name, and where it was asked for.
 Requests = dict[str, tuple[str, str]]

@@ -85,6 +85,8 @@ static int run_undefined(void)
 {
 #ifdef CONFIG_ARCH_ARMV8A
 	__asm__ volatile("mov x5, #55\nundefined_here: udf #0" : : : "x5");
+#elif defined(CONFIG_ARCH_RISCV)
+	__asm__ volatile("li x5, 55\nundefined_here: unimp" : : : "x5");
 #else
 	__asm__ volatile("movs r5, #55\nundefined_here: udf #0" : : : "r5", "cc");
 #endif
@@ -96,6 +98,8 @@ static int read_nowhere(void)
 {
 #ifdef CONFIG_ARCH_ARMV8A
 	__asm__ volatile("read_here: ldxr w5, [%0]" : : "r"(0xf0000001ul) : "x5");
+#elif defined(CONFIG_ARCH_RISCV)
+	__asm__ volatile("read_here: lr.w x5, (%0)" : : "r"(0xf0000001ul) : "x5");
 #else
 	__asm__ volatile("read_here: ldrex r5, [%0]" : : "r"(0xf0000001ul) : "r5");
 #endif
@@ -106,6 +110,8 @@ static int lose_the_stack(void)
 {
 #ifdef CONFIG_ARCH_ARMV8A
 	__asm__ volatile("mov sp, %0\n\tudf #0" : : "r"(0xf000000000ul));
+#elif defined(CONFIG_ARCH_RISCV)
+	__asm__ volatile("mv sp, %0\n\tunimp" : : "r"(0xf0000000ul));
 #else
 	__asm__ volatile("mov sp, %0\n\tudf #0" : : "r"(0xf0000000ul));
 #endif

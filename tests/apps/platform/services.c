@@ -105,6 +105,9 @@ static int keep_registers(void)
 #if defined(CONFIG_ARCH_ARMV7M)
 #define RAISE_IRQ() reg_write32(0xe000e200, 1u << SOFTWARE_IRQ) /* NVIC_ISPR0 */
 #define CLEAR_IRQ()
+#elif defined(CONFIG_ARCH_RISCV)
+#define RAISE_IRQ() CSR_SET(mip, 1u << SOFTWARE_IRQ)
+#define CLEAR_IRQ() CSR_CLEAR(mip, 1u << SOFTWARE_IRQ)
 #elif defined(CONFIG_INTC_GICV2)
 #define RAISE_IRQ() \
 	reg_write32(this_board.intc.base + 0xf00, 2u << 24 | SOFTWARE_IRQ) /* GICD_SGIR */
@@ -139,10 +142,20 @@ void SVC_Handler(void)
 
 static int use_svc(void)
 {
+#ifdef CONFIG_ARCH_RISCV
+	__asm__ volatile("ecall" : : : "memory");
+#else
 	__asm__ volatile("svc #1" : : : "memory");
+#endif
 	printf("svc_exception=%u after_svc=%u\n", exception_seen, irq_current());
 	return 0;
 }
+
+#ifdef CONFIG_ARCH_RISCV
+#define YIELD "nop"
+#else
+#define YIELD "yield"
+#endif
 
 static volatile unsigned int other_core;
 static volatile uintptr_t other_stack;
@@ -159,7 +172,7 @@ static int use_cores(void)
 	bool started = cpu_start(1, on_other_core);
 
 	while (started && !other_core)
-		__asm__ volatile("yield");
+		__asm__ volatile(YIELD);
 	printf("started=%d this_core=%u other_core=%u\n", started, cpu_number(), other_core);
 	printf("stacks_apart=%d\n", own_stack - other_stack > CONFIG_STACK_SIZE / 2);
 	printf("bad_cores_taken=%d\n", cpu_start(0, on_other_core) + cpu_start(1, on_other_core) +

@@ -6,9 +6,9 @@ import pytest
 from support.firmware import BOARDS, run_app
 from support.project import ROOT, run
 
-ARCHITECTURES = ["mps2-an385", "zynq7000", "zynq7000+thumb", "armv9-generic"]
+ARCHITECTURES = ["mps2-an385", "zynq7000", "zynq7000+thumb", "armv9-generic", "riscv-virt"]
 TICK_EXCEPTIONS = {"mps2-an385": 15, "stm32h743": 15, "zynq7000": 16 + 29, "beagleboard": 16 + 38,
-                   "zynqmp": 16 + 27, "armv9-generic": 16 + 27}
+                   "zynqmp": 16 + 27, "armv9-generic": 16 + 27, "riscv-virt": 16 + 7}
 
 
 @pytest.fixture
@@ -111,7 +111,7 @@ def test_bad_access(play, target):
         assert "bad data access" in firmware.stderr and int(seen["address"], 16) == 0xf0000001
 
 
-@pytest.mark.parametrize("target", ["mps2-an385", "zynq7000", "armv9-generic"])
+@pytest.mark.parametrize("target", ["mps2-an385", "zynq7000", "armv9-generic", "riscv-virt"])
 def test_fault_with_no_stack_is_still_reported(play, target):
     firmware = play(target, "stackless", fails=True)
     assert "run: the image faulted" in firmware.stderr

@@ -1,0 +1,8 @@
+MEMORY
+{
+	ROM : ORIGIN = 0x80000000, LENGTH = 16M	/* DRAM */
+	RAM : ORIGIN = 0x81000000, LENGTH = 112M
+	DMA : ORIGIN = 0x88000000, LENGTH = 0
+}
+
+#include "sections.ld"
