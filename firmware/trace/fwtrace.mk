@@ -8,3 +8,7 @@ FWTRACE_INCLUDES := -I$(FWTRACE_DIR)
 
 # For the files to be traced. A function that GCC inlines is logged with the wrong caller.
 FWTRACE_INSTRUMENT := -finstrument-functions -fno-inline
+
+# In its place, to trace the code as it is optimised. The second has entries only: no ring.
+FWTRACE_INSTRUMENT_FENTRY := -pg -mfentry -minstrument-return=call
+FWTRACE_INSTRUMENT_MCOUNT := -pg

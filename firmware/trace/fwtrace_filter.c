@@ -28,6 +28,12 @@ FWTRACE_INLINE uintptr_t code_address(uintptr_t function)
 	return function;
 }
 
+/* With -mfentry, the callee that the hook reports may follow an ENDBR and a prefix byte. */
+FWTRACE_INLINE bool is_entry_of(uintptr_t callee, uintptr_t function)
+{
+	return FWTRACE_X86 ? function && callee - function <= 5 : callee == function;
+}
+
 FWTRACE_INLINE bool in_ranges(const struct filters *filters, uintptr_t address)
 {
 	bool any_include = false, included = false;
@@ -50,14 +56,14 @@ FWTRACE_SKIP static bool passes(struct fwtrace_core *core, uintptr_t callee, boo
 
 	callee = code_address(callee);
 	if (!entering) {
-		if (callee == filters->stop_at &&
+		if (is_entry_of(callee, filters->stop_at) &&
 		    (!filters->stop_nesting || !--filters->stop_nesting))
 			filters->stopped = true;
 		return false;
 	}
-	if (callee == filters->stop_at)
+	if (is_entry_of(callee, filters->stop_at))
 		filters->stop_nesting++;
-	if (callee == filters->start_at)
+	if (is_entry_of(callee, filters->start_at))
 		filters->stopped = false;
 	if (filters->depth && fwtrace_depth(core) >= filters->depth)
 		return false;

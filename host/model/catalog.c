@@ -98,8 +98,8 @@ static int intern(struct catalog *catalog, struct catalog_entry **index,
 	return 1;
 }
 
-static int add_function(struct catalog *catalog, const struct function *wanted,
-			struct function **function)
+static int add_function_as(struct catalog *catalog, const struct function *wanted, size_t name_size,
+			   struct function **function)
 {
 	const char *file = wanted->declared.file;
 	const struct identity identity = { wanted->program,
@@ -107,7 +107,7 @@ static int add_function(struct catalog *catalog, const struct function *wanted,
 					   { file ? wanted->declared.line : wanted->address } };
 	struct catalog_entry *entry;
 	int status = intern(catalog, &catalog->function_index, &identity, wanted->linkage_name,
-			    symbol_stem_size(wanted->linkage_name), &entry);
+			    name_size, &entry);
 
 	if (status < 0)
 		return status;
@@ -128,6 +128,27 @@ static int add_function(struct catalog *catalog, const struct function *wanted,
 	entry->function.linkage_name = entry->name;
 	entry->function.name = demangle_short(entry->name);
 	return entry->function.name ? 0 : diag_no_memory(catalog->diag);
+}
+
+static int add_function(struct catalog *catalog, const struct function *wanted,
+			struct function **function)
+{
+	return add_function_as(catalog, wanted, symbol_stem_size(wanted->linkage_name), function);
+}
+
+int catalog_clone(struct catalog *catalog, struct program *program, const struct symbol *symbol,
+		  struct function **function)
+{
+	const struct scope *scope = image_real_scope_at(program->image, symbol->start);
+	const struct function wanted = {
+		.linkage_name = symbol->name,
+		.program = program,
+		.symbol = symbol,
+		.address = symbol->start,
+		.declared = scope ? scope->declared : (struct source_line){ 0 },
+	};
+
+	return add_function_as(catalog, &wanted, strlen(symbol->name), function);
 }
 
 int catalog_function_of(struct catalog *catalog, struct program *program, const struct scope *scope,

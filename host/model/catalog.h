@@ -64,6 +64,9 @@ int catalog_program(struct catalog *catalog, struct image *image, const struct b
 /* The out-of-line function at an address. With no symbol there, it is named after the address. */
 int catalog_function_at(struct catalog *catalog, struct program *program, uint64_t address,
 			struct function **function);
+/* A clone as a function of its own, under its whole name. */
+int catalog_clone(struct catalog *catalog, struct program *program, const struct symbol *symbol,
+		  struct function **function);
 int catalog_function_named_after(struct catalog *catalog, struct program *program, uint64_t address,
 				 struct function **function);
 /* The function that a DWARF scope is an instance of, inlined or not. */

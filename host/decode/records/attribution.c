@@ -1,42 +1,10 @@
 #include "decode/records/attribution.h"
 
-#include <elf.h>
+#include "decode/records/branches.h"
+#include "decode/records/late_hooks.h"
 
-#include "isa/isa.h"
-
-#define X86_CALL_OPCODE 0xe8
-#define X86_CALL_SIZE   5
-#define ARM_CALL_SIZE   4
 /* Cortex-M's EXC_RETURN values, which a handler has as its return address. */
 #define EXC_RETURN_LOWEST 0xffffff00u
-
-/* The target of the call that returns to `return_address`. False unless it is a direct call. */
-static bool direct_target(const struct image *image, uint64_t return_address, uint64_t *target)
-{
-	bool thumb = image->machine == EM_ARM && (return_address & 1);
-	bool x86 = image->machine == EM_386 || image->machine == EM_X86_64;
-	size_t size = x86 ? X86_CALL_SIZE : ARM_CALL_SIZE, available;
-	uint64_t address = return_address - thumb - size;
-	const uint8_t *code = image_code(image, address, &available);
-	struct instruction instruction;
-
-	if (!code || available < size)
-		return false;
-	if (x86) {
-		*target = return_address + (int32_t)read_le32(code + 1);
-		return code[0] == X86_CALL_OPCODE && image_function_at(image, *target);
-	}
-	if (image->machine != EM_ARM && image->machine != EM_AARCH64)
-		return false;
-	if (!isa_classify(thumb                    ? ISA_T32 :
-			  image->machine == EM_ARM ? ISA_A32 :
-						     ISA_A64,
-			  0, address, code, size, &instruction))
-		return false;
-	*target = instruction.target;
-	return instruction.size == size && (instruction.flags & INSN_DIRECT) &&
-	       (instruction.flags & INSN_LINK);
-}
 
 static bool same_function(const struct scope *a, const struct scope *b)
 {
@@ -87,7 +55,7 @@ static const struct scope *inlined_entry(struct image *image, uint64_t return_ad
 
 	if (!callee)
 		return NULL;
-	if (direct_target(image, return_address, &target)) {
+	if (direct_call_target(image, return_address, &target)) {
 		const struct scope *called = image_real_scope_at(image, target);
 
 		if (called && same_function(called, callee))
@@ -114,6 +82,9 @@ int attribute_call(struct catalog *catalog, struct program_address returns_to, s
 	const struct scope *scope = image_scope_at(image, call->site);
 
 	call->at = image_line_at(image, call->site);
+	if (scope && scope->parent && hooked_after_inlining(image, symbol))
+		for (; scope->parent; scope = scope->parent)
+			call->at = scope->called_at;
 	if (scope) {
 		const struct scope *copy =
 			call->callee->program == program ?
@@ -135,7 +106,7 @@ void inline_tracker_init(struct inline_tracker *tracker, struct program_address 
 	uint64_t target;
 
 	*tracker = (struct inline_tracker){ 0 };
-	if (image && direct_target(image, returns_to.address, &target))
+	if (image && direct_call_target(image, returns_to.address, &target))
 		tracker->real = image_real_scope_at(image, target);
 	tracker->direct = tracker->real;
 }

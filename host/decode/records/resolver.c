@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/util.h"
 #include "decode/records/attribution.h"
+#include "decode/records/late_hooks.h"
 
 /* A direct-mapped cache comes first, as a uthash look-up would double the time for a record. */
 #define RECENT_BITS SMALLER_IF_FUZZING(14, 4)
@@ -137,10 +138,16 @@ static int resolve_arc(struct resolver *resolver, struct arc *arc)
 
 	const struct program_address caller = { site.program, site.address + site_distance };
 
+	bool late = late_hook_entry(callee.program->image, &callee.address);
+
 	stages_count_callee(&resolver->stages, arc->key.callee, callee);
 	call.to = callee.address;
 	call.site = site.address;
-	err = attribute_call(resolver->catalog, caller, &call);
+	if (late && site.program == callee.program &&
+	    image_function_at(site.program->image, call.site))
+		err = attribute_late_call(resolver->catalog, site.program, caller.address, &call);
+	else
+		err = attribute_call(resolver->catalog, caller, &call);
 	if (!err)
 		err = catalog_call(resolver->catalog, &call, &arc->call);
 	if (!err && needs_inline_tracker(resolver, caller, callee) &&
