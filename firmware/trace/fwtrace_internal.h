@@ -38,7 +38,12 @@ FWTRACE_BEGIN_C
 #endif
 
 /* In a hook: the traced function's stack pointer, plus a constant offset. */
-#define FWTRACE_SP()          ((uintptr_t)__builtin_dwarf_cfa())
+#ifdef __riscv
+/* The same value. Clang 14 crashes on the other spelling for RV64. */
+#define FWTRACE_SP() ((uintptr_t)__builtin_frame_address(0))
+#else
+#define FWTRACE_SP() ((uintptr_t)__builtin_dwarf_cfa())
+#endif
 #define FWTRACE_HOOK_RETURN() ((uintptr_t)__builtin_return_address(0))
 
 /* An entry of the shadow stack: a call that has not returned. */
