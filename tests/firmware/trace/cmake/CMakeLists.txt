@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.13)
 project(traced C CXX)
 
-add_subdirectory(../../../firmware/trace fwtrace)
+add_subdirectory(../../../../firmware/trace fwtrace)
 
 add_executable(traced main.cc)
 target_link_libraries(traced PRIVATE fwtrace::runtime)
