@@ -16,6 +16,7 @@ TRACE_LINT_FLAGS = --target=thumbv7m-none-eabi -std=gnu11 -ffreestanding -DCONFI
 $(call trace-lint,console drain hooks notes retained ring tasks): \
 	FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) $(full-ring-flags)
 $(call trace-lint,count): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) -DCONFIG_TRACE_COUNT=1
+$(call trace-lint,fentry masks): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) --target=x86_64-none-elf
 $(LINT)/tests/apps/tracer_cores/%.tidy: LINT_BOARD = zynqmp
 $(LINT)/examples/%.tidy: TIDY_FLAGS = $(TRACE_LINT_FLAGS) -DCONFIG_TRACE_RING=1 -Ifirmware/trace \
 	-Ifirmware/coresight -Iexamples/vendor-project/Core/Inc
