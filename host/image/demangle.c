@@ -1,9 +1,9 @@
-/* C++ names as people read them. */
+#include "image/demangle.h"
+
 #include <libiberty/demangle.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "image/image.h"
 
 #define UNABRIDGED_MAX 48
 /* Longer names are left mangled: the demangler's work grows faster than its input. */
@@ -38,17 +38,69 @@ static char *without_template_arguments(const char *name)
 	return result;
 }
 
-char *demangle_short(const char *symbol)
+/* Takes over `name`. */
+static char *abridge(char *name)
 {
-	char *name = strlen(symbol) <= MANGLED_MAX ? cplus_demangle_v3(symbol, DMGL_ANSI) : NULL;
-
-	if (!name)
-		return strdup(symbol);
-	if (strlen(name) <= UNABRIDGED_MAX)
+	if (!name || strlen(name) <= UNABRIDGED_MAX)
 		return name;
 
 	char *shorter = without_template_arguments(name);
 
 	free(name);
 	return shorter;
+}
+
+bool is_mangled(const char *symbol)
+{
+	return symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
+}
+
+/* Rust's older mangling is also valid C++, with the hash as a last name. So Rust goes first. */
+static char *demangle_rust(const char *symbol)
+{
+	return strlen(symbol) <= MANGLED_MAX ? rust_demangle(symbol, 0) : NULL;
+}
+
+static char *demangle_cxx(const char *symbol, int options)
+{
+	return strlen(symbol) <= MANGLED_MAX ? cplus_demangle_v3(symbol, DMGL_ANSI | options) :
+					       NULL;
+}
+
+char *demangle_short(const char *symbol)
+{
+	char *name = demangle_rust(symbol);
+
+	if (!name)
+		name = abridge(demangle_cxx(symbol, 0));
+	return name ? name : strdup(symbol);
+}
+
+char *demangle_full(const char *symbol)
+{
+	char *name = demangle_rust(symbol), *marked;
+
+	if (name)
+		return name;
+	name = demangle_cxx(symbol, DMGL_PARAMS | DMGL_RET_DROP);
+	if (!name)
+		return strdup(symbol);
+	if (is_gnu_v3_mangled_dtor(symbol) != gnu_v3_deleting_dtor)
+		return name;
+	if (asprintf(&marked, "%s [deleting]", name) < 0)
+		marked = NULL;
+	free(name);
+	return marked;
+}
+
+char *signature_short(const char *signature)
+{
+	const char *at = strrchr(signature, ')');
+
+	for (int depth = 0; at && at > signature; at--) {
+		depth += (*at == ')') - (*at == '(');
+		if (!depth)
+			return abridge(strndup(signature, at - signature));
+	}
+	return strdup(signature);
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "image/internal.h"
 
@@ -23,23 +24,31 @@ static bool add_segment(struct segments *segments, struct image_segment segment)
 	return array_push(&segments->list, segment);
 }
 
-/* Sections tell code from constants. Program headers serve when those have been stripped. */
-static bool collect_segments(Elf *elf, struct segments *segments)
+static bool is_known_loaded(const struct image *image, const GElf_Shdr *section)
 {
+	const struct overlay *overlay = overlay_of(image, image->internal->file.elf, section);
+
+	return !overlay || overlay->state == OVERLAY_CHOSEN;
+}
+
+/* Sections tell code from constants. Program headers serve when those have been stripped. */
+static bool collect_segments(const struct image *image, struct segments *segments)
+{
+	Elf *elf = image->internal->file.elf;
 	GElf_Shdr section;
 	GElf_Phdr program;
 	bool ok = true;
 
 	for (Elf_Scn *scn = NULL; ok && (scn = elf_nextscn(elf, scn));)
 		if (gelf_getshdr(scn, &section) && (section.sh_flags & SHF_ALLOC) &&
-		    section.sh_type != SHT_NOBITS)
+		    section.sh_type != SHT_NOBITS && is_known_loaded(image, &section))
 			ok = add_segment(segments,
 					 (struct image_segment){ .address = section.sh_addr,
 								 .size = section.sh_size,
 								 .file_offset = section.sh_offset,
 								 .executable = section.sh_flags &
 									       SHF_EXECINSTR });
-	if (segments->list.count)
+	if (segments->list.count || image->overlay_count)
 		return ok;
 	for (int i = 0; ok && gelf_getphdr(elf, i, &program); i++)
 		if (program.p_type == PT_LOAD)
@@ -64,9 +73,10 @@ static int read_segments(struct image *image)
 	struct segments segments = { 0 };
 	struct image_segment *last = NULL;
 
-	segments.file = (const uint8_t *)elf_rawfile(image->internal->elf, &segments.file_size);
+	segments.file =
+		(const uint8_t *)elf_rawfile(image->internal->file.elf, &segments.file_size);
 
-	bool ok = collect_segments(image->internal->elf, &segments);
+	bool ok = collect_segments(image, &segments);
 
 	array_sort(&segments.list, segments_by_address);
 	image->segments = segments.list.items;
@@ -87,7 +97,8 @@ static int read_segments(struct image *image)
 	return ok ? 0 : ERR_MEMORY;
 }
 
-static bool add_mapping_symbol(struct image *image, const char *name, uint64_t address)
+static bool add_mapping_symbol(struct image *image, const char *name, uint64_t address,
+			       const char *object)
 {
 	static const char letters[] = "atxd";
 	static const enum image_contents kinds[] = { CONTENTS_A32, CONTENTS_T32, CONTENTS_A64,
@@ -97,10 +108,11 @@ static bool add_mapping_symbol(struct image *image, const char *name, uint64_t a
 	if (!letter || (name[2] && name[2] != '.'))
 		return true;
 	return array_push(&image->internal->mapping_symbols,
-			  (struct mapping_symbol){ address, kinds[letter - letters] });
+			  (struct mapping_symbol){ address, kinds[letter - letters], object });
 }
 
-static bool add_symbol(struct image *image, const GElf_Sym *symbol, const char *name)
+static bool add_symbol(struct image *image, Elf *elf, const GElf_Sym *symbol, const char *name,
+		       const char *object)
 {
 	unsigned int type = GELF_ST_TYPE(symbol->st_info), binding = GELF_ST_BIND(symbol->st_info);
 	bool typed = type == STT_FUNC || type == STT_GNU_IFUNC;
@@ -108,11 +120,15 @@ static bool add_symbol(struct image *image, const GElf_Sym *symbol, const char *
 
 	if (!name || !name[0] || !strncmp(name, ".L", 2) || symbol->st_shndx == SHN_UNDEF ||
 	    symbol->st_shndx >= SHN_LORESERVE ||
-	    !gelf_getshdr(elf_getscn(image->internal->elf, symbol->st_shndx), &section) ||
+	    !gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) ||
 	    !(section.sh_flags & SHF_ALLOC))
 		return true;
+
+	const struct overlay *overlay = overlay_of(image, elf, &section);
+
 	if (name[0] == '$' && !typed)
-		return add_mapping_symbol(image, name, symbol->st_value);
+		return (overlay && overlay->state != OVERLAY_CHOSEN) ||
+		       add_mapping_symbol(image, name, symbol->st_value, object);
 
 	bool thumb = typed && image->machine == EM_ARM && (symbol->st_value & 1);
 	uint64_t start = symbol->st_value - thumb;
@@ -126,6 +142,8 @@ static bool add_symbol(struct image *image, const GElf_Sym *symbol, const char *
 		.sized = symbol->st_size,
 		.typed = typed,
 		.weak = binding == STB_WEAK,
+		.overlay = overlay,
+		.object = binding == STB_LOCAL ? object : NULL,
 	};
 
 	return !(typed || is_label) || array_push(&image->internal->symbols, raw);
@@ -168,9 +186,14 @@ static void classify_labels(struct image *image)
 
 static int read_symbols(struct image *image)
 {
-	Elf *elf = image->internal->elf;
+	Elf *elf = debug_elf(image);
 	GElf_Shdr header;
 	GElf_Sym symbol;
+	const char *object = NULL;
+
+	if (!find_section(elf, SHT_SYMTAB, &header))
+		elf = image->internal->file.elf;
+
 	Elf_Scn *table = find_section(elf, SHT_SYMTAB, &header);
 
 	image->stripped = !table;
@@ -179,9 +202,14 @@ static int read_symbols(struct image *image)
 
 	Elf_Data *data = table ? elf_getdata(table, NULL) : NULL;
 
-	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++)
-		if (!add_symbol(image, &symbol, elf_strptr(elf, header.sh_link, symbol.st_name)))
+	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++) {
+		const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+
+		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+			object = name;
+		else if (!add_symbol(image, elf, &symbol, name, object))
 			return ERR_MEMORY;
+	}
 	array_sort(&image->internal->mapping_symbols, mapping_symbols_by_address);
 	classify_labels(image);
 	return symbols_find_functions(image);
@@ -190,7 +218,7 @@ static int read_symbols(struct image *image)
 static void read_build_id(struct image *image)
 {
 	const void *bytes;
-	ssize_t size = dwelf_elf_gnu_build_id(image->internal->elf, &bytes);
+	ssize_t size = dwelf_elf_gnu_build_id(image->internal->file.elf, &bytes);
 
 	if (size > 0) {
 		image->build_id.size = MIN((size_t)size, BUILD_ID_MAX);
@@ -198,58 +226,72 @@ static void read_build_id(struct image *image)
 	}
 }
 
-/* Returns what is wrong with the file, or NULL. */
-static const char *open_file(struct image *image, GElf_Ehdr *header)
+const char *elf_file_open(struct elf_file *file, const char *path)
 {
-	struct image_internal *internal = image->internal;
 	struct stat status;
+	GElf_Ehdr header;
 
-	internal->fd = open(image->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (internal->fd < 0 || fstat(internal->fd, &status))
+	file->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (file->fd < 0 || fstat(file->fd, &status))
 		return strerror(errno);
 	if (!S_ISREG(status.st_mode))
 		return S_ISDIR(status.st_mode) ? "is a directory, not an ELF file" :
 						 "is not a regular file";
 	elf_version(EV_CURRENT);
-	internal->elf = elf_begin(internal->fd, ELF_C_READ_MMAP, NULL);
-	if (!internal->elf || !gelf_getehdr(internal->elf, header))
+	file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
+	if (!file->elf || !gelf_getehdr(file->elf, &header))
 		return "is not an ELF file (a .bin or .hex file has no symbols: use the linker's output)";
-	if (header->e_type == ET_REL)
+	if (header.e_type == ET_REL)
 		return "is an object file; use the linked image";
-	if (header->e_shoff + (uint64_t)header->e_shnum * header->e_shentsize >
+	if (header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize >
 	    (uint64_t)status.st_size)
 		return "is cut off: its section table lies past its end";
 	return NULL;
 }
 
-static int read_image(struct image *image, struct diag *diag)
+void elf_file_close(struct elf_file *file)
 {
-	GElf_Ehdr header;
-	const char *problem = open_file(image, &header);
+	elf_end(file->elf);
+	if (file->fd >= 0)
+		close(file->fd);
+	*file = (struct elf_file){ .fd = -1 };
+}
+
+const char *section_name(Elf *elf, const GElf_Shdr *header)
+{
+	size_t names;
+	const char *name =
+		elf_getshdrstrndx(elf, &names) ? NULL : elf_strptr(elf, names, header->sh_name);
+
+	return name ? name : "";
+}
+
+static int read_image(struct image *image, const struct elf_options *options, struct diag *diag)
+{
+	GElf_Ehdr header = { 0 };
+	const char *problem = elf_file_open(&image->internal->file, image->path);
 
 	if (problem)
 		return diag_fail(diag, ERR_FORMAT, "%s: %s", image->path, problem);
+	gelf_getehdr(image->internal->file.elf, &header);
 	image->machine = header.e_machine;
 	image->pointer_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
 	image->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
 	read_build_id(image);
-	if (read_segments(image) || read_symbols(image))
+
+	int err = debug_info_open(image, options->debug_path, diag);
+
+	if (!err && (overlays_find(image, options) || read_segments(image) || read_symbols(image)))
 		return diag_no_memory(diag);
-
-	Dwarf_CU *unit;
-
-	image->internal->dwarf = dwarf_begin_elf(image->internal->elf, DWARF_C_READ, NULL);
-	image->has_lines =
-		image->internal->dwarf &&
-		!dwarf_get_units(image->internal->dwarf, NULL, &unit, NULL, NULL, NULL, NULL);
-	return 0;
+	return err;
 }
 
-int image_open_elf(const char *path, struct diag *diag, struct image **image)
+int image_open_elf_with(const char *path, const struct elf_options *options, struct diag *diag,
+			struct image **image)
 {
 	*image = image_new(path);
 
-	int err = *image ? read_image(*image, diag) : diag_no_memory(diag);
+	int err = *image ? read_image(*image, options, diag) : diag_no_memory(diag);
 
 	if (err) {
 		image_close(*image);
@@ -258,11 +300,37 @@ int image_open_elf(const char *path, struct diag *diag, struct image **image)
 	return err;
 }
 
+int image_open_elf(const char *path, struct diag *diag, struct image **image)
+{
+	return image_open_elf_with(path, &(struct elf_options){ 0 }, diag, image);
+}
+
+const char *image_text_section(const struct image *image)
+{
+	Elf *elf = image->internal->file.elf;
+	const char *highest = NULL;
+	uint64_t address = 0;
+	GElf_Shdr header;
+
+	for (Elf_Scn *scn = NULL;
+	     elf && (scn = elf_nextscn(elf, scn)) && gelf_getshdr(scn, &header);) {
+		if (!strcmp(section_name(elf, &header), ".text"))
+			return ".text";
+		if ((header.sh_flags & SHF_EXECINSTR) && header.sh_size &&
+		    header.sh_addr >= address) {
+			highest = section_name(elf, &header);
+			address = header.sh_addr;
+		}
+	}
+	return highest;
+}
+
 uint64_t image_first_load_address(const struct image *image)
 {
 	GElf_Phdr header;
 
-	for (int i = 0; image->internal->elf && gelf_getphdr(image->internal->elf, i, &header); i++)
+	for (int i = 0;
+	     image->internal->file.elf && gelf_getphdr(image->internal->file.elf, i, &header); i++)
 		if (header.p_type == PT_LOAD)
 			return header.p_vaddr;
 	return 0;

@@ -1,7 +1,5 @@
 #include "image/internal.h"
 
-#include <unistd.h>
-
 struct image *image_new(const char *path)
 {
 	struct image_internal *internal = calloc(1, sizeof(*internal));
@@ -10,9 +8,17 @@ struct image *image_new(const char *path)
 		free(internal);
 		return NULL;
 	}
-	internal->fd = -1;
+	internal->file.fd = internal->debug_file.fd = -1;
 	internal->image.internal = internal;
 	return &internal->image;
+}
+
+const char *image_keep(struct image *image, char *text)
+{
+	if (text && array_push(&image->internal->names, text))
+		return text;
+	free(text);
+	return NULL;
 }
 
 void image_close(struct image *image)
@@ -32,11 +38,16 @@ void image_close(struct image *image)
 	free(internal->mapping_symbols.items);
 	free(internal->lines.items);
 	free(internal->innermost.items);
+	free(internal->by_address);
+	free(internal->definitions.items);
+	free(internal->labels.items);
+	cxx_names_free(image);
+	shared_code_free(image);
 	source_paths_free(image);
 	dwarf_end(internal->dwarf);
-	elf_end(internal->elf);
-	if (internal->fd >= 0)
-		close(internal->fd);
+	elf_file_close(&internal->file);
+	elf_file_close(&internal->debug_file);
+	free(image->overlays);
 	free(image->segments);
 	free(image->functions);
 	free(image->path);

@@ -32,6 +32,17 @@ struct symbol {
 	bool thumb, local;
 };
 
+/* One of several code sections that are linked for the same addresses. */
+struct overlay {
+	const char *section;
+	uint64_t start, end;
+	enum {
+		OVERLAY_UNDECIDED, /* its functions have names, but no code and no lines */
+		OVERLAY_CHOSEN,
+		OVERLAY_HIDDEN, /* by a chosen one */
+	} state;
+};
+
 struct image {
 	char *path;
 	struct build_id build_id;
@@ -39,6 +50,10 @@ struct image {
 	unsigned int pointer_size;
 	bool big_endian;
 	bool has_lines, stripped;
+	/* Why debug information that the file has, or refers to, was not read. Empty if it was. */
+	char debug_problem[DIAG_MESSAGE_SIZE];
+	struct overlay *overlays;
+	size_t overlay_count;
 	/* Both in address order, without overlaps. A symbol table has no segments. */
 	struct image_segment *segments;
 	size_t segment_count;
@@ -50,6 +65,20 @@ struct image {
 
 /* A stripped ELF opens, with no functions: its code is enough to decode a trace. */
 int image_open_elf(const char *path, struct diag *diag, struct image **image);
+
+struct elf_options {
+	const char *debug_path;      /* holds the symbols and DWARF; NULL: follow .gnu_debuglink */
+	const char *const *overlays; /* the sections that were loaded */
+	size_t overlay_count;
+};
+
+int image_open_elf_with(const char *path, const struct elf_options *options, struct diag *diag,
+			struct image **image);
+/* Whether `debug` has the symbols or the DWARF that were stripped from `image`. */
+bool image_is_completed_by(const struct image *image, const struct image *debug);
+/* ".text" if there is such a section, else the name of the highest that holds code, or NULL. */
+const char *image_text_section(const struct image *image);
+
 /* Reads the output of nm, with or without sizes, or a System.map. */
 int image_read_symbols(struct input *input, struct image **image);
 void image_close(struct image *image);
@@ -66,12 +95,6 @@ const struct symbol *image_function_at(const struct image *image, uint64_t addre
 /* The address of any code symbol, aliases included. */
 bool image_find_symbol(const struct image *image, const char *name, uint64_t *address);
 
-/*
- * A C++ symbol's name without parameters, and with long template arguments as "<...>". Any other
- * name is only copied. The caller frees it; NULL if memory ran out.
- */
-char *demangle_short(const char *symbol);
-
 enum image_contents {
 	CONTENTS_UNKNOWN,
 	CONTENTS_A32,
@@ -85,26 +108,14 @@ enum image_contents image_contents_at(const struct image *image, uint64_t addres
 
 /* Strings live as long as the image. */
 struct source_line {
-	const char *file; /* a full path; NULL if unknown */
+	const char *file; /* a full path, with forward slashes; NULL if unknown */
 	unsigned int line, discriminator;
 };
 
-/* One of the functions, real or inlined, that an instruction belongs to. */
-struct source_frame {
-	const char *name; /* the linkage name, where there is one */
-	struct source_line declared;
-	/* For the innermost function, the instruction's line; else that of the inlined call. */
-	struct source_line at;
-	/* Tells one inlined copy of a function from another. */
-	uint64_t instance;
-};
-
+/* The most functions, real and inlined, that one instruction can belong to. */
 #define SOURCE_FRAMES_MAX 64
 
 struct source_line image_line_at(struct image *image, uint64_t address);
-/* Lists the real function, then those inlined in it. Returns their count: 0 without DWARF. */
-size_t image_frames_at(struct image *image, uint64_t address,
-		       struct source_frame frames[SOURCE_FRAMES_MAX]);
 
 /* The code from `start` up to `end` comes from one line. */
 struct line_span {

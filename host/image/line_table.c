@@ -22,9 +22,10 @@ struct line_machine {
 	int line_base;
 	bool default_is_statement, out_of_memory;
 
-	struct line_span row;  /* the registers; `end` is unused */
-	size_t sequence_start; /* index of the sequence's first span */
-	bool row_open;         /* the last span still lacks its end */
+	struct line_span row; /* the registers; `end` is unused */
+	struct line_sequence sequence;
+	bool has_rows;
+	bool row_open; /* the last span still lacks its end */
 };
 
 static uint64_t take(struct cursor *cursor, size_t size)
@@ -61,7 +62,9 @@ static void start_sequence(struct line_machine *m)
 {
 	m->row = (struct line_span){ .source = { source_path(m->image, m->unit, 1), 1, 0 },
 				     .is_statement = m->default_is_statement };
-	m->sequence_start = m->image->internal->lines.count;
+	m->sequence = (struct line_sequence){ .unit = *m->unit,
+					      .first_span = m->image->internal->lines.count };
+	m->has_rows = false;
 }
 
 /* Of several rows for one address the last describes the instruction, as in addr2line. */
@@ -84,6 +87,14 @@ static void add_row(struct line_machine *m)
 	struct image_internal *internal = m->image->internal;
 	struct line_span row = m->row;
 
+	if (!m->has_rows) {
+		m->sequence.start = row.start;
+		m->sequence.first = row.source;
+		m->has_rows = true;
+	}
+	/* Line 0 marks code that comes from no line. */
+	if (!row.source.line)
+		row.source.file = NULL;
 	/* GCC begins a statement in one row, and gives the instruction's column in the next. */
 	if (m->row_open) {
 		const struct line_span *last = &internal->lines.items[internal->lines.count - 1];
@@ -97,24 +108,15 @@ static void add_row(struct line_machine *m)
 	m->row.source.discriminator = 0;
 }
 
-/* At address 0, only a sequence that ends where a function does can be real. */
-static bool was_linked(const struct image *image, uint64_t start, uint64_t end)
-{
-	const struct symbol *last = image_function_at(image, end - 1);
-
-	if (start > 1)
-		return image_has_code_at(image, start);
-	return image_function_at(image, start) && last && last->end == end;
-}
-
 static void end_sequence(struct line_machine *m)
 {
 	struct image_internal *internal = m->image->internal;
 
 	close_row(m);
-	if (internal->lines.count > m->sequence_start &&
-	    !was_linked(m->image, internal->lines.items[m->sequence_start].start, m->row.start))
-		internal->lines.count = m->sequence_start;
+	m->sequence.end = m->row.start;
+	m->sequence.span_count = internal->lines.count - m->sequence.first_span;
+	if (m->sequence.span_count && !array_push(&internal->sequences, m->sequence))
+		m->out_of_memory = true;
 	start_sequence(m);
 }
 
@@ -209,38 +211,27 @@ static void run_program(struct line_machine *m)
 			run_extended(m);
 		}
 	}
-	m->image->internal->lines.count = m->sequence_start;
+	m->image->internal->lines.count = m->sequence.first_span;
 }
 
 /* libdw has already uncompressed the section. */
 static Elf_Data *line_section(Elf *elf)
 {
 	GElf_Shdr header;
-	size_t names;
 
-	if (elf_getshdrstrndx(elf, &names))
-		return NULL;
 	for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn));) {
-		const char *name =
-			gelf_getshdr(scn, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+		const char *name = gelf_getshdr(scn, &header) ? section_name(elf, &header) : "";
 
-		if (name && (!strcmp(name, ".debug_line") || !strcmp(name, ".zdebug_line")))
+		if (!strcmp(name, ".debug_line") || !strcmp(name, ".zdebug_line"))
 			return elf_getdata(scn, NULL);
 	}
 	return NULL;
 }
 
-static int by_start(const void *left, const void *right)
-{
-	const struct line_span *a = left, *b = right;
-
-	return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->end, b->end);
-}
-
 static void read_lines(struct image *image)
 {
 	struct image_internal *internal = image->internal;
-	Elf_Data *data = image->has_lines ? line_section(internal->elf) : NULL;
+	Elf_Data *data = image->has_lines ? line_section(debug_elf(image)) : NULL;
 	Dwarf_CU *unit = NULL;
 	Dwarf_Attribute attribute;
 	Dwarf_Word offset;
@@ -261,15 +252,7 @@ static void read_lines(struct image *image)
 							   image->big_endian }))
 			run_program(&machine);
 	}
-
-	/* Copies of a function that the linker merged are each described by their own unit. */
-	size_t kept = 0;
-
-	array_sort(&internal->lines, by_start);
-	for (size_t i = 0; i < internal->lines.count; i++)
-		if (!kept || internal->lines.items[i].start >= internal->lines.items[kept - 1].end)
-			internal->lines.items[kept++] = internal->lines.items[i];
-	internal->lines.count = kept;
+	sequences_resolve(image);
 }
 
 size_t image_line_spans(struct image *image, const struct line_span **spans)

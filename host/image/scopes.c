@@ -35,19 +35,13 @@ static struct source_line line_of(struct image *image, Dwarf_Die *die, unsigned 
 	return result;
 }
 
-static const char *name_of(Dwarf_Die *die)
+struct source_line die_declared(struct image *image, Dwarf_Die *die)
 {
-	static const unsigned int names[] = { DW_AT_linkage_name, DW_AT_MIPS_linkage_name,
-					      DW_AT_name };
-	Dwarf_Attribute attribute;
-	const char *name = NULL;
-
-	for (size_t i = 0; !name && i < ARRAY_SIZE(names); i++)
-		name = dwarf_formstring(dwarf_attr_integrate(die, names[i], &attribute));
-	return name ? name : "??";
+	return line_of(image, die, DW_AT_decl_file, DW_AT_decl_line);
 }
 
-static uint64_t origin_of(Dwarf_Die *die)
+/* The place of the DIE in memory: offsets repeat in split DWARF. */
+static void *origin_of(Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Die origin = *die, next;
@@ -57,20 +51,23 @@ static uint64_t origin_of(Dwarf_Die *die)
 	     dwarf_formref_die(dwarf_attr(&origin, DW_AT_abstract_origin, &attribute), &next);
 	     hop++)
 		origin = next;
-	return dwarf_dieoffset(&origin);
+	return origin.addr;
 }
 
 static void describe(struct image *image, Dwarf_Die *die, struct scope *scope)
 {
 	Dwarf_Attribute attribute;
 
-	scope->name = name_of(die);
+	scope->name = die_name(die);
+	scope->signature = cxx_signature(image, die);
 	scope->origin = origin_of(die);
 	scope->external = dwarf_hasattr_integrate(die, DW_AT_external);
-	scope->declared = line_of(image, die, DW_AT_decl_file, DW_AT_decl_line);
+	scope->declared = die_declared(image, die);
 	if (!scope->parent)
 		return;
 	scope->called_at = line_of(image, die, DW_AT_call_file, DW_AT_call_line);
+	if (!scope->called_at.line)
+		scope->called_at.file = NULL;
 	scope->called_at.discriminator =
 		number_of(dwarf_attr(die, AT_GNU_DISCRIMINATOR, &attribute));
 	scope->depth = scope->parent->depth + 1;
@@ -78,12 +75,14 @@ static void describe(struct image *image, Dwarf_Die *die, struct scope *scope)
 	scope->parent->first_child = scope;
 }
 
-/* The linker leaves discarded functions at address 0, or 1 in range lists. */
-static bool was_linked(const struct image *image, uint64_t start, uint64_t end)
+static bool was_linked(struct image *image, const Dwarf_Die *die, uint64_t start)
 {
-	const struct symbol *symbol = image_function_at(image, start);
+	struct definition *definition;
 
-	return start > 1 ? image_has_code_at(image, start) : symbol && symbol->end == end;
+	for (size_t n = definitions_at(image, start, &definition); n; n--, definition++)
+		if (definition->die.addr == die->addr && definition->fate == DEFINITION_LINKED)
+			return true;
+	return false;
 }
 
 /* NULL if the function has no code in the image. */
@@ -101,7 +100,7 @@ static struct scope *add_scope(struct walk *walk, Dwarf_Die *die, struct scope *
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
 		start &= ~thumb_bit;
 		end &= ~thumb_bit;
-		if (start >= end || (!parent && !was_linked(walk->image, start, end)))
+		if (start >= end || (!parent && !was_linked(walk->image, die, start)))
 			continue;
 		if (!scope) {
 			if (!(scope = array_push_new(&internal->scopes)))
@@ -153,9 +152,6 @@ static void walk_children(struct walk *walk, Dwarf_Die *die, struct scope *scope
 		struct scope *inner = scope;
 
 		switch (dwarf_tag(&child)) {
-		case DW_TAG_subprogram:
-			inner = add_scope(walk, &child, NULL);
-			break;
 		case DW_TAG_inlined_subroutine:
 			if (!scope || scope->depth + 1 >= SOURCE_FRAMES_MAX)
 				continue;
@@ -163,9 +159,6 @@ static void walk_children(struct walk *walk, Dwarf_Die *die, struct scope *scope
 				inner = add_scope(walk, &child, scope);
 			break;
 		case DW_TAG_lexical_block:
-		case DW_TAG_namespace:
-		case DW_TAG_class_type:
-		case DW_TAG_structure_type:
 			break;
 		default:
 			continue;
@@ -232,7 +225,7 @@ static int by_origin_then_rank(const void *left, const void *right)
 	const struct scope *a = *(struct scope *const *)left, *b = *(struct scope *const *)right;
 
 	if (a->origin != b->origin)
-		return COMPARE(a->origin, b->origin);
+		return COMPARE((uintptr_t)a->origin, (uintptr_t)b->origin);
 	return clone_rank(a) != clone_rank(b) ? clone_rank(a) - clone_rank(b) :
 						COMPARE(a->index, b->index);
 }
@@ -260,18 +253,30 @@ static void find_bodies(struct image *image)
 	}
 }
 
+static int in_dwarf_order(const void *left, const void *right)
+{
+	return COMPARE(((const struct definition *)left)->order,
+		       ((const struct definition *)right)->order);
+}
+
 static void read_scopes(struct image *image)
 {
 	struct walk walk = { .image = image };
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die die;
+	ARRAY(struct definition) linked = { 0 };
 
 	image->internal->scopes_read = true;
-	if (!image->has_lines)
-		return;
-	while (!dwarf_get_units(image->internal->dwarf, unit, &unit, NULL, NULL, &die, NULL))
-		if (die.addr)
-			walk_children(&walk, &die, NULL, 0);
+	definitions_read(image);
+	for (size_t i = 0; i < image->internal->definitions.count; i++)
+		if (image->internal->definitions.items[i].fate == DEFINITION_LINKED)
+			(void)array_push(&linked, image->internal->definitions.items[i]);
+	array_sort(&linked, in_dwarf_order);
+	for (size_t i = 0; i < linked.count; i++) {
+		Dwarf_Die *die = &linked.items[i].die;
+
+		if (!i || die->addr != linked.items[i - 1].die.addr)
+			walk_children(&walk, die, add_scope(&walk, die, NULL), 0);
+	}
+	free(linked.items);
 	flatten(&walk);
 	find_bodies(image);
 	free(walk.ranges.items);
@@ -299,26 +304,12 @@ const struct scope *image_real_scope_at(struct image *image, uint64_t address)
 	return scope;
 }
 
-size_t image_frames_at(struct image *image, uint64_t address,
-		       struct source_frame frames[SOURCE_FRAMES_MAX])
-{
-	const struct scope *innermost = image_scope_at(image, address);
-	struct source_line at = image_line_at(image, address);
-
-	for (const struct scope *scope = innermost; scope; scope = scope->parent) {
-		frames[scope->depth] =
-			(struct source_frame){ scope->name, scope->declared, at, scope->index };
-		at = scope->called_at;
-	}
-	return innermost ? innermost->depth + 1 : 0;
-}
-
 bool image_built_by_clang(const struct image *image, const struct scope *scope)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Die function, unit;
 
-	if (!dwarf_offdie(image->internal->dwarf, scope->origin, &function) ||
+	if (!dwarf_die_addr_die(image->internal->dwarf, scope->origin, &function) ||
 	    !dwarf_diecu(&function, &unit, NULL, NULL))
 		return false;
 

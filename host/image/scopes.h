@@ -5,7 +5,8 @@
 
 /* A real function, or one inlined copy of a function. It lives as long as the image. */
 struct scope {
-	const char *name; /* the linkage name, where there is one */
+	const char *name;      /* the linkage name, where there is one */
+	const char *signature; /* in C++, where there is none: "hal::put<char>(char)". Else NULL */
 	struct source_line declared;
 	struct source_line called_at; /* in the parent */
 	uint64_t address;             /* where its code is entered */
@@ -13,7 +14,7 @@ struct scope {
 	const struct symbol *body;
 	struct scope *parent; /* NULL for a real function */
 	struct scope *first_child, *next_sibling;
-	uint64_t origin; /* the same in all copies and clones from one translation unit */
+	void *origin; /* the same in all copies and clones from one translation unit */
 	unsigned int depth, index;
 	bool external;
 };

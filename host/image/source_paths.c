@@ -10,10 +10,10 @@ struct source_path {
 	char text[];
 };
 
-/* Removes "./", "dir/../" and doubled slashes, in place. */
-static void simplify(char *path)
+/* Removes "./", "dir/../" and doubled slashes, in place, after the first `root_size` bytes. */
+static void simplify(char *path, size_t root_size)
 {
-	char *root = path + (path[0] == '/'), *out = root;
+	char *root = path + root_size, *out = root;
 
 	for (const char *in = root; *in;) {
 		size_t size = strcspn(in, "/"), step = size + (in[size] == '/');
@@ -33,7 +33,19 @@ static void simplify(char *path)
 
 static bool is_absolute(const char *path)
 {
-	return path[0] == '/' || (path[0] && path[1] == ':');
+	return path[0] == '/' || path[0] == '\\' || (path[0] && path[1] == ':');
+}
+
+/* libdw puts the directory before any name that does not start with a slash, even "C:\a.c". */
+static const char *from_last_root(const char *path)
+{
+	for (const char *slash = path; (slash = strchr(slash, '/'));) {
+		slash++;
+		if (!strncmp(slash, "\\\\", 2) ||
+		    (slash[0] && slash[1] == ':' && (slash[2] == '/' || slash[2] == '\\')))
+			path = slash;
+	}
+	return path;
 }
 
 const char *source_path(struct image *image, Dwarf_Die *unit, uint64_t file_index)
@@ -46,10 +58,12 @@ const char *source_path(struct image *image, Dwarf_Die *unit, uint64_t file_inde
 		return NULL;
 
 	const char *name = dwarf_filesrc(files, file_index, NULL, NULL);
-	const char *directory = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+	const char *directory =
+		dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
 
 	if (!name || !strcmp(name, "???"))
 		return NULL;
+	name = from_last_root(name);
 	if (!directory || is_absolute(name) ||
 	    (!is_absolute(directory) && !strncmp(name, directory, strlen(directory))))
 		directory = "";
@@ -60,7 +74,12 @@ const char *source_path(struct image *image, Dwarf_Die *unit, uint64_t file_inde
 	if (!path)
 		return NULL;
 	sprintf(path->text, "%s%s%s", directory, directory[0] ? "/" : "", name);
-	simplify(path->text);
+
+	bool is_network_path = !strncmp(path->text, "\\\\", 2);
+
+	for (char *slash = path->text; (slash = strchr(slash, '\\'));)
+		*slash = '/';
+	simplify(path->text, is_network_path ? 2 : path->text[0] == '/');
 	HASH_FIND_STR(image->internal->paths, path->text, known);
 	if (!known) {
 		HASH_ADD_STR(image->internal->paths, text, path);

@@ -37,22 +37,35 @@ int symbols_find_functions(struct image *image)
 	bool last_sized = false;
 
 	image->functions = calloc(internal->symbols.count + 1, sizeof(*image->functions));
-	if (!image->functions)
+	internal->by_address = calloc(internal->symbols.count + 1, sizeof(*internal->by_address));
+	if (!image->functions || !internal->by_address)
 		return ERR_MEMORY;
 	array_sort(&internal->symbols, by_address_then_preference);
 	for (size_t i = 0; i < internal->symbols.count; i++) {
 		const struct raw_symbol *raw = &internal->symbols.items[i];
 		bool inside_last = last && raw->symbol.start < last->end;
 		bool is_label = inside_last && last_sized && !raw->typed && !raw->sized;
+		/* A function of another overlay goes on underneath this one. */
+		uint64_t end =
+			inside_last && raw->overlay && raw->overlay->state == OVERLAY_UNDECIDED ?
+				MAX(last->end, raw->symbol.end) :
+				raw->symbol.end;
 
-		if (is_label || (last && raw->symbol.start == last->start))
+		internal->by_address[i] = *raw;
+		if (is_label || (raw->overlay && raw->overlay->state == OVERLAY_HIDDEN))
 			continue;
+		if (last && raw->symbol.start == last->start) {
+			if (raw->overlay && raw->overlay->state == OVERLAY_UNDECIDED && raw->sized)
+				last->end = end;
+			continue;
+		}
 		if (inside_last)
 			last->end = raw->symbol.start;
 		if (raw->symbol.end <= raw->symbol.start)
 			continue;
 		last = &image->functions[image->function_count++];
 		*last = raw->symbol;
+		last->end = end;
 		last_sized = raw->sized;
 	}
 	array_sort(&internal->symbols, by_name);
@@ -77,15 +90,51 @@ static const struct symbol *named(const struct image_internal *internal, size_t 
 	return !strncmp(symbol->name, name, size) && !symbol->name[size] ? symbol : NULL;
 }
 
+const struct raw_symbol *symbols_next_named(const struct image *image, const char *name,
+					    size_t *next)
+{
+	const struct image_internal *internal = image->internal;
+	size_t size = strlen(name);
+
+	if (!*next)
+		*next = first_named(internal, name, size);
+	while (*next < internal->symbols.count) {
+		const struct raw_symbol *raw = &internal->symbols.items[(*next)++];
+
+		if (strncmp(raw->symbol.name, name, size) ||
+		    (unsigned char)raw->symbol.name[size] > '.')
+			break;
+		if (!raw->symbol.name[size] || symbol_stem_size(raw->symbol.name) == size)
+			return raw;
+	}
+	return NULL;
+}
+
+size_t symbols_at(const struct image *image, uint64_t address, const struct raw_symbol **first)
+{
+	const struct raw_symbol *all = image->internal->by_address;
+	const struct raw_symbol *last =
+		FIND_BY_ADDRESS(all, image->internal->symbols.count, symbol.start, address);
+	size_t count = 0;
+
+	for (*first = last ? last + 1 : all; *first > all && (*first)[-1].symbol.start == address;
+	     --*first)
+		count++;
+	return count;
+}
+
 bool image_find_symbol(const struct image *image, const char *name, uint64_t *address)
 {
-	size_t size = strlen(name);
-	const struct symbol *symbol =
-		named(image->internal, first_named(image->internal, name, size), name, size);
+	const struct raw_symbol *raw;
 
-	if (symbol)
-		*address = symbol->start;
-	return symbol;
+	for (size_t next = 0; (raw = symbols_next_named(image, name, &next));) {
+		if (!strcmp(raw->symbol.name, name) &&
+		    !(raw->overlay && raw->overlay->state == OVERLAY_HIDDEN)) {
+			*address = raw->symbol.start;
+			return true;
+		}
+	}
+	return false;
 }
 
 size_t symbol_stem_size(const char *name)
@@ -94,7 +143,8 @@ size_t symbol_stem_size(const char *name)
 						".cold", ".clone", ".llvm",      ".localalias" };
 
 	for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
-		for (size_t i = 0; i < ARRAY_SIZE(suffixes) && dot != name; i++) {
+		/* Rust's older mangling writes "::" as "..", as in core..clone..Clone. */
+		for (size_t i = 0; i < ARRAY_SIZE(suffixes) && dot != name && dot[-1] != '.'; i++) {
 			size_t size = strlen(suffixes[i]);
 
 			if (!strncmp(dot, suffixes[i], size) && (!dot[size] || dot[size] == '.'))

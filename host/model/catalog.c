@@ -27,8 +27,6 @@ void catalog_free(struct catalog *catalog)
 {
 	for (size_t i = 0; i < catalog->programs.count; i++)
 		free(catalog->programs.items[i]);
-	for (size_t i = 0; i < catalog->functions.count; i++)
-		free((char *)catalog->functions.items[i]->name);
 	HASH_RELEASE(catalog->function_index, free);
 	HASH_RELEASE(catalog->call_index, free);
 	free(catalog->programs.items);
@@ -98,12 +96,45 @@ static int intern(struct catalog *catalog, struct catalog_entry **index,
 	return 1;
 }
 
+static bool set_names(struct function *function)
+{
+	struct image *image = function->program ? function->program->image : NULL;
+	bool ok = image_function_names(image, function->linkage_name, &function->names);
+
+	if (function->shared) {
+		const char *label = function->shared->label;
+
+		function->names = (struct function_names){ label, label, label, label };
+	}
+	function->name = function->names.label;
+	return ok;
+}
+
+static bool any_matches(const char *key, const struct function_names *names, const char *pattern,
+			bool (*matches)(const char *pattern, const char *name))
+{
+	return matches(pattern, key) || matches(pattern, names->brief) ||
+	       matches(pattern, names->full);
+}
+
+bool function_has_name(const struct function *function, const char *pattern,
+		       bool (*matches)(const char *pattern, const char *name))
+{
+	const struct shared_functions *shared = function->shared;
+
+	for (size_t i = 0; shared && i < shared->count; i++)
+		if (any_matches(shared->items[i].key, &shared->items[i].names, pattern, matches))
+			return true;
+	return matches(pattern, function->name) ||
+	       any_matches(function->linkage_name, &function->names, pattern, matches);
+}
+
 static int add_function_as(struct catalog *catalog, const struct function *wanted, size_t name_size,
 			   struct function **function)
 {
 	const char *file = wanted->declared.file;
 	const struct identity identity = { wanted->program,
-					   file,
+					   wanted->shared ? (const void *)wanted->shared : file,
 					   { file ? wanted->declared.line : wanted->address } };
 	struct catalog_entry *entry;
 	int status = intern(catalog, &catalog->function_index, &identity, wanted->linkage_name,
@@ -126,8 +157,7 @@ static int add_function_as(struct catalog *catalog, const struct function *wante
 	entry->function = *wanted;
 	entry->function.id = catalog->functions.count - 1;
 	entry->function.linkage_name = entry->name;
-	entry->function.name = demangle_short(entry->name);
-	return entry->function.name ? 0 : diag_no_memory(catalog->diag);
+	return set_names(&entry->function) ? 0 : diag_no_memory(catalog->diag);
 }
 
 static int add_function(struct catalog *catalog, const struct function *wanted,
@@ -142,6 +172,7 @@ int catalog_clone(struct catalog *catalog, struct program *program, const struct
 	const struct scope *scope = image_real_scope_at(program->image, symbol->start);
 	const struct function wanted = {
 		.linkage_name = symbol->name,
+		.shared = image_shared_functions(program->image, symbol),
 		.program = program,
 		.symbol = symbol,
 		.address = symbol->start,
@@ -154,14 +185,25 @@ int catalog_clone(struct catalog *catalog, struct program *program, const struct
 int catalog_function_of(struct catalog *catalog, struct program *program, const struct scope *scope,
 			struct function **function)
 {
+	const struct shared_functions *shared =
+		scope->body ? image_shared_functions(program->image, scope->body) : NULL;
+	/* An inlined copy is known to be of this function, even if its body serves others too. */
+	const struct symbol *body = shared && scope->parent ? NULL : scope->body;
 	const struct function wanted = {
-		.linkage_name = scope->body ? scope->body->name : scope->name,
+		.linkage_name = body             ? body->name :
+				scope->signature ? scope->signature :
+						   scope->name,
+		.shared = body ? shared : NULL,
 		.program = program,
-		.symbol = scope->body,
-		.address = scope->body ? scope->body->start : scope->address,
+		.symbol = body,
+		.address = body ? body->start : scope->address,
 		.declared = scope->declared,
 	};
+	const struct symbol *own =
+		scope->parent ? NULL : image_function_at(program->image, scope->address);
 
+	if (own && image_shared_functions(program->image, own))
+		return catalog_function_at(catalog, program, scope->address, function);
 	return add_function(catalog, &wanted, function);
 }
 
@@ -187,9 +229,11 @@ int catalog_function_at(struct catalog *catalog, struct program *program, uint64
 		return catalog_function_named_after(catalog, program, address, function);
 
 	const struct scope *scope = image_real_scope_at(image, symbol->start);
-	const struct symbol *original = image_original_of(image, symbol);
+	const struct symbol *original =
+		image_shared_functions(image, symbol) ? symbol : image_original_of(image, symbol);
 	const struct function wanted = {
 		.linkage_name = original->name,
+		.shared = image_shared_functions(image, original),
 		.program = program,
 		.symbol = original,
 		.address = original->start,

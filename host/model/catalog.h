@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/util.h"
+#include "image/names.h"
 #include "image/scopes.h"
 
 /* Without limits, damaged input could fill memory with new entries. */
@@ -24,13 +25,20 @@ struct program {
 /* Clones, inlined copies and the copies of a header's static function are all one function. */
 struct function {
 	uint32_t id;
-	const char *name; /* demangled and short; the address if nothing names it */
-	const char *linkage_name;
+	const char *name;         /* the label to show; the address if nothing names it */
+	const char *linkage_name; /* or, failing that, a scope's signature */
+	struct function_names names;
+	const struct shared_functions
+		*shared; /* NULL unless its code is that of several functions */
 	struct program *program;
 	const struct symbol *symbol; /* NULL if it is unknown, or was only ever inlined */
 	uint64_t address;
 	struct source_line declared;
 };
+
+/* Whether `matches` accepts any name of the function, or of one that shares its code. */
+bool function_has_name(const struct function *function, const char *pattern,
+		       bool (*matches)(const char *pattern, const char *name));
 
 /* One place that calls one function. */
 struct call {

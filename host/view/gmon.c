@@ -189,6 +189,39 @@ static void note_limits(const struct profile *profile, const struct program *pro
 			example->name, misplaced, plural(misplaced), image->path);
 }
 
+/* Writes one word for a shell. */
+static void append_word(char *text, size_t size, const char *word, const char *ending)
+{
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-";
+	const char *quote = word[strspn(word, plain)] ? "'" : "";
+
+	message_append(text, size, " ", "%s", quote);
+	for (; *word; word++)
+		message_append(text, size, "", *word == '\'' ? "'\\''" : "%c", *word);
+	message_append(text, size, "", "%s%s", quote, ending);
+}
+
+/*
+ * gprof ends the last function where .text ends, so the highest section is the one to rename. The
+ * generic ELF format lets any GNU objcopy do it, whichever CPU it was built for.
+ */
+void gmon_note_missing_text(const struct image *image, const char *path, struct diag *diag)
+{
+	const char *section = image ? image_text_section(image) : NULL;
+	char command[DIAG_MESSAGE_SIZE] = "";
+
+	if (!section || !strcmp(section, ".text"))
+		return;
+	message_append(command, sizeof(command), "", "objcopy -I elf%u-%s --rename-section",
+		       image->pointer_size * 8, image->big_endian ? "big" : "little");
+	append_word(command, sizeof(command), section, "=.text");
+	append_word(command, sizeof(command), image->path, " for-gprof.elf && gprof for-gprof.elf");
+	append_word(command, sizeof(command), strcmp(path, "-") ? path : "gmon.out", "");
+	diag_note(diag, "%s: gprof refuses an ELF with no .text section; run: %s", image->path,
+		  command);
+}
+
 bool gmon_has_data(const struct profile *profile, const struct program *program)
 {
 	for (size_t i = 0; i < profile->functions.count; i++)

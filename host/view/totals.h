@@ -48,6 +48,8 @@ bool gmon_has_data(const struct profile *profile, const struct program *program)
 /* Writes one program's part, and notes what gprof will get wrong. Returns 0 or ERR_MEMORY. */
 int gmon_write(FILE *file, const struct profile *profile, const struct program *program,
 	       struct diag *diag);
+/* If gprof would refuse the image, which may be NULL, gives a command that reads `path` with it. */
+void gmon_note_missing_text(const struct image *image, const char *path, struct diag *diag);
 
 /* What a capture holds, its totals and its losses. */
 struct info {

@@ -117,7 +117,7 @@ static int choose_images(struct pipeline_options *options, const struct analysis
 	*images = needs->images;
 	if (!*images)
 		err = (needs->image ? images_open_or_default : images_open)(images);
-	if (!err && !needs->may_lack_calls)
+	if (!err && !needs->may_lack_calls && !needs->addresses_only)
 		err = check_symbols(*images);
 	if (!err && needs->image_if_it_matches && !(*images)->mappings.count)
 		err = open_spare_images(&options->spare_images);

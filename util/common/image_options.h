@@ -1,4 +1,4 @@
-/* The -e and --symbols options. */
+/* The -e, --symbols and --overlay options. */
 #pragma once
 
 #include "common/cli.h"
@@ -20,3 +20,5 @@ const char *images_default_path(const char **reason);
 
 /* Opens "FILE[@OFFSET]" into a map of the caller's. */
 int images_add(struct address_map *images, const char *argument, bool is_elf);
+/* After the last images_add(): checks --overlay, and notes what the images cannot tell. */
+int images_check(const struct address_map *images);

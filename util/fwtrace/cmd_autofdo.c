@@ -99,9 +99,11 @@ static int run(int count, char **captures)
 	if (format == FORMAT_GCC && !output_path && isatty(STDOUT_FILENO))
 		return diag_fail(&cli_diag, ERR_USAGE,
 				 "GCC's profile is binary: name a file, as in -o firmware.afdo");
-	return line_view_run(
-		(struct analysis_needs){ .image = true, .instructions = true, .counts_only = true },
-		count, captures, write_result);
+	return line_view_run((struct analysis_needs){ .image = true,
+						      .instructions = true,
+						      .counts_only = true,
+						      .addresses_only = format == FORMAT_TEXT },
+			     count, captures, write_result);
 }
 
 const struct cli_command autofdo_command = {

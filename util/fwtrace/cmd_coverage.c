@@ -51,7 +51,7 @@ static void write_lines(FILE *file, struct line_profile *lines)
 static int write_result(FILE *file, const struct code_profile *code)
 {
 	struct line_profile lines;
-	int err = line_profile_build(&lines, code, &source_selection);
+	int err = line_profile_build_coverage(&lines, code, &source_selection);
 
 	if (!err)
 		write_lines(file, &lines);

@@ -54,6 +54,8 @@ static int read_side(struct capture *side, char **path)
 		err = images_add(&side->images, side->elf_files.list.items[i], true);
 	for (size_t i = 0; !err && i < side->symbol_files.list.count; i++)
 		err = images_add(&side->images, side->symbol_files.list.items[i], false);
+	if (!err)
+		err = images_check(&side->images);
 	if (side->images.mappings.count)
 		needs.images = &side->images;
 	side->sink = profile_sink(&side->profile);

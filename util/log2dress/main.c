@@ -22,7 +22,7 @@ static int note_missing_lines(void)
 	for (size_t i = 0; !err && i < images->mappings.count; i++) {
 		const struct image *image = images->mappings.items[i].image;
 
-		if (!image->has_lines && image->function_count)
+		if (!image->has_lines && image->function_count && !image->debug_problem[0])
 			diag_note(&cli_diag,
 				  "%s: has no line numbers (compile with -g); showing names",
 				  image->path);

@@ -1,6 +1,8 @@
 #include "analysis/filter/selection.h"
 
 #include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
 
 bool selection_is_everything(const struct selection *selection)
 {
@@ -53,6 +55,17 @@ static bool matches_path(const char *pattern, const char *path)
 	return false;
 }
 
+/* An image's paths have forward slashes, wherever it was built. */
+static bool matches_source(const char *pattern, const char *path)
+{
+	char forward[PATH_MAX];
+
+	snprintf(forward, sizeof(forward), "%s", pattern);
+	for (char *slash = forward; (slash = strchr(slash, '\\'));)
+		*slash = '/';
+	return matches_path(pattern, path) || matches_path(forward, path);
+}
+
 static bool matches_any(struct selection *selection, enum pattern_kind kind, const char *name)
 {
 	bool any = false;
@@ -61,7 +74,8 @@ static bool matches_any(struct selection *selection, enum pattern_kind kind, con
 		struct pattern *pattern = &selection->patterns.items[i];
 
 		if (pattern->kind == kind &&
-		    (kind == PATTERN_SOURCE ? matches_path : pattern_matches)(pattern->text, name))
+		    (kind == PATTERN_SOURCE ? matches_source : pattern_matches)(pattern->text,
+										name))
 			any = pattern->matched = true;
 	}
 	return any;
@@ -72,8 +86,17 @@ bool selection_matches_function(struct selection *selection, enum pattern_kind k
 {
 	if (kind == PATTERN_SOURCE)
 		return matches_any(selection, kind, function->declared.file);
-	return matches_any(selection, kind, function->name) ||
-	       matches_any(selection, kind, function->linkage_name);
+
+	bool any = false;
+
+	for (size_t i = 0; i < selection->patterns.count; i++) {
+		struct pattern *pattern = &selection->patterns.items[i];
+
+		if (pattern->kind == kind &&
+		    function_has_name(function, pattern->text, pattern_matches))
+			any = pattern->matched = true;
+	}
+	return any;
 }
 
 bool selection_matches_track(struct selection *selection, const struct track *track)

@@ -101,6 +101,11 @@ static void search_callees(struct walk *walk)
 	}
 }
 
+static bool is_same_name(const char *wanted, const char *name)
+{
+	return name && !strcmp(wanted, name);
+}
+
 static void walk_from_roots(struct walk *walk, const char *root)
 {
 	struct call_graph *graph = walk->graph;
@@ -108,8 +113,7 @@ static void walk_from_roots(struct walk *walk, const char *root)
 	for (size_t i = 0; i < graph->nodes.count; i++) {
 		struct graph_node *node = &graph->nodes.items[i];
 		bool is_root = !root ? !node->cost->calls :
-				       !strcmp(root, node->function->name) ||
-					       !strcmp(root, node->function->linkage_name);
+				       function_has_name(node->function, root, is_same_name);
 
 		if (is_root && node->cost->seen)
 			reach(walk, node, NULL, 0);

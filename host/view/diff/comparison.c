@@ -4,7 +4,7 @@ static int by_identity(const void *left, const void *right)
 {
 	const struct change *a = left, *b = right;
 
-	return strcmp(a->name, b->name) ?: strcmp(a->file ? a->file : "", b->file ? b->file : "");
+	return strcmp(a->key, b->key) ?: strcmp(a->file ? a->file : "", b->file ? b->file : "");
 }
 
 static bool add_side(struct comparison *comparison, const struct profile *profile, enum side side)
@@ -14,6 +14,8 @@ static bool add_side(struct comparison *comparison, const struct profile *profil
 		const struct function_cost *cost = &profile->functions.items[i];
 		const char *file = function->declared.file;
 		struct change change = { .name = function->name,
+					 .key = function->names.brief,
+					 .function = function,
 					 .file = file ? basename(file) : NULL };
 
 		change.ran[side] = true;
@@ -54,13 +56,32 @@ static void add_change(struct change *sum, const struct change *change)
 	}
 }
 
+/* A function's parameters may change. Only a name that one build has twice needs them. */
+static void tell_overloads_apart(struct comparison *comparison)
+{
+	struct change *changes = comparison->changes.items;
+	size_t count = comparison->changes.count;
+
+	array_sort(&comparison->changes, by_identity);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		bool is_overloaded = false;
+
+		for (; end < count && !strcmp(changes[first].key, changes[end].key); end++)
+			is_overloaded |= strcmp(changes[end].name, changes[end].key) != 0;
+		for (size_t i = first; is_overloaded && i < end; i++) {
+			changes[i].name = changes[i].function->names.full;
+			changes[i].key = changes[i].function->names.identity;
+		}
+	}
+}
+
 static void pair_up(struct comparison *comparison)
 {
 	struct change *changes = comparison->changes.items;
 	size_t count = comparison->changes.count;
 
 	for (size_t first = 0, end = 0; first < count; first = end) {
-		while (end < count && !strcmp(changes[first].name, changes[end].name))
+		while (end < count && !strcmp(changes[first].key, changes[end].key))
 			end++;
 		drop_unneeded_files(changes + first, end - first);
 	}
@@ -73,6 +94,7 @@ int comparison_build(struct comparison *comparison, const struct profile *old,
 	*comparison = (struct comparison){ .unit = old->unit };
 	if (!add_side(comparison, old, OLD) || !add_side(comparison, new, NEW))
 		return ERR_MEMORY;
+	tell_overloads_apart(comparison);
 	array_sort(&comparison->changes, by_identity);
 	pair_up(comparison);
 	return 0;

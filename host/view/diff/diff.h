@@ -21,6 +21,8 @@ enum measure {
 
 struct change {
 	const char *name;
+	const char *key;                 /* what pairs it with a function of the other build */
+	const struct function *function; /* on either side */
 	const char *file; /* its base name, where several functions have the name; else NULL */
 	bool ran[2];
 	uint64_t values[MEASURE_COUNT][2];

@@ -56,14 +56,14 @@ static void put_name(FILE *out, const struct file_counts *file,
 		     const struct function_count *counted)
 {
 	const struct function *function = counted->function;
-	bool is_plain = !strchr(function->name, ',');
-	bool is_mangled = strcmp(function->name, function->linkage_name) != 0;
+	bool is_plain = !strchr(function->names.brief, ',');
+	bool is_mangled = strcmp(function->names.brief, function->linkage_name) != 0;
 
 	for (size_t i = 0; is_mangled && is_plain && i < file->function_count; i++)
 		is_plain = &file->functions[i] == counted ||
-			   strcmp(file->functions[i].function->name, function->name);
+			   strcmp(file->functions[i].function->names.brief, function->names.brief);
 
-	char *name = strdup(is_plain ? function->name : function->linkage_name);
+	char *name = strdup(is_plain ? function->names.brief : function->linkage_name);
 
 	for (char *comma = name; comma && (comma = strchr(comma, ','));)
 		*comma = ';';

@@ -9,6 +9,15 @@
 #define SOURCE_SIZE_MAX ((size_t)32 << 20)
 #define TAB_WIDTH       8
 
+/* An image's paths have forward slashes, but the user may write them as Windows does. */
+static bool is_in_directory(const char *path, const char *directory, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		if (path[i] != (directory[i] == '\\' ? '/' : directory[i]))
+			return false;
+	return path[size] == '/';
+}
+
 const char *source_path_remap(const struct path_remaps *remaps, const char *path,
 			      char buffer[PATH_MAX])
 {
@@ -18,15 +27,12 @@ const char *source_path_remap(const struct path_remaps *remaps, const char *path
 
 		while (size && strchr("/\\", remap->from[size - 1]))
 			size--;
-		if (strncmp(path, remap->from, size) || (path[size] != '/' && path[size] != '\\'))
+		if (!is_in_directory(path, remap->from, size))
 			continue;
 		to_size -= to_size && remap->to[to_size - 1] == '/';
 		if (snprintf(buffer, PATH_MAX, "%.*s%s", (int)to_size, remap->to, path + size) >=
 		    PATH_MAX)
 			continue;
-		/* The image may have been built on Windows. */
-		for (char *slash = buffer + to_size; (slash = strchr(slash, '\\'));)
-			*slash = '/';
 		return buffer;
 	}
 	return path;

@@ -6,6 +6,8 @@
 #include "base/quote.h"
 #include "base/util.h"
 #include "image/image.h"
+#include "image/names.h"
+#include "image/scopes.h"
 
 #define CACHE_SIZE    SMALLER_IF_FUZZING(65536, 64)
 #define NAME_MAX_SIZE 80 /* quoting can make a name three times as long */
@@ -19,30 +21,32 @@ static void print_name(FILE *file, const char *name)
 	escape_line(file, cut);
 }
 
-static void print_symbol(FILE *file, const char *symbol)
+static void print_symbol(FILE *file, struct image *image, const char *symbol)
 {
-	char *name = demangle_short(symbol);
+	struct function_names names;
 
-	print_name(file, name ? name : symbol);
-	free(name);
+	print_name(file, image_function_names(image, symbol, &names) ? names.label : symbol);
 }
 
 static void print_location(FILE *file, struct image *image, uint64_t address)
 {
 	const struct symbol *function = image_function_at(image, address);
 	struct source_line source = image_line_at(image, address);
-	struct source_frame frames[SOURCE_FRAMES_MAX];
-	size_t depth = image_frames_at(image, address, frames);
+	const struct scope *scope = image_scope_at(image, address);
 
 	if (function) {
+		const struct shared_functions *shared = image_shared_functions(image, function);
+
 		fputs("  ", file);
-		print_symbol(file, function->name);
+		if (shared)
+			print_name(file, shared->label);
+		else
+			print_symbol(file, image, function->name);
 		fprintf(file, "+0x%" PRIx64, address - function->start);
 	}
-	if (function && depth > 1 && frames[depth - 1].name &&
-	    strcmp(frames[depth - 1].name, function->name)) {
+	if (function && scope && scope->parent && strcmp(scope->name, function->name)) {
 		fputs(" [", file);
-		print_symbol(file, frames[depth - 1].name);
+		print_symbol(file, image, scope->signature ? scope->signature : scope->name);
 		fputc(']', file);
 	}
 	if (source.file) {

@@ -11,7 +11,7 @@ struct builder {
 	struct line_profile *lines;
 	const struct code_profile *code;
 	ARRAY(struct function_state) states; /* by function ID */
-	bool found_hook_calls;
+	bool omit_shared, found_hook_calls;
 
 	/* Cached from the previous instruction. */
 	const struct program *program;
@@ -19,7 +19,7 @@ struct builder {
 	const struct symbol *symbol;
 	const struct scope *scope;
 	struct function *function;
-	bool ran;
+	bool ran, omitted;
 };
 
 int source_line_compare(const void *left, const void *right)
@@ -45,6 +45,21 @@ static int note_function(struct builder *b, const struct function *function, str
 	return 0;
 }
 
+static int check_omitted(struct builder *b, uint64_t address)
+{
+	struct program *program = b->function->program;
+	struct function *real;
+
+	b->omitted = false;
+	if (!b->omit_shared || !b->symbol || !image_shared_functions(program->image, b->symbol))
+		return 0;
+
+	int err = catalog_function_at(b->code->catalog, program, address, &real);
+
+	b->omitted = !err && code_profile_cost(b->code, real)->seen;
+	return err;
+}
+
 /* Notes the function that an instruction is in, and those that this one is inlined in. */
 static int note_enclosing_functions(struct builder *b, const struct instruction_count *instruction,
 				    struct source_line at)
@@ -66,6 +81,10 @@ static int note_enclosing_functions(struct builder *b, const struct instruction_
 
 	int err = code_profile_function(b->code, program, instruction->address, &b->function);
 
+	if (!err)
+		err = check_omitted(b, instruction->address);
+	if (b->omitted)
+		return err;
 	if (!err)
 		err = note_function(b, b->function, at);
 	if (!symbol || b->code->real_frames_only)
@@ -124,7 +143,7 @@ static int visit(void *ctx, const struct instruction_count *instruction, uint64_
 
 	int err = note_enclosing_functions(b, instruction, at);
 
-	if (err)
+	if (err || b->omitted)
 		return err;
 	if ((instruction->flags & INSN_DIRECT) && b->hook && target == b->hook)
 		b->states.items[b->function->id].instrumented = b->found_hook_calls = true;
@@ -318,15 +337,16 @@ static int fail_without_lines(const struct catalog *catalog)
 	if (!without_lines)
 		return diag_fail(catalog->diag, ERR_EMPTY,
 				 "none of the code that ran is in the image; is it the right one?");
-	return diag_fail(catalog->diag, ERR_EMPTY,
-			 "%s: has no source lines; give -e an ELF that was built with -g",
-			 without_lines->path);
+	return diag_fail(catalog->diag, ERR_EMPTY, "%s: has no source lines; %s",
+			 without_lines->path,
+			 without_lines->debug_problem[0] ? without_lines->debug_problem :
+							   "give -e an ELF that was built with -g");
 }
 
-int line_profile_build(struct line_profile *lines, const struct code_profile *code,
-		       struct selection *selection)
+static int build(struct line_profile *lines, const struct code_profile *code,
+		 struct selection *selection, bool omit_shared)
 {
-	struct builder builder = { .lines = lines, .code = code };
+	struct builder builder = { .lines = lines, .code = code, .omit_shared = omit_shared };
 
 	*lines = (struct line_profile){ .code = code, .from_records = !code->instructions.count };
 
@@ -343,6 +363,31 @@ int line_profile_build(struct line_profile *lines, const struct code_profile *co
 	}
 	free(builder.states.items);
 	return err || lines->files.count ? err : fail_without_lines(code->catalog);
+}
+
+int line_profile_build(struct line_profile *lines, const struct code_profile *code,
+		       struct selection *selection)
+{
+	return build(lines, code, selection, false);
+}
+
+int line_profile_build_coverage(struct line_profile *lines, const struct code_profile *code,
+				struct selection *selection)
+{
+	char names[DIAG_MESSAGE_SIZE / 2] = "";
+
+	for (size_t id = 0; id < code->catalog->functions.count; id++) {
+		const struct function *function = code->catalog->functions.items[id];
+
+		if (function->shared && code_profile_cost(code, function)->seen)
+			message_clause(names, sizeof(names), "%s", function->name);
+	}
+	if (names[0])
+		diag_note(
+			code->catalog->diag,
+			"left out, since they share an address and the capture cannot tell which of them ran: %s",
+			names);
+	return build(lines, code, selection, true);
 }
 
 void line_profile_free(struct line_profile *lines)

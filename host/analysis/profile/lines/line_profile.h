@@ -66,6 +66,9 @@ struct line_profile {
 /* It fails if no line is left. Free the result even after an error. */
 int line_profile_build(struct line_profile *lines, const struct code_profile *code,
 		       struct selection *selection);
+/* The same, less the code of several functions that ran: it proves none of them. Notes which. */
+int line_profile_build_coverage(struct line_profile *lines, const struct code_profile *code,
+				struct selection *selection);
 void line_profile_free(struct line_profile *lines);
 
 /* NULL if the line has no code. */
