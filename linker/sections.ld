@@ -33,6 +33,7 @@ SECTIONS
 	.text : {
 		__text_start = .;
 		KEEP(*(.vectors))
+		KEEP(*(.boot_header))
 		*(.text .text.*)
 		*(.glue_7 .glue_7t .v4_bx .vfp11_veneer)
 		. = ALIGN(4);

@@ -38,6 +38,7 @@ enum coresight_error {
 	CORESIGHT_ERR_NO_TRACE = -23,   /* the self-test's trace is missing or wrong */
 	CORESIGHT_ERR_CLOCK_LOST = -24, /* a clock was turned off while the trace ran */
 	CORESIGHT_ERR_ERRATUM = -25,    /* this revision of the unit does not work */
+	CORESIGHT_ERR_OVERFLOW = -26,   /* the sink dropped trace that it could not store in time */
 };
 
 struct coresight_failure {

@@ -24,6 +24,21 @@ const struct coresight_clock coresight_omap3_clocks[] = {
 	{ "CM_CLKSTST_EMU", 0x4800514c, 0x1, 0x1, CORESIGHT_CLOCK_EXPECT },
 };
 
+/* RP2350 */
+
+#define RESETS_DMA (1u << 2)
+
+const struct coresight_clock coresight_rp2350_clocks[] = {
+	{ "DEMCR", DEMCR, DEMCR_TRCENA, DEMCR_TRCENA, CORESIGHT_CLOCK_SET },
+	{ "RESETS RESET", 0x40020000, RESETS_DMA, 0, CORESIGHT_CLOCK_SET },
+	{ "RESETS RESET_DONE", 0x40020008, RESETS_DMA, RESETS_DMA, CORESIGHT_CLOCK_EXPECT },
+};
+
+const struct coresight_unit coresight_rp2350_links[] = { { &coresight_funnel, 0x40147000,
+							   1u << 1 } };
+
+const uintptr_t coresight_rp2350_rom_tables[] = { 0xe00ff000, 0x40140000 };
+
 /* STM32H7 */
 
 /* The trace clock and the D1 and D3 debug clocks, kept running while the core sleeps. */

@@ -42,6 +42,21 @@ extern const struct coresight_clock coresight_omap3_clocks[2];
 	.sink = { &coresight_etb10, 0x5401b000, 0 },                           \
 }
 
+/* Raspberry Pi's RP2350, from Secure Arm code. `channel` is a DMA channel that is free, 0 to 15. */
+extern const struct coresight_clock coresight_rp2350_clocks[3];
+extern const struct coresight_unit coresight_rp2350_links[1];
+extern const uintptr_t coresight_rp2350_rom_tables[2];
+#define CORESIGHT_PATH_RP2350(memory, size, channel) {                         \
+	.core = "cortex-m33", .secure = true,                                  \
+	CORESIGHT_CLOCKS(coresight_rp2350_clocks),                             \
+	.source = { &coresight_etm4, 0xe0041000, 0 },                          \
+	CORESIGHT_LINKS(coresight_rp2350_links),                               \
+	.sink = { &coresight_rp2350_dma, 0x40148000, 1u << (channel) },        \
+	.buffer = (memory), .buffer_size = (size),                             \
+	CORESIGHT_ROM_TABLES(coresight_rp2350_rom_tables),                     \
+	.timestamp_generator = 0x40146000,                                     \
+}
+
 /* ST's STM32H7 family, from the Cortex-M7. */
 extern const struct coresight_clock coresight_stm32h7_clocks[3];
 extern const struct coresight_unit coresight_stm32h7_links[2];

@@ -30,6 +30,7 @@ static const char *const messages[] = {
 	[-CORESIGHT_ERR_NO_TRACE] = "the trace is not what the code must give",
 	[-CORESIGHT_ERR_CLOCK_LOST] = "the trace ends early: its clock was turned off",
 	[-CORESIGHT_ERR_ERRATUM] = "this revision does not work",
+	[-CORESIGHT_ERR_OVERFLOW] = "its FIFO overflowed: trace is missing, at unknown places",
 };
 
 const char *coresight_strerror(int error)

@@ -30,6 +30,8 @@ extern const struct coresight_driver coresight_etb10;
 extern const struct coresight_driver coresight_etf; /* a TMC built as an ETF or an ETB */
 extern const struct coresight_driver coresight_etr;
 extern const struct coresight_driver coresight_trbe;
+/* The RP2350's TPIU, whose output DMA copies to the path's buffer. ports: the DMA channel's bit. */
+extern const struct coresight_driver coresight_rp2350_dma;
 
 struct coresight_unit {
 	const struct coresight_driver *driver;
@@ -70,7 +72,10 @@ struct coresight_path {
 	size_t link_count;
 	struct coresight_unit sink; /* no driver if the chip has no buffer */
 
-	/* Address and size are multiples of 64 for an ETR, and of 4096 for TRBE. */
+	/*
+	 * Address and size are multiples of 64 for an ETR, and of 4096 for TRBE. On the RP2350 the
+	 * size is a power of two from 1 to 32 KiB, and the address is a multiple of it.
+	 */
 	uint8_t *buffer;
 	size_t buffer_size;
 	int64_t bus_offset; /* what to add to `buffer` for the address that an ETR sees */

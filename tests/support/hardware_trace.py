@@ -9,7 +9,7 @@ from typing import NamedTuple
 from support.firmware import build_app
 from support.project import made_once, run
 
-TRACE_BOARDS = ["zynqmp", "armv9-generic", "stm32h743", "zynq7000", "beagleboard"]
+TRACE_BOARDS = ["zynqmp", "armv9-generic", "stm32h743", "zynq7000", "beagleboard", "rp2350"]
 # How many instructions run between the end of the trace and the disabling of the unit, at most.
 STOPPING = 48
 INSTRUCTION = re.compile(r"^insn at (\w+):", re.MULTILINE)

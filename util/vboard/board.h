@@ -20,6 +20,9 @@ struct board_register {
 	uint32_t reset_bits; /* writing one of them resets the board */
 	/* For a clock status register: it reads `initial` while this clock is on, and else 0. */
 	const struct clock_gate *status_of;
+	/* For a reset status register: it reads as the bits of `initial` that are clear there. */
+	uint64_t inverse_of;
+	uint16_t password; /* if not 0, a write is dropped unless its upper half is this */
 };
 
 struct board {
@@ -37,5 +40,5 @@ struct board {
 	const struct component_spec *coresight;
 };
 
-extern const struct board beagleboard_board, zynq7000_board, stm32h743_board, zynqmp_board,
-	armv9_generic_board;
+extern const struct board beagleboard_board, rp2350_board, zynq7000_board, stm32h743_board,
+	zynqmp_board, armv9_generic_board;

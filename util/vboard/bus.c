@@ -53,6 +53,8 @@ uint32_t bus_read_board(void *ctx, uint64_t address)
 	const struct register_value *stored =
 		find_value(machine->registers.items, machine->registers.count, address);
 
+	if (spec->inverse_of)
+		return spec->initial & ~bus_read_board(ctx, spec->inverse_of);
 	if (gate)
 		return (bus_read_board(ctx, gate->address) & gate->mask) == gate->value ?
 			       spec->initial :
@@ -74,10 +76,15 @@ static bool is_stuck_clock_gate(const struct machine *machine, uint64_t address)
 
 static void write_board(struct machine *machine, uint64_t address, uint32_t value)
 {
+	const struct board_register *spec = find_board_register(machine, address);
 	struct register_value *stored =
 		find_value(machine->registers.items, machine->registers.count, address);
 
-	if (value & find_board_register(machine, address)->reset_bits)
+	if (spec->password && value >> 16 != spec->password)
+		return;
+	if (spec->password)
+		value = field(value, 15, 0);
+	if (value & spec->reset_bits)
 		machine->state = MACHINE_RESETTING;
 	else if (is_stuck_clock_gate(machine, address))
 		return;

@@ -33,6 +33,7 @@ int machine_build(struct machine *machine, uint32_t trace_ram_size)
 		.memory = &machine->memory,
 		.executed = &machine->executed,
 		.read_board = bus_read_board,
+		.capture_word = rp2350_capture_word,
 		.board = machine,
 	};
 	return status ? status :

@@ -20,7 +20,8 @@ enum {
 };
 
 static const struct board *const boards[] = {
-	&armv9_generic_board, &beagleboard_board, &stm32h743_board, &zynq7000_board, &zynqmp_board,
+	&armv9_generic_board, &beagleboard_board, &rp2350_board,
+	&stm32h743_board,     &zynq7000_board,    &zynqmp_board,
 };
 
 static const char *board_name, *input_text, *result_paths[RESULTS];
@@ -29,7 +30,7 @@ static struct cli_strings faults, id_values, forced_reads;
 static bool strict, traced_only;
 
 static const struct cli_option options[] = {
-	{ "board", 0, "NAME", "armv9-generic, beagleboard, stm32h743, zynq7000 or zynqmp",
+	{ "board", 0, "NAME", "armv9-generic, beagleboard, rp2350, stm32h743, zynq7000 or zynqmp",
 	  cli_set_string, &board_name },
 	{ "input", 0, "TEXT",
 	  "console input, with \\n, \\r, \\t and \\xHH (default: standard input)", cli_set_string,

@@ -8,14 +8,15 @@ from support.project import run
 
 # An interrupt every few hundred instructions.
 TICK = {"zynqmp": 200_000, "armv9-generic": 200_000, "stm32h743": 200_000,
-        "zynq7000": 500_000, "beagleboard": 30_000}
+        "zynq7000": 500_000, "beagleboard": 30_000, "rp2350": 30_000}
 # Every buffer then holds 4 KiB.
 SMALL_BUFFER = "buffer 4096"
-FILTERING = [board for board in TRACE_BOARDS if board != "stm32h743"]
+FILTERING = [board for board in TRACE_BOARDS if board not in ("stm32h743", "rp2350")]
 ALL_OPTIONS = {
     "zynqmp": ["cycle_accurate 1", "timestamps 1", "return_stack 1", "context_id_size 4"],
     "armv9-generic": ["cycle_accurate 1", "timestamps 1", "return_stack 1", "context_id_size 4"],
     "stm32h743": ["cycle_accurate 1", "timestamps 1"],
+    "rp2350": ["cycle_accurate 1", "timestamps 1"],
     "zynq7000": ["cycle_accurate 1", "timestamps 1", "return_stack 1", "context_id_size 2"],
     "beagleboard": ["cycle_accurate 1", "context_id_size 1"],
 }
@@ -90,7 +91,7 @@ def test_stop_when_full_with_a_filter_that_hides_the_driver(trace, image, board)
     assert_same(decoded, result.stretches[-1].traced[:len(decoded)])
 
 
-@pytest.mark.parametrize("board", ["zynqmp", "stm32h743"])
+@pytest.mark.parametrize("board", ["zynqmp", "stm32h743", "rp2350"])
 def test_the_timestamp_generator_is_started(trace, board):
     result = trace(board, 8, "trace_option timestamps 1", listing=None)
     listing = run("fwtrace", "flow", "-e", result.elf, result.log).stdout

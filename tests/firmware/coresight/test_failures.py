@@ -37,6 +37,9 @@ FAULTS = [
     ("stm32h743", "denied", "ETMv4 at 0xe0041000: trace denied by AUTHSTATUS"),
     ("stm32h743", "locked:funnel", "funnel at 0x5c013000: writes ignored: it stays locked"),
     ("stm32h743", "clock-stuck", "(DEMCR|DBGMCU_CR) at 0x.*: the register does not read"),
+    ("rp2350", "memory-error", "TPIU at 0x40148000: memory error"),
+    ("rp2350", "overflow:tpiu", "TPIU at 0x40148000: its FIFO overflowed"),
+    ("rp2350", "flush-timeout", "TPIU at 0x40148000: the flush timed out"),
     ("zynq7000", "absent", "ETM at 0xf889c000: no unit at that address"),
     ("zynq7000", "claimed", "ETM at 0xf889c000: claimed by a debugger"),
     ("zynq7000", "denied", "ETM at 0xf889c000: trace denied by AUTHSTATUS"),
@@ -57,6 +60,7 @@ REFUSALS = [
      "does not support a return stack with branch broadcast"),
     ("beagleboard", ["trace_option return_stack 1"], "does not support a return stack"),
     ("beagleboard", ["trace_option timestamps 1"], "does not support timestamps"),
+    ("rp2350", ["buffer 12288"], "has to be a power of two from 1 to 32 KiB"),
     ("armv9-generic", ["buffer 5000"], "has to be whole pages of 4 KiB"),
 ]
 

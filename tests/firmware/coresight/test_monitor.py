@@ -53,6 +53,7 @@ def test_looking_does_not_disturb_a_trace(on_board, board):
 @pytest.mark.parametrize("board, units", [
     ("zynqmp", ["fec40000 ETMv4", "fe920000 funnel", "fe950000 ETF", "fe970000 ETR"]),
     ("zynq7000", ["f889c000 ETMv3 or PTM", "f8801000 ETB", "f8803000 trace port"]),
+    ("rp2350", ["e0041000 ETMv4", "40147000 funnel", "40148000 trace port"]),
     ("stm32h743", ["e00ff000 ROM table", "e0041000 ETMv4", "e0043000 CTI", "5c014000 ETF"]),
 ])
 def test_discovery_finds_the_units(on_board, board, units):

@@ -4,6 +4,7 @@ import pty
 import re
 import select
 import shutil
+import struct
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -41,6 +42,18 @@ def test_demo(make_for, board):
     description = run("readelf", "-nSW", firmware.elf).stdout
     assert "Build ID:" in description and ".debug_line" in description
     assert 0 < (firmware.directory / "firmware.bin").stat().st_size < 200_000
+
+
+def test_the_uf2_file_holds_an_image_that_the_boot_rom_accepts(make_for):
+    directory = make_for("rp2350", "firmware", "demo").directory
+    image = (directory / "firmware.bin").read_bytes()
+    blocks = list(struct.iter_unpack("<8I476sI", (directory / "firmware.uf2").read_bytes()))
+    for number, block in enumerate(blocks):
+        assert block[:8] == (0x0A324655, 0x9E5D5157, 0x2000, 0x10000000 + 256 * number, 256,
+                             number, len(blocks), 0xE48BFF59) and block[9] == 0x0AB16F30
+    assert b"".join(block[8][:256] for block in blocks) == image + bytes(-len(image) % 256)
+    image_def = image.index(struct.pack("<5I", 0xFFFFDED3, 0x10210142, 0x1FF, 0, 0xAB123579))
+    assert image_def % 4 == 0 and image_def < 4096 - 20
 
 
 @pytest.mark.parametrize("variables, message", [

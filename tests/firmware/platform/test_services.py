@@ -8,7 +8,7 @@ from support.project import ROOT, run
 
 ARCHITECTURES = ["mps2-an385", "zynq7000", "zynq7000+thumb", "armv9-generic", "riscv-virt"]
 TICK_EXCEPTIONS = {"mps2-an385": 15, "stm32h743": 15, "zynq7000": 16 + 29, "beagleboard": 16 + 38,
-                   "zynqmp": 16 + 27, "armv9-generic": 16 + 27, "riscv-virt": 16 + 7}
+                   "zynqmp": 16 + 27, "armv9-generic": 16 + 27, "riscv-virt": 16 + 7, "rp2350": 15}
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_services(play, target):
     layout = (ROOT / "boards" / board / "memlayout.ld").read_text()
     assert seen == {
         "small_block": "1", "huge_block_refused": "1", "formatted": "1099511627776,2.50",
-        "dma_mib": re.search(r"DMA.*LENGTH = (\d+)", layout)[1],
+        "dma_mib": "0" if board == "rp2350" else re.search(r"DMA.*LENGTH = (\d+)", layout)[1],
         "bad_rates_taken": "0", "ticks": "10", "while_masked": "0", "after_unmasking": "1",
         "after_stop": "0", "tick_exception": str(TICK_EXCEPTIONS[board]), "thread_exception": "0",
         "was_interrupted": "1", "same_result": "1",

@@ -59,7 +59,7 @@ void component_reset(struct component *component)
 	const struct component_type *type = component->spec->type;
 
 	memset(component + 1, 0, type->size - sizeof(*component));
-	component->locked = true;
+	component->locked = !component->spec->has_no_lock;
 	component->claim = (component->faults & FAULT_CLAIMED ? CLAIM_DEBUGGER : 0) |
 			   (component->faults & FAULT_STALE_CLAIM ? CLAIM_SOFTWARE : 0);
 	if (type->reset)
@@ -98,7 +98,7 @@ uint32_t component_read(struct component *component, uint32_t offset)
 	case CS_CLAIMCLR:
 		return component->claim;
 	case CS_LSR:
-		return component->locked ? 3 : 1;
+		return spec->has_no_lock ? 0 : component->locked << 1 | 1;
 	case CS_AUTHSTATUS:
 		if (component->faults & FAULT_DENIED)
 			return AUTH_DENIED;
@@ -163,7 +163,8 @@ void component_bus_write(struct component *component, uint32_t offset, uint32_t 
 	if (!responds(component))
 		return;
 	if (offset == CS_LAR)
-		component->locked = value != CS_KEY || component->faults & FAULT_LOCKED;
+		component->locked = !component->spec->has_no_lock &&
+				    (value != CS_KEY || component->faults & FAULT_LOCKED);
 	else if (component->locked)
 		diagnose(component,
 			 "a write to offset 0x%03x is dropped: LAR has not been unlocked", offset);

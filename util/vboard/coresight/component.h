@@ -78,7 +78,7 @@ struct component_type {
 };
 
 extern const struct component_type etm3_type, etm4_type, funnel_type, replicator_type, tpiu_type,
-	etb_type, tmc_type, trbe_type, cti_type, rom_table_type;
+	tpiu_capture_type, etb_type, tmc_type, trbe_type, cti_type, rom_table_type;
 
 /* A component's clock is on while (the register at `address` & mask) == value. */
 struct clock_gate {
@@ -109,6 +109,7 @@ struct component_spec {
 		unsigned int port;
 	} outputs[OUTPUTS_MAX];
 	const char *listed_in; /* the name of the ROM table that lists it */
+	bool has_no_lock;
 	const struct clock_gate *out_of_reset;
 	const struct clock_gate *timestamps; /* the generator of a source's timestamps */
 	const char *trigger;                 /* the sink that a source's trigger is wired to */

@@ -7,6 +7,10 @@
 
 void sink_store_word(struct sink *sink, const uint8_t word[4])
 {
+	struct coresight *system = sink->component.system;
+
+	if (sink->is_port)
+		system->capture_word(system->board, read_le32(word));
 	if (!sink->buffer || (sink->keeps_oldest && sink->unread == sink->size))
 		return;
 	memcpy(sink->buffer + sink->write_at, word, 4);

@@ -31,6 +31,7 @@ struct sink {
 	uint64_t unread;
 	bool enabled, stopped, full;
 	bool keeps_oldest; /* software FIFO mode: new data is dropped when it is full */
+	bool is_port;      /* a TPIU: its words go to system->capture_word() */
 	bool is_link;      /* hardware FIFO mode: it passes trace on, and stores none */
 	/* The trigger's pulse has arrived; the words that follow it have been stored. */
 	bool trigger_seen, triggered, stopped_by_trigger;

@@ -20,6 +20,8 @@ struct coresight {
 	const struct memory *memory;
 	struct executed_list *executed;
 	uint32_t (*read_board)(void *board, uint64_t address);
+	/* Gets each word that a TPIU sends to the chip itself. */
+	void (*capture_word)(void *board, uint32_t word);
 	void *board;
 	FILE *stream;     /* gets every byte that the source sends; may be NULL */
 	bool keep_buffer; /* whether to fill `buffer` */

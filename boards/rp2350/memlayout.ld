@@ -1,0 +1,8 @@
+MEMORY
+{
+	ROM : ORIGIN = 0x10000000, LENGTH = 4M	/* flash */
+	RAM : ORIGIN = 0x20000000, LENGTH = 448K
+	DMA : ORIGIN = 0x20070000, LENGTH = 64K
+}
+
+#include "sections.ld"
