@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "image/image.h"
+#include "model/stage_name.h"
 
 /* The hash key of a function or a call. A function's name follows it in memory, as part of the key.
  */
@@ -25,8 +26,10 @@ struct catalog_entry {
 
 void catalog_free(struct catalog *catalog)
 {
-	for (size_t i = 0; i < catalog->programs.count; i++)
+	for (size_t i = 0; i < catalog->programs.count; i++) {
+		free(catalog->programs.items[i]->name);
 		free(catalog->programs.items[i]);
+	}
 	HASH_RELEASE(catalog->function_index, free);
 	HASH_RELEASE(catalog->call_index, free);
 	free(catalog->programs.items);
@@ -42,10 +45,27 @@ static int too_many(struct catalog *catalog, int limit, const char *what)
 			 what);
 }
 
-int catalog_program(struct catalog *catalog, struct image *image, const struct build_id *id,
-		    struct program **program)
+static char *name_program(const struct catalog *catalog, const struct program *program)
 {
-	struct program wanted = { .id = catalog->programs.count, .image = image };
+	char text[2 * BUILD_ID_MAX + 1];
+
+	if (program->image)
+		return stage_name_of_image(program->image, catalog->images);
+	if (program->build_id.size)
+		return strndup(build_id_format(&program->build_id, text), 8);
+	/* Records that come before the first notice may be of any stage. */
+	if (!program->fingerprint)
+		return strdup("(unknown)");
+	snprintf(text, sizeof(text), "#%zu", catalog->stage_count + 1);
+	return strdup(text);
+}
+
+static int find_program(struct catalog *catalog, struct image *image, const struct build_id *id,
+			uint64_t fingerprint, struct program **program)
+{
+	struct program wanted = { .id = catalog->programs.count,
+				  .image = image,
+				  .fingerprint = fingerprint };
 
 	if (image) {
 		wanted.build_id = image->build_id;
@@ -56,7 +76,7 @@ int catalog_program(struct catalog *catalog, struct image *image, const struct b
 	}
 	for (size_t i = 0; i < catalog->programs.count; i++) {
 		*program = catalog->programs.items[i];
-		if ((*program)->image == image &&
+		if ((*program)->image == image && (*program)->fingerprint == fingerprint &&
 		    (*program)->build_id.size == wanted.build_id.size &&
 		    !memcmp((*program)->build_id.bytes, wanted.build_id.bytes,
 			    wanted.build_id.size))
@@ -64,9 +84,30 @@ int catalog_program(struct catalog *catalog, struct image *image, const struct b
 	}
 	if (wanted.id == CATALOG_PROGRAMS_MAX)
 		return too_many(catalog, CATALOG_PROGRAMS_MAX, "images");
-	if (!(*program = array_push_new(&catalog->programs)))
+	wanted.name = name_program(catalog, &wanted);
+	if (!wanted.name || !(*program = array_push_new(&catalog->programs))) {
+		free(wanted.name);
 		return diag_no_memory(catalog->diag);
+	}
 	**program = wanted;
+	return 0;
+}
+
+int catalog_program(struct catalog *catalog, struct image *image, const struct build_id *id,
+		    struct program **program)
+{
+	return find_program(catalog, image, id, 0, program);
+}
+
+int catalog_stage(struct catalog *catalog, struct image *image, const struct build_id *id,
+		  uint64_t fingerprint, struct program **program)
+{
+	int err = find_program(catalog, image, id, image || id->size ? 0 : fingerprint, program);
+
+	if (err)
+		return err;
+	catalog->stage_count += !(*program)->is_stage;
+	(*program)->is_stage = true;
 	return 0;
 }
 

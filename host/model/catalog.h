@@ -20,6 +20,10 @@ struct program {
 	struct build_id build_id;
 	unsigned int pointer_size; /* 0 until known */
 	bool big_endian;
+	char *name;    /* as a stage: after its image, else its build ID, else its number */
+	bool is_stage; /* a notice said that it runs; a library is not one */
+	/* With neither image nor build ID, this tells stages apart. It is made from a notice. */
+	uint64_t fingerprint;
 };
 
 /* Clones, inlined copies and the copies of a header's static function are all one function. */
@@ -56,6 +60,9 @@ struct call {
 /* It is empty when all but `diag` is zero. */
 struct catalog {
 	struct diag *diag;
+	const struct address_map *images; /* all that the user gave, or NULL */
+	size_t stage_count;
+	bool has_stages; /* one capture had more than one, so views show them */
 	ARRAY(struct program *) programs;
 	ARRAY(struct function *) functions;
 	ARRAY(struct call *) calls;
@@ -68,6 +75,17 @@ void catalog_free(struct catalog *catalog);
 /* Finds or adds a program by its image or, if that is NULL, by its build ID, which may be NULL. */
 int catalog_program(struct catalog *catalog, struct image *image, const struct build_id *id,
 		    struct program **program);
+
+/* The same for a program that a notice says is running. */
+int catalog_stage(struct catalog *catalog, struct image *image, const struct build_id *id,
+		  uint64_t fingerprint, struct program **program);
+
+/* The name of a function's stage, or NULL where views show no stages. */
+static inline const char *catalog_stage_name(const struct catalog *catalog,
+					     const struct function *function)
+{
+	return catalog->has_stages ? function->program->name : NULL;
+}
 
 /* The out-of-line function at an address. With no symbol there, it is named after the address. */
 int catalog_function_at(struct catalog *catalog, struct program *program, uint64_t address,

@@ -13,10 +13,19 @@ const char *cost_unit_name(enum cost_unit unit)
 
 void events_begin_capture(struct events *events, const char *name)
 {
+	events->stage = NULL;
+	events->stage_runs++;
 	events->earlier_gaps += losses_gap_count(&events->losses);
 	events->capture = name;
 	events->boots = 0;
 	events->losses = (struct losses){ 0 };
+}
+
+void events_begin_stage(struct events *events, const struct program *stage)
+{
+	events->catalog->has_stages |= events->stage && events->stage != stage;
+	events->stage = stage;
+	events->stage_runs++;
 }
 
 int events_set_unit(struct events *events, enum cost_unit unit)

@@ -35,6 +35,12 @@ struct boot {
 	uint64_t number; /* in the capture, from 1 */
 };
 
+/* Time on the board's clock in which nothing was traced. It ends now, as a boot stage starts. */
+struct untraced {
+	uint64_t duration; /* 0 if unknown, because the stage's first events are lost */
+	bool since_reset;  /* the stage begins a boot; else the time is between two stages */
+};
+
 enum mark_kind {
 	MARK_INSTANT,
 	MARK_BEGIN,
@@ -69,6 +75,7 @@ enum point_kind {
 	POINT_MARK,
 	POINT_CRASH,
 	POINT_BOOT,
+	POINT_UNTRACED,
 	/*
 	 * With no core: any piece of the log but a record that was used, in the order of the log.
 	 * With a core: one whole line without its ending, at the time when that core printed it.
@@ -85,6 +92,7 @@ struct point {
 		struct mark mark;
 		struct crash crash;
 		struct boot boot;
+		struct untraced untraced;
 		struct log_text text;
 	};
 };
@@ -138,13 +146,25 @@ struct events {
 	uint64_t calls;        /* in all captures */
 	uint64_t earlier_gaps; /* in those before the current one */
 
+	uint64_t stage_runs; /* changes whenever a stage starts, and with each capture */
+
 	/* The current capture. */
-	const char *capture; /* its name, for messages */
+	const struct program *stage; /* the one that is running; NULL before the first notice */
+	const char *capture;         /* its name, for messages */
 	uint64_t boots;
 	struct losses losses;
 };
 
 void events_begin_capture(struct events *events, const char *name);
+
+void events_begin_stage(struct events *events, const struct program *stage);
+
+/* The stage that a function is running in. Where no notice says, each image counts as one. */
+static inline const struct program *events_stage_of(const struct events *events,
+						    const struct function *function)
+{
+	return events->stage ? events->stage : function->program;
+}
 
 /* Call before any cost is spent. It fails if costs in another unit came before. */
 int events_set_unit(struct events *events, enum cost_unit unit);

@@ -22,7 +22,7 @@ void pipeline_init(struct pipeline *pipeline, const struct pipeline_options *opt
 {
 	*pipeline = (struct pipeline){
 		.options = *options,
-		.catalog = { .diag = diag },
+		.catalog = { .diag = diag, .images = options->capture.images },
 		.events = { .sink = sink, .catalog = &pipeline->catalog, .diag = diag },
 		.stacks = { .events = &pipeline->events },
 	};

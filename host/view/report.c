@@ -11,6 +11,7 @@
 struct row {
 	const char *name;
 	const struct function *function; /* NULL in a row for a file */
+	const char *stage;               /* NULL where none is shown */
 	struct function_cost cost;
 	uint64_t rank;
 	bool name_is_shared;
@@ -21,6 +22,8 @@ struct report {
 	const struct profile *profile;
 	const struct report_options *options;
 	ARRAY(struct row) rows;
+	bool has_stages;
+	int stage_width;
 };
 
 static int by_name(const void *left, const void *right)
@@ -28,6 +31,8 @@ static int by_name(const void *left, const void *right)
 	const struct row *a = left, *b = right;
 	int order = strcmp(a->name, b->name);
 
+	if (!order && a->stage)
+		order = COMPARE(a->function->program->id, b->function->program->id);
 	return order || !a->function ? order : COMPARE(a->function->address, b->function->address);
 }
 
@@ -56,7 +61,8 @@ static void merge_equal_names(struct report *report)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < report->rows.count; i++) {
-		bool same = kept && !strcmp(rows[kept - 1].name, rows[i].name);
+		bool same = kept && !strcmp(rows[kept - 1].name, rows[i].name) &&
+			    rows[kept - 1].stage == rows[i].stage;
 
 		if (same && report->options->by_file) {
 			rows[kept - 1].cost.calls += rows[i].cost.calls;
@@ -83,6 +89,10 @@ static bool collect_rows(struct report *report)
 		if (report->options->by_file) {
 			row.name = function->declared.file ? function->declared.file : UNKNOWN_FILE;
 			row.function = NULL;
+		}
+		if (report->has_stages && row.cost.seen) {
+			row.stage = function->program->name;
+			report->stage_width = MAX(report->stage_width, (int)strlen(row.stage));
 		}
 		if (row.cost.seen && !array_push(&report->rows, row))
 			return false;
@@ -147,6 +157,10 @@ static void write_text_row(const struct report *report, const struct row *row)
 		if (column <= COLUMN_TOTAL)
 			fprintf(file, " %5.1f%%", percent_of(value, profile->all_cost));
 	}
+	if (row->stage) {
+		escape_line_between(file, "  ", row->stage, "");
+		fprintf(file, "%*s", report->stage_width - (int)strlen(row->stage), "");
+	}
 	escape_line_between(file, "  ", row->name, "");
 	if (row->name_is_shared && row->function->declared.file) {
 		escape_line_between(file, " (", basename(row->function->declared.file), "");
@@ -157,21 +171,29 @@ static void write_text_row(const struct report *report, const struct row *row)
 	fputc('\n', file);
 }
 
+void report_write_totals(FILE *file, uint64_t calls, uint64_t cost, enum cost_unit unit)
+{
+	char amount[AMOUNT_SIZE];
+
+	fprintf(file, "%" PRIu64 " call%s", calls, plural(calls));
+	if (unit)
+		fprintf(file, " in %s %s", amount_format(cost, unit, amount),
+			unit == UNIT_NANOSECONDS ? "of traced time" : cost_unit_name(unit));
+	fputs("\n\n", file);
+}
+
 static void write_text(const struct report *report)
 {
 	const struct profile *profile = report->profile;
-	char amount[AMOUNT_SIZE];
 	FILE *file = report->file;
 
-	fprintf(file, "%" PRIu64 " call%s", profile->all_calls, plural(profile->all_calls));
-	if (profile->unit)
-		fprintf(file, " in %s %s", amount_format(profile->all_cost, profile->unit, amount),
-			profile->unit == UNIT_NANOSECONDS ? "of traced time" :
-							    cost_unit_name(profile->unit));
-	fprintf(file, "\n\n%10s%s", "calls", profile->unit ? "" : "       ");
+	report_write_totals(file, profile->all_calls, profile->all_cost, profile->unit);
+	fprintf(file, "%10s%s", "calls", profile->unit ? "" : "       ");
 	for (int column = 0; column < column_count(report); column++)
 		fprintf(file, " %10s%s", column_names[column],
 			column <= COLUMN_TOTAL ? "       " : "");
+	if (report->has_stages)
+		fprintf(file, "  %-*s", report->stage_width, "stage");
 	fprintf(file, "  %s\n", subject(report));
 	for (size_t i = 0; i < report->rows.count; i++)
 		write_text_row(report, &report->rows.items[i]);
@@ -183,6 +205,8 @@ static void write_json_row(struct json *json, const struct report *report, const
 
 	json_begin(json, NULL, '{', JSON_INLINE);
 	json_string(json, subject(report), row->name);
+	if (row->stage)
+		json_string(json, "stage", row->stage);
 	json_number(json, "calls", row->cost.calls);
 	for (int column = 0; column < column_count(report); column++)
 		if (column_value(&row->cost, column, &value))
@@ -229,6 +253,10 @@ static void write_csv_row(const struct report *report, const struct row *row)
 	} else if (row->function) {
 		fputs(",,", file);
 	}
+	if (row->stage) {
+		fputc(',', file);
+		quote_csv(file, row->stage);
+	}
 	fputc('\n', file);
 }
 
@@ -237,15 +265,19 @@ static void write_csv(const struct report *report)
 	fprintf(report->file, "%s,calls", subject(report));
 	for (int column = 0; column < column_count(report); column++)
 		fprintf(report->file, ",%s", column_names[column]);
-	fprintf(report->file, "%s%s\n", report->profile->unit ? ",unit" : "",
-		report->options->by_file ? "" : ",file,line");
+	fprintf(report->file, "%s%s%s\n", report->profile->unit ? ",unit" : "",
+		report->options->by_file ? "" : ",file,line", report->has_stages ? ",stage" : "");
 	for (size_t i = 0; i < report->rows.count; i++)
 		write_csv_row(report, &report->rows.items[i]);
 }
 
 int report_write(FILE *file, const struct profile *profile, const struct report_options *options)
 {
-	struct report report = { .file = file, .profile = profile, .options = options };
+	struct report report = { .file = file,
+				 .profile = profile,
+				 .options = options,
+				 .has_stages = profile->catalog->has_stages && !options->by_file,
+				 .stage_width = sizeof("stage") - 1 };
 	bool ok = collect_rows(&report);
 
 	if (ok && options->format == REPORT_TEXT)

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "analysis/profile/breakdown.h"
 #include "analysis/profile/call_graph.h"
 #include "analysis/profile/profile.h"
 #include "base/json.h"
@@ -25,12 +26,20 @@ enum report_order {
 struct report_options {
 	enum report_format format;
 	enum report_order order;
+	bool order_given;
 	bool by_file;       /* a row for each source file, with no totals: those would overlap */
 	uint64_t most_rows; /* 0 for all */
 };
 
 /* Returns 0 or ERR_MEMORY. */
 int report_write(FILE *file, const struct profile *profile, const struct report_options *options);
+
+/* The first line of a report, and the blank one after it. */
+void report_write_totals(FILE *file, uint64_t calls, uint64_t cost, enum cost_unit unit);
+
+/* `subject` is what a part is, such as "stage". If an order was given, this sorts the parts. */
+void breakdown_write(FILE *file, struct breakdown *breakdown, const char *subject,
+		     const struct report_options *options);
 
 /*
  * For --noisy: lists the small, often-called functions that fill a trace, and the compiler flag

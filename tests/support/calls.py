@@ -97,3 +97,30 @@ def trace_on_host(directory, source, *flags, name="program", **options):
     log = directory / (name + ".log")
     log.write_text(run(elf).stdout)
     return elf, log
+
+
+STAGE_SOURCE = """
+void __cyg_profile_func_enter(void *f, void *c) { }
+void %s(void) { %s }
+void _start(void) { %s(); }
+"""
+
+
+class Stage:
+    """An image at 0x9000 in which _start calls one function."""
+
+    def __init__(self, directory, name, build_id, padding="", function=None):
+        self.name, self.build_id = function or name, build_id
+        self.elf = compile_source(
+            directory, name + ".elf", STAGE_SOURCE % (self.name, padding, self.name), "-mthumb",
+            "-nostdlib", f"-Wl,--build-id={'0x' + build_id if build_id else 'none'},-Ttext=0x9000",
+            compiler="arm-none-eabi-gcc")
+        self.at = symbols(self.elf)
+
+    def notice(self, offset=0, verb="start"):
+        hook = (self.at["__cyg_profile_func_enter"] | 1) + offset
+        identity = f"id={self.build_id} " if self.build_id else ""
+        return f"~fwtrace 1 {verb} {identity}hook=0x{hook:08x} ptr=4\n"
+
+    def call(self, offset=0):
+        return record((self.at[self.name] | 1) + offset, (self.at["_start"] | 1) + 8 + offset)

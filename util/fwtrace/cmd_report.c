@@ -2,7 +2,21 @@
 #include "view/totals.h"
 
 static struct report_options report;
-static bool csv, noisy, order_given;
+static bool csv, noisy;
+
+/* What a row stands for. */
+static const struct grouping {
+	const char *name;
+	bool by_file;
+	/* NULL if the rows come from the profile of functions. */
+	struct event_sink (*breakdown)(struct breakdown *breakdown);
+} groupings[] = {
+	{ .name = "function" },
+	{ .name = "file", .by_file = true },
+	{ .name = "stage", .breakdown = breakdown_by_stage },
+};
+
+static const struct grouping *grouping = groupings;
 
 static const char *set_order(void *target, const char *value)
 {
@@ -13,20 +27,25 @@ static const char *set_order(void *target, const char *value)
 		[ORDER_NAME] = "name",
 	};
 
-	order_given = true;
+	report.order_given = true;
 	return CLI_CHOOSE((enum report_order *)target, value, names) ? NULL :
 								       "self, total, calls or name";
 }
 
 static const char *set_grouping(void *target, const char *value)
 {
-	*(bool *)target = !strcmp(value, "file");
-	return strcmp(value, "file") && strcmp(value, "function") ? "function or file" : NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(groupings); i++) {
+		if (!strcmp(value, groupings[i].name)) {
+			*(const struct grouping **)target = &groupings[i];
+			return NULL;
+		}
+	}
+	return "function, file or stage";
 }
 
 static const struct cli_option options[] = {
 	{ "sort", 0, "KEY", "self (the default), total, calls or name", set_order, &report.order },
-	{ "by", 0, "function|file", "what a row stands for", set_grouping, &report.by_file },
+	{ "by", 0, "function|file|stage", "what a row stands for", set_grouping, &grouping },
 	{ "top", 0, "N", "only the first N rows", cli_set_number, &report.most_rows },
 	{ "noisy", 0, NULL, "name the small hot functions, and the flag that excludes them",
 	  cli_set_flag, &noisy },
@@ -42,7 +61,7 @@ static int show(const struct profile *profile, const struct pipeline *pipeline)
 	(void)pipeline;
 	if (err)
 		return err;
-	if (order_given && report.order <= ORDER_TOTAL && !profile->unit)
+	if (report.order_given && report.order <= ORDER_TOTAL && !profile->unit)
 		diag_note(
 			&cli_diag,
 			"the capture has no time, so this is sorted by calls; " HOW_TO_RECORD_TIME);
@@ -51,12 +70,36 @@ static int show(const struct profile *profile, const struct pipeline *pipeline)
 	return output_close(&output, err);
 }
 
+static int run_breakdown(int count, char **captures)
+{
+	struct pipeline pipeline;
+	struct breakdown breakdown = { .events = &pipeline.events };
+	const struct event_sink sink = grouping->breakdown(&breakdown);
+	struct output output;
+	int err = analysis_run(&pipeline, &sink,
+			       (struct analysis_needs){ .image_if_it_matches = true }, count,
+			       captures);
+
+	if (!err)
+		err = result_open(&output);
+	if (!err) {
+		breakdown_write(output.file, &breakdown, grouping->name, &report);
+		err = output_close(&output, 0);
+	}
+	breakdown_free(&breakdown);
+	pipeline_free(&pipeline);
+	return err;
+}
+
 static int run(int count, char **captures)
 {
 	if (csv + output_json + noisy > 1)
 		return diag_fail(&cli_diag, ERR_USAGE,
 				 "give only one of --csv, --json and --noisy");
 	report.format = csv ? REPORT_CSV : output_json ? REPORT_JSON : REPORT_TEXT;
+	report.by_file = grouping->by_file;
+	if (grouping->breakdown && !noisy)
+		return run_breakdown(count, captures);
 	return analysis_profile(
 		(struct analysis_needs){ .image = noisy, .image_if_it_matches = true }, count,
 		captures, show);

@@ -30,6 +30,8 @@ const struct cli_option source_options[] = {
 	  &(enum pattern_kind){ PATTERN_HIDE } },
 	{ "source", 0, "PATTERN", "only functions from these files or directories; repeatable",
 	  add_pattern, &(enum pattern_kind){ PATTERN_SOURCE } },
+	{ "stage", 0, "PATTERN", "only the code of these boot stages; repeatable", add_pattern,
+	  &(enum pattern_kind){ PATTERN_STAGE } },
 	{ "remap", 0, "OLD=NEW", "sources that were built in OLD are in NEW now; repeatable",
 	  add_remap, &source_remaps },
 	{ 0 },

@@ -5,6 +5,8 @@
 
 static const char *hint_for(const struct pattern *pattern)
 {
+	if (pattern->kind == PATTERN_STAGE)
+		return " (`fwtrace report --by stage` lists them)";
 	return pattern->kind == PATTERN_SOURCE ?
 		       " (files are known only from an ELF built with -g)" :
 		       "";

@@ -41,10 +41,26 @@ static int check_unit(struct filter *filter)
 	return 0;
 }
 
+/* A function of another stage is left out as one of another source file is. */
+static inline int match_callee(struct filter *filter, const struct function *function)
+{
+	int match = match_function(&filter->matcher, function);
+
+	if (likely(!filter->matcher.has_patterns[PATTERN_STAGE]) || match < 0 ||
+	    match_stage(&filter->matcher, events_stage_of(filter->source, function)))
+		return match;
+	return match & ~(int)MATCH_SOURCE;
+}
+
+static bool is_in_other_stage(struct filter *filter)
+{
+	return filter->source->stage && !match_stage(&filter->matcher, filter->source->stage);
+}
+
 static int on_enter(void *ctx, const struct stack_frame *frame)
 {
 	struct filter *filter = ctx;
-	int match = match_function(&filter->matcher, frame->function);
+	int match = match_callee(filter, frame->function);
 	int err = filter->unit_checked ? 0 : check_unit(filter);
 
 	if (err || match < 0)
@@ -104,7 +120,8 @@ static int on_switched(void *ctx, const struct core *original)
 	if (err)
 		return err;
 	window_follow_track(core);
-	return core->inside && selection_has_core(filter->selection, original) ?
+	return core->inside && selection_has_core(filter->selection, original) &&
+			       !is_in_other_stage(filter) ?
 		       SINK_CALL(filter->events.sink, switched, &core->core) :
 		       0;
 }
@@ -113,7 +130,7 @@ static int on_switched(void *ctx, const struct core *original)
 static int keep_without_stack(struct filter *filter, const struct call *call, bool *keep)
 {
 	int caller = match_function(&filter->matcher, call->caller),
-	    callee = match_function(&filter->matcher, call->callee);
+	    callee = match_callee(filter, call->callee);
 
 	if (caller < 0 || callee < 0)
 		return ERR_MEMORY;
@@ -132,7 +149,7 @@ static int keep_without_stack(struct filter *filter, const struct call *call, bo
 static int keep_on_stack(struct filter *filter, const struct call *call, bool *keep)
 {
 	const struct core *core = filter->latest->original;
-	int match = match_function(&filter->matcher, call->callee);
+	int match = match_callee(filter, call->callee);
 
 	for (size_t i = 0; i < core->stacks->cores.count; i++) {
 		const struct stack_frame *top = stacks_top(core);
@@ -224,6 +241,8 @@ static int on_point(void *ctx, const struct point *point)
 {
 	struct filter *filter = ctx;
 
+	if (is_in_other_stage(filter))
+		return 0;
 	if (!point->core)
 		return !filter->has_window || (filter->latest && filter->latest->inside) ?
 			       events_point(&filter->events, point) :

@@ -42,6 +42,15 @@ int match_function(struct matcher *matcher, const struct function *function)
 	return match_patterns(matcher, function);
 }
 
+bool match_stage(struct matcher *matcher, const struct program *stage)
+{
+	if (stage != matcher->last_stage) {
+		matcher->last_stage = stage;
+		matcher->last_stage_matches = selection_has_stage(matcher->selection, stage);
+	}
+	return matcher->last_stage_matches;
+}
+
 uint32_t match_track(struct matcher *matcher, const struct track *track)
 {
 	bool wanted = selection_has_core(matcher->selection, track->core) &&

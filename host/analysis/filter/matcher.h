@@ -15,6 +15,8 @@ struct matcher {
 	struct selection *selection;
 	bool has_patterns[PATTERN_KINDS];
 	ARRAY(uint8_t) known; /* by function ID */
+	const struct program *last_stage;
+	bool last_stage_matches;
 };
 
 void matcher_init(struct matcher *matcher, struct selection *selection);
@@ -22,6 +24,7 @@ void matcher_free(struct matcher *matcher);
 
 /* A function's own bits, or ERR_MEMORY. */
 int match_function(struct matcher *matcher, const struct function *function);
+bool match_stage(struct matcher *matcher, const struct program *stage);
 /* What a track's outermost frame inherits. */
 uint32_t match_track(struct matcher *matcher, const struct track *track);
 

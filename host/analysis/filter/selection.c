@@ -23,7 +23,8 @@ const char *pattern_option(enum pattern_kind kind)
 	static const char *const options[] = { [PATTERN_FUNCTION] = "--function",
 					       [PATTERN_HIDE] = "--hide",
 					       [PATTERN_SOURCE] = "--source",
-					       [PATTERN_TASK] = "--task" };
+					       [PATTERN_TASK] = "--task",
+					       [PATTERN_STAGE] = "--stage" };
 
 	return options[kind];
 }
@@ -104,6 +105,14 @@ bool selection_matches_track(struct selection *selection, const struct track *tr
 	return matches_any(selection, PATTERN_TASK, track->name);
 }
 
+bool selection_has_stage(struct selection *selection, const struct program *stage)
+{
+	return !selection_has(selection, PATTERN_STAGE) ||
+	       matches_any(selection, PATTERN_STAGE, stage->name) ||
+	       (stage->image &&
+		matches_any(selection, PATTERN_STAGE, basename(stage->image->path)));
+}
+
 bool selection_lists(struct selection *selection, const struct function *function, const char *file)
 {
 	struct function placed = *function;
@@ -114,7 +123,8 @@ bool selection_lists(struct selection *selection, const struct function *functio
 	bool named = selection_matches_function(selection, PATTERN_FUNCTION, &placed);
 	bool in_source = selection_matches_function(selection, PATTERN_SOURCE, &placed);
 
-	return !selection_matches_function(selection, PATTERN_HIDE, &placed) &&
+	return selection_has_stage(selection, function->program) &&
+	       !selection_matches_function(selection, PATTERN_HIDE, &placed) &&
 	       (named || !selection_has(selection, PATTERN_FUNCTION)) &&
 	       (in_source || !selection_has(selection, PATTERN_SOURCE));
 }

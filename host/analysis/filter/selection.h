@@ -8,6 +8,7 @@ enum pattern_kind {
 	PATTERN_HIDE,     /* not these, nor what they call */
 	PATTERN_SOURCE,   /* only functions from these files or directories */
 	PATTERN_TASK,     /* only these tasks and interrupts */
+	PATTERN_STAGE,    /* only these boot stages */
 	PATTERN_KINDS,
 };
 
@@ -47,6 +48,8 @@ static inline bool selection_has_core(const struct selection *selection, const s
 bool selection_matches_function(struct selection *selection, enum pattern_kind kind,
 				const struct function *function);
 bool selection_matches_track(struct selection *selection, const struct track *track);
+/* True also if there is no --stage. */
+bool selection_has_stage(struct selection *selection, const struct program *stage);
 /* Whether the patterns select a function's own code. `file` is used if DWARF gives none. */
 bool selection_lists(struct selection *selection, const struct function *function,
 		     const char *file);

@@ -86,11 +86,12 @@ static bool same_id(const struct build_id *a, const struct build_id *b)
 static int start_program(struct stages *stages, const struct image_notice *notice)
 {
 	const struct mapping *mapping = pick_image(stages, notice);
-	int err = catalog_program(stages->events->catalog, mapping ? mapping->image : NULL,
-				  &notice->build_id, &stages->program);
+	int err = catalog_stage(stages->events->catalog, mapping ? mapping->image : NULL,
+				&notice->build_id, notice->hook, &stages->program);
 
 	if (err)
 		return err;
+	events_begin_stage(stages->events, stages->program);
 	stages->mapping = mapping ? *mapping : (struct mapping){ 0 };
 	stages->any_image_used |= mapping != NULL;
 	stages->first_hook = notice->hook;
@@ -106,7 +107,7 @@ int stages_apply_notice(struct stages *stages, const struct image_notice *notice
 	bool same_program =
 		stages->has_notice && same_id(&stages->last_notice.build_id, &notice->build_id);
 
-	if (same_program && stages->last_notice.hook == notice->hook)
+	if (same_program && !notice->is_start && stages->last_notice.hook == notice->hook)
 		return 0;
 	if (!same_program || notice->is_start) {
 		int err = start_program(stages, notice);
