@@ -13,6 +13,7 @@
 	__hooks_##stage##_end = .;
 
 #define END_OF(region) (ORIGIN(region) + LENGTH(region))
+#define GIGABYTES(region) ((END_OF(region) >> 30) - (ORIGIN(region) >> 30) + 1)
 #define APART(a, b)    (END_OF(a) <= ORIGIN(b) || END_OF(b) <= ORIGIN(a))
 
 ENTRY(reset_entry)
@@ -27,6 +28,17 @@ PHDRS
 	tls PT_TLS FLAGS(4);
 #endif
 }
+
+#ifdef CONFIG_ARCH_ARMV8A
+/* The first-level table, and one more for each gigabyte that a region touches. */
+__page_tables_size = 4K * (1 + GIGABYTES(ROM) + GIGABYTES(RAM) + GIGABYTES(DMA));
+__rom_start = ABSOLUTE(ORIGIN(ROM));
+__rom_end = ABSOLUTE(END_OF(ROM));
+__ram_start = ABSOLUTE(ORIGIN(RAM));
+__ram_end = ABSOLUTE(END_OF(RAM));
+ASSERT(((END_OF(ROM) | END_OF(RAM) | END_OF(DMA)) >> 39) == 0,
+       "memory map: the MMU's flat map ends at 512 GiB")
+#endif
 
 SECTIONS
 {
@@ -116,7 +128,14 @@ SECTIONS
 		__bss_end = .;
 	} >RAM AT>RAM :NONE
 
-	__heap_start = __bss_end;
+#ifdef CONFIG_ARCH_ARMV8A
+	.page_tables (NOLOAD) : ALIGN(4K) {
+		__page_tables = .;
+		. += __page_tables_size;
+	} >RAM AT>RAM :NONE
+#endif
+
+	__heap_start = .;
 	__heap_end = END_OF(RAM);
 	dma_region_start = ORIGIN(DMA);
 	dma_region_end = END_OF(DMA);

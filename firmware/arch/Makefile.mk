@@ -21,7 +21,7 @@ ifeq ($(CONFIG_ARCH_ARMV8A),y)
 CROSS_COMPILE ?= aarch64-linux-gnu-
 fw-arch-flags := -mcpu=$(CONFIG_CPU) --specs=picolibc.specs -mstrict-align -mno-outline-atomics \
 	-fno-pie -fno-stack-protector -fno-asynchronous-unwind-tables -fno-unwind-tables
-fw-srcs-y += firmware/arch/armv8a/start.S firmware/arch/armv8a/system.c
+fw-srcs-y += firmware/arch/armv8a/start.S firmware/arch/armv8a/system.c firmware/arch/armv8a/mmu.c
 # picolibc.specs turns the build ID off, but our linker flags come later and turn it on again.
 fw-ldflags-y += -static -no-pie -Wl,-z,max-page-size=4096
 endif

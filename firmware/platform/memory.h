@@ -1,4 +1,4 @@
-/* Memory with special properties. The MMU and the caches are off on every board. */
+/* Memory with special properties. The data cache is off, and addresses are physical. */
 #ifndef PLATFORM_MEMORY_H
 #define PLATFORM_MEMORY_H
 

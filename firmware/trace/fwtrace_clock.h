@@ -96,6 +96,23 @@ FWTRACE_INLINE void fwtrace_start_clock(struct fwtrace_core *core)
 #endif
 }
 
+/* Restarts a DWT clock that a probe has stopped, and says so. The console must be claimed. */
+FWTRACE_INLINE void fwtrace_check_clock(void)
+{
+#if FWTRACE_CLOCK_DWT
+	static const char warning[] =
+		"fwtrace: the clock stood still, so earlier times are too short: "
+		"DEMCR.TRCENA was cleared, as by a debug probe that disconnects\n";
+
+	if (FWTRACE_REGISTER(FWTRACE_DEMCR) & FWTRACE_DEMCR_TRCENA)
+		return;
+	FWTRACE_REGISTER(FWTRACE_DEMCR) |= FWTRACE_DEMCR_TRCENA;
+	/* On QEMU the bit never sets. */
+	if (FWTRACE_REGISTER(FWTRACE_DEMCR) & FWTRACE_DEMCR_TRCENA)
+		fwtrace_port_write(warning, sizeof(warning) - 1);
+#endif
+}
+
 FWTRACE_INLINE uint32_t fwtrace_read_counter(struct fwtrace_core *core)
 {
 	uint32_t count;

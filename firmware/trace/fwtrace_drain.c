@@ -4,6 +4,7 @@
 #if FWTRACE_RING
 
 #include "fwtrace_bits.h"
+#include "fwtrace_clock.h"
 
 /* The "running" notice is repeated after this many lines, for a host that joins late. */
 #define LINES_PER_NOTICE 64
@@ -257,6 +258,7 @@ FWTRACE_SKIP void fwtrace_send_ring(struct fwtrace_core *core, bool last)
 	uint32_t end = recorder->head;
 
 	fwtrace_unlock(core);
+	fwtrace_check_clock();
 	send_blocks(core, end, last);
 	fwtrace_lock();
 

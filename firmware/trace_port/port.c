@@ -34,7 +34,7 @@ static bool any_wants_console(unsigned int first, unsigned int end)
 
 /*
  * Burns's mutual exclusion: give way to lower-numbered cores, then wait for higher-numbered ones.
- * It needs no exclusive loads and stores, which may abort or never succeed while the MMU is off.
+ * It needs no exclusive loads and stores, which may abort or never succeed with the data cache off.
  * The wait ends after a second, in case a core crashed while holding the lock.
  */
 static void lock_console(void)

@@ -38,6 +38,8 @@ struct board {
 	const struct device_spec *devices;
 	const struct board_register *registers;
 	const struct component_spec *coresight;
+	/* Names a step that must precede the first write to memory[1], and has not. May be NULL. */
+	const char *(*missing_ram_step)(struct machine *machine);
 };
 
 extern const struct board beagleboard_board, rp2350_board, zynq7000_board, stm32h743_board,

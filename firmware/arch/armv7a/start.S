@@ -65,8 +65,10 @@ FUNCTION(set_up_core)
 	use_stack __stacks_end, CONFIG_STACK_SIZE
 
 	mrc	p15, 0, r0, c1, c0, 0		/* SCTLR */
-	ldr	r1, =SCTLR_M | SCTLR_A | SCTLR_C | SCTLR_V | SCTLR_TE
+	ldr	r1, =SCTLR_M | SCTLR_C | SCTLR_V | SCTLR_TE
 	bic	r0, r0, r1
+	/* With the MMU off a chip allows no unaligned access. QEMU checks only if this bit is set. */
+	orr	r0, r0, #SCTLR_A
 	mcr	p15, 0, r0, c1, c0, 0
 	ldr	r0, =vectors
 	mcr	p15, 0, r0, c12, c0, 0		/* VBAR */

@@ -30,6 +30,9 @@ END(vectors)
 	.global	reset_entry
 FUNCTION(reset_entry)
 	cpsid	i
+#ifdef CONFIG_BOARD_PREPARES_RAM
+	bl	board_prepare_ram
+#endif
 	ldr	r0, =__stacks_end
 	mov	sp, r0
 	ldr	r0, =SCB_VTOR

@@ -2,7 +2,8 @@
 #ifndef ARCH_ARMV8A_CPU_H
 #define ARCH_ARMV8A_CPU_H
 
-#define MPIDR_AFF0 0xff
+#define MPIDR_AFFINITY 0xff
+#define MPIDR_MT       (1u << 24)
 
 #define SYSREG_READ(name)                                                \
 	({                                                               \
@@ -42,9 +43,18 @@ PLATFORM_INLINE void cpu_set_exception(unsigned int exception)
 	SYSREG_WRITE(tpidr_el1, exception);
 }
 
+/* Where MPIDR has the core's number. With MT set, as on Armv9, Aff0 numbers threads and Aff1 cores.
+ */
+PLATFORM_INLINE unsigned int cpu_number_shift(uint64_t mpidr)
+{
+	return mpidr & MPIDR_MT ? 8 : 0;
+}
+
 PLATFORM_INLINE unsigned int cpu_number(void)
 {
-	return CONFIG_CORES > 1 ? SYSREG_READ(mpidr_el1) & MPIDR_AFF0 : 0;
+	uint64_t mpidr = CONFIG_CORES > 1 ? SYSREG_READ(mpidr_el1) : 0;
+
+	return mpidr >> cpu_number_shift(mpidr) & MPIDR_AFFINITY;
 }
 
 PLATFORM_INLINE void cpu_wait_for_interrupt(void)

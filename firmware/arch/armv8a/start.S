@@ -6,9 +6,13 @@
 #define HCR_EL2_RW      (1 << 31)
 #define CPTR_EL2_RES1   0x33ff		/* with neither FP nor trace trapped */
 #define CNTHCTL_EL2_EL1 3		/* EL1 may use the physical counter and timer */
+#define TRBIDR_EL1      S3_0_C9_C11_7
+#define TRBIDR_P_BIT    4		/* a higher exception level keeps the trace buffer */
+#define MPIDR_MT_BIT    24		/* Aff0 numbers threads, and Aff1 cores */
 #define MDCR_EL2_E2TB   (3 << 24)	/* EL1 owns the trace buffer */
 #define SPSR_EL1H_DAIF  0x3c5
 #define SCTLR_EL1_RES1  0x30d00800
+#define SCTLR_EL1_A     (1 << 1)
 #define SCTLR_EL1_I     (1 << 12)
 #define CPACR_EL1_FPEN  (3 << 20)
 #define ESR_EC_SHIFT    26
@@ -23,7 +27,9 @@
 .macro use_stack end, size
 #if CONFIG_CORES > 1
 	mrs	x0, mpidr_el1
-	and	x0, x0, #0xff
+	tbz	x0, #MPIDR_MT_BIT, 9f
+	lsr	x0, x0, #8
+9:	and	x0, x0, #0xff
 	ldr	x1, =\size
 	mul	x0, x0, x1
 	ldr	x1, =\end
@@ -32,6 +38,33 @@
 	ldr	x1, =\end
 #endif
 	mov	sp, x1
+.endm
+
+/* Writes EL2's debug and fine-grained trap registers in full: they reset to unknown values. */
+.macro clear_el2_traps
+	mov	x0, #0
+	mrs	x1, id_aa64dfr0_el1
+	sbfx	x2, x1, #8, #4			/* PMUVer */
+	cmp	x2, #0
+	b.le	2f
+	mrs	x0, pmcr_el0
+	ubfx	x0, x0, #11, #5			/* HPMN: EL1 gets all of the PMU's counters */
+2:	ubfx	x2, x1, #44, #4			/* TraceBuffer */
+	cbz	x2, 3f
+	mrs	x2, TRBIDR_EL1
+	tbnz	x2, #TRBIDR_P_BIT, 3f
+	orr	x0, x0, #MDCR_EL2_E2TB
+3:	msr	mdcr_el2, x0
+
+	mrs	x1, id_aa64mmfr0_el1
+	ubfx	x1, x1, #56, #4			/* FGT */
+	cbz	x1, 4f
+	msr	S3_4_C3_C1_4, xzr		/* HDFGRTR_EL2 */
+	msr	S3_4_C3_C1_5, xzr		/* HDFGWTR_EL2 */
+	msr	S3_4_C1_C1_4, xzr		/* HFGRTR_EL2 */
+	msr	S3_4_C1_C1_5, xzr		/* HFGWTR_EL2 */
+	msr	S3_4_C1_C1_6, xzr		/* HFGITR_EL2 */
+4:
 .endm
 
 /* `op` is stp or ldp. */
@@ -88,6 +121,8 @@
 	.global	reset_entry
 FUNCTION(reset_entry)
 	bl	set_up_core
+	bl	mmu_build_map
+	bl	mmu_enable
 	bl	platform_start
 END(reset_entry)
 
@@ -114,6 +149,7 @@ END(vectors)
 	.global	secondary_entry
 FUNCTION(secondary_entry)
 	bl	set_up_core
+	bl	mmu_enable
 	bl	platform_start_secondary
 END(secondary_entry)
 #endif
@@ -136,9 +172,7 @@ FUNCTION(set_up_core)
 	msr	vmpidr_el2, x0
 	mrs	x0, midr_el1
 	msr	vpidr_el2, x0
-	mrs	x0, mdcr_el2
-	orr	x0, x0, #MDCR_EL2_E2TB
-	msr	mdcr_el2, x0
+	clear_el2_traps
 	ldr	x0, =SCTLR_EL1_RES1
 	msr	sctlr_el1, x0
 	mov	x0, #SPSR_EL1H_DAIF
@@ -147,7 +181,8 @@ FUNCTION(set_up_core)
 	msr	elr_el2, x0
 	eret
 
-1:	ldr	x0, =SCTLR_EL1_RES1 | SCTLR_EL1_I
+	/* Until the MMU is on, a chip allows no unaligned access. QEMU checks only if A is set. */
+1:	ldr	x0, =SCTLR_EL1_RES1 | SCTLR_EL1_I | SCTLR_EL1_A
 	msr	sctlr_el1, x0
 	mov	x0, #CPACR_EL1_FPEN
 	msr	cpacr_el1, x0

@@ -109,6 +109,8 @@ void arch_reset(void)
 #if CONFIG_CORES > 1
 bool arch_release_core(unsigned int number)
 {
-	return psci_call(PSCI_CPU_ON, number, (uintptr_t)secondary_entry);
+	uint64_t target = (uint64_t)number << cpu_number_shift(SYSREG_READ(mpidr_el1));
+
+	return psci_call(PSCI_CPU_ON, target, (uintptr_t)secondary_entry);
 }
 #endif

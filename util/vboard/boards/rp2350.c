@@ -38,6 +38,7 @@ static const struct device_spec devices[] = {
 	{ &counter_type, .base = 0x400b0028 }, /* TIMER0's TIMERAWL */
 	{ &rp2350_dma_type, .base = 0x50000000 },
 	{ &rp2350_trace_fifo_type, .base = 0x50700000 },
+	{ &cyccnt_type, .base = 0xe0001004 },
 	{ &systick_type, 0xe000e010, .interrupt = VECTOR_SYSTICK },
 	{ &nvic_type, .base = NVIC_BASE },
 	{ 0 },

@@ -2,6 +2,12 @@
 #include "vboard/cpu/cpu.h"
 #include "vboard/peripherals/nvic.h"
 
+#define AXI_TARG7_FN_MOD 0x51008108
+#define PWR_CSR1         0x58024804
+#define ACTVOSRDY        BIT(13)
+#define DBGMCU_IDCODE    0x5c001000
+
+static const struct clock_gate supply = { "LDOEN", 0x5802480c, BIT(1), BIT(1) };
 static const struct clock_gate core_trace = { "DEMCR bit 24", 0xe000edfc, BIT(24), BIT(24) };
 static const struct clock_gate debug_clocks = { "DBGMCU_CR bits 20 to 22", 0x5c001004, 0x700000,
 						0x700000 };
@@ -36,15 +42,28 @@ static const struct component_spec coresight[] = {
 static const struct device_spec devices[] = {
 	{ &uart_type, 0x40004800, .uart = &stm32_uart },
 	{ &counter_type, .base = 0x40000024 }, /* TIM2_CNT */
+	{ &cyccnt_type, .base = 0xe0001004 },
 	{ &systick_type, 0xe000e010, .interrupt = VECTOR_SYSTICK },
 	{ &nvic_type, .base = NVIC_BASE },
 	{ 0 },
 };
 
 static const struct board_register registers[] = {
-	{ 0x5c001000, .initial = 0x20036450 }, /* DBGMCU_IDCODE */
+	{ DBGMCU_IDCODE, .initial = 0x20036450 },
+	{ PWR_CSR1, .initial = ACTVOSRDY, .status_of = &supply },
 	{ 0 },
 };
+
+/* What ST's start-up code does before it uses the AXI SRAM. */
+static const char *missing_ram_step(struct machine *machine)
+{
+	if (!(bus_read(machine, PWR_CSR1, 4) & ACTVOSRDY))
+		return "PWR_CR3 has selected the supply";
+	if (bus_read(machine, DBGMCU_IDCODE, 4) >> 16 < 0x2000 &&
+	    !(bus_read(machine, AXI_TARG7_FN_MOD, 4) & 1))
+		return "AXI_TARG7_FN_MOD is 1, which this revision needs";
+	return NULL;
+}
 
 const struct board stm32h743_board = {
 	.name = "stm32h743",
@@ -59,4 +78,5 @@ const struct board stm32h743_board = {
 	.devices = devices,
 	.registers = registers,
 	.coresight = coresight,
+	.missing_ram_step = missing_ram_step,
 };

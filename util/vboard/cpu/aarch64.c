@@ -7,6 +7,7 @@
 #define MIDR_EL1        SYSREG(3, 0, 0, 0, 0)
 #define MPIDR_EL1       SYSREG(3, 0, 0, 0, 5)
 #define ID_AA64DFR0_EL1 SYSREG(3, 0, 0, 5, 0)
+#define SCTLR_EL1       SYSREG(3, 0, 1, 0, 0)
 #define SPSR_EL1        SYSREG(3, 0, 4, 0, 0)
 #define CONTEXTIDR_EL1  SYSREG(3, 0, 13, 0, 1)
 #define HCR_EL2         SYSREG(3, 4, 1, 1, 0)
@@ -71,7 +72,7 @@ static uint32_t syndrome(const struct cpu *cpu, const struct trap *trap)
 	case EXCEPTION_DATA_ABORT:
 		return 0x25u << 26 | 0x10 | (trap->on_write ? ESR_WRITE : 0);
 	case EXCEPTION_ALIGNMENT:
-		return 0x25u << 26 | 0x21;
+		return 0x25u << 26 | 0x21 | (trap->on_write ? ESR_WRITE : 0);
 	default:
 		return 0;
 	}
@@ -153,11 +154,27 @@ static bool emulate(struct cpu *cpu, uint32_t opcode)
 	if ((opcode & 0xffd00000) != 0xd5100000) /* MRS or MSR, with a register */
 		return false;
 	value = write && general != UC_ARM64_REG_XZR ? cpu_read(cpu, general) : 0;
+	if (write && field(opcode, 20, 5) == SCTLR_EL1)
+		cpu->sctlr = (uint32_t)value;
 	if (!access_register(cpu->machine, field(opcode, 20, 5), write, &value))
 		return false;
 	if (!write && general != UC_ARM64_REG_XZR)
 		cpu_write(cpu, general, value);
 	return true;
+}
+
+/* Unicorn accesses a vector register 8 bytes at a time, whatever the size of its elements. */
+static unsigned int element_size(const struct cpu *cpu, unsigned int size)
+{
+	uint32_t opcode = cpu->opcode;
+
+	if (field(opcode, 27, 25) != 6) /* not a vector load or store */
+		return size;
+	if (field(opcode, 29, 28) == 0) /* LD1 to LD4 and their stores: one lane, or all */
+		return opcode & BIT(24) ? size : BIT(field(opcode, 11, 10));
+	if (field(opcode, 29, 28) == 3) /* one register */
+		return field(opcode, 31, 30) == 0 && opcode & BIT(23) ? 16 : size;
+	return field(opcode, 31, 30) == 2 ? 16 : size; /* a pair, or a literal */
 }
 
 const struct cpu_type aarch64_cpu = {
@@ -168,4 +185,5 @@ const struct cpu_type aarch64_cpu = {
 	.takes_interrupt = takes_interrupt,
 	.enter_exception = enter_exception,
 	.emulate = emulate,
+	.element_size = element_size,
 };

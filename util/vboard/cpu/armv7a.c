@@ -79,8 +79,8 @@ static void enter_exception(struct cpu *cpu, struct exception *exception, const 
 	cpu_write(cpu, UC_ARM_REG_LR,
 		  exception->resume.address + (from_thumb ? entry->t32_offset : entry->a32_offset));
 	exception->handler = (struct pc_state){
-		(cpu->cp15.sctlr & SCTLR_V ? HIGH_VECTORS : cpu->cp15.vbar) + entry->vector,
-		cpu->cp15.sctlr & SCTLR_TE ? ISA_T32 : ISA_A32,
+		(cpu->sctlr & SCTLR_V ? HIGH_VECTORS : cpu->cp15.vbar) + entry->vector,
+		cpu->sctlr & SCTLR_TE ? ISA_T32 : ISA_A32,
 	};
 }
 
@@ -94,7 +94,7 @@ static int general_register(unsigned int number)
 static void watch_write(struct cpu *cpu, uint32_t name, uint32_t value)
 {
 	if (name == CP15(1, 0, 0))
-		cpu->cp15.sctlr = value;
+		cpu->sctlr = value;
 	else if (name == CP15(12, 0, 0))
 		cpu->cp15.vbar = value & ~0x1fu;
 	else if (name == CP15(13, 0, 1))
@@ -131,6 +131,13 @@ static bool emulate(struct cpu *cpu, uint32_t opcode)
 	return value;
 }
 
+/* LDRD and the 64-bit floating-point accesses need only words to be aligned. */
+static unsigned int element_size(const struct cpu *cpu, unsigned int size)
+{
+	(void)cpu;
+	return MIN(size, 4);
+}
+
 const struct cpu_type armv7a_cpu = {
 	.arch = UC_ARCH_ARM,
 	.mode = UC_MODE_ARM,
@@ -139,4 +146,5 @@ const struct cpu_type armv7a_cpu = {
 	.takes_interrupt = takes_interrupt,
 	.enter_exception = enter_exception,
 	.emulate = emulate,
+	.element_size = element_size,
 };

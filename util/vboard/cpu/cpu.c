@@ -47,7 +47,7 @@ static void on_write(uc_engine *uc, uint64_t offset, unsigned int size, uint64_t
 	bus_write(mmio->machine, mmio->base + offset, size, (uint32_t)value);
 }
 
-static void raise_trap(struct cpu *cpu, struct trap trap)
+void cpu_raise_trap(struct cpu *cpu, struct trap trap)
 {
 	if (cpu->stop)
 		return;
@@ -63,12 +63,12 @@ static bool on_bad_access(uc_engine *uc, uc_mem_type type, uint64_t address, int
 	(void)uc;
 	(void)size;
 	(void)value;
-	raise_trap(ctx,
-		   (struct trap){
-			   .kind = fetch ? EXCEPTION_FETCH_ABORT : EXCEPTION_DATA_ABORT,
-			   .address = address,
-			   .on_write = type == UC_MEM_WRITE_UNMAPPED || type == UC_MEM_WRITE_PROT,
-		   });
+	cpu_raise_trap(
+		ctx, (struct trap){
+			     .kind = fetch ? EXCEPTION_FETCH_ABORT : EXCEPTION_DATA_ABORT,
+			     .address = address,
+			     .on_write = type == UC_MEM_WRITE_UNMAPPED || type == UC_MEM_WRITE_PROT,
+		     });
 	return false;
 }
 
@@ -85,7 +85,7 @@ static void on_exception(uc_engine *uc, uint32_t number, void *ctx)
 		trap.kind = EXCEPTION_ALIGNMENT;
 	else if (number == EXCP_BKPT)
 		trap.kind = EXCEPTION_BREAKPOINT;
-	raise_trap(ctx, trap);
+	cpu_raise_trap(ctx, trap);
 }
 
 static uc_err map_board(struct cpu *cpu)
@@ -126,6 +126,7 @@ static uc_err open_unicorn(struct cpu *cpu)
 	error = error ? error : map_board(cpu);
 	error = error ? error : uc_hook_add(cpu->uc, &hook, UC_HOOK_CODE, cpu_step, cpu, 1, 0);
 	error = error ? error : uc_hook_add(cpu->uc, &hook, UC_HOOK_INTR, on_exception, cpu, 1, 0);
+	error = error ? error : cpu_check_accesses(cpu);
 	return error ? error :
 		       uc_hook_add(cpu->uc, &hook, UC_HOOK_MEM_INVALID, on_bad_access, cpu, 1, 0);
 }

@@ -31,6 +31,11 @@ struct cpu_type {
 	bool (*emulate)(struct cpu *cpu, uint32_t opcode);
 	/* If `pc` is an EXC_RETURN value, performs the return and gives true. May be NULL. */
 	bool (*return_from_exception)(struct cpu *cpu, uint64_t pc);
+	/*
+	 * The size of the elements that the current instruction accesses, where Unicorn's access
+	 * has `size` bytes. NULL if alignment is left to Unicorn.
+	 */
+	unsigned int (*element_size)(const struct cpu *cpu, unsigned int size);
 };
 
 extern const struct cpu_type aarch64_cpu, armv7a_cpu, armv7m_cpu;
@@ -66,8 +71,11 @@ struct cpu {
 	uint64_t wfi_instruction_count, wfi_next_address;
 	unsigned int traps_in_a_row;
 
+	uint32_t sctlr;         /* A profile */
+	uint64_t checked_cycle; /* of the last instruction whose alignment was checked */
+	uc_hook first_use_hook;
 	struct {
-		uint32_t vbar, sctlr, dfsr, ifsr, dfar, ifar;
+		uint32_t vbar, dfsr, ifsr, dfar, ifar;
 	} cp15;
 };
 
@@ -79,6 +87,11 @@ void cpu_retire(struct cpu *cpu, struct pc_state next);
 /* Takes an exception at cpu->pc. */
 void cpu_take_exception(struct cpu *cpu, const struct trap *trap, bool tail_chained);
 __attribute__((format(printf, 2, 3))) void cpu_fail(struct cpu *cpu, const char *format, ...);
+
+/* Ends the current instruction with a synchronous exception. */
+void cpu_raise_trap(struct cpu *cpu, struct trap trap);
+/* Adds Unicorn's hooks for the rules of memory accesses that it does not know. */
+uc_err cpu_check_accesses(struct cpu *cpu);
 
 /* Unicorn's code hook. */
 void cpu_step(uc_engine *uc, uint64_t address, uint32_t size, void *ctx);

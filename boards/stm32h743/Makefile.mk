@@ -1,0 +1,1 @@
+fw-srcs-y += boards/stm32h743/prepare_ram.S
