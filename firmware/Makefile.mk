@@ -32,8 +32,8 @@ $(if $(O),,$(error O is empty: it names the output directory))
 $(if $(filter ~%,$(firstword $(O))),$(error O=$(O): the shell left the ~ as it is; write $$HOME))
 $(if $(and $(filter 1,$(words $(BOARD))),$(filter $(BOARDS),$(BOARD))),,\
 	$(error there is no board '$(BOARD)'. The boards are: $(BOARDS)))
-$(if $(shell ls $(app-path)/*.c 2>/dev/null),,$(error APP=$(APP) is neither a directory with C \
-	files in it nor a bundled app ($(BUNDLED_APPS))))
+$(if $(shell ls $(app-path)/*.c $(app-path)/*.cc $(app-path)/*.cpp $(app-path)/*.cxx 2>/dev/null),,\
+	$(error APP=$(APP) is neither a directory with C files in it nor a bundled app ($(BUNDLED_APPS))))
 endef
 
 CONFIGURE = $(PYTHON) -B firmware/scripts/configure.py --board $(BOARD) --output=$(out-path)

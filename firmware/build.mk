@@ -13,7 +13,8 @@ include $(O)/config.mk
 canonical = $(shell realpath -ms --relative-base=. $(1))
 override APP_DIR := $(call canonical,$(APP_DIR))
 
-app-srcs := $(sort $(wildcard $(APP_DIR)/*.c $(APP_DIR)/*.S))
+CXX_FILES := %.cc %.cpp %.cxx
+app-srcs := $(sort $(wildcard $(addprefix $(APP_DIR)/,*.c *.S $(subst %,*,$(CXX_FILES)))))
 fw-srcs-y := boards/$(BOARD)/board.c
 fw-srcs-$(CONFIG_TRACE_ETM) += $(wildcard boards/$(BOARD)/coresight.c)
 fw-traced-y :=
@@ -29,13 +30,16 @@ $(foreach word,$(app-srcs),$(if $(suffix $(word)),,\
 
 FW_CC := $(CROSS_COMPILE)gcc
 FW_OPT := $(OPT) $(if $(CONFIG_LTO),-flto)
-FW_FLAGS := $(fw-arch-flags) -std=gnu11 -g $(FW_OPT) -ffunction-sections -fdata-sections \
+FW_FLAGS := $(fw-arch-flags) -g $(FW_OPT) -ffunction-sections -fdata-sections \
 	-Ifirmware -include $(O)/config.h $(fw-cflags-y)
-FW_WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes
+FW_WARNINGS := -Wall -Wextra -Werror -Wshadow
+# C++ goes without the features that need its run-time library.
+FW_CXXFLAGS := -std=gnu++17 -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-use-cxa-atexit
 FW_LDFLAGS := $(fw-arch-flags) -g $(FW_OPT) -nostartfiles -T $(O)/firmware.ld \
 	-Wl,--gc-sections,--build-id=sha1,-Map=$(O)/firmware.map $(fw-ldflags-y)
 
 app-srcs := $(call canonical,$(app-srcs))
+fw-srcs-y += $(if $(filter $(CXX_FILES),$(app-srcs)),firmware/libc/cxx.cc)
 sources := $(sort $(fw-srcs-y) $(app-srcs))
 objects := $(sources:%=$(O)/obj/%.o)
 
@@ -54,6 +58,8 @@ endif
 # Only the app takes part in LTO. The C library and the compiler make calls into the rest that LTO
 # cannot see, and a trace hook that was inlined would get the wrong return address.
 source-flags = $(strip $(FW_FLAGS) \
+	$(if $(filter $(CXX_FILES),$(1)),$(FW_CXXFLAGS) $(app-cxxflags),\
+		-std=gnu11 $(if $(filter $(1),$(app-srcs)),,-Wmissing-prototypes)) \
 	$(if $(filter $(1),$(app-srcs)),-Wall -I$(APP_DIR) $(app-cflags),$(FW_WARNINGS) -fno-lto) \
 	$(if $(filter $(1),$(traced)),$(fw-instrument-flags)) \
 	$(fw-cflags-$(dir $(1))) $(fw-cflags-$(1)))

@@ -7,6 +7,8 @@
 #include "platform/cpu.h"
 #include "platform/reg.h"
 
+PLATFORM_BEGIN_C
+
 #define CLOCK_BITS 32
 
 uint32_t clock_now(void);
@@ -25,5 +27,7 @@ PLATFORM_INLINE uint32_t clock_now_inline(void)
 	return reg_read32(CONFIG_CLOCK_COUNTER_ADDRESS);
 #endif
 }
+
+PLATFORM_END_C
 
 #endif

@@ -4,6 +4,17 @@
 /* For code in headers: GCC instruments an inline function wherever its caller is instrumented. */
 #define PLATFORM_INLINE static inline __attribute__((always_inline, no_instrument_function))
 
+/* Around the declarations of a header that C++ apps include. */
+#ifdef __cplusplus
+#define PLATFORM_BEGIN_C       extern "C" {
+#define PLATFORM_END_C         }
+#define PLATFORM_STATIC_ASSERT static_assert
+#else
+#define PLATFORM_BEGIN_C
+#define PLATFORM_END_C
+#define PLATFORM_STATIC_ASSERT _Static_assert
+#endif
+
 #define WEAK         __attribute__((weak))
 #define MAYBE_UNUSED __attribute__((unused))
 

@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "platform/compiler.h"
+
+PLATFORM_BEGIN_C
+
 /* Whether console_put() would return without waiting. */
 bool console_ready(void);
 
@@ -25,5 +29,7 @@ void console_flush(void);
 
 /* The next byte received, or -1 at once if there is none. */
 int console_get(void);
+
+PLATFORM_END_C
 
 #endif

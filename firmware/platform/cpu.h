@@ -36,11 +36,15 @@ typedef unsigned long irq_state_t;
 #include "arch/armv8a/cpu.h"
 #endif
 
+PLATFORM_BEGIN_C
+
 /*
  * Runs `entry` on another core, with its own stack and interrupts masked; the core sleeps when
  * `entry` returns. Returns false if there is no such core or it did not start. The C library is
  * not safe to call from two cores at once.
  */
 bool cpu_start(unsigned int number, void (*entry)(void));
+
+PLATFORM_END_C
 
 #endif

@@ -8,6 +8,7 @@
 #ifndef PLATFORM_HOOKS_H
 #define PLATFORM_HOOKS_H
 
+#include "platform/compiler.h"
 #include "platform/fault.h"
 
 typedef void hook_start_fn(void);
@@ -26,9 +27,9 @@ typedef void hook_fault_fn(const struct fault *fault);
 /* Straight after a fault and before it is reported, on the fault stack, with interrupts masked. */
 #define HOOK_FAULT(order, function) HOOK(fault, hook_fault_fn, order, function)
 
-#define HOOK(stage, type, order, function)                                    \
-	_Static_assert(sizeof(#order) == 3, "a hook's order has two digits"); \
-	static __typeof__(type) *const hook_##stage##_##function              \
+#define HOOK(stage, type, order, function)                                            \
+	PLATFORM_STATIC_ASSERT(sizeof(#order) == 3, "a hook's order has two digits"); \
+	static __typeof__(type) *const hook_##stage##_##function                      \
 		__attribute__((used, section(".hooks." #stage "." #order))) = function
 
 #endif

@@ -6,6 +6,8 @@
 
 #include "platform/cpu.h"
 
+PLATFORM_BEGIN_C
+
 typedef void irq_handler_fn(void);
 
 /* Enables an input of the interrupt controller. Returns false if it has no such input. */
@@ -22,5 +24,7 @@ void SVC_Handler(void);
 void PendSV_Handler(void);
 void SysTick_Handler(void);
 void NMI_Handler(void);
+
+PLATFORM_END_C
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <stdint.h>
 
+#include "platform/compiler.h"
+
+PLATFORM_BEGIN_C
+
 /* For a variable that start-up leaves alone: garbage after power-on, kept over a warm reset. */
 #define NOINIT __attribute__((section(".noinit")))
 
@@ -16,5 +20,7 @@ extern uint8_t dma_region_start[], dma_region_end[];
 /* The image's code, and its GNU build ID note with the 16-byte header. */
 extern const uint8_t __text_start[], __text_end[];
 extern const uint8_t __build_id_start[], __build_id_end[];
+
+PLATFORM_END_C
 
 #endif

@@ -2,6 +2,10 @@
 #ifndef PLATFORM_POWER_H
 #define PLATFORM_POWER_H
 
+#include "platform/compiler.h"
+
+PLATFORM_BEGIN_C
+
 #define EXIT_STATUS_FAULT 255
 
 /* Runs the exit hooks, prints "firmware: exit status N" and halts. exit() ends here. */
@@ -12,5 +16,7 @@ __attribute__((noreturn)) void platform_warm_reset(void);
 
 /* Sleeps for ever. Every run ends here, so it is the place for a debugger's breakpoint. */
 __attribute__((noreturn)) void platform_halt(int status);
+
+PLATFORM_END_C
 
 #endif

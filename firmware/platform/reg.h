@@ -7,6 +7,8 @@
 
 #include "platform/compiler.h"
 
+PLATFORM_BEGIN_C
+
 PLATFORM_INLINE uint32_t reg_read32(uintptr_t address)
 {
 	return *(volatile uint32_t *)address;
@@ -35,5 +37,7 @@ struct reg_step {
 
 /* Runs the steps up to REG_END. REG_WRITE does not read its register. `script` may be NULL. */
 void reg_run_script(const struct reg_step *script);
+
+PLATFORM_END_C
 
 #endif

@@ -7,11 +7,15 @@
 
 #include "platform/irq.h"
 
+PLATFORM_BEGIN_C
+
 /*
  * Has interrupt_root() call `handler` `hz` times a second. Returns false, and changes nothing, if
  * the timer cannot make that rate. With a NULL handler the tick only wakes the core.
  */
 bool tick_start(uint32_t hz, irq_handler_fn *handler);
 void tick_stop(void);
+
+PLATFORM_END_C
 
 #endif
