@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdbool.h>
 #include <string.h>
 
 /* Functions return zero or more on success, and one of these on failure. */
@@ -16,6 +17,9 @@ enum fwtrace_error {
 };
 
 #define DIAG_MESSAGE_SIZE 1024
+/* Of the notes that have one format, this many are given. The others are only counted. */
+#define DIAG_NOTES_PER_KIND 10
+#define DIAG_KINDS_MAX      32
 
 /* Messages name the file, the place and the cause, and have no final newline. */
 struct diag {
@@ -24,9 +28,21 @@ struct diag {
 	void *ctx;
 	/* Only the first error is kept, since later ones follow from it. */
 	char error[DIAG_MESSAGE_SIZE];
+
+	/* No note is left out: for a run with no set end, whose notes come as things happen. */
+	bool is_uncapped;
+	/* Atomic, since decoder threads give notes too. The last takes all further kinds. */
+	struct diag_kind {
+		const char *_Atomic format;
+		_Atomic uint64_t count;
+	} kinds[DIAG_KINDS_MAX];
 };
 
 __attribute__((format(printf, 2, 3))) void diag_note(struct diag *diag, const char *format, ...);
+/* A note that is never left out: for totals of losses, and for parts of the result. */
+__attribute__((format(printf, 2, 3))) void diag_summary(struct diag *diag, const char *format, ...);
+/* At the end of a run: says how many notes were left out, if any were. */
+void diag_note_left_out(struct diag *diag);
 __attribute__((format(printf, 2, 3))) void diag_set_error(struct diag *diag, const char *format,
 							  ...);
 

@@ -6,8 +6,6 @@
 
 #include "base/diag.h"
 
-#define DAMAGE_NOTES_MAX 5
-
 bool options_describe_source(const struct capture_options *options)
 {
 	return options->cpu_model || options->protocol;
@@ -26,13 +24,9 @@ void dispatcher_hint(struct dispatcher *dispatcher, const char *format, ...)
 
 void dispatcher_note_damage(struct dispatcher *dispatcher, uint64_t line, uint64_t missing)
 {
-	if (!dispatcher->is_selected || dispatcher->damage_notes == DAMAGE_NOTES_MAX)
-		return;
-	diag_note_at(dispatcher->diag, dispatcher->info->name, line,
-		     "%" PRIu64 " byte%s of the dump lost here%s", missing, plural(missing),
-		     ++dispatcher->damage_notes == DAMAGE_NOTES_MAX ?
-			     "; further damage is only counted" :
-			     "");
+	if (dispatcher->is_selected)
+		diag_note_at(dispatcher->diag, dispatcher->info->name, line,
+			     "%" PRIu64 " byte%s of the dump lost here", missing, plural(missing));
 }
 
 static struct trace_source described_source(struct dispatcher *dispatcher)

@@ -68,8 +68,6 @@ struct dispatcher {
 	struct traced_core core;
 	struct address_map images;
 
-	unsigned int damage_notes;
-
 	/* For the message when --buffer or --id matches nothing. */
 	uint64_t buffers_seen;
 	bool name_was_seen;

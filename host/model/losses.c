@@ -17,6 +17,7 @@ static const struct {
 	[GAP_MISMATCH] = { "image contradicts the trace", true },
 	[GAP_UNSUPPORTED] = { "code that cannot be followed", true },
 	[GAP_RETURN_UNKNOWN] = { "return to a call that was not seen", true },
+	[GAP_WHILE_HALTED] = { "trace while the core was halted", true },
 	[GAP_STACK_TOO_DEEP].text = "a call stack too deep to follow; its calls are only counted",
 	[GAP_STACK_RESTARTED].text = "a call stack too deep to follow, started afresh",
 	[GAP_RECORD_CUT_OFF].text = "cut-off record, not counted",
@@ -108,7 +109,7 @@ void losses_note(const struct losses *losses, const char *capture, struct diag *
 		if (loss->calls_lost)
 			snprintf(lost, sizeof(lost), "; %" PRIu64 " call%s lost", loss->calls_lost,
 				 plural(loss->calls_lost));
-		diag_note(diag, "%s: %s%s%s%s", capture, place, gap_cause_text(cause), others,
-			  lost);
+		diag_summary(diag, "%s: %s%s%s%s", capture, place, gap_cause_text(cause), others,
+			     lost);
 	}
 }

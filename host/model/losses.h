@@ -16,6 +16,7 @@ enum gap_cause {
 	GAP_MISMATCH,    /* the code at `address` cannot have given this trace */
 	GAP_UNSUPPORTED, /* Jazelle code, or ETMv4 that traces loads and stores as waypoints */
 	GAP_RETURN_UNKNOWN, /* the return stack would tell the target, but its call was not seen */
+	GAP_WHILE_HALTED,   /* trace after a debug halt, so not from that run of the core */
 
 	/* In call stacks. */
 	GAP_STACK_TOO_DEEP,

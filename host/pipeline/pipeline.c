@@ -176,7 +176,7 @@ static int conclude(struct run *run, uint64_t calls_before)
 		int err = capture_summary_report(trace, lenient ? &aside : events->diag);
 
 		if (aside.error[0])
-			diag_note(events->diag, "%s", aside.error);
+			diag_summary(events->diag, "%s", aside.error);
 		return lenient ? 0 : err;
 	}
 	if (pipeline->source == SOURCE_TRACE ||

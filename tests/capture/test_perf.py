@@ -129,6 +129,12 @@ def test_forks_cannot_multiply_the_mappings(tmp_path, a64_elf):
     assert "more than 4194304 mappings" in result.stderr
 
 
+@pytest.mark.parametrize("kind", [81, 83])
+def test_compressed_records_get_one_note(tmp_path, kind):
+    records = info(ETM4) + record(kind, bytes(8)) * 2 + formatted(a64_trace())
+    assert packets(perf_file(tmp_path, records)).stderr.count("skipped compressed records") == 1
+
+
 def test_sources_cannot_pile_up(tmp_path):
     def unit_on(cpu):
         magic = struct.pack("<Q", ETM4[0])

@@ -116,6 +116,7 @@ static int parse_and_run(const char *program, const struct cli_command *command,
 
 int cli_finish(const char *program, int result)
 {
+	diag_note_left_out(&cli_diag);
 	if ((fflush(stdout) || ferror(stdout)) && (result >= 0 || !cli_diag.error[0]))
 		result = diag_fail(&cli_diag, ERR_IO, "standard output: cannot write: %s",
 				   strerror(errno ? errno : EIO));

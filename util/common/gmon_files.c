@@ -71,8 +71,8 @@ static int write_files(const struct profile *profile, const struct pipeline *pip
 	for (size_t i = 0; i < count; i++) {
 		err = output_close(&outputs[i], err);
 		if (!err && count > 1)
-			diag_note(&cli_diag, "wrote %s for image %s", paths[i],
-				  describe(programs[i], id));
+			diag_summary(&cli_diag, "wrote %s for image %s", paths[i],
+				     describe(programs[i], id));
 		if (!err)
 			gmon_note_missing_text(programs[i]->image, paths[i], &cli_diag);
 		free(paths[i]);

@@ -111,10 +111,10 @@ static int check_limit(struct comparison *comparison)
 			i ? &comparison->changes.items[i - 1] : &comparison->whole;
 
 		if (change_exceeds(comparison, change, limit) && regressions++ < REGRESSIONS_LISTED)
-			diag_note(&cli_diag, "over the limit of %g%%: %s: %s", limit.percent,
-				  i ? change->name : "in all",
-				  diff_describe(change_values(comparison, change, MEASURE_TOTAL),
-						comparison->unit, sentence));
+			diag_summary(&cli_diag, "over the limit of %g%%: %s: %s", limit.percent,
+				     i ? change->name : "in all",
+				     diff_describe(change_values(comparison, change, MEASURE_TOTAL),
+						   comparison->unit, sentence));
 	}
 	if (regressions > REGRESSIONS_LISTED)
 		diag_note(&cli_diag, "and %zu more", regressions - REGRESSIONS_LISTED);

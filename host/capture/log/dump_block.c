@@ -9,7 +9,6 @@
 #define LINE_BYTES FWTRACE_WIRE_DUMP_LINE_BYTES
 /* Data waits for the closing description when the opening one is damaged: up to 40 MiB of it. */
 #define HELD_LINES_MAX ((size_t)512 * 1024)
-#define GAP_NOTES_MAX  5
 
 struct data_line {
 	uint32_t index;
@@ -22,7 +21,6 @@ struct dump_reader {
 	const struct buffer_sink *sink;
 	struct diag *diag;
 	bool in_other_version;
-	unsigned int gap_notes;
 	uint64_t line; /* of the log */
 
 	/* The dump that is open. */
@@ -150,12 +148,7 @@ static int begin_buffer(struct dump_reader *reader)
 static void note_missing(struct dump_reader *reader, uint64_t count)
 {
 	reader->damaged_data -= MIN(reader->damaged_data, count);
-	if (!count || reader->gap_notes > GAP_NOTES_MAX)
-		return;
-	if (reader->gap_notes++ == GAP_NOTES_MAX)
-		diag_note_at(reader->diag, reader->name, reader->line,
-			     "more lines are damaged from here on");
-	else
+	if (count)
 		diag_note_at(reader->diag, reader->name, reader->line,
 			     "%" PRIu64 " line%s of the dump damaged or missing", count,
 			     plural(count));

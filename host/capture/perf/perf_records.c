@@ -11,6 +11,7 @@
 #define RECORD_AUXTRACE_INFO 70
 #define RECORD_AUXTRACE      71
 #define RECORD_COMPRESSED    81
+#define RECORD_COMPRESSED2   83
 
 #define AUXTRACE_CS_ETM    3
 #define AUX_UNFORMATTED    0x0100
@@ -201,6 +202,7 @@ static const struct record_handler {
 	{ RECORD_AUXTRACE_INFO, 8, take_info },
 	{ RECORD_AUXTRACE, 36, perf_take_trace },
 	{ RECORD_COMPRESSED, 0, take_compressed },
+	{ RECORD_COMPRESSED2, 0, take_compressed },
 };
 
 int perf_take_record(struct perf_reader *perf, const struct perf_record *record)

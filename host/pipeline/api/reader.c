@@ -209,6 +209,7 @@ enum fwtrace_status fwtrace_read(const char *path, const struct fwtrace_options 
 
 	int err = run(&reader, path, options ? options : &defaults);
 
+	diag_note_left_out(&reader.diag);
 	*result = (struct fwtrace_result){ .calls = pipeline->events.calls,
 					   .instructions = pipeline->trace.totals.instructions,
 					   .gaps = reader.gaps,

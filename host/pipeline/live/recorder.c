@@ -241,7 +241,7 @@ int recorder_run(const struct recorder_options *options, struct diag *diag)
 {
 	struct recorder recorder = {
 		.options = options,
-		.diag = { .note = pass_note, .ctx = &recorder },
+		.diag = { .note = pass_note, .ctx = &recorder, .is_uncapped = true },
 		.link = { .name = options->port ? options->port : options->address,
 			  .is_tcp = !options->port,
 			  .baud = options->baud,

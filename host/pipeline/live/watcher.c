@@ -40,7 +40,7 @@ static void show_note(void *ctx, const char *message)
 	struct watcher *watcher = ctx;
 
 	screen_clear(&watcher->screen);
-	diag_note(watcher->user_diag, "%s", message);
+	diag_summary(watcher->user_diag, "%s", message);
 }
 
 static void show_recorder_notes(struct watcher *watcher)
@@ -224,8 +224,9 @@ int watcher_start(const struct recorder_options *options, const char *log_name,
 {
 	static const struct event_sink no_view;
 	struct watcher *watcher = malloc(sizeof(*watcher));
-	const struct pipeline_options settings = { .capture = { .before_read = before_read,
-								.ctx = watcher } };
+	const struct pipeline_options settings = {
+		.capture = { .before_read = before_read, .ctx = watcher }
+	};
 
 	if (!watcher)
 		return diag_no_memory(diag);
@@ -234,7 +235,7 @@ int watcher_start(const struct recorder_options *options, const char *log_name,
 		.log_name = log_name,
 		.flags = flags,
 		.user_diag = diag,
-		.diag = { .note = show_note, .ctx = watcher },
+		.diag = { .note = show_note, .ctx = watcher, .is_uncapped = true },
 	};
 	pipeline_init(&watcher->pipeline, &settings, &no_view, &watcher->diag);
 	screen_init(&watcher->screen, options->text, options->status, diag);

@@ -5,7 +5,6 @@
 #include "base/put.h"
 #include "decode/coresight/capture_decode.h"
 
-#define GAP_NOTES_MAX  5
 #define EVENT_TEXT_MAX 192
 
 static void write_context(char *out, const struct core_context *context)
@@ -232,11 +231,9 @@ static void note_gap(struct flow_listing *listing, const struct trace_source *so
 	char text[EVENT_TEXT_MAX];
 
 	/* The summary gives the addresses that no image has. */
-	if (event->cause == GAP_NO_IMAGE || listing->gap_notes == GAP_NOTES_MAX)
-		return;
-	diag_note(listing->writer->output->diag, "%s: ID 0x%02x: %s%s", listing->info->name,
-		  source->id, event_text(source, event, text),
-		  ++listing->gap_notes == GAP_NOTES_MAX ? "; further gaps are only counted" : "");
+	if (event->cause != GAP_NO_IMAGE)
+		diag_note(listing->writer->output->diag, "%s: ID 0x%02x: %s", listing->info->name,
+			  source->id, event_text(source, event, text));
 }
 
 static int list_event(void *ctx, const struct trace_source *source, const struct flow_event *given)

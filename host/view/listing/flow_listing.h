@@ -29,7 +29,6 @@ struct flow_listing {
 	const struct capture_buffer *buffer;
 	struct code_reader code;
 	uint64_t buffers;
-	unsigned int gap_notes;
 	const struct trace_source *latest_source;
 	struct listed_source sources[TRACE_ID_COUNT];
 };
