@@ -123,6 +123,10 @@ static int start(struct trace_decoder *decoder)
 		status = detect(decoder, &found);
 	if (status >= 0)
 		status = demux_start(&decoder->demux, &decoder->buffer, found.framing, found.skip);
+	if (status >= 0 && found.has_stray_ids)
+		demux_check_start(&decoder->demux, decoder->prefix,
+				  decoder->gap_count ? decoder->gaps[0].position :
+						       decoder->prefix_size);
 	for (size_t i = 0; i < decoder->gap_count && status >= 0; i++) {
 		const struct prefix_gap *gap = &decoder->gaps[i];
 
@@ -269,6 +273,11 @@ size_t trace_decoder_source_count(const struct trace_decoder *decoder)
 const struct trace_source *trace_decoder_source(const struct trace_decoder *decoder, size_t index)
 {
 	return &decoder->demux.channels.items[index]->source;
+}
+
+bool trace_decoder_source_is_tentative(const struct trace_decoder *decoder, size_t index)
+{
+	return decoder->demux.channels.items[index]->is_tentative;
 }
 
 const struct source_stats *trace_decoder_source_stats(const struct trace_decoder *decoder,

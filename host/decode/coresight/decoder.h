@@ -30,7 +30,7 @@ struct decoder_options {
 struct buffer_stats {
 	enum framing framing; /* as given, or as detected */
 	uint64_t bytes;
-	uint64_t bytes_lost; /* missing, outside a whole frame, or before the first ID */
+	uint64_t bytes_lost; /* missing, outside a whole frame, or before the first ID; or junk */
 	uint64_t barriers;
 	/* Every ID that frames had data for, described or not. ID 0 is padding. */
 	uint64_t id_bytes[TRACE_ID_COUNT];
@@ -69,5 +69,7 @@ int trace_decoder_finish(struct trace_decoder *decoder);
 const struct buffer_stats *trace_decoder_stats(const struct trace_decoder *decoder);
 size_t trace_decoder_source_count(const struct trace_decoder *decoder);
 const struct trace_source *trace_decoder_source(const struct trace_decoder *decoder, size_t index);
+/* It matched TRACE_ID_ANY and had no sync point, so it may be junk. It gave no flow. */
+bool trace_decoder_source_is_tentative(const struct trace_decoder *decoder, size_t index);
 const struct source_stats *trace_decoder_source_stats(const struct trace_decoder *decoder,
 						      size_t index);

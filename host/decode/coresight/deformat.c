@@ -65,7 +65,7 @@ size_t deformatter_skip_after_loss(const struct deformatter *deformatter, uint64
 {
 	uint64_t frame_start = deformatter->offset - deformatter->filled + deformatter->skip;
 
-	return ((deformatter->has_syncs ? frame_start : 0) - offset) % FORMATTER_FRAME_SIZE;
+	return (frame_start - offset) % FORMATTER_FRAME_SIZE;
 }
 
 /* A halfword that starts with 0xff is an HSYNC or half an FSYNC, and no part of the frame. */
@@ -143,6 +143,8 @@ int deformatter_feed(struct deformatter *deformatter, const uint8_t *bytes, size
 		}
 		status = deformatter->sink.frames(deformatter->sink.ctx, bytes + used, count,
 						  deformatter->offset);
+		if (status < 0)
+			break;
 		used += count * FORMATTER_FRAME_SIZE;
 		deformatter->offset += count * FORMATTER_FRAME_SIZE;
 		deformatter->last_four = read_le32(bytes + used - 4);

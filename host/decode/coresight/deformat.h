@@ -9,6 +9,8 @@
 /* Stands for the unknown source of the bytes before the first ID byte. */
 #define FORMATTER_ID_UNKNOWN 0x80
 #define FORMATTER_DATA_MAX   15
+#define FORMATTER_ID_FLUSH   0x7b
+#define FORMATTER_ID_TRIGGER 0x7d
 /* An ID that no source may have, so that a frame never holds a port's sync pattern. */
 #define FORMATTER_ID_FORBIDDEN 0x7f
 

@@ -91,6 +91,15 @@ static int collect(struct channel *channel, const uint8_t *bytes, size_t size, u
 	return submit_if_full(channel);
 }
 
+static void look_for_sync(struct channel *channel, const uint8_t *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++) {
+		if (bytes[i] == 0x80 && channel->zeros >= channel->source.protocol->sync_zeros)
+			channel->is_tentative = false;
+		channel->zeros = bytes[i] ? 0 : channel->zeros + 1;
+	}
+}
+
 static int channel_feed(struct channel *channel, const uint8_t *bytes, size_t size, uint64_t offset)
 {
 	int status = 0;
@@ -98,6 +107,8 @@ static int channel_feed(struct channel *channel, const uint8_t *bytes, size_t si
 	channel->bytes += size;
 	if (!channel->source.protocol)
 		return 0;
+	if (unlikely(channel->is_tentative))
+		look_for_sync(channel, bytes, size);
 	if (lists_packets(channel->demux))
 		status = packet_stream_feed(&channel->stream, bytes, size, offset);
 	while (channel->demux->workers && size && status >= 0) {
@@ -124,12 +135,14 @@ static int channel_end(struct channel *channel, const struct flow_event *gap)
 	channel->bytes_at_last_gap = channel->bytes;
 	status = packet_stream_finish(&channel->stream);
 	channel->unsynced = false;
+	channel->zeros = 0;
 	if (gap && !demux->workers)
 		stats_count_gap(&channel->stats, gap->cause, 0);
 	if (status < 0 || !demux->workers)
 		return status;
 
 	channel->next_offset = NO_OFFSET;
+	channel->filling.is_silent = channel->is_tentative;
 	channel->filling.has_gap = gap;
 	if (gap)
 		channel->filling.gap = *gap;
@@ -172,8 +185,14 @@ static int handle_chunk(struct demux *demux, const struct formatter_chunk *chunk
 	}
 	demux->stats.id_bytes[id] += chunk->size;
 	if (!demux->by_id[id] && demux->wildcard.id == TRACE_ID_ANY && id >= TRACE_ID_FIRST &&
-	    id <= TRACE_ID_LAST && !add_channel(demux, &demux->wildcard, id))
-		return ERR_MEMORY;
+	    id <= TRACE_ID_LAST) {
+		struct channel *channel = add_channel(demux, &demux->wildcard, id);
+
+		if (!channel)
+			return ERR_MEMORY;
+		channel->is_tentative =
+			channel->source.protocol && channel->source.protocol->sync_zeros;
+	}
 	return demux->by_id[id] ?
 		       channel_feed(demux->by_id[id], chunk->bytes, chunk->size, chunk->offset) :
 		       0;
@@ -192,8 +211,12 @@ static int handle_frame(struct demux *demux, const uint8_t *frame, uint64_t offs
 		status = emit_chunk(demux, &whole);
 		return status < 0 ? status : end_channels_at_gap(demux, GAP_WRAPPED, offset, 0);
 	}
-	status = emit_chunk(demux, &whole);
 	formatter_unpack(frame, offset, &demux->id, &unpacked);
+	if (demux->may_slip && aligner_suspects(&demux->aligner, &unpacked, offset, whole.id)) {
+		demux->id = whole.id;
+		return aligner_hold(&demux->aligner, frame, offset);
+	}
+	status = emit_chunk(demux, &whole);
 	for (size_t i = 0; i < unpacked.count && status >= 0; i++)
 		status = emit_chunk(demux, &unpacked.chunks[i]);
 	for (size_t i = 0; i < unpacked.count && status >= 0; i++)
@@ -237,7 +260,7 @@ static int handle_frames(void *ctx, const uint8_t *frames, size_t count, uint64_
 		struct channel *channel = demux->by_id[demux->id];
 		ssize_t taken = 0;
 
-		if (only_flow && channel && channel->flow)
+		if (only_flow && channel && channel->flow && !channel->is_tentative)
 			taken = handle_plain_frames(demux, channel, frames, count, offset);
 		if (taken < 0)
 			return taken;
@@ -253,6 +276,17 @@ static int handle_frames(void *ctx, const uint8_t *frames, size_t count, uint64_
 static int handle_slip(void *ctx, uint64_t offset)
 {
 	return end_channels_at_gap(ctx, GAP_DAMAGED, offset, 0);
+}
+
+static int handle_dropped(void *ctx, uint64_t offset, uint64_t size)
+{
+	struct demux *demux = ctx;
+	int status = end_channels_at_gap(demux, GAP_DAMAGED, offset, size);
+
+	demux->stats.bytes_lost += size;
+	/* A lone source need not wait for the formatter to repeat its ID. */
+	demux->id = demux->aligner.facts.only_id;
+	return status;
 }
 
 int demux_init(struct demux *demux, const struct decoder_options *options)
@@ -282,6 +316,11 @@ int demux_start(struct demux *demux, const struct trace_buffer *buffer, enum fra
 	demux->deformatter = (struct deformatter){ .has_syncs = framing == FRAMING_TPIU,
 						   .skip = skip,
 						   .sink = { handle_frames, handle_slip, demux } };
+	demux->may_slip = framing != FRAMING_NONE && buffer->framing != FRAMING_MEMORY;
+	demux->aligner.deformatter = &demux->deformatter;
+	demux->aligner.dropped = handle_dropped;
+	if (demux->may_slip)
+		alignment_facts_init(&demux->aligner.facts, buffer, framing == FRAMING_TPIU);
 	for (size_t i = 0; i < buffer->source_count; i++) {
 		const struct trace_source *source = &buffer->sources[i];
 		bool any = source->id == TRACE_ID_ANY;
@@ -296,12 +335,23 @@ int demux_start(struct demux *demux, const struct trace_buffer *buffer, enum fra
 	return 0;
 }
 
+void demux_check_start(struct demux *demux, const uint8_t *bytes, size_t size)
+{
+	struct alignment_verdict verdict;
+
+	if (!demux->may_slip)
+		return;
+	verdict = alignment_judge(&demux->aligner.facts, bytes, size, ALIGNMENT_LOST, true);
+	if (verdict.kind == ALIGNMENT_FOUND)
+		demux->deformatter.skip = verdict.size;
+}
+
 int demux_feed(struct demux *demux, const uint8_t *bytes, size_t size)
 {
 	uint64_t offset = demux->deformatter.offset;
 
 	if (demux->stats.framing != FRAMING_NONE)
-		return deformatter_feed(&demux->deformatter, bytes, size);
+		return aligner_feed(&demux->aligner, bytes, size);
 	demux->deformatter.offset += size;
 	return demux->channels.count ? channel_feed(demux->channels.items[0], bytes, size, offset) :
 				       0;
@@ -315,9 +365,12 @@ static int drain(struct demux *demux, int status)
 int demux_gap(struct demux *demux, enum gap_cause cause, uint64_t next_offset)
 {
 	struct deformatter *deformatter = &demux->deformatter;
+	int status = aligner_flush(&demux->aligner);
 	uint64_t offset = deformatter->offset;
 	uint64_t missing = cause == GAP_DAMAGED && next_offset > offset ? next_offset - offset : 0;
 
+	if (status < 0)
+		return status;
 	demux->stats.bytes_lost += missing;
 	deformatter_restart(deformatter, next_offset,
 			    deformatter_skip_after_loss(deformatter, next_offset));
@@ -339,8 +392,10 @@ int demux_catch_up(struct demux *demux)
 
 int demux_finish(struct demux *demux)
 {
-	int status = drain(demux, end_channels(demux, NULL));
+	int status = aligner_flush(&demux->aligner);
 
+	if (status >= 0)
+		status = drain(demux, end_channels(demux, NULL));
 	if (status < 0)
 		return status;
 	deformatter_restart(&demux->deformatter, demux->deformatter.offset, 0);

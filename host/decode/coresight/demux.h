@@ -1,7 +1,7 @@
 /* Hands the bytes of a buffer whose framing is known to their sources. */
 #pragma once
 
-#include "decode/coresight/deformat.h"
+#include "decode/coresight/aligner.h"
 #include "decode/flow/workers.h"
 
 /* One source, with its packet parser and its flow decoder's input. */
@@ -10,6 +10,9 @@ struct channel {
 	struct source_stats stats;
 	struct demux *demux;
 	uint64_t bytes, bytes_at_last_gap;
+	/* Nobody described its ID, and no sync point has shown yet that it is more than junk. */
+	bool is_tentative;
+	unsigned int zeros; /* the latest bytes that were zero, while it is tentative */
 
 	struct packet_stream stream; /* for the packet sink, and for counting without a flow sink */
 	bool unsynced;
@@ -30,6 +33,8 @@ struct demux {
 
 	struct deformatter deformatter; /* also tracks the offset of an unframed buffer */
 	uint8_t id;
+	bool may_slip; /* the frames are not known to be aligned, so `aligner` watches them */
+	struct aligner aligner;
 };
 
 /* These return 0, ERR_MEMORY or a sink's error. Free the demux even if init failed. */
@@ -39,6 +44,8 @@ void demux_free(struct demux *demux);
 /* Once, before the first byte. `skip` bytes come before the first frame. */
 int demux_start(struct demux *demux, const struct trace_buffer *buffer, enum framing framing,
 		size_t skip);
+/* Takes `skip` from the first bytes alone, since detection may have gone by those after a slip. */
+void demux_check_start(struct demux *demux, const uint8_t *bytes, size_t size);
 int demux_feed(struct demux *demux, const uint8_t *bytes, size_t size);
 int demux_gap(struct demux *demux, enum gap_cause cause, uint64_t next_offset);
 int demux_catch_up(struct demux *demux);

@@ -7,13 +7,14 @@
 #define PORT_SKIP_MAX (2 * FORMATTER_FRAME_SIZE)
 /* Unframed trace, read as frames, seems to come from nearly every source there is. */
 #define PLAUSIBLE_IDS_MAX 12
+#define UNSYNCED_IDS_MAX  2
 /* Wrong framing gives good packets for a while too, so a bad one costs this many bytes. */
 #define BAD_PACKET_COST 16
 #define SLIP_COST       1024
 
 struct trial {
 	struct packet_stream streams[TRACE_ID_COUNT];
-	bool seen[TRACE_ID_COUNT];
+	bool seen[TRACE_ID_COUNT], had_sync[TRACE_ID_COUNT];
 	bool in_sync[TRACE_ID_COUNT], is_proven;
 	uint8_t fed_id; /* the stream that packets come from */
 	uint8_t id;
@@ -28,6 +29,8 @@ static int score_packet(void *ctx, const struct trace_source *source, const stru
 	(void)source;
 	trial->is_proven |= *in_sync && packet->kind == PACKET_ASYNC;
 	*in_sync = !packet_is_lost_bytes(packet);
+	if (packet->kind == PACKET_ASYNC)
+		trial->had_sync[trial->fed_id] = true;
 	if (!packet_is_lost_bytes(packet))
 		trial->score += packet->size;
 	else if (packet->kind != PACKET_NOT_SYNC)
@@ -113,6 +116,21 @@ static bool has_plausible_ids(const struct trial *trial)
 	return count && count <= PLAUSIBLE_IDS_MAX && !trial->seen[FORMATTER_ID_FORBIDDEN];
 }
 
+/* Reserved IDs, or more that never have a sync point than a real buffer would hold. */
+static bool has_stray_ids(const struct trial *trial)
+{
+	unsigned int unsynced = 0;
+
+	for (unsigned int id = TRACE_ID_FIRST; id < TRACE_ID_COUNT; id++) {
+		if (!trial->seen[id] || id == FORMATTER_ID_FLUSH || id == FORMATTER_ID_TRIGGER)
+			continue;
+		if (id > TRACE_ID_LAST)
+			return true;
+		unsynced += !trial->had_sync[id];
+	}
+	return unsynced > UNSYNCED_IDS_MAX;
+}
+
 static struct detection try_framing(struct trial *trial, const struct trace_buffer *buffer,
 				    struct detection candidate, const uint8_t *prefix, size_t size)
 {
@@ -129,6 +147,7 @@ static struct detection try_framing(struct trial *trial, const struct trace_buff
 
 	candidate.score = trial->score;
 	candidate.is_proven = trial->is_proven;
+	candidate.has_stray_ids = has_stray_ids(trial);
 	/* The bonus offsets the frames' overhead, and breaks the tie if no sync was found. */
 	if (has_plausible_ids(trial))
 		candidate.score += candidate.score / 4 + 1;

@@ -12,6 +12,7 @@ struct detection {
 	 * with frames and without. Never true for a protocol that has no sync packet.
 	 */
 	bool is_proven;
+	bool has_stray_ids; /* as from a slip, so `skip` may not hold at the start */
 };
 
 /*

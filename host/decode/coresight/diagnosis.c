@@ -7,6 +7,8 @@
 
 #define TEXT_SIZE 768
 #define IDS_SIZE  76
+/* The losses of any further sources are added up in one note. */
+#define SOURCES_LISTED 8
 
 #define add_clause(text, ...) message_clause(text, TEXT_SIZE, __VA_ARGS__)
 
@@ -61,6 +63,7 @@ static void describe_damage(const struct source_stats *stats, char *text)
 		{ GAP_CUT_OFF, "cut-off packet" },
 		{ GAP_UNSUPPORTED, "unsupported passage" },
 		{ GAP_RETURN_UNKNOWN, "unknown return" },
+		{ GAP_WHILE_HALTED, "halted passage" },
 	};
 
 	if (stats->bytes_lost)
@@ -77,42 +80,71 @@ static void describe_damage(const struct source_stats *stats, char *text)
 	}
 }
 
-static void note_losses(const struct capture_summary *summary, struct diag *diag)
+static void describe_source(const struct capture_summary *summary, const struct source_stats *stats,
+			    char *text)
 {
-	const char *name = summary->info.name;
-	char text[TEXT_SIZE], ids[IDS_SIZE];
-	uint64_t bytes;
+	text[0] = '\0';
+	if (stats->bytes && !stats->has_sync)
+		add_clause(text, "no sync in %" PRIu64 " bytes", stats->bytes);
+	else
+		describe_damage(stats, text);
+	describe_missing_code(summary, stats, text);
+}
 
-	if (summary->wrapped_buffers)
-		diag_note(diag, "%s: the buffer wrapped, so the oldest trace was overwritten",
-			  name);
-	if (summary->filled_buffers)
-		diag_note(diag, "%s: the buffer filled up, so later execution was not traced",
-			  name);
-	if (summary->bytes_lost)
-		diag_note(diag, "%s: %" PRIu64 " byte%s missing, or of no known source", name,
-			  summary->bytes_lost, plural(summary->bytes_lost));
-	if ((bytes = list_ids(summary->totals.undescribed_bytes, ids, sizeof(ids))))
-		diag_note(diag, "%s: skipped %" PRIu64 " byte%s of IDs that were not described: %s",
-			  name, bytes, plural(bytes), ids);
+static void note_sources(const struct capture_summary *summary, struct diag *diag)
+{
+	struct source_stats others = { 0 };
+	char text[TEXT_SIZE];
+	size_t count = 0;
+
 	for (size_t i = 0; i < summary->totals.sources.count; i++) {
 		const struct source_totals *source = &summary->totals.sources.items[i];
 
-		text[0] = '\0';
-		if (source->stats.bytes && !source->stats.has_sync)
-			add_clause(text, "no sync in %" PRIu64 " bytes", source->stats.bytes);
-		else
-			describe_damage(&source->stats, text);
-		describe_missing_code(summary, &source->stats, text);
-		if (text[0])
-			diag_note(diag, "%s: ID 0x%02x: %s", name, source->id, text);
+		describe_source(summary, &source->stats, text);
+		if (text[0] && ++count <= SOURCES_LISTED)
+			diag_summary(diag, "%s: ID 0x%02x: %s", summary->info.name, source->id,
+				     text);
+		else if (text[0])
+			stats_add(&others, &source->stats);
 	}
+	if (count <= SOURCES_LISTED)
+		return;
+	describe_source(summary, &others, text);
+	diag_summary(diag, "%s: %zu more source%s: %s", summary->info.name, count - SOURCES_LISTED,
+		     plural(count - SOURCES_LISTED), text);
+}
+
+static void note_losses(const struct capture_summary *summary, struct diag *diag)
+{
+	const char *name = summary->info.name;
+	char ids[IDS_SIZE];
+	uint64_t bytes;
+
+	if (summary->wrapped_buffers)
+		diag_summary(diag, "%s: the buffer wrapped, so the oldest trace was overwritten",
+			     name);
+	if (summary->filled_buffers)
+		diag_summary(diag, "%s: the buffer filled up, so later execution was not traced",
+			     name);
+	if (summary->bytes_lost)
+		diag_summary(diag, "%s: %" PRIu64 " byte%s missing, or of no known source", name,
+			     summary->bytes_lost, plural(summary->bytes_lost));
+	if ((bytes = list_ids(summary->totals.undescribed_bytes, ids, sizeof(ids))))
+		diag_summary(diag,
+			     "%s: skipped %" PRIu64 " byte%s of IDs that were not described: %s",
+			     name, bytes, plural(bytes), ids);
+	if ((bytes = list_ids(summary->unsynced_bytes, ids, sizeof(ids))))
+		diag_summary(diag,
+			     "%s: skipped %" PRIu64 " byte%s of IDs that had no sync point: %s",
+			     name, bytes, plural(bytes), ids);
+	note_sources(summary, diag);
 }
 
 static void explain_no_sync(const struct capture_summary *summary, const struct source_stats *all,
 			    char *text)
 {
 	char ids[IDS_SIZE];
+	uint64_t unsynced = all->bytes + list_ids(summary->unsynced_bytes, ids, sizeof(ids));
 
 	if (!summary->bytes) {
 		add_clause(text, "the buffer is empty");
@@ -121,12 +153,12 @@ static void explain_no_sync(const struct capture_summary *summary, const struct 
 			   "no sync in %" PRIu64 " bytes, but the words look byte-swapped: "
 			   "try it %s --reverse-words (etm2human -R)",
 			   summary->bytes, summary->reversed_words ? "without" : "with");
-	} else if (all->bytes) {
+	} else if (unsynced) {
 		add_clause(text,
 			   "no sync in %" PRIu64
 			   " bytes (framing: %s): the protocol or the framing "
 			   "may be wrong, or the buffer shorter than the sync period",
-			   all->bytes, framing_name(summary->framing));
+			   unsynced, framing_name(summary->framing));
 	} else if (list_ids(summary->totals.undescribed_bytes, ids, sizeof(ids))) {
 		add_clause(text,
 			   "no sync in %" PRIu64
@@ -190,8 +222,8 @@ int capture_summary_report(const struct capture_summary *summary, struct diag *d
 				 summary->decoded_flow ? "instructions" : "packets", reason);
 	note_losses(summary, diag);
 	if (summary->expects_instructions && !all.instructions)
-		diag_note(diag, "%s: no instructions: the trace is sound, but %s", info->name,
-			  reason[0] ? "the snapshot holds no code" :
-				      "nothing ran while it was enabled");
+		diag_summary(diag, "%s: no instructions: the trace is sound, but %s", info->name,
+			     reason[0] ? "the snapshot holds no code" :
+					 "nothing ran while it was enabled");
 	return 0;
 }

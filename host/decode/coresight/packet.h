@@ -109,6 +109,7 @@ struct packet {
 	/* An isync_reason, exception_address, data tag, resume point or exception level. */
 	uint8_t detail;
 	uint16_t exception;
+	uint8_t unknown_bits; /* the high bits of the address that no packet has given yet */
 	uint64_t address;
 	/* A timestamp, data value, Q count, event mask, INFO field or TRCIT operand. */
 	uint64_t value;

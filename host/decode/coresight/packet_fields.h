@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/put.h"
+#include "base/util.h"
 #include "decode/coresight/parser.h"
 
 /* One packet being read. PACKET_SIZE_MAX bytes are readable, so nothing checks for the end. */
@@ -97,6 +98,21 @@ static inline char *put_atoms(char *out, const struct packet *packet)
 	for (unsigned int i = 0; i < count; i += 4)
 		memcpy(out + i, fours[atoms >> i & 15], 4);
 	return out + count;
+}
+
+/* A digit of which no bit is known is a question mark, and then the known bits are named. */
+static inline char *put_known_address(char *out, const struct packet *packet, unsigned int digits)
+{
+	if (likely(!packet->unknown_bits))
+		return put_upper_hex(out, packet->address, digits);
+
+	unsigned int known_bits = 4 * digits - packet->unknown_bits;
+	/* Like OpenCSD, take an address for a 32-bit one until it is known to be longer. */
+	unsigned int width = known_bits < 32 ? 32 : 64;
+	char *end = put_upper_hex(out, packet->address, width / 4);
+
+	memset(out, '?', (width - known_bits) / 4);
+	return put(put_decimal(put(end, " ("), known_bits - 1), ":0)");
 }
 
 /* The part of a compressed value that the packet itself held. */

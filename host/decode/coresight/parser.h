@@ -16,7 +16,9 @@ struct packet_parser {
 	uint8_t isas[ADDRESS_HISTORY];
 	bool synced;
 	bool has_trace_info;
-	uint8_t unused[7];
+	/* How many low bits of each address have been traced. A Trace Info defines them all. */
+	uint8_t known_bits[ADDRESS_HISTORY], known_data_bits;
+	uint8_t unused[3];
 };
 
 /*

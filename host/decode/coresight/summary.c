@@ -64,6 +64,12 @@ int capture_summary_add(struct capture_summary *summary, const struct capture_bu
 		is_described[source->id] = true;
 		if (!source->protocol)
 			continue;
+		/* Junk has any ID. A buffer's only source is kept, sync point or not. */
+		if (trace_decoder_source_is_tentative(decoder, i) &&
+		    trace_decoder_source_count(decoder) > 1) {
+			summary->unsynced_bytes[source->id] += stats->bytes;
+			continue;
+		}
 		if (!(total = totals_of(&summary->totals, source)))
 			return diag_no_memory(diag);
 		if (summary->totals.sources.count > SUMMARY_SOURCES_MAX)

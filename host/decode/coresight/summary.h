@@ -12,6 +12,8 @@ struct capture_summary {
 
 	uint64_t bytes;
 	uint64_t bytes_lost; /* of no source: missing, or not in a formatter frame with an ID */
+	/* By ID, the bytes of sources that nobody described and that had no sync point. */
+	uint64_t unsynced_bytes[TRACE_ID_COUNT];
 	uint64_t wrapped_buffers, filled_buffers;
 
 	enum framing framing; /* of the last buffer */

@@ -18,6 +18,7 @@ int batch_init(struct batch *batch, bool deep, void (*at_limit)(struct batch *ba
 	};
 	if (!batch->ranges || !batch->events)
 		return ERR_MEMORY;
+	batch->next = batch->ranges;
 	batch->ranges_end = batch->ranges + capacity;
 	batch_empty(batch);
 	return 0;
@@ -31,6 +32,7 @@ void batch_free(struct batch *batch)
 
 void batch_empty(struct batch *batch)
 {
+	batch->earlier_instruction = batch_last_instruction(batch);
 	batch->next = batch->ranges;
 	batch->limit = batch->ranges + BATCH_STEP;
 	batch->event_count = 0;

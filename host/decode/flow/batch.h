@@ -17,6 +17,7 @@ struct batch {
 	struct instruction_range *ranges, *next, *limit, *ranges_end;
 	struct batched_event *events;
 	size_t event_count, event_capacity;
+	uint64_t earlier_instruction; /* batch_last_instruction() while there is no range */
 	/* Called at `limit`, and when the events are full. It must empty or extend the batch. */
 	void (*at_limit)(struct batch *batch);
 };
@@ -33,6 +34,13 @@ int batch_deliver(struct batch *batch, const struct flow_sink *sink,
 		  const struct trace_source *source);
 
 void batch_add_event(struct batch *batch, const struct flow_event *event);
+
+/* The address of the last instruction that was added, even if it has been delivered. */
+static inline uint64_t batch_last_instruction(const struct batch *batch)
+{
+	return batch->next > batch->ranges ? batch->next[-1].end - batch->next[-1].last_size :
+					     batch->earlier_instruction;
+}
 
 static inline void batch_check(struct batch *batch)
 {

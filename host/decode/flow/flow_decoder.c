@@ -29,6 +29,7 @@ static void set_up_walker(struct flow_decoder *decoder, const struct piece *piec
 
 	walker->block = NULL;
 	walker->state = &decoder->state.walk;
+	walker->batch->earlier_instruction = walker->state->awaiting_branch;
 	walker->piece = piece;
 	walker->origin_cursor = 0;
 	walker->source_index = piece->source_index;
@@ -119,6 +120,8 @@ void flow_decoder_run(struct flow_decoder *decoder, const struct piece *piece, s
 	}
 	decoder->state.overshoot = at - end;
 	walker_save_pc(walker);
+	walker->state->awaiting_branch =
+		walker->state->pc_state >= PC_AWAITED ? batch_last_instruction(walker->batch) : 0;
 	if (protocol->compact)
 		decoder->state.protocol_state_size = protocol->compact(decoder);
 }
@@ -127,8 +130,9 @@ void flow_decoder_finish(struct flow_decoder *decoder, const struct piece *piece
 {
 	decoder->walker.packet = NULL;
 	flush(decoder);
-	report_unsynced(decoder);
-	if (piece->has_gap) {
+	if (!piece->is_silent)
+		report_unsynced(decoder);
+	if (piece->has_gap && !piece->is_silent) {
 		decoder->walker.offset = piece->gap.offset;
 		walker_event(&decoder->walker, piece->gap);
 	}

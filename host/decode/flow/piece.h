@@ -24,7 +24,8 @@ struct piece {
 	bool framed; /* after an origin, every 15 bytes took 16 in the buffer */
 	size_t start, end;
 	enum piece_start start_kind;
-	bool is_last; /* of the buffer, or before a gap */
+	bool is_last;   /* of the buffer, or before a gap */
+	bool is_silent; /* its end gives no event, since the source may be junk */
 	bool has_gap;
 	struct flow_event gap;
 };

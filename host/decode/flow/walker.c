@@ -82,6 +82,9 @@ void walker_gap(struct walker *walker, enum gap_cause cause)
 	if (cause >= GAP_NO_IMAGE && walker->state->pc_state == PC_KNOWN) {
 		gap.address = walker->state->address;
 		gap.has_address = true;
+	} else if (cause == GAP_MISMATCH) { /* an indirect branch has no target */
+		gap.address = batch_last_instruction(walker->batch);
+		gap.has_address = true;
 	}
 	walker_event(walker, gap);
 	walker_lose_pc(walker);
@@ -118,6 +121,16 @@ void walker_exception(struct walker *walker, unsigned int number, const uint64_t
 	event.address = address ? *address : 0;
 	event.exception = exception_look_up(walker->space.source, number).kind;
 	walker_event(walker, event);
+	walker->state->halt_state =
+		event.exception == EXCEPTION_DEBUG_HALT ? CORE_HALTED : CORE_RUNNING;
+}
+
+void walker_gap_while_halted(struct walker *walker)
+{
+	walker_lose_pc(walker);
+	if (walker->state->halt_state == CORE_HALTED)
+		walker_gap(walker, GAP_WHILE_HALTED);
+	walker->state->halt_state = CORE_HALTED_GAP_REPORTED;
 }
 
 static void remove_return(struct walk_state *state, unsigned int index)
@@ -306,6 +319,37 @@ void walker_run_to(struct walker *walker, uint64_t address, enum walk_end end)
 		}
 		run_block(walker, block, false, NULL);
 	}
+}
+
+/* A 16-bit one shows only if it is a POP of the PC, which would have had an atom if it had ended.
+ */
+static bool is_interrupted(const struct instruction_range *instruction)
+{
+	return instruction->last_size == 4 ||
+	       (instruction->last & (INSN_INDIRECT | INSN_LINK)) == INSN_INDIRECT;
+}
+
+uint64_t walker_run_to_interrupted(struct walker *walker, uint64_t address)
+{
+	uint64_t at;
+
+	if (!walker_resolve_pc(walker))
+		return address;
+	/* Instructions differ in size, so only a walk from a known one finds where they start. */
+	at = walker->state->address;
+	for (unsigned int n = 0; at < address && n < RUN_INSTRUCTIONS_MAX; n++) {
+		const struct code_block *block = block_cache_find(
+			walker->cache, &walker->space, at, walker->state->isa, ONE_INSTRUCTION);
+
+		if (block->range.count && at + 2 == address && is_interrupted(&block->range))
+			address = at;
+		if (!block->range.count || (block->range.last & INSN_BRANCH))
+			break;
+		at = block->range.end;
+	}
+	walker->block = NULL;
+	walker_run_to(walker, address, STOP_BEFORE);
+	return address;
 }
 
 bool walker_run_count(struct walker *walker, uint64_t count, const uint64_t *next_address)

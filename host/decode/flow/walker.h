@@ -16,9 +16,16 @@ enum pc_state {
 	PC_AWAITED_AFTER_CALL, /* after an indirect call, which has pushed its link */
 };
 
+enum halt_state {
+	CORE_RUNNING,
+	CORE_HALTED,
+	CORE_HALTED_GAP_REPORTED,
+};
+
 /* All zeros is the initial state. After walker_save_pc(), memcmp() compares two. */
 struct walk_state {
 	uint64_t address;
+	uint64_t awaiting_branch; /* between pieces: the branch whose target is awaited, or 0 */
 	struct core_context context;
 	uint64_t return_addresses[RETURN_STACK_DEPTH];
 	uint8_t return_isas[RETURN_STACK_DEPTH];
@@ -26,7 +33,8 @@ struct walk_state {
 	uint8_t isa;
 	uint8_t pc_state;
 	bool has_context;
-	uint8_t unused[4];
+	uint8_t halt_state; /* the protocol sets CORE_RUNNING when the core restarts */
+	uint8_t unused[3];
 };
 
 struct walker {
@@ -73,6 +81,11 @@ void walker_set_context(struct walker *walker, const struct core_context *contex
 void walker_clear_return_stack(struct walker *walker);
 /* `address` is the preferred return address, or NULL. */
 void walker_exception(struct walker *walker, unsigned int number, const uint64_t *address);
+/*
+ * For trace of execution while the core is halted, as at the seam of a circular buffer. It belongs
+ * to another run, so this reports a gap, once for each halt.
+ */
+void walker_gap_while_halted(struct walker *walker);
 
 /*
  * Call this when the PC is needed. If the target of an indirect branch was not traced, pops it
@@ -91,6 +104,11 @@ enum walk_end {
 
 /* Runs straight ahead to an address. */
 void walker_run_to(struct walker *walker, uint64_t address, enum walk_end end);
+/*
+ * Runs up to an M-profile exception, whose return address points two bytes into an instruction if
+ * that was interrupted and will restart. Returns the address at which execution will continue.
+ */
+uint64_t walker_run_to_interrupted(struct walker *walker, uint64_t address);
 /* Runs `count` instructions if there is only one path that they can have taken. */
 bool walker_run_count(struct walker *walker, uint64_t count, const uint64_t *next_address);
 

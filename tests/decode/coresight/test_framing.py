@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from support.project import run
 from support.traces import (A7, A53, ETM3_SYNC, ETM4_SYNC, assemble, dump, trace_bytes,
                             write_snapshot)
 
@@ -139,6 +140,60 @@ def test_a_port_that_drops_a_byte_is_put_right_by_the_next_fsync(capture):
     stream = capture.port(True, False)
     capture.assert_resumes(capture.decode(stream[:2000] + stream[2001:], "-F", "tpiu"),
                            "capture damaged")
+
+
+@pytest.mark.parametrize("slips", [
+    {5: b""}, {300: b"\x00\x00"}, {2007: b""}, {2008: b"\x42\xff"}, {900: b"", 2500: b""},
+    {1500: b"", 1540: b"", 3000: b"\x10\x10"}], ids=str)
+@pytest.mark.parametrize("hsyncs", [False, True])
+def test_without_fsync_the_frames_are_found_again(capture, slips, hsyncs):
+    """Each slip replaces one byte with none, or with two."""
+    stream = bytearray(capture.port(False, hsyncs))
+    for at in sorted(slips, reverse=True):
+        stream[at:at + 1] = slips[at]
+    result = capture.decode(bytes(stream), "-F", "auto")
+    for source in IDS:
+        assert result.flow(source)[-1000:] == capture.want[source][-1000:]
+        assert len(result.flow(source)) > 0.6 * len(capture.want[source])
+    assert int(result.totals[0]["lost"]) > 0
+    if min(slips) > 200:
+        capture.assert_resumes(result, "capture damaged")
+    if min(slips) > 1000:
+        assert result.flow()[:200] == capture.want[0x10][:200]
+
+
+def test_new_sources_and_a_changed_byte_do_not_move_sound_frames(capture):
+    noise = {source: capture.rng.randbytes(300) for source in range(0x20, 0x40)}
+    frames = formatted({**capture.streams, **noise}, capture.rng)
+    frames[200] = b"\x67" + frames[200][1:]
+    trace = b"".join(frames)
+    assert capture.decode(trace, "-F", "auto") == capture.decode(trace, "-F", "memory")
+
+
+def test_junk_between_frames_is_dropped_and_counted(capture):
+    junk = capture.rng.randbytes(1001)
+    trace = b"".join(capture.frames[:150] + [junk] + capture.frames[150:])
+    result = capture.decode(trace, "-F", "auto")
+    capture.assert_resumes(result, "capture damaged")
+    assert int(result.totals[0]["lost"]) == pytest.approx(len(junk), abs=150)
+
+
+@pytest.mark.parametrize("name, core", [("snapshots/TC2/cstrace.bin", "cortex-a7"),
+                                        ("snapshots/juno_r1_1/cstrace.bin", "cortex-a53"),
+                                        ("itm/ctrace-blinky/Blinky+Arm.TB.raw", "cortex-m7")])
+def test_real_frames_keep_their_alignment_and_regain_it(corpus, tmp_path, name, core):
+    def frames_of(trace, framing):
+        (tmp_path / "trace").write_bytes(trace)
+        listing = run("fwtrace", "packets", "--frames=packed", "--core", core,
+                      "--framing", framing,
+                      tmp_path / "trace", status=None).stdout
+        return [line.split(";")[3] for line in listing.splitlines() if "RAW_PACKED" in line]
+
+    trace = (corpus / name).read_bytes()[:16384]
+    want = frames_of(trace, "memory")
+    assert frames_of(trace, "tpiu") == want and len(want) >= 256
+    found = frames_of(trace[:1000] + trace[1001:2500] + b"\x55" + trace[2500:], "tpiu")
+    assert found[-60:] == want[-60:] and len(set(want) - set(found)) < 30
 
 
 def test_the_barrier_at_a_wrap(capture):

@@ -4,8 +4,8 @@ import re
 import pytest
 
 from support.project import run
-from support.traces import (A7, A15, ETE, ETM3_SYNC, ETM4_SYNC, M4, M33, dump, trace_bytes,
-                            write_snapshot)
+from support.traces import (A7, A15, A53, ETE, ETM3_SYNC, ETM4_SYNC, M4, M33, dump,
+                            trace_bytes, write_snapshot)
 
 ALTERNATIVE_BRANCHES = A7.having(ETMIDR=0x411cf250)
 AS_OPENCSD = {
@@ -16,6 +16,12 @@ AS_OPENCSD = {
     "etm3 M profile": (M4.having(ETMCR=0x1000), ETM3_SYNC + """
         08 01 01100080  81 41 12  81 41 90 05  81 41 80 01  81 41 ba 42  81 41 10  81 41 06
         84 c8 86 92 96 e4 a0 c0"""),
+    "etm3 before an I-sync": (A7, ETM3_SYNC + """
+        84 25 84 81 01 25 84 81 81 01 03 08 21 00100080 25"""),
+    "ptm before an I-sync": (A15, ETM3_SYNC + """
+        84 25 84 81 01 25 72 03 81 81 01 03 08 00100080 21 25"""),
+    "etm4 before a Trace Info": (A53, ETM4_SYNC + """
+        95 01  f7  95 81 01  96 01  f7  90  81 31  9a 01020304  f7  9d 0102030405060708  95 01"""),
     "ptm": (A15.having(ETMCR=0x5000c000), ETM3_SYNC + """
         08 00100080 0b 78563412  08 01100080 45 78563412  80 82 88 9a b6 fe  0c  42 8101  66
         6e 44332211  76  72 8180808050 40  81 41 1c  81 41 9d 21  81 41 81 20"""),
@@ -53,7 +59,7 @@ def test_as_opencsd(tmp_path, name):
     (A7.having(ETMCR=0xc), f"""
         {ETM3_SYNC} | A_SYNC : Alignment Synchronisation.
         00 {ETM3_SYNC} | A_SYNC : Alignment Synchronisation.
-        2a 81 01 34 12 | NORM_DATA : Data trace packet.; Addr=0x00000081 ~[0x81]; Val=0x1234
+        2a 81 01 34 12 | NORM_DATA : Data trace packet.; Addr=0x????0081 (13:0) ~[0x81]; Val=0x1234
         22 81 80 80 80 1c | NORM_DATA : Data trace packet.; Addr=0xC0000001 ~[0xC0000001]; Val=0x0
         7a 05 | VAL_NOT_TRACED : Data trace value not traced.; Addr=0xC0000005 ~[0x5]
         58 | OOO_ADDR_PLC : Out of Order data address placeholder.; OO_Tag=0x2

@@ -96,7 +96,7 @@ CASES = {
         ff
         {CALL}
         {RETURN}
-        > gap (image contradicts the trace)
+        > gap (image contradicts the trace) at 1020
     """),
     "commit, cancel and mispredict": (SPECULATIVE, f"""
         db 95 02 f7 2d 01   # E E, 1008, E; commit one
@@ -218,7 +218,7 @@ def test_speculation_from_before_the_sync_point(tmp_path, a64):
 def test_a_gap_has_the_offset_of_its_own_atom(tmp_path, a64):
     before = trace_bytes(f"{ETM4_SYNC} 01 00 82 00 08 00 00 31 f7 f7")
     lines = dump(write_snapshot(tmp_path, A53, before + b"\xf7" * 50, a64)).lines
-    assert lines[-1] == f"10 gap (image contradicts the trace) @{len(before)}"
+    assert lines[-1] == f"10 gap (image contradicts the trace) at 1020 @{len(before)}"
 
 
 def test_totals(tmp_path, a64):

@@ -74,6 +74,13 @@ struct compressed_address etm3_read_address(struct packet_reader *in, uint8_t fi
 /* Gives the packet its address. False if the fifth byte names no instruction set. */
 bool etm3_expand_address(struct packet_reader *in, const struct compressed_address *address);
 
+/* How many high bits of a parser's address are unknown, once `updated_bits` have come. */
+static inline uint8_t etm3_unknown_bits(uint8_t *known_bits, uint8_t updated_bits)
+{
+	*known_bits = MAX(*known_bits, updated_bits);
+	return 32 - *known_bits;
+}
+
 /* The first exception information byte, after the address has been expanded. */
 void etm3_apply_exception_byte(struct packet_reader *in, uint8_t byte);
 /* The byte that holds the upper bits of the exception number. */
@@ -112,6 +119,8 @@ void etm3_follow(struct flow_decoder *decoder, const struct packet *packet);
 void etm3_follow_atoms(struct flow_decoder *decoder, struct p_header fields);
 /* Reports the events that an I-sync implies, and moves to its address. */
 void etm3_follow_isync(struct flow_decoder *decoder, const struct packet *packet);
+/* While the core is halted: whether to drop a packet. Only an I-sync or a reset ends the halt. */
+bool etm3_drops_while_halted(struct flow_decoder *decoder, const struct packet *packet);
 void etm3_flush(struct flow_decoder *decoder);
 const uint8_t *etm3_fast_path(struct flow_decoder *decoder, const uint8_t *bytes,
 			      const uint8_t *end);

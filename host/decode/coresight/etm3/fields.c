@@ -57,9 +57,14 @@ bool etm3_expand_address(struct packet_reader *in, const struct compressed_addre
 	}
 	set_isa(in, isa);
 	shift = isa == ISA_A32 ? 2 : isa == ISA_JAZELLE ? 0 : 1;
+	/* Until the instruction set is traced, OpenCSD lists PTM as Thumb and ETMv3 as ARM. */
+	if (unlikely(in->parser->known_bits[0] < 32) && !address->is_full &&
+	    in->source->protocol == &ptm_protocol)
+		shift = 1;
 	packet->updated_bits = address->is_full ? 32 : address->width + shift;
 	packet->address =
 		replace_low_bits(in->parser->addresses[0], value << shift, packet->updated_bits);
+	packet->unknown_bits = etm3_unknown_bits(in->parser->known_bits, packet->updated_bits);
 	packet->flags |= HAS_ADDRESS;
 	in->parser->addresses[0] = packet->address;
 	return true;
@@ -108,7 +113,7 @@ void etm3_apply_isync(struct packet_reader *in, uint32_t address, uint8_t info)
 		address &= ~1u;
 	}
 	packet->address = in->parser->addresses[0] = address;
-	packet->updated_bits = 32;
+	packet->updated_bits = in->parser->known_bits[0] = 32;
 	packet->flags |= HAS_ADDRESS;
 }
 

@@ -222,6 +222,9 @@ static void handle_branch(struct flow_decoder *decoder, const struct packet *pac
 	if (packet->flags & HAS_STATE)
 		walker_set_context(walker, &packet->context);
 	walker_jump(walker, packet->address, packet->isa, ONE_INSTRUCTION);
+	/* Without a block, the fast path leaves the atoms to etm3_follow(). */
+	if (unlikely(walker->state->halt_state))
+		walker_lose_pc(walker);
 	state->in_it_block = 0;
 	state->half_done = state->unstacking = false;
 }
@@ -229,8 +232,10 @@ static void handle_branch(struct flow_decoder *decoder, const struct packet *pac
 void etm3_follow_isync(struct flow_decoder *decoder, const struct packet *packet)
 {
 	struct walker *walker = &decoder->walker;
-	bool continues = decoder->state.started && packet->detail == ISYNC_PERIODIC;
+	bool continues = decoder->state.started && packet->detail == ISYNC_PERIODIC &&
+			 !walker->state->halt_state;
 
+	walker->state->halt_state = CORE_RUNNING;
 	if (packet->detail == ISYNC_OVERFLOW)
 		walker_gap(walker, GAP_OVERFLOW);
 	else if (!continues)
@@ -282,6 +287,20 @@ struct flow_event etm3_timestamp_event(const struct trace_source *source,
 	return (struct flow_event){ .kind = FLOW_TIMESTAMP, .value = value };
 }
 
+bool etm3_drops_while_halted(struct flow_decoder *decoder, const struct packet *packet)
+{
+	bool is_reset =
+		packet->exception &&
+		exception_look_up(decoder->source, packet->exception).kind == EXCEPTION_RESET;
+
+	walker_lose_pc(&decoder->walker);
+	if (is_reset || (!packet->atom_count && packet->kind != PACKET_ADDRESS &&
+			 packet->kind != PACKET_WAYPOINT_UPDATE))
+		return false;
+	walker_gap_while_halted(&decoder->walker);
+	return true;
+}
+
 void etm3_follow(struct flow_decoder *decoder, const struct packet *packet)
 {
 	struct walker *walker = &decoder->walker;
@@ -289,6 +308,8 @@ void etm3_follow(struct flow_decoder *decoder, const struct packet *packet)
 	if (packet->kind == PACKET_ISYNC)
 		handle_isync(decoder, packet);
 	if (!decoder->state.started && packet->kind != PACKET_TIMESTAMP)
+		return;
+	if (unlikely(walker->state->halt_state) && etm3_drops_while_halted(decoder, packet))
 		return;
 
 	switch (packet->kind) {

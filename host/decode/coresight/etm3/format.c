@@ -67,7 +67,7 @@ static char *put_cycles(char *out, const struct packet *packet)
 
 static char *put_address(char *out, const struct packet *packet)
 {
-	out = put_upper_hex(put(out, "Addr=0x"), packet->address, 8);
+	out = put_known_address(put(out, "Addr=0x"), packet, 8);
 	return put_updated_bits(out, packet->address, packet->updated_bits);
 }
 

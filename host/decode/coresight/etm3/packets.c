@@ -94,6 +94,8 @@ static void read_data_address(struct packet_reader *in, bool present)
 	update = read_continued(in, 32, &packet->updated_bits);
 	packet->address = replace_low_bits(in->parser->data_address, update, packet->updated_bits);
 	packet->flags |= HAS_ADDRESS;
+	packet->unknown_bits =
+		etm3_unknown_bits(&in->parser->known_data_bits, packet->updated_bits);
 	in->parser->data_address = packet->address;
 }
 

@@ -1,13 +1,13 @@
 /* The fast path for the atoms and plain addresses of ETMv4 and ETE, which are most of a trace. */
 #include "decode/coresight/etm4/etm4.h"
 
-/* The fast path cannot handle speculation, or an exception that waits for its address. */
+/* The fast path cannot handle speculation, a halt, or an exception without its address. */
 static bool can_use_fast_path(const struct flow_decoder *decoder)
 {
 	const struct etm4_state *state = etm4_state(decoder);
 
 	return decoder->state.started && !decoder->source->registers[REG_TRCIDR8] && !state->tail &&
-	       !state->exception.flags && etm4_can_walk(decoder);
+	       !state->exception.flags && !decoder->state.walk.halt_state && etm4_can_walk(decoder);
 }
 
 /* Returns the end of the packet, or NULL if it is not a plain address. */

@@ -23,6 +23,7 @@ static void set_address(struct walker *walker, const struct packet *packet)
 static void handle_exception(struct flow_decoder *decoder, const struct packet *packet)
 {
 	struct walker *walker = &decoder->walker;
+	uint64_t address = packet->address;
 
 	set_context(walker, packet);
 	if (!(packet->flags & HAS_ADDRESS) ||
@@ -31,11 +32,15 @@ static void handle_exception(struct flow_decoder *decoder, const struct packet *
 		walker_lose_pc(walker);
 		return;
 	}
-	if (packet->detail != EXCEPTION_ADDRESS_IS_ALSO_TARGET)
-		walker_run_to(walker, packet->address, STOP_BEFORE);
-	walker_exception(walker, packet->exception, &packet->address);
+	if (packet->detail != EXCEPTION_ADDRESS_IS_ALSO_TARGET) {
+		if (decoder->source->profile == PROFILE_M)
+			address = walker_run_to_interrupted(walker, address);
+		else
+			walker_run_to(walker, address, STOP_BEFORE);
+	}
+	walker_exception(walker, packet->exception, &address);
 	/* If the handler is not traced, trace resumes here with no address packet. */
-	set_address(walker, packet);
+	walker_set_pc(walker, address, etm4_isa_in_context(walker->state, packet->isa));
 }
 
 static void handle_q(struct walker *walker, const struct packet *packet)
@@ -81,6 +86,14 @@ static void execute_instructions(struct flow_decoder *decoder, const struct pack
 {
 	struct walker *walker = &decoder->walker;
 
+	if (unlikely(walker->state->halt_state)) {
+		if (packet->kind != PACKET_EXCEPTION ||
+		    exception_look_up(decoder->source, packet->exception).kind != EXCEPTION_RESET) {
+			walker_gap_while_halted(walker);
+			return;
+		}
+		walker_lose_pc(walker);
+	}
 	if (!etm4_can_walk(decoder)) {
 		if (walker_resolve_pc(walker))
 			walker_gap(walker, GAP_UNSUPPORTED);
@@ -118,8 +131,14 @@ void etm4_execute(struct flow_decoder *decoder, const struct packet *packet)
 		break;
 	case PACKET_TRACE_INFO:
 		walker_clear_return_stack(walker);
+		/* What follows a sync point can be decoded, whichever run of the core it is from.
+		 */
+		if (walker->state->halt_state)
+			walker_lose_pc(walker);
+		walker->state->halt_state = CORE_RUNNING;
 		break;
 	case PACKET_TRACE_ON:
+		walker->state->halt_state = CORE_RUNNING;
 		walker_event(walker, (struct flow_event){ .kind = FLOW_TRACE_ON,
 							  .reason = TRACE_ON_ENABLED });
 		walker_lose_pc(walker);

@@ -89,7 +89,7 @@ static char *put_context(char *out, const struct packet *packet)
 
 static char *put_address(char *out, const struct packet *packet)
 {
-	return put_upper_hex(put(out, "; Addr=0x"), packet->address, 16);
+	return put_known_address(put(out, "; Addr=0x"), packet, 16);
 }
 
 static char *put_match_index(char *out, const char *before, const struct packet *packet)

@@ -38,8 +38,25 @@ static enum packet_kind valid_if(bool allowed, enum packet_kind kind)
 	return allowed ? kind : PACKET_BAD_MODE;
 }
 
-static void set_packet_address(struct packet_reader *in, unsigned int updated_bits)
+/* Before the first Trace Info, only the bits that packets have given are known. */
+static void track_known_bits(struct packet_reader *in, unsigned int base, unsigned int updated_bits)
 {
+	uint8_t *known = in->parser->known_bits;
+	bool is_whole = updated_bits == 32 && !in->parser->context.aarch64;
+	uint8_t bits = is_whole ? 64 : MAX(known[base], updated_bits);
+
+	memmove(known + 1, known, ADDRESS_HISTORY - 1);
+	known[0] = bits;
+	in->packet->unknown_bits = 64 - bits;
+}
+
+/* The packet has replaced `updated_bits` of the address that had the index `base` in the history.
+ */
+static void set_packet_address(struct packet_reader *in, unsigned int base,
+			       unsigned int updated_bits)
+{
+	if (unlikely(!in->parser->has_trace_info))
+		track_known_bits(in, base, updated_bits);
 	in->packet->address = in->parser->addresses[0];
 	in->packet->isa = in->parser->isas[0];
 	in->packet->updated_bits = updated_bits;
@@ -49,7 +66,7 @@ static void set_packet_address(struct packet_reader *in, unsigned int updated_bi
 static void read_matched_address(struct packet_reader *in, unsigned int index)
 {
 	etm4_match_address(in->parser, index);
-	set_packet_address(in, 0);
+	set_packet_address(in, index, 0);
 }
 
 static void read_short_address(struct packet_reader *in, bool thumb)
@@ -57,14 +74,14 @@ static void read_short_address(struct packet_reader *in, bool thumb)
 	size_t size = etm4_short_address(in->parser, in->next, thumb);
 
 	in->next += size;
-	set_packet_address(in, 8 * size + !thumb);
+	set_packet_address(in, 0, 8 * size + !thumb);
 }
 
 static void read_long_address(struct packet_reader *in, size_t size, bool thumb)
 {
 	etm4_long_address(in->parser, in->next, size, thumb);
 	in->next += size;
-	set_packet_address(in, 8 * size);
+	set_packet_address(in, 0, 8 * size);
 }
 
 static void read_context(struct packet_reader *in)
@@ -103,7 +120,7 @@ static void read_address_and_context(struct packet_reader *in, size_t size, bool
 	in->next += size;
 	read_context(in);
 	etm4_long_address(in->parser, address, size, thumb);
-	set_packet_address(in, 8 * size);
+	set_packet_address(in, 0, 8 * size);
 }
 
 static enum packet_kind read_extension(struct packet_reader *in)

@@ -146,6 +146,8 @@ static void ptm_follow(struct flow_decoder *decoder, const struct packet *packet
 		etm3_follow_isync(decoder, packet);
 	if (!decoder->state.started && packet->kind != PACKET_TIMESTAMP)
 		return;
+	if (unlikely(walker->state->halt_state) && etm3_drops_while_halted(decoder, packet))
+		return;
 
 	switch (packet->kind) {
 	case PACKET_ATOMS:
@@ -181,7 +183,8 @@ static const uint8_t *ptm_fast_path(struct flow_decoder *decoder, const uint8_t 
 {
 	struct walker *walker = &decoder->walker;
 
-	if (!decoder->state.started || etmcr_has(decoder->source, ETMCR_CYCLE_ACCURATE))
+	if (!etm3_is_p_header(*bytes) || !decoder->state.started ||
+	    decoder->state.walk.halt_state || etmcr_has(decoder->source, ETMCR_CYCLE_ACCURATE))
 		return bytes;
 	for (; bytes < end && etm3_is_p_header(*bytes); bytes++) {
 		struct ptm_atoms atoms = ptm_atoms(*bytes);
