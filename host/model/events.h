@@ -108,6 +108,8 @@ struct execution {
 	bool continues;
 	/* Whether tracing has just begun, or come back after a gap or a pause. */
 	bool starts_window;
+	/* Cost that does not fit in `cycles`. A range that has any comes alone. */
+	uint64_t extra_cost;
 };
 
 /*

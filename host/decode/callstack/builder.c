@@ -209,7 +209,7 @@ static inline int take_block(struct callstack_builder *b, struct block *block,
 	if (!err)
 		err = arrive(b, block);
 	if (!err)
-		err = run_subranges(&b->stack, block, range->cycles);
+		err = run_subranges(&b->stack, block, range->cycles + b->long_cost);
 	if (err)
 		return err;
 	depart(b, block, range);
@@ -243,6 +243,19 @@ int callstack_builder_ranges(struct callstack_builder *b, const struct address_m
 		range += !result;
 	}
 	return 0;
+}
+
+int callstack_builder_long_range(struct callstack_builder *b, const struct address_map *images,
+				 const struct instruction_range *range, uint64_t cost)
+{
+	int err = edge_counts_flush(&b->counts);
+
+	/* With the counts flushed the range takes the slow path, which reads `long_cost`. */
+	b->long_cost = cost;
+	if (!err)
+		err = callstack_builder_ranges(b, images, range, 1);
+	b->long_cost = 0;
+	return err;
 }
 
 int callstack_builder_event(struct callstack_builder *b, const struct trace_source *source,

@@ -8,6 +8,7 @@ struct callstack_builder {
 	struct thread_stack stack;
 	struct edge_counts counts;
 	struct switches switches;
+	uint64_t long_cost; /* during callstack_builder_long_range() */
 };
 
 /* Cores may share `blocks` and `graph`. A NULL graph turns the fast path off. Do not move `b`. */
@@ -17,6 +18,9 @@ void callstack_builder_free(struct callstack_builder *b);
 
 int callstack_builder_ranges(struct callstack_builder *b, const struct address_map *images,
 			     const struct instruction_range *ranges, size_t count);
+/* The same for one range whose cost does not fit in its `cycles`. */
+int callstack_builder_long_range(struct callstack_builder *b, const struct address_map *images,
+				 const struct instruction_range *range, uint64_t cost);
 /* Takes a FLOW_CONTEXT, a FLOW_EXCEPTION or a FLOW_EXCEPTION_RETURN. */
 int callstack_builder_event(struct callstack_builder *b, const struct trace_source *source,
 			    const struct flow_event *event);

@@ -29,39 +29,66 @@ int cost_queue_event(struct cost_queue *queue, const struct flow_event *event)
 		       ERR_MEMORY;
 }
 
+/* How far a cost has been shared out. */
+struct sharing {
+	double each; /* instruction */
+	int64_t instructions, given;
+};
+
 /* Rounds the running sum and not each share, so that the shares add up. */
-static void share_out(struct cost_queue *queue, uint64_t cost)
+static inline int64_t next_share(struct sharing *sharing, const struct instruction_range *range)
 {
-	double each = queue->instructions ?
-			      (double)MIN(cost, INT64_MAX / 2) / (double)queue->instructions :
-			      0;
-	int64_t instructions = 0, given = 0;
+	int64_t before = sharing->given;
 
-	for (size_t i = 0; i < queue->ranges.count; i++) {
-		struct instruction_range *range = &queue->ranges.items[i];
+	sharing->instructions += range->count;
+	sharing->given = llrint((double)sharing->instructions * sharing->each);
+	return sharing->given - before;
+}
 
-		instructions += range->count;
-		range->cycles = MIN(llrint((double)instructions * each) - given, UINT32_MAX);
+static int pass_ranges(struct cost_queue *queue, struct sharing *sharing, size_t from, size_t until)
+{
+	const struct flow_sink *next = &queue->next;
+	struct instruction_range *first = queue->ranges.items + from;
+	struct instruction_range *end = queue->ranges.items + until;
+	int err = 0;
+
+	for (struct instruction_range *range = first; range < end; range++) {
+		int64_t share = next_share(sharing, range);
+
+		range->cycles = (uint32_t)share;
 		range->has_cycles = true;
-		given += range->cycles;
+		if (likely(share <= UINT32_MAX))
+			continue;
+		if (range > first)
+			err = next->ranges(next->ctx, queue->source, first, range - first);
+		range->cycles = 0;
+		queue->extra_cost = MIN(share, RANGE_COST_MAX);
+		if (!err)
+			err = next->ranges(next->ctx, queue->source, range, 1);
+		queue->extra_cost = 0;
+		first = range + 1;
+		if (err)
+			return err;
 	}
+	return first < end ? next->ranges(next->ctx, queue->source, first, end - first) : 0;
 }
 
 int cost_queue_flush(struct cost_queue *queue, uint64_t cost)
 {
 	const struct flow_sink *next = &queue->next;
+	struct sharing sharing = { 0 };
 	size_t done = 0;
 	int err = 0;
 
-	share_out(queue, cost);
+	if (queue->instructions)
+		sharing.each = (double)MIN(cost, INT64_MAX / 2) / (double)queue->instructions;
 	for (size_t i = 0; !err && i <= queue->events.count; i++) {
 		bool is_event = i < queue->events.count;
 		size_t until =
 			is_event ? queue->events.items[i].ranges_before : queue->ranges.count;
 
 		if (until > done)
-			err = next->ranges(next->ctx, queue->source, queue->ranges.items + done,
-					   until - done);
+			err = pass_ranges(queue, &sharing, done, until);
 		if (!err && is_event)
 			err = next->event(next->ctx, queue->source, &queue->events.items[i].event);
 		done = until;

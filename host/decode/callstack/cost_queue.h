@@ -10,6 +10,8 @@
 
 /* If this many ranges or events are held, they are passed on with no cost. */
 #define HELD_MAX 262144
+/* One range costs at most this, which is 26 days in nanoseconds, so that products fit 64 bits. */
+#define RANGE_COST_MAX ((int64_t)1 << 51)
 
 struct held_event {
 	size_t ranges_before;
@@ -23,6 +25,8 @@ struct cost_queue {
 	ARRAY(struct held_event) events;
 	uint64_t instructions;          /* in `ranges` */
 	uint64_t costless_instructions; /* all so far that were passed on with no cost */
+	/* While a single range is being passed on: the cost that its `cycles` cannot hold. */
+	uint64_t extra_cost;
 };
 
 int cost_queue_ranges(struct cost_queue *queue, const struct instruction_range *ranges,

@@ -28,15 +28,24 @@ static void suspend_task(struct switches *s, struct resume_point resume)
 
 enum task_test {
 	TASK_INTERRUPTED_AT,
+	TASK_RESTARTS_AT,
 	TASK_RETURNS_TO,
 	TASK_REUSABLE
 };
+
+/* Whether the address is that of the interrupted instruction, which has two or four bytes. */
+static bool restarts_at(const struct resume_point *resume, uint64_t address)
+{
+	return address < resume->restart_before && resume->restart_before - address <= 4;
+}
 
 static bool task_passes(const struct switches *s, const struct task *task, enum task_test test,
 			uint64_t address)
 {
 	if (test == TASK_INTERRUPTED_AT)
 		return task->resume.address == address;
+	if (test == TASK_RESTARTS_AT)
+		return restarts_at(&task->resume, address);
 	if (test == TASK_RETURNS_TO)
 		return thread_stack_find_return(s->stack, task->track, address) >= 0;
 	return s->task_count == TASKS_MAX || !task->track->frames.count;
@@ -132,7 +141,11 @@ int switches_exception_return(struct switches *s, const struct block *block)
 	uint64_t address = block->key.start;
 	const struct track *handler = stack->core->current;
 	int err = resume_interrupted(s, &resume);
+	bool restarts = restarts_at(&resume, address);
 
+	/* The instruction has not branched yet, whatever the trace said. */
+	if (restarts && !resume.address)
+		stack->transfer = (struct transfer){ 0 };
 	if (err || !resume.address)
 		return err;
 
@@ -143,6 +156,10 @@ int switches_exception_return(struct switches *s, const struct block *block)
 	if (resume.address == address && !(task && handler == s->scheduler))
 		return 0;
 	stack->transfer = task ? task->resume.transfer : (struct transfer){ 0 };
+	if (!task && restarts)
+		return 0;
+	if (!task && may_infer_switch(s))
+		task = find_task(s, TASK_RESTARTS_AT, address);
 	if (!task && stack->instance &&
 	    stack->instance->real == block_first_instance(block)->real &&
 	    block->start != STARTS_FUNCTION)
@@ -158,12 +175,14 @@ int switches_exception(struct switches *s, const struct trace_source *source,
 		       const struct flow_event *event)
 {
 	struct thread_stack *stack = s->stack;
-	struct resume_point resume = { stack->transfer, event->has_address ? event->address : 0 };
+	struct resume_point resume = { stack->transfer, event->has_address ? event->address : 0,
+				       0 };
+	const struct block *last = stack->transfer.from;
 	char name[EXCEPTION_NAME_MAX];
 
-	if (event->exception == EXCEPTION_DEBUG_HALT)
-		return 0;
-	if (event->exception == EXCEPTION_RESET ||
+	if (last && (!event->has_address || event->address == last->key.end))
+		resume.restart_before = last->key.end;
+	if (event->exception == EXCEPTION_DEBUG_HALT || event->exception == EXCEPTION_RESET ||
 	    stack->core->interrupted.count == INTERRUPT_NESTING_MAX)
 		return switches_break(s);
 

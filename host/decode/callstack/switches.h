@@ -10,6 +10,11 @@
 struct resume_point {
 	struct transfer transfer;
 	uint64_t address; /* 0 if unknown */
+	/*
+	 * Where the last instruction before an exception ends, or 0. A load or store multiple can
+	 * be traced as executed, and yet start again after the handler.
+	 */
+	uint64_t restart_before;
 };
 
 /* Without context IDs, a task is known by its resume point and by its return addresses. */

@@ -5,6 +5,7 @@
 #include "base/util.h"
 #include "decode/callstack/builder.h"
 #include "decode/callstack/cost_queue.h"
+#include "decode/callstack/trace_clock.h"
 
 /* Damaged trace can start ranges anywhere. */
 #define BLOCKS_MAX 400000
@@ -19,7 +20,8 @@ struct source_state {
 	bool cost_comes_later; /* ranges wait in `queue` for a cycle count or a timestamp */
 	/* Whether the next count or timestamp measures from the last, with no break between. */
 	bool clock_is_running;
-	uint64_t last_time;
+	struct core_clock clock;
+	bool was_measured, clock_moved; /* over instructions, between two counts or timestamps */
 	struct cost_queue queue;
 	struct callstack_builder builder;
 };
@@ -31,7 +33,7 @@ struct trace_reader {
 	bool builds_stacks;
 	struct source_state *sources[TRACE_ID_COUNT];
 	unsigned int source_count;
-	uint64_t first_time;
+	struct trace_clock clock;
 	struct blocks blocks;
 	struct edge_graph *graph;
 };
@@ -50,6 +52,7 @@ int trace_reader_new(struct stacks *stacks, const struct trace_reader_options *o
 	(*reader)->graph = graph;
 	(*reader)->stacks = stacks;
 	(*reader)->options = *options;
+	(*reader)->clock.hz = options->timestamp_hz;
 	(*reader)->builds_stacks = sink->enter || sink->leave || sink->counted;
 	(*reader)->blocks.catalog = stacks->events->catalog;
 	(*reader)->blocks.real_frames_only = options->real_frames_only;
@@ -103,9 +106,13 @@ static int run_ranges(void *ctx, const struct trace_source *source,
 	if (!state->images)
 		state->images = capture_buffer_images(reader->buffer, source, &state->context);
 
-	const struct execution execution = { ranges,           count,
-					     state->images,    state->builder.stack.core,
-					     state->continues, !state->in_window };
+	const struct execution execution = { ranges,
+					     count,
+					     state->images,
+					     state->builder.stack.core,
+					     state->continues,
+					     !state->in_window,
+					     state->queue.extra_cost };
 	int err = SINK_CALL(reader->stacks->events->sink, executed, &execution);
 
 	state->continues = state->in_window = true;
@@ -115,6 +122,9 @@ static int run_ranges(void *ctx, const struct trace_source *source,
 		err = forget_blocks(reader);
 	else if (unlikely(edge_graph_is_full(reader->graph)))
 		err = clear_graph(reader, callstack_builder_flush);
+	if (unlikely(execution.extra_cost) && !err)
+		return callstack_builder_long_range(&state->builder, state->images, ranges,
+						    execution.extra_cost);
 	return err ? err : callstack_builder_ranges(&state->builder, state->images, ranges, count);
 }
 
@@ -190,6 +200,8 @@ static int take_elapsed(struct source_state *state, uint64_t elapsed)
 	bool usable = state->clock_is_running && state->queue.instructions;
 
 	state->clock_is_running = true;
+	state->was_measured |= usable;
+	state->clock_moved |= usable && elapsed;
 	if (usable)
 		return cost_queue_flush(&state->queue, elapsed);
 	stacks_skip(state->builder.stack.core, elapsed);
@@ -198,18 +210,9 @@ static int take_elapsed(struct source_state *state, uint64_t elapsed)
 
 static int take_timestamp(struct source_state *state, uint64_t ticks)
 {
-	double hz = state->reader->options.timestamp_hz;
-	uint64_t time = hz ? (uint64_t)MIN((double)ticks * (1e9 / hz), 1e19) : ticks;
-	struct trace_reader *reader = state->reader;
-
-	/* All cores count from the first timestamp of any, so that they line up. */
-	if (!reader->first_time)
-		reader->first_time = time;
-
-	uint64_t before = state->last_time ? state->last_time : reader->first_time;
-
-	state->last_time = MAX(time, before);
-	return take_elapsed(state, state->last_time - before);
+	state->clock_is_running &= core_clock_continues(&state->clock, ticks);
+	return take_elapsed(state,
+			    trace_clock_advance(&state->reader->clock, &state->clock, ticks));
 }
 
 /* The flow decoder has already entered the gap in its source's ledger of losses. */
@@ -321,17 +324,26 @@ int trace_reader_end(struct trace_reader *reader)
 void trace_reader_write_notes(const struct trace_reader *reader)
 {
 	const struct events *events = reader->stacks->events;
-	uint64_t costless = 0, counted = 0;
+	uint64_t costless = 0, counted = 0, stopped = 0;
 
 	for (size_t id = 0; id < TRACE_ID_COUNT; id++) {
 		if (reader->sources[id]) {
 			costless += reader->sources[id]->queue.costless_instructions;
+			stopped += reader->sources[id]->was_measured &&
+				   !reader->sources[id]->clock_moved;
 			counted += reader->sources[id]->builder.counts.ranges;
 		}
 	}
 	if (reader->options.notes_fast_path)
 		diag_note(events->diag, "%s: the fast path counted %" PRIu64 " range%s",
 			  events->capture, counted, plural(counted));
+	if (stopped)
+		diag_summary(
+			events->diag,
+			"%s: the clock never moved on %" PRIu64
+			" core%s, so all costs there are 0: is the %s counter running? --cost instructions needs none",
+			events->capture, stopped, plural(stopped),
+			events->unit == UNIT_CYCLES ? "cycle" : "timestamp");
 	if (costless)
 		diag_note(
 			events->diag,

@@ -112,11 +112,25 @@ def test_cycles_are_the_cost_where_traced(tmp_path, board):
     assert "CONFIG_TRACE_ETM_TIMESTAMPS" in message
 
 
-def test_timestamps_are_the_cost_where_there_are_no_cycles(tmp_path):
-    capture, _ = run_listed(tmp_path, "etm_shapes", "zynqmp", CONFIG_TRACE_ETM_TIMESTAMPS="y")
+def test_timestamps_give_the_times_that_the_board_counted(tmp_path):
+    capture, stretch = run_listed(tmp_path, "etm_shapes", "zynqmp", "--branch-cycles 3",
+                                  CONFIG_TRACE_ETM_TIMESTAMPS="y")
+    # Only the places of the timestamps come from the trace. The times there are the board's.
+    executed, places = 0, []
+    for line in run("fwtrace", "flow", *capture).stdout.splitlines():
+        executed += line.startswith("insn at")
+        if line.startswith("timestamp"):
+            places.append(max(executed - 1, 0))
+    cycles = stretch[places[-1]].cycle - stretch[places[0]].cycle
+    assert cycles > 1.2 * (places[-1] - places[0]) > 100
     ticks, time = info(*capture), info("--timestamp-hz", "1e8", *capture)
     assert (ticks["unit"], time["unit"]) == ("ticks", "ns")
-    assert time["cost"] == 10 * ticks["cost"] > 0
+    assert ticks["cost"] == pytest.approx(cycles, abs=4)
+    assert time["cost"] == pytest.approx(10 * cycles, abs=40)
+
+    twice = tmp_path / "twice.log"
+    twice.write_text(capture[2].read_text() * 2)
+    assert info(*capture[:2], twice)["cost"] == 2 * ticks["cost"]
 
 
 def test_a_log_with_records_and_a_dump_counts_each_call_once(tmp_path):

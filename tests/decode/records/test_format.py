@@ -62,6 +62,12 @@ def report(*lines):
             for row in json.loads(result.stdout) if row["calls"] or row.get("self")}, result.stderr
 
 
+def test_a_clock_that_never_moves_gets_a_note():
+    assert "the clock never moved on core 0" in report(ring_line(0, (F, 0), (0,), time=7))[1]
+    assert "the clock has no rate" in report(ring_line(0, (F, 3), (4,), rate=0))[1]
+    assert report(ring_line(0, (F, 0), (1,), time=7))[1] == ""
+
+
 def test_costs_sending_and_a_change_of_rate():
     rows, notes = report(ring_line(
         0, (F, 9), (G, 12), (TIME, 0, 20000), (1,),

@@ -122,18 +122,17 @@ reuse_slot(struct range_counts *counts, const struct range_core *core, struct ra
 }
 
 static int count_ranges(struct range_counts *counts, struct range_core *core,
-			const struct instruction_range *ranges, size_t count)
+			const struct instruction_range *ranges, size_t count, uint64_t extra_cost)
 {
-	struct range_slot *cache = counts->cache;
+	struct range_slot *cache = counts->cache, *slot = NULL;
 	uint64_t map_hash = core->map_hash, before = core->last.end ^ map_hash;
 	uint64_t shapes = shape_of(&core->last);
 
 	for (const struct instruction_range *range = ranges; range < ranges + count; range++) {
 		shapes = shapes << 32 | shape_of(range);
 
-		struct range_slot *slot =
-			&cache[(range->start + (before << 16) + shapes) * HASH_MULTIPLIER >>
-			       (64 - CACHE_BITS)];
+		slot = &cache[(range->start + (before << 16) + shapes) * HASH_MULTIPLIER >>
+			      (64 - CACHE_BITS)];
 
 		if (unlikely(slot->start != range->start || slot->end != range->end ||
 			     slot->before != before || slot->shapes != shapes)) {
@@ -147,8 +146,10 @@ static int count_ranges(struct range_counts *counts, struct range_core *core,
 		slot->cycles += range->cycles;
 		before = range->end ^ map_hash;
 	}
-	if (count)
+	if (slot) {
+		slot->cycles += extra_cost;
 		core->last = ranges[count - 1];
+	}
 	return 0;
 }
 
@@ -178,7 +179,8 @@ int range_counts_add(struct range_counts *counts, const struct execution *execut
 		*core = (struct range_core){ .images = execution->images,
 					     .map_hash = hash_map(execution->images) };
 	counts->windows += execution->starts_window;
-	return count_ranges(counts, core, execution->ranges, execution->count);
+	return count_ranges(counts, core, execution->ranges, execution->count,
+			    execution->extra_cost);
 }
 
 void range_counts_finish(struct range_counts *counts)

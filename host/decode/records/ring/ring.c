@@ -344,12 +344,15 @@ int ring_feed(struct ring *ring, const struct console_item *item, const struct r
 		err = release_earlier_text(ring, line, sequence->started && !gap);
 	if (!err && gap)
 		err = handle_gap(ring, item, fields);
+	if (!sequence->started)
+		ring->first_time = fields[FWTRACE_WIRE_FIELD_TIME];
 	sequence_advance(sequence, item, ends_flush);
 	sequence->calls = calls;
 	memcpy(ring->fields, fields, sizeof(ring->fields));
 	apply_rate(ring);
 	for (size_t i = 0; !err && i < line->count; i++)
 		err = play_event(ring, &line->events[i]);
+	ring->clock_moved |= ring->fields[FWTRACE_WIRE_FIELD_TIME] != ring->first_time;
 	return err || !ends_flush ? err : end_crash(ring);
 }
 
@@ -368,6 +371,13 @@ int ring_finish(struct ring *ring)
 	if (!err && ended.mid_flush)
 		err = events_gap(events_of(ring), ring->replay.core,
 				 (struct gap){ GAP_LOG_ENDS_EARLY, ended.line, 0 });
+	if (ended.calls && (!ring->clock_moved || !ring->ns_per_tick))
+		diag_note(
+			events_of(ring)->diag,
+			"%s: the clock %s on core %u, so all times there are 0: check the port's clock",
+			events_of(ring)->capture, ring->clock_moved ? "has no rate" : "never moved",
+			ring->replay.core->number);
+	ring->clock_moved = false;
 	forget_task_names(ring);
 	ring->sequence = (struct sequence){ 0 };
 	ring->name_pieces = 0;

@@ -19,6 +19,8 @@ struct ring {
 	double ns_per_tick;
 	/* Fractions carried to the next event. `unspent_ns` may be negative: see pass_time(). */
 	double unspent_ns, unskipped_ns;
+	uint32_t first_time; /* the clock's reading at the start of this boot */
+	bool clock_moved;
 
 	char name[FWTRACE_WIRE_NAME_MAX]; /* gathered from TEXT notes, for the next named note */
 	uint32_t name_pieces;             /* a bit for each piece of it that has arrived */
