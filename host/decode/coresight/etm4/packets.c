@@ -39,7 +39,8 @@ static enum packet_kind valid_if(bool allowed, enum packet_kind kind)
 }
 
 /* Before the first Trace Info, only the bits that packets have given are known. */
-static void track_known_bits(struct packet_reader *in, unsigned int base, unsigned int updated_bits)
+__attribute__((noinline, cold)) static void
+track_known_bits(struct packet_reader *in, unsigned int base, unsigned int updated_bits)
 {
 	uint8_t *known = in->parser->known_bits;
 	bool is_whole = updated_bits == 32 && !in->parser->context.aarch64;
