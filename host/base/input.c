@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -103,6 +104,14 @@ ssize_t input_next(struct input *input, const uint8_t **bytes)
 	if (size > 0)
 		input_skip(input, size);
 	return size;
+}
+
+bool input_stays_quiet(const struct input *input, int milliseconds)
+{
+	struct pollfd readable = { .fd = input->fd, .events = POLLIN };
+
+	return input->live && !input->at_end && !input->pending_size &&
+	       !poll(&readable, 1, milliseconds);
 }
 
 int input_discard(struct input *input, uint64_t size)

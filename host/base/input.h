@@ -44,5 +44,7 @@ ssize_t input_peek(struct input *input, size_t wanted, const uint8_t **bytes);
 void input_skip(struct input *input, size_t size);
 /* Consumes and returns whatever has arrived; 0 at the end. */
 ssize_t input_next(struct input *input, const uint8_t **bytes);
+/* Whether a live input sends nothing more for this long. */
+bool input_stays_quiet(const struct input *input, int milliseconds);
 /* Reads and drops `size` bytes, or all that are left. */
 int input_discard(struct input *input, uint64_t size);

@@ -76,7 +76,8 @@ static int on_console_item(void *ctx, const struct console_item *item)
 {
 	struct run *run = ctx;
 
-	if (unlikely(run->pipeline->options.places_text) && run->pipeline->source != SOURCE_TRACE) {
+	if (unlikely(run->pipeline->options.places_text) && run->pipeline->source != SOURCE_TRACE &&
+	    item->size) {
 		int err = records_hold_text(&run->records, item);
 
 		if (err || item->kind == CONSOLE_TEXT)
@@ -87,6 +88,9 @@ static int on_console_item(void *ctx, const struct console_item *item)
 			return records_pass_text(&run->pipeline->events, item);
 	} else if (item->kind == CONSOLE_WIRE_LINE) {
 		if (!packed_owns(&item->wire_line) || !may_use(run, SOURCE_RECORDS))
+			return 0;
+	} else if (item->kind == CONSOLE_REPEATED_CALL) {
+		if (!may_use(run, SOURCE_RECORDS))
 			return 0;
 	} else if (item->kind == CONSOLE_BAD_WIRE_LINE && !is_damaged_record_line(run, item)) {
 		return 0;

@@ -1,6 +1,7 @@
 /*
  * Splits a console log into the runtime's output and everything else. Every byte of the log
- * belongs to exactly one item. docs/formats/console.md defines the syntax.
+ * belongs to exactly one item. An item with no bytes says what the text before it stands for.
+ * docs/formats/console.md defines the syntax.
  */
 #pragma once
 
@@ -12,8 +13,10 @@ enum console_kind {
 	CONSOLE_CALL,          /* ~0xCALLEE(0xCALLER) */
 	CONSOLE_NOTICE,        /* ~fwtrace WORDS, to the end of the line */
 	CONSOLE_WIRE_LINE,     /* ~K12ab{PAYLOAD}34cd, with a good checksum */
-	CONSOLE_CUT_CALL,      /* the start of a call record without its end */
+	CONSOLE_CUT_CALL,      /* a call record that is not whole */
 	CONSOLE_BAD_WIRE_LINE, /* a wire line that is cut off or fails its checksum */
+	CONSOLE_MAYBE_CALL,    /* no bytes: the text may be a record that has lost its start */
+	CONSOLE_REPEATED_CALL, /* no bytes: syslog has folded `call.repeats` more of a record */
 };
 
 /* What the host accepts. It is more than the firmware sends, FWTRACE_WIRE_PAYLOAD_MAX. */
@@ -27,6 +30,12 @@ struct wire_line {
 	size_t payload_size;
 };
 
+struct call_record {
+	uint64_t callee, caller;
+	unsigned int digits, caller_digits; /* as printed; the fast path sets only the first */
+	uint64_t repeats;
+};
+
 struct console_item {
 	enum console_kind kind;
 	uint64_t line; /* where the item starts, from 1 */
@@ -36,10 +45,7 @@ struct console_item {
 	/* How many of those bytes are a line ending. A late ending comes as a text item. */
 	size_t ending_size;
 	union {
-		struct {
-			uint64_t callee, caller;
-			unsigned int digits; /* of the callee, as printed */
-		} call;
+		struct call_record call;
 		const char *notice; /* the words, in lower case, one space apart */
 		struct wire_line wire_line;
 	};

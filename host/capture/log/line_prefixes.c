@@ -42,6 +42,24 @@ const char *line_prefix_skip(const char *text)
 	}
 }
 
+size_t line_without_spelt_ending(const char *text, size_t size)
+{
+	static const char *const spellings[] = { "#015", "#012", "^M",   "^J",
+						 "\\r",  "\\n",  "<CR>", "<LF>" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(spellings);) {
+		size_t length = strlen(spellings[i]);
+
+		if (size >= length && !memcmp(text + size - length, spellings[i], length)) {
+			size -= length;
+			i = 0;
+		} else {
+			i++;
+		}
+	}
+	return size;
+}
+
 static int emit_text(struct line_prefixes *prefixes, const char *bytes, size_t size)
 {
 	const struct console_item item = {
@@ -67,6 +85,8 @@ static int pass_start(struct line_prefixes *prefixes, enum after_start next)
 	size_t prefix_size = rest - clean, rest_size = strlen(rest) - (*rest != '\0');
 	bool is_prefix = prefix_size && !prefixes->unprefixed;
 
+	if (prefixes->after_record)
+		rest_size = line_without_spelt_ending(rest, rest_size);
 	prefixes->size = 0;
 	prefixes->start_passed = true;
 	if (!prefixes->after_record)
@@ -138,6 +158,8 @@ int line_prefixes_feed(struct line_prefixes *prefixes, const struct console_item
 {
 	if (item->kind == CONSOLE_TEXT)
 		return take_lines(prefixes, item);
+	if (!item->size)
+		return prefixes->emit(prefixes->ctx, item);
 
 	int err = prefixes->size ? pass_start(prefixes, RECORD) : 0;
 

@@ -9,6 +9,9 @@
 /* Skips what logs put before a message: timestamps, levels, syslog's header. */
 const char *line_prefix_skip(const char *text);
 
+/* The size of a line without an ending that a logger has spelt out, as in #015 or ^M. */
+size_t line_without_spelt_ending(const char *text, size_t size);
+
 /* A prefix is looked for in this many bytes at the start of a line. */
 #define LINE_PREFIX_MAX 120
 

@@ -5,13 +5,18 @@
 #include "base/text.h"
 #include "capture/dispatcher.h"
 #include "capture/log/dump_block.h"
-#include "capture/log/hex_dump.h"
+#include "capture/log/escaping.h"
+#include "capture/log/hex_unwrap.h"
+#include "capture/log/line_prefixes.h"
 #include "capture/log/sysrq_dump.h"
 
 /* An overlong line is cut in two, at a blank if there is one this close before its middle. */
 #define BLANK_REACH 64
 
 #define IHEX_SREC_DIGITS_MIN 24
+#define HEADING_LINES_MAX    8
+
+#define SYSLOG_REPEATS "message repeated "
 
 #define DRIVER_PREFIX  "coresight: "
 #define DRIVER_PROBING DRIVER_PREFIX "probing "
@@ -24,6 +29,7 @@ struct log_reader {
 	struct dump_reader *blocks;
 	struct sysrq_dump sysrq;
 	struct hex_dump hex;
+	struct hex_unwrap unwrap;
 
 	char line[HEX_LINE_MAX];
 	size_t line_size;
@@ -62,12 +68,27 @@ static void hint_at_objcopy(struct log_reader *log, const char *text)
 				text[0] == ':' ? "ihex" : "srec");
 }
 
+static void hint_at_escaping(struct log_reader *log, const char *text)
+{
+	const char *hint = log->line_number <= HEADING_LINES_MAX ? escaping_hint(text) : NULL;
+
+	if (hint)
+		dispatcher_hint(log->dispatcher, "%s", hint);
+}
+
+static int end_hex_dump(struct log_reader *log)
+{
+	int err = hex_unwrap_flush(&log->unwrap);
+
+	return err ? err : hex_dump_end(&log->hex);
+}
+
 static int begin_sysrq(struct log_reader *log)
 {
 	int err;
 
-	if ((err = sysrq_dump_cut(&log->sysrq, log->line_number)) ||
-	    (err = hex_dump_end(&log->hex)) || (err = dump_reader_finish(log->blocks)))
+	if ((err = sysrq_dump_cut(&log->sysrq, log->line_number)) || (err = end_hex_dump(log)) ||
+	    (err = dump_reader_finish(log->blocks)))
 		return err;
 	return sysrq_dump_begin(&log->sysrq, log->line_number);
 }
@@ -84,15 +105,27 @@ static int take_line(struct log_reader *log, size_t size)
 			     sysrq_dump_line(&log->sysrq, text + (end - text) + strspn(end, "- \t"),
 					     log->line_number);
 	}
-	if (log->sysrq.is_open)
+	if (log->sysrq.is_open) {
+		if (strstr(text, SYSLOG_REPEATS))
+			diag_note_at(
+				log->dispatcher->diag, log->dispatcher->info->name,
+				log->line_number,
+				"syslog has folded repeated lines of the dump, and they are lost");
 		return sysrq_dump_line(&log->sysrq, text, log->line_number);
+	}
 	sysrq_dump_observe(&log->sysrq, text);
 	keep_driver_message(log, text);
 	hint_at_objcopy(log, text);
+	hint_at_escaping(log, text);
 	/* Text between the lines of a dump block is no part of any trace. */
 	if (log->dispatcher->is_open && !log->hex.is_open)
 		return 0;
-	return hex_dump_line(&log->hex, text, log->line_number);
+	if (!options_describe_source(log->dispatcher->options))
+		return hex_dump_line(&log->hex, text, log->line_number);
+	text[line_without_spelt_ending(text, strlen(text))] = '\0';
+	/* Lines that syslog has folded are like those that hexdump folds. */
+	return hex_unwrap_line(&log->unwrap, strstr(text, SYSLOG_REPEATS) ? "*" : log->line,
+			       log->line_number);
 }
 
 static int take_half_line(struct log_reader *log)
@@ -160,6 +193,7 @@ static int take_wire_line(struct log_reader *log, const struct console_item *ite
 	if (!dump_reader_owns(item))
 		return 0;
 	if ((err = sysrq_dump_cut(&log->sysrq, item->line)) ||
+	    (err = hex_unwrap_flush(&log->unwrap)) ||
 	    (log->hex.is_open && (err = hex_dump_end(&log->hex))))
 		return err;
 	return dump_reader_item(log->blocks, item);
@@ -210,7 +244,7 @@ static int finish(struct log_reader *log)
 				"the log ends at \"%s\", so that unit may have hung the bus" :
 				"the firmware said \"%s\"",
 			log->driver_message);
-	return hex_dump_end(&log->hex);
+	return end_hex_dump(log);
 }
 
 int log_read(struct input *input, struct dispatcher *dispatcher)
@@ -222,6 +256,7 @@ int log_read(struct input *input, struct dispatcher *dispatcher)
 		.dispatcher = dispatcher,
 		.sysrq.dispatcher = dispatcher,
 		.hex.dispatcher = dispatcher,
+		.unwrap.dump = &log.hex,
 	};
 
 	if (!sink->buffers.begin)

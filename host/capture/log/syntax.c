@@ -15,7 +15,7 @@ struct reader {
 };
 
 /* A stray ESC must not hide the next item, so a '~' is skipped only as the last byte of a CSI. */
-static const char *skip_escapes(const char *p, const char *end)
+const char *syntax_skip_escapes(const char *p, const char *end)
 {
 	enum ansi_state state = ANSI_TEXT;
 
@@ -30,7 +30,7 @@ static int peek(struct reader *r)
 	const char *p = r->at;
 
 	if (unlikely(p < r->end && (!*p || *p == ANSI_ESC)))
-		p = skip_escapes(p, r->end);
+		p = syntax_skip_escapes(p, r->end);
 	if (p == r->end) {
 		r->ran_out = true;
 		return END;
@@ -49,12 +49,11 @@ static bool accept(struct reader *r, const char *expected)
 	return true;
 }
 
-/* A no-break space, which web pages and mail put in, counts as a blank. */
 static bool skip_blanks(struct reader *r)
 {
 	const char *from = r->at;
 
-	for (int c; (c = peek(r)) == ' ' || c == '\t' || c == 0xc2 || c == 0xa0;)
+	while (syntax_is_blank(peek(r)))
 		r->at = r->after;
 	return r->at != from;
 }

@@ -44,6 +44,15 @@ static void read_line(struct coreboot_log *log)
 	}
 }
 
+/* A quick test that most lines fail: "starting" has an S and a G, and the loader's message a V and
+ * an X. */
+static bool may_matter(char *line, size_t size)
+{
+	line[size] = '\0';
+	return strlen(line) < size || (strpbrk(line, "gG") && strpbrk(line, "sS")) ||
+	       (strpbrk(line, "vV") && strpbrk(line, "xX"));
+}
+
 /* If the line outgrows the buffer, only its end is kept. */
 static void add_to_line(struct coreboot_log *log, const char *text, size_t size)
 {
@@ -63,7 +72,8 @@ void coreboot_log_feed(struct coreboot_log *log, const char *text, size_t size)
 		add_to_line(log, text + at, length);
 		at += length;
 		if (at < size && log->line_size) {
-			read_line(log);
+			if (may_matter(log->line, log->line_size))
+				read_line(log);
 			log->line_size = 0;
 		}
 	}

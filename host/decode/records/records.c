@@ -2,6 +2,9 @@
 
 #include <ctype.h>
 
+/* The most calls that one of syslog's "message repeated" lines is expanded into. */
+#define REPEATS_MAX SMALLER_IF_FUZZING(1000000, 100)
+
 int records_open(struct records *records, struct stacks *stacks, struct resolver_images images)
 {
 	*records = (struct records){ .events = stacks->events };
@@ -89,6 +92,7 @@ static int read_image_notice(struct records *records, const struct console_item 
 	    (id && !build_id_parse(id, &notice.build_id)))
 		return damaged_notice(records, item);
 	notice.pointer_size = pointer_size;
+	notice.has_checksum = value_of(item->notice, FWTRACE_WIRE_KEY_SUM);
 	notice.big_endian =
 		order && !strncmp(order, FWTRACE_WIRE_ORDER_BIG, strlen(FWTRACE_WIRE_ORDER_BIG));
 
@@ -100,6 +104,14 @@ static int read_image_notice(struct records *records, const struct console_item 
 static bool starts_with_word(const char *text, const char *word)
 {
 	return strcspn(text, " ") == strlen(word) && !strncmp(text, word, strlen(word));
+}
+
+/* A kind that is not known, with the key of one that is, and with no checksum to vouch for it. */
+static bool has_damaged_kind(const char *notice)
+{
+	return !value_of(notice, FWTRACE_WIRE_KEY_SUM) &&
+	       (strstr(notice, FWTRACE_WIRE_KEY_HOOK "=") ||
+		strstr(notice, FWTRACE_WIRE_KEY_COUNT "="));
 }
 
 static int read_notice(struct records *records, const struct console_item *item)
@@ -118,7 +130,7 @@ static int read_notice(struct records *records, const struct console_item *item)
 	    starts_with_word(rest, FWTRACE_WIRE_NOTICE_RUNNING))
 		return read_image_notice(records, item, false);
 	if (!starts_with_word(rest, FWTRACE_WIRE_NOTICE_DROPPED))
-		return 0;
+		return has_damaged_kind(item->notice) ? damaged_notice(records, item) : 0;
 	if (!number_of(item->notice, FWTRACE_WIRE_KEY_COUNT, 10, &count))
 		return damaged_notice(records, item);
 	return report_gap(records, item, GAP_RECORDS_DROPPED, count);
@@ -132,13 +144,22 @@ int records_pass_text(const struct events *events, const struct console_item *it
 	return events_point(events, &(struct point){ POINT_TEXT, .text = text });
 }
 
-static int read_text_record(struct records *records, const struct console_item *item)
+static __attribute__((noinline)) int doubt_record(struct records *records,
+						  const struct console_item *item)
+{
+	int err = records_pass_text(records->events, item);
+
+	return err ? err : report_gap(records, item, GAP_RECORD_IN_DOUBT, 1);
+}
+
+static inline int read_text_record(struct records *records, const struct console_item *item)
 {
 	const struct call *call;
-	int err = resolver_call(records->resolver, item->call.callee, item->call.caller, &call);
+	int err =
+		resolver_text_call(records->resolver, item->call.callee, item->call.caller, &call);
 
 	if (unlikely(err))
-		return err;
+		return err == RESOLVER_IN_DOUBT ? doubt_record(records, item) : err;
 	if (unlikely(!call->callee->program->pointer_size))
 		call->callee->program->pointer_size = item->call.digits / 2;
 	records->coreboot.ramstage_running = true;
@@ -146,6 +167,32 @@ static int read_text_record(struct records *records, const struct console_item *
 	const struct log_text record = { item->bytes, item->size, item->ending_size, true };
 
 	return events_count(records->events, call, 1, &record);
+}
+
+static int expand_repeats(struct records *records, const struct console_item *item)
+{
+	uint64_t count = MIN(item->call.repeats, REPEATS_MAX), rest = item->call.repeats - count;
+	struct console_item record = *item;
+	int err = 0;
+
+	/* Each gets a line of its own where the log is written out again. */
+	record.bytes = "\n";
+	record.size = record.ending_size = 1;
+	while (!err && count--)
+		err = read_text_record(records, &record);
+	return err || !rest ? err : report_gap(records, item, GAP_RECORDS_FOLDED, rest);
+}
+
+/* Firmware may print "0x20000000(0x00001000)" too, so this counts only among text records. */
+static int read_maybe_call(struct records *records, const struct console_item *item)
+{
+	if (!resolver_may_be_caller(records->resolver, item->call.caller))
+		return 0;
+	if (resolver_has_text_records(records->resolver))
+		return report_gap(records, item, GAP_RECORD_CUT_OFF, 1);
+	if (!records->early_remnants++)
+		records->early_remnant_line = item->line;
+	return 0;
 }
 
 static void scan_for_load_offset(struct records *records, const struct console_item *item)
@@ -163,8 +210,12 @@ static __attribute__((noinline)) int read_other_item(struct records *records,
 		records->damaged_lines += item->kind != CONSOLE_WIRE_LINE;
 		return packed_feed(records->packed, item);
 	}
+	if (item->kind == CONSOLE_REPEATED_CALL)
+		return expand_repeats(records, item);
+	if (item->kind == CONSOLE_MAYBE_CALL)
+		return read_maybe_call(records, item);
 
-	int err = records_pass_text(records->events, item);
+	int err = item->size ? records_pass_text(records->events, item) : 0;
 
 	if (err)
 		return err;
@@ -193,5 +244,11 @@ int records_finish(struct records *records)
 {
 	int err = held_text_release(&records->text);
 
+	if (!err && records->early_remnants && resolver_has_text_records(records->resolver))
+		err = events_gap(records->events, NULL,
+				 (struct gap){ GAP_RECORD_CUT_OFF, records->early_remnant_line,
+					       records->early_remnants });
+	if (!err)
+		err = resolver_report_doubts(records->resolver);
 	return err ? err : packed_finish(records->packed);
 }

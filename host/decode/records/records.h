@@ -12,6 +12,8 @@ struct records {
 	struct resolver *resolver;
 	struct packed *packed;
 	uint64_t packed_lines, damaged_lines; /* good and bad R and C lines so far */
+	/* Text that may be a damaged record, from before the first whole one. */
+	uint64_t early_remnants, early_remnant_line;
 	struct coreboot_log coreboot;
 	struct held_text text;
 };

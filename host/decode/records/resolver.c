@@ -6,6 +6,7 @@
 #include "base/util.h"
 #include "decode/records/attribution.h"
 #include "decode/records/late_hooks.h"
+#include "decode/records/record_check.h"
 
 /* A direct-mapped cache comes first, as a uthash look-up would double the time for a record. */
 #define RECENT_BITS SMALLER_IF_FUZZING(14, 4)
@@ -38,6 +39,8 @@ struct resolver {
 	struct site *sites;
 	struct catalog *catalog;
 	struct stages stages;
+	struct record_check check;
+	bool has_text_records;
 	uint64_t guesses;
 };
 
@@ -77,8 +80,10 @@ int resolver_apply_notice(struct resolver *resolver, const struct image_notice *
 {
 	int changed = stages_apply_notice(&resolver->stages, notice);
 
-	if (changed)
+	if (changed) {
 		clear_cache(resolver);
+		record_check_notice(&resolver->check, &resolver->stages, notice);
+	}
 	return MIN(changed, 0);
 }
 
@@ -220,6 +225,62 @@ int resolver_call(struct resolver *resolver, uint64_t callee, uint64_t caller,
 		return resolve_slowly(resolver, callee, caller, call, slot);
 	*call = (*slot)->call;
 	return 0;
+}
+
+static __attribute__((noinline)) int resolve_text_slowly(struct resolver *resolver, uint64_t callee,
+							 uint64_t caller, const struct call **call,
+							 struct arc **slot)
+{
+	const struct arc_key key = { callee, caller };
+	struct arc *arc = *slot;
+
+	resolver->has_text_records = true;
+	if (!is_arc(arc, callee, caller))
+		HASH_FIND(hh, resolver->arcs, &key, sizeof(key), arc);
+	if (arc) {
+		*slot = arc;
+	} else {
+		int moved = record_check_hook(&resolver->check, &resolver->stages, callee, caller);
+
+		if (moved < 0)
+			return moved;
+		if (moved)
+			clear_cache(resolver);
+		if (record_check_doubts(&resolver->check, &resolver->stages, callee, caller))
+			return RESOLVER_IN_DOUBT;
+	}
+	return resolve_slowly(resolver, callee, caller, call, slot);
+}
+
+int resolver_text_call(struct resolver *resolver, uint64_t callee, uint64_t caller,
+		       const struct call **call)
+{
+	struct arc **slot = recent_slot(resolver, (struct arc_key){ callee, caller });
+
+	if (unlikely(!is_arc(*slot, callee, caller) || (*slot)->site))
+		return resolve_text_slowly(resolver, callee, caller, call, slot);
+	*call = (*slot)->call;
+	return 0;
+}
+
+bool resolver_has_text_records(const struct resolver *resolver)
+{
+	return resolver->has_text_records;
+}
+
+bool resolver_may_be_caller(struct resolver *resolver, uint64_t address)
+{
+	struct program_address linked;
+
+	/* The highest addresses are the exception returns of a Cortex-M. */
+	return !resolver->stages.images.given->mappings.count || address >> 8 == 0xffffff ||
+	       stages_locate(&resolver->stages, address, &linked) || !linked.program->image ||
+	       image_has_code_at(linked.program->image, linked.address);
+}
+
+int resolver_report_doubts(struct resolver *resolver)
+{
+	return record_check_finish(&resolver->check, resolver->stages.events);
 }
 
 int resolver_function(struct resolver *resolver, uint64_t address, struct function **function,

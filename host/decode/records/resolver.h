@@ -13,6 +13,7 @@ struct image_notice {
 	uint64_t hook;            /* the run-time address of __cyg_profile_func_enter */
 	unsigned int pointer_size;
 	bool big_endian;
+	bool has_checksum;
 	bool is_start; /* the image has just started; false if it was already running */
 	uint64_t line; /* of the log */
 };
@@ -37,6 +38,16 @@ void resolver_set_load_offset(struct resolver *resolver, uint64_t offset);
 /* The arguments of __cyg_profile_func_enter, as logged. Give records in the order of the log. */
 int resolver_call(struct resolver *resolver, uint64_t callee, uint64_t caller,
 		  const struct call **call);
+
+#define RESOLVER_IN_DOUBT 1
+/* The same for a record with no checksum: RESOLVER_IN_DOUBT if its caller is no call site. */
+int resolver_text_call(struct resolver *resolver, uint64_t callee, uint64_t caller,
+		       const struct call **call);
+bool resolver_has_text_records(const struct resolver *resolver);
+/* False if there is an image, and no image has code at this run-time address. */
+bool resolver_may_be_caller(struct resolver *resolver, uint64_t address);
+/* At the end of the log: reports the doubts about its first records. */
+int resolver_report_doubts(struct resolver *resolver);
 
 /* The function that holds a run-time address, and the line there. `line` may be NULL. */
 int resolver_function(struct resolver *resolver, uint64_t address, struct function **function,

@@ -108,7 +108,7 @@ static int on_item(void *ctx, const struct console_item *item)
 	watcher->bytes += item->size;
 	if (item->kind == CONSOLE_TEXT) {
 		take_text(watcher, item->bytes, item->size);
-	} else {
+	} else if (item->size) {
 		watcher->owes_cr = !item->ending_size;
 		watcher->owes_lf = item->bytes[item->size - 1] != '\n';
 	}

@@ -124,3 +124,26 @@ def test_lines_with_impossible_values_neither_crash_nor_hang():
         lines += [line, wire_line(rng.choice("RC"), at, noise)]
     result = run("fwtrace", "info", "-", input="".join(lines), timeout=60)
     assert "malformed records" in result.stderr
+
+
+def numbered(count, **fields):
+    return [ring_line(at & 0xffff, (F, 0), (1,), calls=at, time=at, **fields)
+            for at in range(count)]
+
+
+def test_an_overlap_longer_than_the_line_numbers():
+    lines = numbered(66000)
+    rows, notes = report(*lines[:65900], *lines[5:])
+    assert (rows["0x00001000"][0], notes) == (66000, "")
+
+
+def test_a_second_board_is_no_repeat():
+    ours, theirs = numbered(4), numbered(4, rate=5)
+    for at in 3, 1:
+        assert "a second board" in report(*ours, theirs[at])[1]
+
+
+def test_a_core_whose_last_line_is_damaged():
+    first, second = numbered(4), numbered(2, core=1)
+    _, notes = report(first[0], second[0], first[1], second[1].replace("}", "!}"), *first[2:])
+    assert "line 4: lines are damaged or missing" in notes

@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from support.live import PATIENCE, wait_for
-from support.project import run
+from support.project import BIN, run
 
 CALL = b"~0x00001001(0x00002001)\r\n"
 
@@ -208,3 +208,17 @@ def test_no_server(server, record):
 def test_wrong_calls(arguments, tmp_path):
     run("fwtrace", "record", *arguments.split(), status=2, cwd=tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("log, ending", [("-", "time"), ("-", "signal"), (None, "time")])
+def test_a_stalled_reader_does_not_keep_it_from_ending(log, ending, server, start, tmp_path):
+    process = start(BIN / "fwtrace", "record", "--tcp", server.listen().address,
+                    "-o", log or tmp_path / "log", *(("--time", 3) if ending == "time" else ()),
+                    stdout=subprocess.PIPE, stderr=subprocess.PIPE, pipesize=4096)
+    board = server.accept()
+    board.sendall(b"text that nobody reads\n" * 2000)
+    assert select.select([process.stdout], [], [], PATIENCE)[0]
+    if ending == "signal":
+        process.terminate()
+    assert process.wait(PATIENCE) == (1 if log else 0)
+    assert not log or b"its reader has stalled" in process.stderr.read()
