@@ -133,6 +133,8 @@ struct event_sink {
 	 * order and with times that mean nothing, which is much faster.
 	 */
 	bool totals_only;
+	/* Wants a text record although its caller is in doubt, as it makes no arc of it. */
+	bool takes_doubted_records;
 };
 
 #define SINK_CALL(sink, callback, ...) \

@@ -128,9 +128,11 @@ static int on_point(void *ctx, const struct point *point)
 
 struct event_sink dress_sink(struct dress *dress)
 {
-	return (struct event_sink){
-		.ctx = dress, .counted = on_counted, .enter = on_enter, .point = on_point
-	};
+	return (struct event_sink){ .takes_doubted_records = true,
+				    .ctx = dress,
+				    .counted = on_counted,
+				    .enter = on_enter,
+				    .point = on_point };
 }
 
 void dress_free(struct dress *dress)

@@ -147,9 +147,15 @@ int records_pass_text(const struct events *events, const struct console_item *it
 static __attribute__((noinline)) int doubt_record(struct records *records,
 						  const struct console_item *item)
 {
-	int err = records_pass_text(records->events, item);
+	const struct log_text record = { item->bytes, item->size, item->ending_size, true };
+	bool is_wanted = records->events->sink->takes_doubted_records;
+	const struct call *call;
+	int err = report_gap(records, item, GAP_RECORD_IN_DOUBT, !is_wanted);
 
-	return err ? err : report_gap(records, item, GAP_RECORD_IN_DOUBT, 1);
+	if (err || !is_wanted)
+		return err ? err : records_pass_text(records->events, item);
+	err = resolver_call(records->resolver, item->call.callee, item->call.caller, &call);
+	return err ? err : events_count(records->events, call, 1, &record);
 }
 
 static inline int read_text_record(struct records *records, const struct console_item *item)
