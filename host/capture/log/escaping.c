@@ -20,12 +20,13 @@ static size_t unescape_json(const char *text, char *c)
 
 static size_t unescape_xml(const char *text, char *c)
 {
-	static const char *const entities[] = { "&&amp;", "<&lt;", ">&gt;", "\"&quot;", "'&apos;" };
+	static const char *const entities[] = { "&amp;", "&lt;", "&gt;", "&quot;", "&apos;" };
+	static const char characters[] = "&<>\"'";
 
 	for (size_t i = 0; i < ARRAY_SIZE(entities); i++) {
-		if (!strncmp(text, entities[i] + 1, strlen(entities[i] + 1))) {
-			*c = entities[i][0];
-			return strlen(entities[i] + 1);
+		if (!strncmp(text, entities[i], strlen(entities[i]))) {
+			*c = characters[i];
+			return strlen(entities[i]);
 		}
 	}
 	if (strncmp(text, "&#", 2))
