@@ -1,7 +1,6 @@
 /* ETE: the ETMv4 driver, with each register offset turned into a system register. */
 #include "coresight_driver.h"
 #include "coresight_etm4.h"
-#include "coresight_trbe.h"
 
 #ifdef CORESIGHT_SYSTEM_REGISTERS
 
@@ -74,10 +73,17 @@ static void ete_write(unsigned int offset, uintptr_t value)
  */
 static bool is_kept_by_el3(struct coresight *cs)
 {
-	const struct coresight_driver *sink = cs->path->sink.driver;
-	bool sink_is_trbe = sink && sink->read;
+	const struct coresight_unit *sink = &cs->path->sink;
 
-	return sink_is_trbe && coresight_trbe_exists() && coresight_trbe_check_owner(cs);
+	if (!sink->driver || !sink->driver->read) /* not TRBE */
+		return false;
+	cs->unit = sink;
+	sink->driver->open(cs);
+	cs->unit = &cs->path->source;
+	/* Any other failure comes again when the session opens the sink. */
+	if (cs->failure.error != CORESIGHT_ERR_OWNED)
+		cs->failure.error = 0;
+	return cs->failure.error;
 }
 
 static void ete_open(struct coresight *cs)

@@ -28,7 +28,8 @@ static const char *const messages[] = {
 	[-CORESIGHT_ERR_EMPTY] = "there is no capture to dump",
 	[-CORESIGHT_ERR_BAD_READ] = "the buffer gave invalid words, whose lines were left out",
 	[-CORESIGHT_ERR_NO_TRACE] = "the trace is not what the code must give",
-	[-CORESIGHT_ERR_CLOCK_LOST] = "the trace ends early: its clock was turned off",
+	[-CORESIGHT_ERR_CLOCK_LOST] =
+		"the trace ends early: its clock was turned off, as by a debug probe that disconnects",
 	[-CORESIGHT_ERR_ERRATUM] = "this revision does not work",
 	[-CORESIGHT_ERR_OVERFLOW] = "its FIFO overflowed: trace is missing, at unknown places",
 };

@@ -9,10 +9,20 @@ static bool clock_is_on(const struct coresight_clock *clock)
 	       (coresight_mmio_read32(clock->address) & clock->mask) == clock->value;
 }
 
-static bool set_clock(const struct coresight_clock *clock)
+static int fail_at_clock(struct coresight *cs, const struct coresight_clock *clock, int error)
+{
+	cs->failure.detail = NULL;
+	cs->failure.unit = clock->name;
+	cs->failure.address = clock->address;
+	return cs->failure.error = error;
+}
+
+static int enable_clock(struct coresight *cs, const struct coresight_clock *clock)
 {
 	uint32_t value = clock->value;
 
+	if (cs->announce)
+		cs->announce(cs, clock->name, clock->address);
 	if (clock->action == CORESIGHT_CLOCK_SET)
 		value |= coresight_mmio_read32(clock->address) & ~clock->mask;
 	if (clock->action != CORESIGHT_CLOCK_EXPECT)
@@ -20,26 +30,9 @@ static bool set_clock(const struct coresight_clock *clock)
 	for (unsigned int n = 0; n < CORESIGHT_POLL_LIMIT; n++) {
 		coresight_barrier();
 		if (clock_is_on(clock))
-			return true;
+			return 0;
 	}
-	return false;
-}
-
-static void fail_at_clock(struct coresight *cs, const struct coresight_clock *clock, int error,
-			  const char *detail)
-{
-	coresight_fail(cs, error, detail);
-	cs->failure.unit = clock->name;
-	cs->failure.address = clock->address;
-}
-
-static int enable_clock(struct coresight *cs, const struct coresight_clock *clock)
-{
-	if (cs->announce)
-		cs->announce(cs, clock->name, clock->address);
-	if (!set_clock(clock))
-		fail_at_clock(cs, clock, CORESIGHT_ERR_CLOCK, NULL);
-	return cs->failure.error;
+	return fail_at_clock(cs, clock, CORESIGHT_ERR_CLOCK);
 }
 
 int coresight_enable_clocks(struct coresight *cs)
@@ -50,16 +43,15 @@ int coresight_enable_clocks(struct coresight *cs)
 }
 
 /* The generator is left running, since other software may count on it too. */
-static int start_timestamps(struct coresight *cs)
+static void start_timestamps(struct coresight *cs)
 {
-	const struct coresight_clock generator = { "timestamp generator",
-						   cs->path->timestamp_generator,
-						   TIMESTAMP_CNTCR_EN, TIMESTAMP_CNTCR_EN,
-						   CORESIGHT_CLOCK_SET };
+	uintptr_t control = cs->path->timestamp_generator;
 
-	return cs->options.flags & CORESIGHT_TIMESTAMPS && generator.address ?
-		       enable_clock(cs, &generator) :
-		       0;
+	if (!(cs->options.flags & CORESIGHT_TIMESTAMPS) || !control)
+		return;
+	if (cs->announce)
+		cs->announce(cs, "timestamp generator", control);
+	coresight_mmio_write32(control, coresight_mmio_read32(control) | TIMESTAMP_CNTCR_EN);
 }
 
 /*
@@ -68,16 +60,15 @@ static int start_timestamps(struct coresight *cs)
  */
 static void restore_clocks(struct coresight *cs)
 {
-	for (size_t n = 0; n < cs->path->clock_count; n++) {
-		const struct coresight_clock *clock = &cs->path->clocks[n];
+	const struct coresight_clock *clock = cs->path->clocks;
+	size_t left = cs->path->clock_count;
 
-		if (clock_is_on(clock))
-			continue;
-		if (!coresight_enable_clocks(cs))
-			fail_at_clock(cs, clock, CORESIGHT_ERR_CLOCK_LOST,
-				      "a debug probe does that as it disconnects");
-		return;
+	while (left && clock_is_on(clock)) {
+		left--;
+		clock++;
 	}
+	if (left && !coresight_enable_clocks(cs))
+		fail_at_clock(cs, clock, CORESIGHT_ERR_CLOCK_LOST);
 }
 
 int coresight_check_options(struct coresight *cs)
@@ -162,8 +153,9 @@ static void start_path(struct coresight *cs)
 	const struct coresight_path *path = cs->path;
 	size_t first_link;
 
-	if (coresight_check_options(cs) || start_timestamps(cs) || coresight_open_sink(cs))
+	if (coresight_check_options(cs) || coresight_open_sink(cs))
 		return;
+	start_timestamps(cs);
 	start_unit(cs, &path->sink);
 	first_link = start_links(cs);
 	if (!cs->failure.error && !start_unit(cs, &path->source)) {

@@ -1,6 +1,5 @@
 /* The Trace Buffer Extension, which stores raw ETE bytes in memory: Arm DDI 0487, part D6. */
 #include "coresight_buffer.h"
-#include "coresight_trbe.h"
 
 #ifdef CORESIGHT_SYSTEM_REGISTERS
 
@@ -14,6 +13,8 @@
 #define TRBSR_ABORT          (1u << 18)
 #define TRBSR_WRAPPED        (1u << 20)
 #define TRBSR_CLASS          (0x3fu << 26)
+#define TRBIDR_EL1           "S3_0_C9_C11_7"
+#define TRBIDR_OWNED         (1u << 4)
 
 #define MIDR_A510_R0P1 0x410fd461u
 
@@ -41,10 +42,10 @@ static void trbe_open(struct coresight *cs)
 {
 	size_t size = cs->capture.capacity = cs->path->buffer_size;
 
-	if (!coresight_trbe_exists())
+	if (!(CORESIGHT_MRS("id_aa64dfr0_el1") >> 44 & 0xf))
 		coresight_fail(cs, CORESIGHT_ERR_ABSENT, NULL);
-	else if (coresight_trbe_check_owner(cs))
-		return;
+	else if (CORESIGHT_MRS(TRBIDR_EL1) & TRBIDR_OWNED)
+		coresight_fail(cs, CORESIGHT_ERR_OWNED, "a higher exception level");
 	else if (((uint32_t)CORESIGHT_MRS("midr_el1") | 1) == MIDR_A510_R0P1) /* or r0p0 */
 		coresight_fail(cs, CORESIGHT_ERR_ERRATUM, "Cortex-A510 erratum 1902691");
 	else if (!size || ((uintptr_t)cs->path->buffer | size) % PAGE_SIZE)
