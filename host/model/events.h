@@ -7,6 +7,7 @@
 #include "image/address_map.h"
 #include "model/catalog.h"
 #include "model/instruction_trace.h"
+#include "model/kernel.h"
 
 enum cost_unit {
 	UNIT_NONE, /* calls were only counted */
@@ -76,6 +77,7 @@ enum point_kind {
 	POINT_CRASH,
 	POINT_BOOT,
 	POINT_UNTRACED,
+	POINT_KERNEL,
 	/*
 	 * With no core: any piece of the log but a record that was used, in the order of the log.
 	 * With a core: one whole line without its ending, at the time when that core printed it.
@@ -93,6 +95,7 @@ struct point {
 		struct crash crash;
 		struct boot boot;
 		struct untraced untraced;
+		struct kernel_event kernel;
 		struct log_text text;
 	};
 };

@@ -17,6 +17,11 @@ void stacks_free(struct stacks *stacks)
 		free(stacks->cores.items[i]->interrupted.items);
 		free(stacks->cores.items[i]);
 	}
+	for (size_t i = 0; i < stacks->objects.count; i++) {
+		free(stacks->objects.items[i]->name);
+		free(stacks->objects.items[i]);
+	}
+	free(stacks->objects.items);
 	free(stacks->tracks.items);
 	free(stacks->cores.items);
 }
@@ -56,7 +61,6 @@ static int find_track(struct core *core, enum track_kind kind, uint64_t key, con
 
 		if (track->key == key && track->kind == kind &&
 		    (track->core == core || (may_migrate && !track->core->keeps_its_tasks))) {
-			track->core = core;
 			*found = track;
 			return name_track(track, name);
 		}
@@ -265,10 +269,20 @@ int stacks_switch_task(struct core *core, uint64_t key, const char *name)
 
 	if (err)
 		return err;
+	track->core = core;
 	if (!core->interrupted.count)
 		return switch_to(core, track);
 	core->interrupted.items[0] = track;
 	return 0;
+}
+
+int stacks_task(struct core *core, uint64_t key, const char *name, const struct track **task)
+{
+	struct track *track = NULL;
+	int err = find_track(core, TRACK_TASK, key, name, &track);
+
+	*task = track;
+	return err;
 }
 
 int stacks_break(struct core *core)

@@ -116,6 +116,7 @@ struct stacks {
 	uint32_t first_track_id; /* keeps IDs apart where two sets of stacks feed one sink */
 	ARRAY(struct core *) cores;
 	ARRAY(struct track *) tracks;
+	ARRAY(struct kernel_object *) objects;
 };
 
 /* The key of the task that each core starts in, which is called "main". */
@@ -194,6 +195,17 @@ int stacks_resume(struct core *core);
  * renames the task.
  */
 int stacks_switch_task(struct core *core, uint64_t key, const char *name);
+
+/* Finds, adds or renames a task as stacks_switch_task() does, but does not switch to it. */
+int stacks_task(struct core *core, uint64_t key, const char *name, const struct track **task);
+/*
+ * Finds or adds the object with that key and kind. OBJECT_UNKNOWN matches the newest of any kind.
+ * `name` may be NULL; it is copied, and a later one renames the object.
+ */
+int stacks_object(struct stacks *stacks, uint64_t key, enum object_kind kind, const char *name,
+		  const struct kernel_object **found);
+/* Reports what the core's current track does now. */
+int stacks_kernel_event(const struct core *core, struct kernel_event event);
 
 /* Closes all that is open on a core and leaves its interrupts: nothing is joined across this. */
 int stacks_break(struct core *core);

@@ -234,6 +234,13 @@ static int forward_point(struct filter *filter, const struct point *original)
 	point.core = &filter->latest->core;
 	if (unknown && !(filter_match_of(filter, unknown) & MATCH_KEPT))
 		point.crash.unknown_function = NULL;
+	if (point.kind == POINT_KERNEL && point.kernel.task) {
+		struct mirrored_track *task = mirror_track(&filter->mirror, point.kernel.task);
+
+		if (!task || mirror_name(task))
+			return ERR_MEMORY;
+		point.kernel.task = &task->track;
+	}
 	return events_point(&filter->events, &point);
 }
 
