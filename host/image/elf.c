@@ -215,6 +215,75 @@ static int read_symbols(struct image *image)
 	return symbols_find_functions(image);
 }
 
+bool image_find_data(const struct image *image, const char *name, uint64_t *address)
+{
+	Elf *elf = image->internal->file.elf ? debug_elf(image) : NULL;
+	GElf_Shdr header;
+	GElf_Sym symbol;
+	Elf_Scn *table = elf ? find_section(elf, SHT_SYMTAB, &header) : NULL;
+	Elf_Data *data = table ? elf_getdata(table, NULL) : NULL;
+
+	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++) {
+		const char *found = elf_strptr(elf, header.sh_link, symbol.st_name);
+
+		if (found && symbol.st_shndx != SHN_UNDEF && !strcmp(found, name)) {
+			*address = symbol.st_value;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Reads a build ID note that starts at an address. */
+static bool parse_build_id_note(const struct image *image, uint64_t address, struct build_id *id)
+{
+	const size_t head_size = sizeof(Elf32_Nhdr) + sizeof(ELF_NOTE_GNU);
+	size_t available;
+	const uint8_t *note = image_code(image, address, &available);
+
+	if (!note || available < head_size)
+		return false;
+
+	size_t size = read_uint(note + 4, 4, image->big_endian);
+
+	if (read_uint(note, 4, image->big_endian) != sizeof(ELF_NOTE_GNU) ||
+	    read_uint(note + 8, 4, image->big_endian) != NT_GNU_BUILD_ID ||
+	    memcmp(note + sizeof(Elf32_Nhdr), ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) != 0 || !size ||
+	    size > available - head_size)
+		return false;
+	id->size = MIN(size, BUILD_ID_MAX);
+	memcpy(id->bytes, note + head_size, id->size);
+	return true;
+}
+
+/*
+ * A linker script may put the note inside .text, where no header points to it. An image that is
+ * embedded in this one may have a note too, so a search counts only if it finds just one.
+ */
+static void find_build_id_in_code(struct image *image)
+{
+	struct build_id id = { 0 };
+	unsigned int found = 0;
+	uint64_t start;
+
+	if (image_find_data(image, "__build_id_start", &start) &&
+	    parse_build_id_note(image, start, &image->build_id))
+		return;
+	for (size_t i = 0; i < image->segment_count; i++) {
+		const struct image_segment *segment = &image->segments[i];
+		const uint8_t *at = segment->bytes, *end = at + segment->size;
+
+		for (; segment->executable &&
+		       (at = memmem(at, end - at, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)));
+		     at++)
+			found += parse_build_id_note(
+				image,
+				segment->address + (at - segment->bytes) - sizeof(Elf32_Nhdr), &id);
+	}
+	if (found == 1)
+		image->build_id = id;
+}
+
 static void read_build_id(struct image *image)
 {
 	const void *bytes;
@@ -283,6 +352,8 @@ static int read_image(struct image *image, const struct elf_options *options, st
 
 	if (!err && (overlays_find(image, options) || read_segments(image) || read_symbols(image)))
 		return diag_no_memory(diag);
+	if (!err && !image->build_id.size)
+		find_build_id_in_code(image);
 	return err;
 }
 

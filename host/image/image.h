@@ -94,6 +94,8 @@ bool image_has_code_at(const struct image *image, uint64_t address);
 const struct symbol *image_function_at(const struct image *image, uint64_t address);
 /* The address of any code symbol, aliases included. */
 bool image_find_symbol(const struct image *image, const char *name, uint64_t *address);
+/* The same for any symbol of an ELF, such as a variable. It searches the whole table. */
+bool image_find_data(const struct image *image, const char *name, uint64_t *address);
 
 enum image_contents {
 	CONTENTS_UNKNOWN,

@@ -20,8 +20,10 @@ struct program {
 	struct build_id build_id;
 	unsigned int pointer_size; /* 0 until known */
 	bool big_endian;
-	char *name;    /* as a stage: after its image, else its build ID, else its number */
-	bool is_stage; /* a notice said that it runs; a library is not one */
+	char *name;          /* as a stage: after its image, else its build ID, else its number */
+	bool is_stage;       /* a notice said that it runs; a library is not one */
+	bool was_relocated;  /* the log shows it at more than one address, or a loader moved it */
+	uint64_t first_hook; /* where its first notice had the entry hook */
 	/* With neither image nor build ID, this tells stages apart. It is made from a notice. */
 	uint64_t fingerprint;
 };

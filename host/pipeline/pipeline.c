@@ -2,13 +2,15 @@
 
 #include "capture/log/dump_block.h"
 #include "capture/log/line_prefixes.h"
-#include "decode/records/records.h"
+#include "decode/records/lookahead.h"
+#include "decode/records/stages.h"
 
 /* The decoders of one capture. */
 struct run {
 	struct pipeline *pipeline;
 	struct line_prefixes prefixes;
 	struct records records;
+	struct lookahead lookahead;
 	struct trace_reader *execution;
 	struct flow_sink flow; /* the execution reader's, or an empty one that only counts */
 	bool has_both_sources;
@@ -72,7 +74,7 @@ static bool is_damaged_record_line(const struct run *run, const struct console_i
 		       source == SOURCE_RECORDS && !is_dump_stream(item->wire_line.stream);
 }
 
-static int on_console_item(void *ctx, const struct console_item *item)
+static inline int decode_item(void *ctx, const struct console_item *item)
 {
 	struct run *run = ctx;
 
@@ -96,6 +98,23 @@ static int on_console_item(void *ctx, const struct console_item *item)
 		return 0;
 	}
 	return records_feed(&run->records, item);
+}
+
+/* A record chooses the source kind when it comes, even if it is held back. */
+static __attribute__((noinline)) int look_ahead(struct run *run, const struct console_item *item)
+{
+	if (records_is_record(item))
+		may_use(run, SOURCE_RECORDS);
+	return run->pipeline->source == SOURCE_TRACE ? decode_item(run, item) :
+						       lookahead_feed(&run->lookahead, item);
+}
+
+static int on_console_item(void *ctx, const struct console_item *item)
+{
+	struct run *run = ctx;
+
+	return unlikely(run->lookahead.stages->undecided) ? look_ahead(run, item) :
+							    decode_item(run, item);
 }
 
 static int on_prefixed_item(void *ctx, const struct console_item *item)
@@ -204,13 +223,18 @@ static int open_run(struct run *run, const char *name)
 
 	int err = records_open(&run->records, &pipeline->stacks, images);
 
-	return err ? err :
-		     trace_reader_new(&pipeline->stacks, &options->execution, &run->execution);
+	if (err)
+		return err;
+	run->lookahead = (struct lookahead){ .stages = resolver_stages(run->records.resolver),
+					     .emit = decode_item,
+					     .ctx = run };
+	return trace_reader_new(&pipeline->stacks, &options->execution, &run->execution);
 }
 
 static void close_run(struct run *run)
 {
 	trace_reader_free(run->execution);
+	lookahead_free(&run->lookahead);
 	records_close(&run->records);
 }
 
@@ -219,8 +243,10 @@ static int finish_log(struct run *run)
 	struct pipeline *pipeline = run->pipeline;
 	const struct capture_info *info = &pipeline->trace.info;
 	const struct gap gap = { GAP_DUMP_UNREADABLE, info->unread_dump_line, 0 };
-	int err = records_finish(&run->records);
+	int err = lookahead_finish(&run->lookahead);
 
+	if (!err)
+		err = records_finish(&run->records);
 	/* The dumps of a log do not matter when its calls are taken from its records. */
 	if (err || !gap.line || (pipeline->source == SOURCE_RECORDS && info->buffers))
 		return err;

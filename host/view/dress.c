@@ -66,6 +66,30 @@ static int format_call(struct dress *dress, const struct call *call)
 	return fclose(file) ? ERR_MEMORY : 0;
 }
 
+/* The first stage is named only when a second one follows, since the log is written as it is read.
+ */
+static int put_stage(struct dress *dress, const struct program *stage)
+{
+	const struct program *last = dress->stage;
+
+	dress->stage = stage;
+	if (!last)
+		return 0;
+	if (put(dress, "\n", dress->in_line) || dress_flush(dress))
+		return ERR_IO;
+	dress->in_line = dress->after_call = false;
+	escape_line_between(dress->file, "== stage ", stage->name, "");
+	escape_line_between(dress->file, ", after ", last->name, "\n");
+	return 0;
+}
+
+static inline int note_stage(struct dress *dress, const struct call *call)
+{
+	return likely(call->callee->program == dress->stage || !call->callee->program->is_stage) ?
+		       0 :
+		       put_stage(dress, call->callee->program);
+}
+
 static inline int put_call(struct dress *dress, const struct call *call)
 {
 	if (unlikely(call->id >= dress->calls.capacity || !dress->calls.items[call->id].text) &&
@@ -78,7 +102,7 @@ static inline int put_call(struct dress *dress, const struct call *call)
 static int put_line(struct dress *dress, const struct call *call, uint64_t count)
 {
 	char ending[40] = "\n";
-	int err = put(dress, "\n", dress->in_line);
+	int err = note_stage(dress, call) ?: put(dress, "\n", dress->in_line);
 
 	dress->in_line = dress->after_call = false;
 	if (count != 1)
@@ -96,9 +120,11 @@ static int on_counted(void *ctx, const struct call *call, uint64_t count,
 	if (!record)
 		return put_line(dress, call, count);
 
-	/* Two records with nothing between them would run together. */
-	int err = unlikely(dress->after_call) ? put(dress, "\n", 1) : 0;
+	int err = note_stage(dress, call);
 
+	/* Two records with nothing between them would run together. */
+	if (!err && unlikely(dress->after_call))
+		err = put(dress, "\n", 1);
 	dress->in_line = dress->after_call = !record->ending_size;
 	if (!err)
 		err = put_call(dress, call);

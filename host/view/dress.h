@@ -11,6 +11,7 @@ struct dress {
 	bool with_names;
 
 	ARRAY(struct dressed_call) calls; /* each call's text, by ID */
+	const struct program *stage;      /* of the last call */
 	bool after_call, in_line;         /* the output ends in a call; it ends in mid-line */
 	size_t used;
 	char buffer[65536];

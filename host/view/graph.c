@@ -70,8 +70,14 @@ static void write_node(const struct drawing *drawing, const struct graph_node *n
 {
 	FILE *file = drawing->file;
 	double warmth = heat(drawing, node->weight);
+	const char *stage = catalog_stage_name(drawing->graph->profile->catalog, node->function);
 
 	fprintf(file, "\tf%" PRIu32 " [label=\"", node->function->id);
+	if (stage) {
+		fputc('[', file);
+		escape_dot(file, stage);
+		fputs("]\\n", file);
+	}
 	escape_dot(file, node->function->name);
 	if (node->cost->calls)
 		fprintf(file, "%s%" PRIu64 "×", drawing->has_hubs ? "  " : "\\n",
@@ -180,6 +186,10 @@ void graph_write_json(FILE *file, const struct call_graph *graph)
 		json_begin(&json, NULL, '{', JSON_INLINE);
 		json_string(&json, "caller", edge->caller->function->name);
 		json_string(&json, "callee", edge->callee->function->name);
+		if (graph->profile->catalog->has_stages) {
+			json_string(&json, "caller_stage", edge->caller->function->program->name);
+			json_string(&json, "callee_stage", edge->callee->function->program->name);
+		}
 		json_number(&json, "calls", edge->calls);
 		if (unit) {
 			json_number(&json, "total", edge->total);

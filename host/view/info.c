@@ -28,9 +28,10 @@ static size_t count_arcs(const struct profile *profile)
 	return count;
 }
 
-static bool is_identified(const struct program *program)
+static bool is_listed(const struct catalog *catalog, const struct program *program)
 {
-	return program->image || program->build_id.size;
+	return program->image || program->build_id.size ||
+	       (catalog->has_stages && program->is_stage);
 }
 
 static void write_programs(FILE *file, const struct catalog *catalog)
@@ -40,12 +41,14 @@ static void write_programs(FILE *file, const struct catalog *catalog)
 	for (size_t i = 0; i < catalog->programs.count; i++) {
 		const struct program *program = catalog->programs.items[i];
 
-		if (!is_identified(program))
+		if (!is_listed(catalog, program))
 			continue;
 		fprintf(file, LABEL, "image");
 		escape_line(file, program->image ? program->image->path : "not given");
 		if (program->build_id.size)
 			fprintf(file, ", build ID %s", build_id_format(&program->build_id, id));
+		if (catalog->has_stages && program->is_stage)
+			escape_line_between(file, ", stage ", program->name, "");
 		fputc('\n', file);
 	}
 }
@@ -133,12 +136,14 @@ static void write_json_programs(struct json *json, const struct catalog *catalog
 	for (size_t i = 0; i < catalog->programs.count; i++) {
 		const struct program *program = catalog->programs.items[i];
 
-		if (!is_identified(program))
+		if (!is_listed(catalog, program))
 			continue;
 		json_begin(json, NULL, '{', JSON_INLINE);
 		json_string(json, "build_id", build_id_format(&program->build_id, id));
 		if (program->image)
 			json_string(json, "path", program->image->path);
+		if (catalog->has_stages && program->is_stage)
+			json_string(json, "stage", program->name);
 		json_end(json);
 	}
 	json_end(json);

@@ -89,5 +89,5 @@ def test_coreboot_graph(corpus, tmp_path):
     arguments = ["--symbols", folder / "ramstage.sym", folder / "boot.log"]
     assert graph_arcs(*arguments) == expected
     assert (info(*arguments)["calls"], info(*arguments)["arcs"]) == (9230, 964)
-    run("fwtrace", "graph", "-o", tmp_path / "boot.svg", *arguments)
+    run("fwtrace", "graph", "--whole", "-o", tmp_path / "boot.svg", *arguments)
     assert "pci_scan_bus" in (tmp_path / "boot.svg").read_text()

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support.calls import Stage
+from support.calls import Stage, record
 from support.project import run
 
 
@@ -72,3 +72,59 @@ def test_the_filter(boot):
                 if row["calls"]] == [("loader", 2)]
     assert "matches --stage 'other'" in run("fwtrace", "report", "--stage", "other", *boot.images,
                                             boot.log, status=1).stderr
+
+
+def test_info_and_graph(boot):
+    assert [image["stage"] for image in boot.json("info")["images"]] == ["loader", "kernel"]
+    assert boot.json("info", "--stage", "kernel")["calls"] == 6
+    assert {edge["callee_stage"]: edge["calls"] for edge in boot.json("graph")} == {
+        "loader": 2, "kernel": 6}
+    assert r'"[kernel]\nwork' in boot.text("graph")
+
+
+def test_tree_and_flame(boot):
+    assert [row["stage"] for row in boot.json("tree") if row["kind"] == "stage"] == [
+        "loader", "kernel"] * 2
+    assert boot.text("flame", "--folded").splitlines() == [
+        "[stage loader];_start;work 2", "[stage kernel];_start;work 6"]
+    assert boot.text("flame", "--folded", "--stage", "loader") == "[stage loader];_start;work 2\n"
+
+
+def test_diff_pairs_within_a_stage(boot, tmp_path):
+    new = tmp_path / "new.log"
+    new.write_text(boot.log.read_text() + boot.kernel.call())
+    rows = json.loads(run("fwtrace", "diff", "--json", *boot.images, boot.log, new).stdout)
+    assert {row["stage"]: (row["old"]["calls"], row["new"]["calls"]) for row in rows
+            if row["function"] == "work"} == {"loader": (2, 2), "kernel": (6, 7)}
+
+
+def test_callgrind_and_log2dress(boot):
+    assert "work [loader " in boot.text("callgrind") and "work [kernel " in boot.text("callgrind")
+    assert "work [kernel " not in boot.text("callgrind", "--stage", "loader")
+    assert "\n== stage kernel, after loader\n" in run("log2dress", *boot.images, boot.log).stdout
+
+
+@pytest.mark.parametrize("view", [["report"], ["info"], ["tree"], ["graph"], ["flame", "--folded"]])
+def test_one_stage_that_boots_twice_is_not_named(boot, tmp_path, view):
+    log = tmp_path / "log"
+    log.write_text(2 * (boot.loader.notice() + boot.loader.call()))
+    assert "stage" not in run("fwtrace", *view, "-e", "loader.elf", "-", input=log.read_text(),
+                              cwd=boot.log.parent).stdout
+
+
+def test_a_large_picture_keeps_the_heaviest_functions_and_their_paths(tmp_path):
+    """Function n calls 2n and 2n + 1, and the last is called most."""
+    (tmp_path / "sym").write_text("".join(f"{n << 8:08x} 00000100 T f{n}\n" for n in range(1, 128)))
+    (tmp_path / "log").write_text("".join(record(n << 8, (n // 2 << 8) + 8)
+                                          for n in [*range(2, 128), 127]))
+
+    def draw(name, *options):
+        done = run("fwtrace", "graph", "--symbols", "sym", "-o", name, *options, "log",
+                   cwd=tmp_path)
+        return (tmp_path / name).read_text(), done.stderr
+
+    picture, note = draw("a.svg")
+    assert picture.count('class="node"') == 60 and "60 of 127" in note and "--whole" in note
+    assert all(f">f{n}<" in picture for n in (127, 63, 31, 15, 7, 3, 1))
+    assert draw("a.svg", "--whole")[0].count('class="node"') == 127
+    assert draw("a.dot")[0].count(" -> ") == 126

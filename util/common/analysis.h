@@ -45,8 +45,9 @@ int analysis_profile(struct analysis_needs needs, int count, char **captures,
 
 /* The options that choose a part of a capture. A view of instructions takes only the second group.
  */
-extern const struct cli_option call_filter_options[], instruction_filter_options[];
-#define FILTER_OPTION_GROUPS call_filter_options, instruction_filter_options
+extern const struct cli_option call_filter_options[], stage_filter_options[],
+	instruction_filter_options[];
+#define FILTER_OPTION_GROUPS call_filter_options, stage_filter_options, instruction_filter_options
 
 extern struct selection filter_selection;
 

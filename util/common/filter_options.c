@@ -59,6 +59,10 @@ const struct cli_option call_filter_options[] = {
 	  cli_set_string, &filter_selection.span },
 	{ "task", 0, "PATTERN", "only these tasks and interrupts; repeatable", add_pattern,
 	  KIND(PATTERN_TASK) },
+	{ 0 },
+};
+
+const struct cli_option stage_filter_options[] = {
 	{ "stage", 0, "PATTERN", "only these boot stages; repeatable", add_pattern,
 	  KIND(PATTERN_STAGE) },
 	{ 0 },

@@ -75,6 +75,11 @@ static int write_files(const struct profile *profile, const struct pipeline *pip
 				     describe(programs[i], id));
 		if (!err)
 			gmon_note_missing_text(programs[i]->image, paths[i], &cli_diag);
+		if (!err && !programs[i]->image && programs[i]->was_relocated)
+			diag_note(
+				&cli_diag,
+				"%s: the firmware was relocated, so gprof may not find these addresses in its ELF; give the ELF with -e",
+				paths[i]);
 		free(paths[i]);
 	}
 	return err;

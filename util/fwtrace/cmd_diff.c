@@ -111,8 +111,9 @@ static int check_limit(struct comparison *comparison)
 			i ? &comparison->changes.items[i - 1] : &comparison->whole;
 
 		if (change_exceeds(comparison, change, limit) && regressions++ < REGRESSIONS_LISTED)
-			diag_summary(&cli_diag, "over the limit of %g%%: %s: %s", limit.percent,
-				     i ? change->name : "in all",
+			diag_summary(&cli_diag, "over the limit of %g%%: %s%s%s: %s", limit.percent,
+				     i ? change->name : "in all", change->stage ? " in " : "",
+				     change->stage ? change->stage : "",
 				     diff_describe(change_values(comparison, change, MEASURE_TOTAL),
 						   comparison->unit, sentence));
 	}

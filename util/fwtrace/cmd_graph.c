@@ -10,8 +10,12 @@
 /* dot's time grows much faster than the graph, and nobody could read the picture. */
 #define DRAWN_EDGES_MAX 5000
 
+/* A picture of more functions than the first number is cut down to about the second. */
+#define LEGIBLE_NODES_MAX 100
+#define KEPT_NODES        60
+
 static struct graph_selection selection;
-static bool all_arrows;
+static bool all_arrows, whole;
 static const char *picture_format;
 
 static const struct cli_option options[] = {
@@ -22,6 +26,8 @@ static const struct cli_option options[] = {
 	  cli_set_real, &selection.least_percent },
 	{ "top", 0, "N", "only the N heaviest functions, and a path to each", cli_set_number,
 	  &selection.most_nodes },
+	{ "whole", 0, NULL, "in a picture, keep every function however many there are",
+	  cli_set_flag, &whole },
 	{ "all-arrows", 0, NULL, "in a large graph, also draw those to functions with many callers",
 	  cli_set_flag, &all_arrows },
 	{ 0 },
@@ -109,12 +115,35 @@ static int write_graph(const struct call_graph *graph)
 	return output_close(&output, err);
 }
 
+static int keep_picture_legible(struct call_graph *graph)
+{
+	const struct profile *profile = graph->profile;
+	size_t before = graph->nodes_shown;
+
+	if (!picture_format || whole || selection.most_nodes || selection.least_percent > 0 ||
+	    before <= LEGIBLE_NODES_MAX)
+		return 0;
+	call_graph_free(graph);
+	selection.most_shown = KEPT_NODES;
+
+	int err = call_graph_build(graph, profile, &selection, &cli_diag);
+
+	if (!err && graph->nodes_shown < before)
+		diag_note(
+			&cli_diag,
+			"%s: shows %zu of %zu functions, the heaviest and a path to each; --top N keeps more, and --whole all",
+			output_path, graph->nodes_shown, before);
+	return err;
+}
+
 static int show(const struct profile *profile, const struct pipeline *pipeline)
 {
 	struct call_graph graph;
 	int err = call_graph_build(&graph, profile, &selection, &cli_diag);
 
 	(void)pipeline;
+	if (!err)
+		err = keep_picture_legible(&graph);
 	if (!err && !graph.nodes_shown && graph.nodes_hidden)
 		diag_note(&cli_diag,
 			  "no function has as much as --prune asks for, so the graph is empty");

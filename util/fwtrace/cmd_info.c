@@ -33,6 +33,6 @@ const struct cli_command info_command = {
 	CLI_ONE_CAPTURE,
 	.examples = "fwtrace info serial.log\n"
 		    "fwtrace info --json -e firmware.elf --core cortex-m7 buffer.bin\n",
-	.options = { json_options, ANALYSIS_OPTION_GROUPS },
+	.options = { json_options, stage_filter_options, ANALYSIS_OPTION_GROUPS },
 	.run = run,
 };

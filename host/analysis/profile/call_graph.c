@@ -141,6 +141,7 @@ static void show_with_path(struct walk *walk, struct graph_node *node)
 		struct graph_edge *via = visit_of(walk, node)->via;
 
 		node->shown = true;
+		walk->graph->nodes_shown++;
 		if (via)
 			node = via->caller;
 	}
@@ -157,8 +158,9 @@ static void select_nodes(struct walk *walk, const struct graph_selection *select
 	qsort(walk->queue, walk->reached, sizeof(struct graph_node *), heaviest_first);
 	for (size_t i = 0; i < walk->reached; i++) {
 		struct graph_node *node = walk->queue[i];
+		bool is_full = selection->most_shown && graph->nodes_shown >= selection->most_shown;
 
-		if ((double)node->weight < least ||
+		if ((double)node->weight < least || (is_full && !node->cost->crashed) ||
 		    (selection->depth && visit_of(walk, node)->depth > selection->depth))
 			continue;
 		show_with_path(walk, node);
@@ -172,11 +174,9 @@ static void select_nodes(struct walk *walk, const struct graph_selection *select
 		edge->callee->shown_callers += edge->shown;
 		graph->edges_shown += edge->shown;
 	}
-	for (size_t i = 0; i < graph->nodes.count; i++) {
-		graph->nodes_shown += graph->nodes.items[i].shown;
+	for (size_t i = 0; i < graph->nodes.count; i++)
 		graph->nodes_hidden +=
 			graph->nodes.items[i].cost->seen && !graph->nodes.items[i].shown;
-	}
 }
 
 int call_graph_build(struct call_graph *graph, const struct profile *profile,

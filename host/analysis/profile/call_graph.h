@@ -26,6 +26,8 @@ struct graph_selection {
 	/* These two limits also keep one path from a root to each function that passes them. */
 	double least_percent;
 	uint64_t most_nodes;
+	/* No further function is chosen once this many are shown, counting those on paths. */
+	uint64_t most_shown;
 };
 
 struct call_graph {

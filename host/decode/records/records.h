@@ -18,6 +18,12 @@ struct records {
 	struct held_text text;
 };
 
+static inline bool records_is_record(const struct console_item *item)
+{
+	return item->kind == CONSOLE_CALL ||
+	       (item->kind == CONSOLE_WIRE_LINE && packed_owns(&item->wire_line));
+}
+
 /* Call records_close() even if this fails. The struct must not move in between. */
 int records_open(struct records *records, struct stacks *stacks, struct resolver_images images);
 void records_close(struct records *records);

@@ -71,9 +71,16 @@ static void clear_cache(struct resolver *resolver)
 
 void resolver_free(struct resolver *resolver)
 {
-	if (resolver)
-		clear_cache(resolver);
+	if (!resolver)
+		return;
+	clear_cache(resolver);
+	stages_free(&resolver->stages);
 	free(resolver);
+}
+
+struct stages *resolver_stages(struct resolver *resolver)
+{
+	return &resolver->stages;
 }
 
 int resolver_apply_notice(struct resolver *resolver, const struct image_notice *notice)

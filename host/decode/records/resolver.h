@@ -11,6 +11,13 @@
 struct image_notice {
 	struct build_id build_id; /* may be empty, or only the start of the ID */
 	uint64_t hook;            /* the run-time address of __cyg_profile_func_enter */
+	/*
+	 * From version 2: the addresses of FWTRACE_WIRE_CODE_SYMBOL and FWTRACE_WIRE_DATA_SYMBOL
+	 * less the hook's, modulo 2^32, with any Thumb bits. They tell apart images that have no
+	 * build ID.
+	 */
+	bool has_distances;
+	uint32_t code_distance, data_distance;
 	unsigned int pointer_size;
 	bool big_endian;
 	bool has_checksum;
@@ -29,6 +36,7 @@ struct resolver;
 /* One resolver serves one capture. */
 int resolver_new(struct events *events, struct resolver_images images, struct resolver **resolver);
 void resolver_free(struct resolver *resolver);
+struct stages *resolver_stages(struct resolver *resolver);
 
 /* A repeated notice costs little and changes nothing. */
 int resolver_apply_notice(struct resolver *resolver, const struct image_notice *notice);

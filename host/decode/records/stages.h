@@ -1,7 +1,7 @@
 /* Tracks which image is running and its load offset, through the boots and stages of one log. */
 #pragma once
 
-#include "decode/records/resolver.h"
+#include "decode/records/stage_match.h"
 
 /* Where the logged callees lie in one image. Each distinct arc counts once. */
 struct callee_stats {
@@ -17,10 +17,15 @@ struct stages {
 	struct mapping mapping;  /* its image is NULL if the program has none */
 	bool has_notice;
 	struct image_notice last_notice;
-	uint64_t first_hook; /* the hook address in the program's first notice */
+	uint64_t first_hook;     /* the hook address in the program's first notice */
+	uint64_t printed_offset; /* the last load offset that a boot loader printed */
+
+	/* The running stage's image is yet to be chosen from the candidates in `match`. */
+	bool undecided;
+	struct stage_match match;
 
 	bool any_image_used;
-	char build_id_error[DIAG_MESSAGE_SIZE]; /* the first build ID mismatch, or "" */
+	char mismatch[DIAG_MESSAGE_SIZE]; /* about the first stage that no image fits, or "" */
 	struct callee_stats callee_stats[CATALOG_PROGRAMS_MAX]; /* by program ID */
 };
 
@@ -31,6 +36,12 @@ struct program_address {
 };
 
 void stages_init(struct stages *stages, struct events *events, struct resolver_images images);
+void stages_free(struct stages *stages);
+
+/* At an undecided stage's first record. Returns 1 if `match` should be given its callees. */
+int stages_want_callees(struct stages *stages);
+/* Chooses the image from what `match` has been given. Fails if two fit. */
+int stages_decide(struct stages *stages);
 
 /* These two return 1, or true, if addresses now resolve differently. */
 int stages_apply_notice(struct stages *stages, const struct image_notice *notice);

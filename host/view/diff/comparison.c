@@ -1,13 +1,42 @@
 #include "view/diff/diff.h"
 
+static int by_stage_and_key(const struct change *a, const struct change *b)
+{
+	return (a->stage ? strcmp(a->stage, b->stage) : 0) ?: strcmp(a->key, b->key);
+}
+
 static int by_identity(const void *left, const void *right)
 {
 	const struct change *a = left, *b = right;
 
-	return strcmp(a->key, b->key) ?: strcmp(a->file ? a->file : "", b->file ? b->file : "");
+	return by_stage_and_key(a, b) ?: strcmp(a->file ? a->file : "", b->file ? b->file : "");
 }
 
-static bool add_side(struct comparison *comparison, const struct profile *profile, enum side side)
+static bool has_stage(const struct catalog *catalog, const char *name)
+{
+	for (size_t i = 0; i < catalog->programs.count; i++)
+		if (!strcmp(catalog->programs.items[i]->name, name))
+			return true;
+	return false;
+}
+
+/*
+ * A stage that is named after its build ID, or after a renamed file, has another name in each
+ * build. If the builds have as many stages, it pairs with the one in its place, under the old name.
+ */
+static const char *paired_name(const struct program *stage, const struct catalog *own,
+			       const struct catalog *old)
+{
+	if (own->programs.count != old->programs.count || has_stage(old, stage->name))
+		return stage->name;
+
+	const char *name = old->programs.items[stage->id]->name;
+
+	return has_stage(own, name) ? stage->name : name;
+}
+
+static bool add_side(struct comparison *comparison, const struct profile *profile, enum side side,
+		     const struct catalog *old)
 {
 	for (size_t i = 0; i < profile->functions.count; i++) {
 		const struct function *function = profile->catalog->functions.items[i];
@@ -18,6 +47,8 @@ static bool add_side(struct comparison *comparison, const struct profile *profil
 					 .function = function,
 					 .file = file ? basename(file) : NULL };
 
+		if (comparison->has_stages && cost->seen)
+			change.stage = paired_name(function->program, profile->catalog, old);
 		change.ran[side] = true;
 		change.values[MEASURE_SELF][side] = cost->self;
 		change.values[MEASURE_TOTAL][side] = cost->total;
@@ -66,7 +97,7 @@ static void tell_overloads_apart(struct comparison *comparison)
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		bool is_overloaded = false;
 
-		for (; end < count && !strcmp(changes[first].key, changes[end].key); end++)
+		for (; end < count && !by_stage_and_key(&changes[first], &changes[end]); end++)
 			is_overloaded |= strcmp(changes[end].name, changes[end].key) != 0;
 		for (size_t i = first; is_overloaded && i < end; i++) {
 			changes[i].name = changes[i].function->names.full;
@@ -81,7 +112,7 @@ static void pair_up(struct comparison *comparison)
 	size_t count = comparison->changes.count;
 
 	for (size_t first = 0, end = 0; first < count; first = end) {
-		while (end < count && !strcmp(changes[first].key, changes[end].key))
+		while (end < count && !by_stage_and_key(&changes[first], &changes[end]))
 			end++;
 		drop_unneeded_files(changes + first, end - first);
 	}
@@ -91,8 +122,11 @@ static void pair_up(struct comparison *comparison)
 int comparison_build(struct comparison *comparison, const struct profile *old,
 		     const struct profile *new)
 {
-	*comparison = (struct comparison){ .unit = old->unit };
-	if (!add_side(comparison, old, OLD) || !add_side(comparison, new, NEW))
+	*comparison = (struct comparison){ .unit = old->unit,
+					   .has_stages = old->catalog->has_stages ||
+							 new->catalog->has_stages };
+	if (!add_side(comparison, old, OLD, old->catalog) ||
+	    !add_side(comparison, new, NEW, old->catalog))
 		return ERR_MEMORY;
 	tell_overloads_apart(comparison);
 	array_sort(&comparison->changes, by_identity);

@@ -65,6 +65,8 @@ static void write_text_row(FILE *file, const struct comparison *comparison,
 	escape_line_between(file, "  ", change->name, "");
 	if (change->file)
 		escape_line_between(file, " (", change->file, ")");
+	if (change->stage)
+		escape_line_between(file, " [", change->stage, "]");
 	fputc('\n', file);
 }
 
@@ -117,6 +119,8 @@ static void write_json_row(struct json *json, const struct comparison *compariso
 {
 	json_begin(json, NULL, '{', JSON_INLINE);
 	json_string(json, "function", change->name);
+	if (change->stage)
+		json_string(json, "stage", change->stage);
 	if (change->file)
 		json_string(json, "file", change->file);
 	for (int side = OLD; side <= NEW; side++) {
@@ -158,7 +162,12 @@ static void write_csv_row(FILE *file, const struct comparison *comparison,
 				fprintf(file, "%" PRIu64, change->values[i][side]);
 		}
 	}
-	fprintf(file, ",%s\n", cost_unit_name(comparison->unit));
+	fprintf(file, ",%s", cost_unit_name(comparison->unit));
+	if (change->stage) {
+		fputc(',', file);
+		quote_csv(file, change->stage);
+	}
+	fputc('\n', file);
 }
 
 static void write_csv(FILE *file, const struct comparison *comparison, size_t count)
@@ -166,7 +175,7 @@ static void write_csv(FILE *file, const struct comparison *comparison, size_t co
 	fputs("function,file", file);
 	for (int i = first_measure(comparison); i < MEASURE_COUNT; i++)
 		fprintf(file, ",old_%s,new_%s", measure_names[i], measure_names[i]);
-	fputs(",unit\n", file);
+	fputs(comparison->has_stages ? ",unit,stage\n" : ",unit\n", file);
 	for (size_t i = 0; i < count; i++)
 		write_csv_row(file, comparison, &comparison->changes.items[i]);
 }

@@ -23,7 +23,8 @@ struct change {
 	const char *name;
 	const char *key;                 /* what pairs it with a function of the other build */
 	const struct function *function; /* on either side */
-	const char *file; /* its base name, where several functions have the name; else NULL */
+	const char *file;  /* its base name, where several functions have the name; else NULL */
+	const char *stage; /* NULL unless the comparison has stages */
 	bool ran[2];
 	uint64_t values[MEASURE_COUNT][2];
 	double growth; /* in the measure given to comparison_sort() */
@@ -31,6 +32,7 @@ struct change {
 
 struct comparison {
 	enum cost_unit unit;
+	bool has_stages;     /* either capture has several */
 	struct change whole; /* the whole capture; its self and total are equal */
 	ARRAY(struct change) changes;
 };

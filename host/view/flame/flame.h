@@ -17,7 +17,7 @@ struct stack_key {
 	const struct function *function;
 };
 
-/* A function under its callers or, with no function, a task or an interrupt. */
+/* A function under its callers or, with no function, a task, an interrupt or a stage. */
 struct stack_node {
 	struct stack_key key;
 	uint64_t self, calls;
@@ -33,6 +33,7 @@ struct stack_node {
 
 	enum track_kind track_kind;
 	uint64_t track_key;
+	const struct program *stage; /* that a task or an interrupt ran in, or NULL */
 	char *track_name;
 	UT_hash_handle hh;
 };
@@ -48,7 +49,8 @@ struct stack_tree {
 	FRAME_DATA(struct stack_node *) frame_nodes;
 	struct stack_node *index;
 	struct stack_node *cache[1 << STACK_CACHE_BITS];
-	ARRAY(struct stack_node *) tracks;
+	ARRAY(struct stack_node *) tracks, stages;
+	const struct program *first_stage; /* while it is the only one */
 };
 
 struct event_sink stack_tree_sink(struct stack_tree *tree);

@@ -32,17 +32,34 @@ static int name_track(struct stack_node *node, const struct track *track)
 	return node->track_name ? 0 : ERR_MEMORY;
 }
 
+/* Until a second stage starts, tracks have none. Then those so far turn out to be the first's. */
+static const struct program *stage_key(struct stack_tree *tree)
+{
+	const struct events *events = tree->events;
+
+	if (!events->catalog->has_stages) {
+		tree->first_stage = events->stage;
+		return NULL;
+	}
+	for (size_t i = 0; tree->first_stage && i < tree->tracks.count; i++)
+		tree->tracks.items[i]->stage = tree->first_stage;
+	tree->first_stage = NULL;
+	return events->stage;
+}
+
 /* The same task or interrupt on several cores, or in several captures, has one node. */
 static struct stack_node *node_of_track(struct stack_tree *tree, const struct track *track)
 {
 	static const struct track main = { .kind = TRACK_TASK, .key = TASK_MAIN, .name = "main" };
+	const struct program *stage = stage_key(tree);
 	struct stack_node *node;
 
 	if (track_is_detached(track))
 		track = &main;
 	for (size_t i = 0; i < tree->tracks.count; i++) {
 		node = tree->tracks.items[i];
-		if (node->track_key != track->key || node->track_kind != track->kind)
+		if (node->track_key != track->key || node->track_kind != track->kind ||
+		    node->stage != stage)
 			continue;
 		/* A task may get its name late. */
 		return track->key != TASK_MAIN && track->kind == TRACK_TASK &&
@@ -54,6 +71,7 @@ static struct stack_node *node_of_track(struct stack_tree *tree, const struct tr
 		return NULL;
 	node->track_kind = track->kind;
 	node->track_key = track->key;
+	node->stage = stage;
 	return name_track(node, track) ? NULL : node;
 }
 
@@ -215,34 +233,61 @@ static void compute_weights(struct stack_node *node, enum cost_unit unit)
 	}
 }
 
-/* Tasks come first, then interrupts. A lone task needs no node: its functions go to the root. */
-static void gather_tracks(struct stack_tree *tree)
+/* Tasks come first, then interrupts. A lone task needs no node: its functions go to `parent`. */
+static void gather_tracks(struct stack_tree *tree, struct stack_node *parent)
 {
 	size_t tasks = 0;
 
 	for (size_t i = 0; i < tree->tracks.count; i++)
-		tasks += tree->tracks.items[i]->track_kind == TRACK_TASK;
+		tasks += tree->tracks.items[i]->track_kind == TRACK_TASK &&
+			 tree->tracks.items[i]->stage == parent->stage;
 	for (enum track_kind kind = TRACK_TASK; kind <= TRACK_INTERRUPT; kind++) {
 		for (size_t i = 0; i < tree->tracks.count; i++) {
 			struct stack_node *track = tree->tracks.items[i];
 
-			if (track->track_kind != kind)
+			if (track->track_kind != kind || track->stage != parent->stage)
 				continue;
 			if (kind == TRACK_INTERRUPT || tasks > 1) {
-				append_child(&tree->root, track);
+				append_child(parent, track);
 				continue;
 			}
-			tree->root.first_child = track->first_child;
-			tree->root.last_child = track->last_child;
+			parent->first_child = track->first_child;
+			parent->last_child = track->last_child;
 		}
 	}
+}
+
+/* Each stage gets a node, in the order of their first calls. */
+static int gather_stages(struct stack_tree *tree)
+{
+	stage_key(tree);
+	gather_tracks(tree, &tree->root);
+	for (size_t i = 0; i < tree->tracks.count; i++) {
+		const struct program *stage = tree->tracks.items[i]->stage;
+		bool is_new = stage != NULL;
+
+		for (size_t k = 0; k < tree->stages.count; k++)
+			is_new &= tree->stages.items[k]->stage != stage;
+		if (!is_new)
+			continue;
+
+		struct stack_node *node = array_push_new(&tree->stages);
+
+		if (!node || asprintf(&node->track_name, "[stage %s]", stage->name) < 0)
+			return ERR_MEMORY;
+		node->stage = stage;
+		append_child(&tree->root, node);
+		gather_tracks(tree, node);
+	}
+	return 0;
 }
 
 int stack_tree_finish(struct stack_tree *tree)
 {
 	const struct events *events = tree->events;
 
-	gather_tracks(tree);
+	if (gather_stages(tree))
+		return diag_no_memory(events->diag);
 	compute_weights(&tree->root, events->unit);
 	if (!tree->root.weight)
 		return diag_fail(events->diag, ERR_EMPTY, "%s: no %s to draw%s", events->capture,
@@ -267,4 +312,9 @@ void stack_tree_free(struct stack_tree *tree)
 		free(tree->tracks.items[i]);
 	}
 	free(tree->tracks.items);
+	for (size_t i = 0; i < tree->stages.count; i++) {
+		free(tree->stages.items[i]->track_name);
+		free(tree->stages.items[i]);
+	}
+	free(tree->stages.items);
 }

@@ -160,10 +160,14 @@ static void make_names_unique(struct writer *w)
 		if ((!i || by_name(&sorted.items[i - 1], &sorted.items[i])) &&
 		    (i + 1 == sorted.count || by_name(&sorted.items[i], &sorted.items[i + 1])))
 			continue;
+
+		const char *stage = catalog_stage_name(catalog, function);
+		const char *prefix = stage ? stage : "", *space = stage ? " " : "";
+
 		if ((function->declared.file ?
-			     asprintf(name, "%s [%s:%u]", function->name,
+			     asprintf(name, "%s [%s%s%s:%u]", function->name, prefix, space,
 				      basename(function->declared.file), function->declared.line) :
-			     asprintf(name, "%s [0x%" PRIx64 "]", function->name,
+			     asprintf(name, "%s [%s%s0x%" PRIx64 "]", function->name, prefix, space,
 				      function->address)) < 0) {
 			*name = NULL;
 			w->out_of_memory = true;

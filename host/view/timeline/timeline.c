@@ -27,6 +27,7 @@ struct timeline_span {
 };
 
 static const struct thread first_core = { GROUP_CORES, FIRST_CORE_THREAD };
+static const struct thread stage_row = { GROUP_CORES, FIRST_CORE_THREAD - 1 };
 
 static struct thread thread_of_track(const struct track *track)
 {
@@ -119,6 +120,53 @@ static int note_running(struct timeline *timeline, const struct core *original, 
 	return err;
 }
 
+static int write_stage_slice(struct timeline *timeline, const char *name, uint64_t start,
+			     uint64_t end)
+{
+	timeline->has_stage_row = true;
+	trace_event_open(&timeline->out, (struct trace_event){ 'X', "stage", name }, stage_row,
+			 start);
+	trace_event_duration(&timeline->out, end - start);
+	return trace_event_close(&timeline->out);
+}
+
+static int end_stage(struct timeline *timeline)
+{
+	uint64_t start = timeline->stage.start,
+		 untraced = MIN(timeline->stage.untraced_before, start);
+
+	if (!timeline->stage.program || !timeline->out.events->catalog->has_stages)
+		return 0;
+
+	int err = untraced ? write_stage_slice(timeline, "[untraced]", start - untraced, start) : 0;
+
+	return err ? err :
+		     write_stage_slice(timeline, timeline->stage.program->name, start,
+				       timeline->stage.end);
+}
+
+static inline int note_stage(struct timeline *timeline, const struct core *core)
+{
+	const struct events *events = timeline->out.events;
+	int err = 0;
+
+	if (unlikely(timeline->stage.run != events->stage_runs)) {
+		err = end_stage(timeline);
+		timeline->stage = (typeof(timeline->stage)){ events->stage, events->stage_runs,
+							     core->now, 0, 0 };
+	}
+	timeline->stage.end = MAX(timeline->stage.end, core->now);
+	return err;
+}
+
+static int add_untraced(struct timeline *timeline, const struct point *point)
+{
+	int err = note_stage(timeline, point->core);
+
+	timeline->stage.untraced_before = point->untraced.duration;
+	return err;
+}
+
 static int on_switched(void *ctx, const struct core *core)
 {
 	return note_running(ctx, core, true);
@@ -140,6 +188,8 @@ static int on_enter(void *ctx, const struct stack_frame *frame)
 			  fail_without_time(timeline->out.events, "a timeline");
 
 	if (!err)
+		err = note_stage(timeline, frame->track->core);
+	if (!err)
 		err = open_frame_event(timeline, 'B', frame);
 	if (err || !frame_data_reserve(&timeline->identified, frame))
 		return err ? err : ERR_MEMORY;
@@ -155,6 +205,7 @@ static int on_leave(void *ctx, const struct stack_frame *frame)
 	struct timeline *timeline = ctx;
 	int err = note_running(timeline, frame->track->core, true);
 
+	timeline->stage.end = MAX(timeline->stage.end, frame->end);
 	if (!err)
 		err = open_frame_event(timeline, 'E', frame);
 	if (err)
@@ -293,6 +344,8 @@ static int on_point(void *ctx, const struct point *point)
 		return add_gap(ctx, point->core, &point->gap);
 	case POINT_MARK:
 		return add_mark(ctx, point->core, &point->mark);
+	case POINT_UNTRACED:
+		return add_untraced(ctx, point);
 	case POINT_CRASH:
 		return add_crash(ctx, point);
 	default:
@@ -320,6 +373,8 @@ static void write_row_names(struct timeline *timeline)
 {
 	char name[256];
 
+	if (timeline->has_stage_row)
+		trace_events_name_row(&timeline->out, stage_row, "stages", 0);
 	for (size_t i = 0; i < timeline->cores.count; i++) {
 		const struct timeline_core *core = &timeline->cores.items[i];
 
@@ -352,6 +407,7 @@ int timeline_finish(struct timeline *timeline)
 		return fail_without_time(events, "a timeline");
 	if (!timeline->out.written)
 		return diag_fail(events->diag, ERR_EMPTY, "%s: no calls to draw", events->capture);
+	err = end_stage(timeline);
 	while (!err && timeline->spans.count)
 		err = end_span(timeline, timeline->spans.count - 1, timeline->out.latest);
 	for (size_t i = 0; !err && i < timeline->cores.count; i++)

@@ -10,6 +10,13 @@
 struct timeline {
 	struct trace_events out;
 
+	/* The current run of a stage. It is written when it ends, if there is another stage. */
+	struct {
+		const struct program *program;
+		uint64_t run, start, end, untraced_before;
+	} stage;
+	bool has_stage_row;
+
 	uint64_t spans_begun;
 	ARRAY(struct timeline_track) tracks; /* by ID */
 	ARRAY(struct timeline_core) cores;

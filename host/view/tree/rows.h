@@ -5,9 +5,11 @@
 
 enum row_kind {
 	ROW_CALL,
-	ROW_REPEAT, /* a loop: the rows under it ran in turn, `calls` times */
-	ROW_RETURN, /* of a call that was still open when it was written */
-	ROW_SWITCH, /* to another task or core */
+	ROW_REPEAT,   /* a loop: the rows under it ran in turn, `calls` times */
+	ROW_RETURN,   /* of a call that was still open when it was written */
+	ROW_SWITCH,   /* to another task or core */
+	ROW_STAGE,    /* a boot stage starts */
+	ROW_UNTRACED, /* the time before a stage */
 	ROW_TEXT,
 	ROW_MARK,
 	ROW_GAP,

@@ -19,6 +19,14 @@ static struct tree_row *row_of(struct tree *tree, const struct stack_frame *fram
 	return slot ? rows_find(&tree->rows, slot - 1) : NULL;
 }
 
+/* Rows are held back, so it is usually known by now whether a second stage follows the first. */
+static void write_row(struct tree *tree, const struct tree_row *row)
+{
+	if ((row->kind != ROW_STAGE && row->kind != ROW_UNTRACED) ||
+	    tree->events->catalog->has_stages)
+		tree_write_row(&tree->writer, row, tree->events->unit);
+}
+
 static int write_held(struct tree *tree)
 {
 	const struct rows *rows = &tree->rows;
@@ -30,9 +38,9 @@ static int write_held(struct tree *tree)
 	if (skipped.calls)
 		tree_write_row(&tree->writer, &skipped, unit);
 	for (size_t i = 0; i < rows->ancestors.count; i++)
-		tree_write_row(&tree->writer, &rows->ancestors.items[i], unit);
+		write_row(tree, &rows->ancestors.items[i]);
 	for (size_t i = 0; i < rows->held.count; i++)
-		tree_write_row(&tree->writer, &rows->held.items[i], unit);
+		write_row(tree, &rows->held.items[i]);
 	rows_clear(&tree->rows);
 	return ferror(tree->writer.file) ? ERR_IO : 0;
 }
@@ -98,6 +106,31 @@ static struct tree_row row_at(const struct tree *tree, enum row_kind kind, const
 				  .start = core ? core->now : 0 };
 }
 
+/* Adds a ROW_STAGE before the first row of each run of a stage. */
+static int note_stage(struct tree *tree, const struct core *core)
+{
+	const struct events *events = tree->events;
+
+	if (likely(tree->stage_run == events->stage_runs) || !events->stage)
+		return 0;
+	tree->stage_run = events->stage_runs;
+	rows_separate(&tree->rows);
+	return add_text_row(tree, row_at(tree, ROW_STAGE, core), events->stage->name);
+}
+
+static int add_untraced(struct tree *tree, const struct core *core, uint64_t duration)
+{
+	struct tree_row row = row_at(tree, ROW_UNTRACED, core);
+	int err = 0;
+
+	row.start -= MIN(duration, row.start);
+	row.total = duration;
+	row.has_total = true;
+	if (duration)
+		err = add_leaf(tree, row);
+	return err ? err : note_stage(tree, core);
+}
+
 /* An interrupt's calls are indented under what it interrupted. */
 static unsigned int base_depth(const struct track *track)
 {
@@ -156,8 +189,10 @@ static int on_enter(void *ctx, const struct stack_frame *frame)
 	const struct track *track = frame->track;
 	struct tree_row row = row_at(tree, ROW_CALL, track->core);
 	uint64_t number = 0;
-	int err = note_switch(tree, track, frame->depth);
+	int err = note_stage(tree, track->core);
 
+	if (!err)
+		err = note_switch(tree, track, frame->depth);
 	row.depth = base_depth(track) + frame->depth;
 	row.function = frame->function;
 	row.calls = frame->call != NULL;
@@ -405,6 +440,8 @@ static int on_point(void *ctx, const struct point *point)
 		return add_mark(ctx, point->core, &point->mark);
 	case POINT_CRASH:
 		return add_crash(ctx, point);
+	case POINT_UNTRACED:
+		return add_untraced(ctx, point->core, point->untraced.duration);
 	case POINT_TEXT:
 		return add_log_text(ctx, point->core, &point->text);
 	default:

@@ -44,6 +44,7 @@ struct tree {
 	FRAME_DATA(uint64_t) frame_rows;
 	const struct core *core; /* whose calls the last rows were */
 	const struct track *task;
+	uint64_t stage_run; /* the events' `stage_runs` at the last ROW_STAGE */
 	bool crashed, has_text, has_placed_text;
 	size_t line_size;
 	char line[TREE_TEXT_MAX + 8];

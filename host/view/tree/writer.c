@@ -87,6 +87,8 @@ static void write_text(FILE *file, const struct tree_row *row, enum cost_unit un
 		[ROW_CALL] = "",
 		[ROW_RETURN] = "end of ",
 		[ROW_SWITCH] = "== ",
+		[ROW_STAGE] = "== stage ",
+		[ROW_UNTRACED] = "== untraced",
 		[ROW_TEXT] = "| ",
 		[ROW_MARK] = "* ",
 		[ROW_GAP] = "!! gap: ",
@@ -122,6 +124,8 @@ static void write_json(struct json *json, const struct tree_row *row, enum cost_
 		[ROW_REPEAT] = "repeat",
 		[ROW_RETURN] = "return",
 		[ROW_SWITCH] = "switch",
+		[ROW_STAGE] = "stage",
+		[ROW_UNTRACED] = "untraced",
 		[ROW_TEXT] = "text",
 		[ROW_MARK] = "mark",
 		[ROW_GAP] = "gap",
@@ -139,7 +143,7 @@ static void write_json(struct json *json, const struct tree_row *row, enum cost_
 	if (row->interrupt)
 		json_string(json, "interrupt", row->interrupt->name);
 	if (row->text)
-		json_string(json, "text", row->text);
+		json_string(json, row->kind == ROW_STAGE ? "stage" : "text", row->text);
 	if (row->kind == ROW_CALL || row->kind == ROW_SKIPPED)
 		json_number(json, "calls", row->calls);
 	if (row->kind == ROW_REPEAT || row->kind == ROW_MARK)

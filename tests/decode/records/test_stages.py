@@ -1,8 +1,11 @@
 """Relocation, several boots and stages, and the wrong image."""
+import shutil
+
 import pytest
 
-from support.calls import Stage, gmon_arcs, graph_arcs, info, record
+from support.calls import Stage, compile_source, gmon_arcs, graph_arcs, info, record
 from support.project import run
+from support.tracer import ask
 
 
 @pytest.fixture(scope="module")
@@ -110,3 +113,89 @@ def test_losses_are_counted(stages, tmp_path):
     found = info("-e", loader.elf, log)
     assert (found["calls"], found["arcs"], found["gaps"]) == (2, 1, 3)
     assert found["losses"][0]["lost"] == 7
+
+
+@pytest.fixture(scope="module")
+def twins(tmp_path_factory):
+    """No build IDs, and the hook at one address. Only _start is at different ones."""
+    directory = tmp_path_factory.mktemp("twins")
+    return (Stage(directory, "first", ""),
+            Stage(directory, "second", "", 'asm("nop; nop; nop; nop; nop; nop");'))
+
+
+def whole_run(stage, offset=0):
+    return record((stage.at["_start"] | 1) + offset, 0xfffffff9) + stage.call(offset)
+
+
+def stage_calls(log, *stages):
+    images = [word for stage in stages for word in ("-e", stage.elf)]
+    return {row["stage"]: row["calls"]
+            for row in ask("report", log, None, "--by", "stage", *images)}
+
+
+@pytest.mark.parametrize("offset", [0, 0x7f00000])
+def test_records_tell_images_without_build_ids_apart(twins, tmp_path, offset):
+    first, second = twins
+    assert first.notice() == second.notice()
+    log = write(tmp_path, first.notice(), whole_run(first), "text\n", second.notice(offset),
+                whole_run(second, offset) * 2, first.notice(), whole_run(first))
+    for order in twins, twins[::-1]:
+        assert stage_calls(log, *order) == {"first": 4, "second": 4}
+    assert "\ntext\n" in run("log2dress", "-e", first.elf, "-e", second.elf, log).stdout
+
+
+def test_a_stage_that_moves_before_its_first_record(twins, tmp_path):
+    second = twins[1]
+    log = write(tmp_path, second.notice(), second.notice(0x5000, "moved"),
+                whole_run(second, 0x5000))
+    assert stage_calls(log, *twins) == {"second": 2}
+
+
+def test_overlapping_images_and_no_start_line(twins, tmp_path):
+    assert stage_calls(write(tmp_path, whole_run(twins[1])), *twins) == {"second": 2}
+
+
+def test_a_lone_elf_is_not_used_for_another_stage(twins, tmp_path):
+    first, second = twins
+    log = write(tmp_path, first.notice(), whole_run(first), second.notice(), whole_run(second))
+    assert stage_calls(log, first) == {"first": 2, "#2": 2}
+    assert "shown by address" in run("fwtrace", "report", "-e", first.elf, log).stderr
+
+
+def test_two_images_that_fit_are_refused(twins, tmp_path):
+    first = twins[0]
+    copy = shutil.copy(first.elf, tmp_path / "copy.elf")
+    log = write(tmp_path, "hello\n", first.notice(), whole_run(first))
+    assert f"line 2: both {first.elf} and {copy} fit" in run(
+        "fwtrace", "report", "-e", first.elf, "-e", copy, log, status=1).stderr
+    assert stage_calls(log, first, first) == {"first": 2}
+
+
+def test_the_look_ahead_is_bounded(twins, tmp_path):
+    """The one record that would tell the images apart comes too late."""
+    first, second = twins
+    log = write(tmp_path, first.notice(), first.call() * 200000, whole_run(first))
+    assert "both" in run("fwtrace", "report", "-e", first.elf, "-e", second.elf, log,
+                         status=1).stderr
+
+
+@pytest.mark.parametrize("label", ["", "__build_id_start = .;"])
+def test_a_build_id_inside_text(tmp_path, label):
+    (tmp_path / "ld").write_text(
+        "SECTIONS { .text 0x9000 : { *(.text) . = ALIGN(4); %s *(.note.gnu.build-id) } }" % label)
+    elf = compile_source(tmp_path, "a.elf", "void _start(void) { }", "-nostdlib",
+                         f"-Wl,--build-id=0x{'ab' * 20},-T,{tmp_path}/ld",
+                         compiler="arm-none-eabi-gcc")
+    assert "Build ID" not in run("readelf", "-n", elf).stdout
+    log = write(tmp_path, record(0x9000, 0x9004))
+    assert info("-e", elf, log)["images"][0]["build_id"] == "ab" * 20
+
+
+def test_genprof_says_when_a_relocated_log_needs_the_elf(stages, tmp_path):
+    loader = stages[0]
+    log = write(tmp_path, "Processing 3 relocs. Offset value of 0x07f00000\n",
+                loader.notice(0x7f00000), loader.call(0x7f00000))
+    assert "relocated" in run("genprof", log, cwd=tmp_path).stderr
+    assert "relocated" not in run("genprof", "-e", loader.elf, log, cwd=tmp_path).stderr
+    log = write(tmp_path, loader.notice(), loader.call())
+    assert "relocated" not in run("genprof", log, cwd=tmp_path).stderr
