@@ -92,6 +92,19 @@ uint64_t losses_data_gap_count(const struct losses *losses)
 	       losses->of[GAP_STACK_RESTARTED].gaps - losses->of[GAP_HOOK_DAMAGED].gaps;
 }
 
+uint64_t losses_edge_gap_count(const struct losses *losses)
+{
+	static const enum gap_cause edges[] = {
+		GAP_UNSYNCED, GAP_WRAPPED,        GAP_CUT_OFF,
+		GAP_NO_IMAGE, GAP_RETURN_UNKNOWN, GAP_RING_WRAPPED
+	};
+	uint64_t count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(edges); i++)
+		count += losses->of[edges[i]].gaps;
+	return count;
+}
+
 void losses_note(const struct losses *losses, const char *capture, struct diag *diag)
 {
 	for (size_t i = 0; i < losses->cause_count; i++) {

@@ -74,6 +74,8 @@ void losses_merge(struct losses *losses, const struct losses *later);
 uint64_t losses_gap_count(const struct losses *losses);
 /* Only the gaps where calls or costs are missing, and not those that merely cut a call stack. */
 uint64_t losses_data_gap_count(const struct losses *losses);
+/* Those of them that a sound capture has too: the edges of a circular buffer, and of the images. */
+uint64_t losses_edge_gap_count(const struct losses *losses);
 
 /* Gives one note for each cause, except those in instruction trace. */
 void losses_note(const struct losses *losses, const char *capture, struct diag *diag);

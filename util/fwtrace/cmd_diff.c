@@ -92,6 +92,11 @@ static bool can_be_judged(const struct events *events, const struct change *whol
 			  events->capture);
 		return false;
 	}
+	if (gaps && gaps == losses_edge_gap_count(&events->losses)) {
+		diag_summary(&cli_diag, "--fail-over judges only the part of the run that %s holds",
+			     events->capture);
+		return true;
+	}
 	if (gaps && !allow_losses)
 		diag_note(&cli_diag,
 			  "--fail-over fails: %s has lost data in %" PRIu64

@@ -86,6 +86,17 @@ def test_the_gate_fails_on_a_loss_or_on_nothing(tmp_path):
     assert "is damaged" in run(*gate, whole, nothing, status=1).stderr
 
 
+def test_the_gate_judges_a_buffer_that_starts_between_sync_points(tmp_path):
+    wrapped = tmp_path / "wrapped.bin"
+    run("fwtrace", "snapshot", "-e", V1 / "dump.elf", "-o", tmp_path / "saved", V1 / "dump.log")
+    trace = (tmp_path / "saved/buffer0.bin").read_bytes()
+    older = bytes([0x10 << 1 | 1]) + b"\xf6" * 14 + b"\0"  # one formatter frame of atoms
+    wrapped.write_bytes(older + trace)
+    result = run("fwtrace", "diff", "--fail-over", 1, "-e", V1 / "dump.elf", "--core", "cortex-m7",
+                 wrapped, wrapped)
+    assert "judges only the part of the run that" in result.stderr
+
+
 @pytest.mark.parametrize("tool", ["xxd", "xxd -e", "xxd -p", "hexdump -C",
                                   "od -Ax -tx4", "od -An -v -tx4"])
 def test_a_wrapped_hex_dump(tmp_path, tool):
