@@ -43,6 +43,8 @@ void image_close(struct image *image)
 	free(internal->labels.items);
 	cxx_names_free(image);
 	shared_code_free(image);
+	free(internal->statements.items);
+	free(internal->copies.items);
 	source_paths_free(image);
 	dwarf_end(internal->dwarf);
 	elf_file_close(&internal->file);

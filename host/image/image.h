@@ -124,6 +124,7 @@ struct line_span {
 	uint64_t start, end;
 	struct source_line source;
 	bool is_statement;
+	uint32_t first_statement, statement_count; /* use image_statements_at() */
 };
 
 /* The whole line table in address order, without code that the linker discarded. */
@@ -131,3 +132,17 @@ size_t image_line_spans(struct image *image, const struct line_span **spans);
 
 /* Whether the line table says that a statement begins at an address. */
 bool image_starts_statement(struct image *image, uint64_t address);
+
+/* A row of the line table that is marked is_stmt. */
+struct statement {
+	uint64_t address;
+	const char *file;
+	unsigned int line, column;
+};
+
+/*
+ * The statements that begin at an address, in order, and their number. In optimised code there may
+ * be several (DWARF's location views): all but the last have no instruction of their own there.
+ */
+size_t image_statements_at(struct image *image, uint64_t address,
+			   const struct statement **statements);

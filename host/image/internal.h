@@ -83,8 +83,12 @@ struct image_internal {
 	struct shared_code *shared_code;
 	ARRAY(struct line_sequence) sequences; /* only while the lines are read */
 	ARRAY(struct line_span) lines;
+	ARRAY(struct statement) statements;
 	ARRAY(struct scope *) scopes;
 	ARRAY(struct scope_range) innermost; /* in address order, without overlaps */
+
+	bool copies_listed;
+	ARRAY(struct scope *) copies; /* the inlined scopes, by real function and declaration */
 };
 
 /* The file that has the DWARF. */

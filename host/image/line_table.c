@@ -20,6 +20,7 @@ struct line_machine {
 	const uint8_t *operand_counts;
 	unsigned int instruction_size, line_range, opcode_base;
 	int line_base;
+	unsigned int column;
 	bool default_is_statement, out_of_memory;
 
 	struct line_span row; /* the registers; `end` is unused */
@@ -60,6 +61,7 @@ static struct cursor take_part(struct cursor *cursor, uint64_t size)
 
 static void start_sequence(struct line_machine *m)
 {
+	m->column = 0;
 	m->row = (struct line_span){ .source = { source_path(m->image, m->unit, 1), 1, 0 },
 				     .is_statement = m->default_is_statement };
 	m->sequence = (struct line_sequence){ .unit = *m->unit,
@@ -82,6 +84,21 @@ static void close_row(struct line_machine *m)
 	m->row_open = false;
 }
 
+/* Gives a new row its own statement, and those of the earlier rows for its address. */
+static void add_statements(struct line_machine *m, struct line_span *row)
+{
+	struct image_internal *internal = m->image->internal;
+	const struct line_span *last =
+		m->row_open ? &internal->lines.items[internal->lines.count - 1] : NULL;
+	const struct statement own = { row->start, row->source.file, row->source.line, m->column };
+
+	row->first_statement = last && last->start == row->start ? last->first_statement :
+								   internal->statements.count;
+	if (m->row.is_statement && own.file && own.line && !array_push(&internal->statements, own))
+		m->out_of_memory = true;
+	row->statement_count = internal->statements.count - row->first_statement;
+}
+
 static void add_row(struct line_machine *m)
 {
 	struct image_internal *internal = m->image->internal;
@@ -102,6 +119,7 @@ static void add_row(struct line_machine *m)
 		row.is_statement |= last->is_statement && last->start == row.start &&
 				    last->source.line == row.source.line;
 	}
+	add_statements(m, &row);
 	close_row(m);
 	m->row_open = array_push(&internal->lines, row);
 	m->out_of_memory |= !m->row_open;
@@ -155,6 +173,9 @@ static void run_standard(struct line_machine *m, unsigned int opcode)
 		break;
 	case DW_LNS_set_file:
 		m->row.source.file = source_path(m->image, m->unit, take_leb128(&m->code, false));
+		break;
+	case DW_LNS_set_column:
+		m->column = take_leb128(&m->code, false);
 		break;
 	case DW_LNS_negate_stmt:
 		m->row.is_statement = !m->row.is_statement;
@@ -279,4 +300,17 @@ bool image_starts_statement(struct image *image, uint64_t address)
 	const struct line_span *span = FIND_BY_ADDRESS(spans, count, start, address);
 
 	return span && span->start == address && span->is_statement;
+}
+
+size_t image_statements_at(struct image *image, uint64_t address,
+			   const struct statement **statements)
+{
+	const struct line_span *spans;
+	size_t count = image_line_spans(image, &spans);
+	const struct line_span *span = FIND_BY_ADDRESS(spans, count, start, address);
+
+	if (!span || !span->statement_count)
+		return 0;
+	*statements = &image->internal->statements.items[span->first_statement];
+	return (*statements)->address == address ? span->statement_count : 0;
 }

@@ -70,6 +70,8 @@ static void describe(struct image *image, Dwarf_Die *die, struct scope *scope)
 		scope->called_at.file = NULL;
 	scope->called_at.discriminator =
 		number_of(dwarf_attr(die, AT_GNU_DISCRIMINATOR, &attribute));
+	scope->declared_column =
+		number_of(dwarf_attr_integrate(die, DW_AT_decl_column, &attribute));
 	scope->depth = scope->parent->depth + 1;
 	scope->next_sibling = scope->parent->first_child;
 	scope->parent->first_child = scope;
@@ -108,6 +110,7 @@ static struct scope *add_scope(struct walk *walk, Dwarf_Die *die, struct scope *
 			scope->parent = parent;
 			scope->index = internal->scopes.count;
 			scope->address = start;
+			scope->entry_pc = parent && dwarf_hasattr(die, DW_AT_entry_pc) ? entry : 0;
 			scope->body = parent ? NULL : image_function_at(walk->image, start);
 			describe(walk->image, die, scope);
 		}
@@ -155,7 +158,9 @@ static void walk_children(struct walk *walk, Dwarf_Die *die, struct scope *scope
 		case DW_TAG_inlined_subroutine:
 			if (!scope || scope->depth + 1 >= SOURCE_FRAMES_MAX)
 				continue;
-			if (!is_rejoined_part(&child, scope))
+			if (is_rejoined_part(&child, scope))
+				scope->has_rejoined_part = true;
+			else
 				inner = add_scope(walk, &child, scope);
 			break;
 		case DW_TAG_lexical_block:

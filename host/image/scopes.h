@@ -17,6 +17,11 @@ struct scope {
 	void *origin; /* the same in all copies and clones from one translation unit */
 	unsigned int depth, index;
 	bool external;
+
+	/* Of an inlined copy, for inlined_entries.c. */
+	unsigned int declared_column;
+	uint64_t entry_pc; /* DW_AT_entry_pc, which may be outside its ranges; 0 if it has none */
+	bool has_rejoined_part;
 };
 
 /* The innermost scope at an address, or NULL. */

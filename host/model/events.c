@@ -42,6 +42,7 @@ int events_set_unit(struct events *events, enum cost_unit unit)
 int events_gap(struct events *events, const struct core *core, struct gap gap)
 {
 	losses_add(&events->losses, gap);
+	events->stacks_were_cut |= core && gap_cause_hides_callers(gap.cause);
 	return events_point(events, &(struct point){ POINT_GAP, core, .gap = gap });
 }
 

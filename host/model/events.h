@@ -29,6 +29,7 @@ struct log_text {
 	size_t size;
 	size_t ending_size; /* of the line ending that belongs to a record, at the end of `bytes` */
 	bool from_tracer;   /* a record or a notice, and not the firmware's own text */
+	bool unselected;    /* not known to come from a call that the filters select */
 };
 
 /* A runtime has started: the chip was reset, or the next boot stage took over. */
@@ -152,6 +153,7 @@ struct events {
 	enum cost_unit unit;
 	uint64_t calls;        /* in all captures */
 	uint64_t earlier_gaps; /* in those before the current one */
+	bool stacks_were_cut;  /* by a gap or a pause, after which the callers were not known */
 
 	uint64_t stage_runs; /* changes whenever a stage starts, and with each capture */
 

@@ -66,6 +66,11 @@ static void add_loss(struct losses *losses, enum gap_cause cause, struct loss mo
 	loss->calls_lost += more.calls_lost;
 }
 
+bool gap_cause_hides_callers(enum gap_cause cause)
+{
+	return cause != GAP_CUT_OFF && cause != GAP_LOG_ENDS_EARLY && cause != GAP_STACK_TOO_DEEP;
+}
+
 void losses_add(struct losses *losses, struct gap gap)
 {
 	add_loss(losses, gap.cause, (struct loss){ 1, gap.calls_lost, gap.line });

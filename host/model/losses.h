@@ -48,6 +48,8 @@ enum gap_cause {
 const char *gap_cause_text(enum gap_cause cause);
 /* Whether it is a cause in instruction trace, which is reported for each trace source. */
 bool gap_cause_is_in_trace(enum gap_cause cause);
+/* Whether calls may follow it whose callers were entered in the part that is missing. */
+bool gap_cause_hides_callers(enum gap_cause cause);
 
 /* A place where something is missing. */
 struct gap {

@@ -158,6 +158,7 @@ int stacks_enter(struct core *core, const struct call *call)
 
 int stacks_assume(struct core *core, struct function *function)
 {
+	core->stacks->events->stacks_were_cut |= core->lost_its_frames;
 	return push(core, function, NULL, 0, false);
 }
 
@@ -293,8 +294,10 @@ int stacks_break(struct core *core)
 	while (!err && core->interrupted.count)
 		err = stacks_resume(core);
 	for (size_t i = 0; !err && i < stacks->tracks.count; i++)
-		if (stacks->tracks.items[i]->core == core)
+		if (stacks->tracks.items[i]->core == core) {
+			core->lost_its_frames |= stacks->tracks.items[i]->frames.count != 0;
 			err = unwind(stacks->tracks.items[i], 0);
+		}
 	return err;
 }
 
@@ -320,6 +323,7 @@ int stacks_finish(struct stacks *stacks)
 
 	for (size_t i = 0; !err && i < stacks->cores.count; i++) {
 		err = stacks_break(stacks->cores.items[i]);
+		stacks->cores.items[i]->lost_its_frames = false;
 		if (!err)
 			err = stacks_switch_task(stacks->cores.items[i], TASK_MAIN, NULL);
 	}

@@ -92,6 +92,7 @@ struct core {
 	struct stacks *stacks;
 	/* No task moves to or from this core. Set it if the cores' events are not in time order. */
 	bool keeps_its_tasks;
+	bool lost_its_frames; /* stacks_break() has closed some */
 };
 
 /*

@@ -86,6 +86,8 @@ static void write_node(const struct drawing *drawing, const struct graph_node *n
 		write_cost(drawing, "total", node->cost->total);
 		write_cost(drawing, "self", node->cost->self);
 	}
+	if (node->cost->inlined)
+		fputs("\\ninlined", file);
 	if (node->cost->crashed)
 		fputs("\\nCRASHED HERE", file);
 	for (size_t i = 0; i < node->edge_count; i++) {

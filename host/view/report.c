@@ -24,7 +24,13 @@ struct report {
 	ARRAY(struct row) rows;
 	bool has_stages;
 	int stage_width;
+	bool has_inlined;
 };
+
+static bool is_inlined(const struct row *row)
+{
+	return row->function && row->cost.inlined;
+}
 
 static int by_name(const void *left, const void *right)
 {
@@ -94,6 +100,7 @@ static bool collect_rows(struct report *report)
 			row.stage = function->program->name;
 			report->stage_width = MAX(report->stage_width, (int)strlen(row.stage));
 		}
+		report->has_inlined |= is_inlined(&row);
 		if (row.cost.seen && !array_push(&report->rows, row))
 			return false;
 	}
@@ -168,7 +175,7 @@ static void write_text_row(const struct report *report, const struct row *row)
 	} else if (row->name_is_shared) {
 		fprintf(file, " (0x%" PRIx64 ")", row->function->address);
 	}
-	fputc('\n', file);
+	fputs(is_inlined(row) ? "  [inlined]\n" : "\n", file);
 }
 
 void report_write_totals(FILE *file, uint64_t calls, uint64_t cost, enum cost_unit unit)
@@ -219,6 +226,8 @@ static void write_json_row(struct json *json, const struct report *report, const
 		json_string(json, "file", row->function->declared.file);
 		json_number(json, "line", row->function->declared.line);
 	}
+	if (is_inlined(row))
+		json_literal(json, "inlined", "true");
 	json_end(json);
 }
 
@@ -257,6 +266,8 @@ static void write_csv_row(const struct report *report, const struct row *row)
 		fputc(',', file);
 		quote_csv(file, row->stage);
 	}
+	if (report->has_inlined)
+		fprintf(file, ",%d", is_inlined(row));
 	fputc('\n', file);
 }
 
@@ -265,8 +276,9 @@ static void write_csv(const struct report *report)
 	fprintf(report->file, "%s,calls", subject(report));
 	for (int column = 0; column < column_count(report); column++)
 		fprintf(report->file, ",%s", column_names[column]);
-	fprintf(report->file, "%s%s%s\n", report->profile->unit ? ",unit" : "",
-		report->options->by_file ? "" : ",file,line", report->has_stages ? ",stage" : "");
+	fprintf(report->file, "%s%s%s%s\n", report->profile->unit ? ",unit" : "",
+		report->options->by_file ? "" : ",file,line", report->has_stages ? ",stage" : "",
+		report->has_inlined ? ",inlined" : "");
 	for (size_t i = 0; i < report->rows.count; i++)
 		write_csv_row(report, &report->rows.items[i]);
 }

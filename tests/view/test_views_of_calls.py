@@ -23,7 +23,11 @@ def test_tree_is_the_programs_sequence(of, kind):
     rows = tree_rows("--function", "main", "--hide", "puts", "--hide", "load", *of(kind))
     assert [(row["function"], row["depth"], row["calls"])
             for row in rows if row["kind"] == "call"] == SEQUENCE
-    assert "views: starting" in [row.get("text") for row in rows]
+    # Instruction trace cannot tell whether main printed it.
+    assert ("views: starting" in [row.get("text") for row in rows]) == (kind != "etm")
+    assert "views: starting" in [row.get("text") for row in tree_rows(*of(kind))]
+    assert "views: starting" not in [row.get("text")
+                                     for row in tree_rows("--function", "delay", *of(kind))]
 
 
 @pytest.mark.parametrize("kind", ["ring", "text", "etm"])

@@ -78,6 +78,15 @@ static void note_ignored_cost(const struct pipeline *pipeline)
 			pipeline->events.capture, unit ? "time" : "calls");
 }
 
+static void note_cut_stacks(const struct events *events, int capture_count)
+{
+	if (events->unit && events->stacks_were_cut)
+		diag_note(
+			&cli_diag,
+			"%s%sgaps or pauses cut the call stacks, so a total lacks what ran while its function was not known to be on the stack: those of outer functions may be far too low. Self costs do not depend on the stacks",
+			capture_count == 1 ? events->capture : "", capture_count == 1 ? ": " : "");
+}
+
 static int run_captures(struct pipeline *pipeline, int count, char **captures)
 {
 	int err = 0;
@@ -155,7 +164,11 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 	options.capture.before_read = before_read;
 	options.capture.ctx = &needs;
 	pipeline_init(pipeline, &options, sink, &cli_diag);
-	return err ? err : run_captures(pipeline, count, captures);
+	if (!err)
+		err = run_captures(pipeline, count, captures);
+	if (!err && needs.shows_totals)
+		note_cut_stacks(&pipeline->events, count);
+	return err;
 }
 
 int analysis_profile(struct analysis_needs needs, int count, char **captures,

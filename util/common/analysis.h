@@ -23,6 +23,7 @@ struct analysis_needs {
 	bool real_frames_only;            /* as --no-inline */
 	bool may_lack_calls;              /* accept a trace with no calls, and a stripped image */
 	bool addresses_only;              /* a stripped image will do */
+	bool shows_totals;                /* costs that include callees, which need whole stacks */
 	bool places_text, nests_records;  /* as in struct pipeline_options */
 	const struct address_map *images; /* in place of those that the options name */
 	/* For a command that writes as it reads. Progress then shows only if that is to a file. */

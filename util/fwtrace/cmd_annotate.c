@@ -40,8 +40,8 @@ static int write_result(FILE *file, const struct code_profile *code)
 
 static int run(int count, char **captures)
 {
-	return line_view_run((struct analysis_needs){ .image = true }, count, captures,
-			     write_result);
+	return line_view_run((struct analysis_needs){ .image = true, .shows_totals = true }, count,
+			     captures, write_result);
 }
 
 const struct cli_command annotate_command = {

@@ -19,6 +19,13 @@ enum format {
 };
 
 static enum format format;
+static unsigned int gcov_version; /* 0 if not given */
+
+static const char *set_version(void *target, const char *value)
+{
+	*(unsigned int *)target = !strcmp(value, "3") ? 3 : 2;
+	return strcmp(value, "2") && strcmp(value, "3") ? "2 or 3" : NULL;
+}
 
 static const char *set_format(void *target, const char *value)
 {
@@ -34,6 +41,9 @@ static const char *set_format(void *target, const char *value)
 static const struct cli_option options[] = {
 	{ "format", 0, "NAME", "gcc (the default), llvm, or text: ranges and branches", set_format,
 	  &format },
+	{ "gcov-version", 0, "2|3",
+	  "of the gcc format: 2 (the default) up to GCC 15, 3 from GCC 16", set_version,
+	  &gcov_version },
 	{ 0 },
 };
 
@@ -79,7 +89,10 @@ static int write_samples(FILE *file, const struct code_profile *code)
 			"none of the code that ran has source lines; give -e an ELF that was built with -g");
 	if (!err) {
 		note_mismatches(&samples, code);
-		(format == FORMAT_LLVM ? autofdo_write_llvm : autofdo_write_gcc)(file, &samples);
+		if (format == FORMAT_LLVM)
+			autofdo_write_llvm(file, &samples);
+		else if (autofdo_write_gcc(file, &samples, gcov_version ?: 2))
+			err = diag_no_memory(&cli_diag);
 	}
 	samples_free(&samples);
 	return err;
@@ -96,6 +109,8 @@ static int write_result(FILE *file, const struct code_profile *code)
 
 static int run(int count, char **captures)
 {
+	if (gcov_version && format != FORMAT_GCC)
+		return diag_fail(&cli_diag, ERR_USAGE, "--gcov-version is only for --format gcc");
 	if (format == FORMAT_GCC && !output_path && isatty(STDOUT_FILENO))
 		return diag_fail(&cli_diag, ERR_USAGE,
 				 "GCC's profile is binary: name a file, as in -o firmware.afdo");

@@ -29,6 +29,17 @@ static void note_totals(const struct line_profile *lines)
 			  all.branches.hit, all.branches.found);
 }
 
+static void note_omissions(struct lcov_omissions omitted)
+{
+	if (omitted.lines || omitted.functions || omitted.branches)
+		diag_note(&cli_diag,
+			  "left out, since lcov 2 would refuse them: %" PRIu64
+			  " unreached branches, %" PRIu64 " unreached function%s and %" PRIu64
+			  " reached line%s; --summary counts them",
+			  omitted.branches, omitted.functions, plural(omitted.functions),
+			  omitted.lines, plural(omitted.lines));
+}
+
 static void write_lines(FILE *file, struct line_profile *lines)
 {
 	if (lines->from_records)
@@ -43,8 +54,11 @@ static void write_lines(FILE *file, struct line_profile *lines)
 	if (summary) {
 		coverage_write_summary(file, lines, &source_remaps);
 	} else {
+		const struct lcov_omissions omitted = coverage_fit_to_lcov(lines);
+
 		coverage_write_lcov(file, lines, &source_remaps);
 		note_totals(lines);
+		note_omissions(omitted);
 	}
 }
 
@@ -53,6 +67,8 @@ static int write_result(FILE *file, const struct code_profile *code)
 	struct line_profile lines;
 	int err = line_profile_build_coverage(&lines, code, &source_selection);
 
+	if (!err)
+		err = line_profile_add_declarations(&lines);
 	if (!err)
 		write_lines(file, &lines);
 	line_profile_free(&lines);

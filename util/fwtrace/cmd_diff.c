@@ -47,7 +47,7 @@ static const struct cli_option options[] = {
 
 static int read_side(struct capture *side, char **path)
 {
-	struct analysis_needs needs = { .image_if_it_matches = true };
+	struct analysis_needs needs = { .image_if_it_matches = true, .shows_totals = true };
 	int err = 0;
 
 	for (size_t i = 0; !err && i < side->elf_files.list.count; i++)

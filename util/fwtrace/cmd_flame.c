@@ -57,7 +57,9 @@ static int show(const struct stack_tree *tree, int count, char **captures)
 
 static int run(int count, char **captures)
 {
-	const struct analysis_needs needs = { .image_if_it_matches = true, .nests_records = true };
+	const struct analysis_needs needs = { .image_if_it_matches = true,
+					      .shows_totals = true,
+					      .nests_records = true };
 	struct pipeline pipeline;
 	struct stack_tree tree = { .events = &pipeline.events };
 	const struct event_sink sink = stack_tree_sink(&tree);

@@ -175,8 +175,9 @@ static int run(int count, char **captures)
 	int err = choose_format();
 
 	return err ? err :
-		     analysis_profile((struct analysis_needs){ .image_if_it_matches = true }, count,
-				      captures, show);
+		     analysis_profile((struct analysis_needs){ .image_if_it_matches = true,
+							       .shows_totals = true },
+				      count, captures, show);
 }
 
 const struct cli_command graph_command = {

@@ -100,9 +100,10 @@ static int run(int count, char **captures)
 	report.by_file = grouping->by_file;
 	if (grouping->breakdown && !noisy)
 		return run_breakdown(count, captures);
-	return analysis_profile(
-		(struct analysis_needs){ .image = noisy, .image_if_it_matches = true }, count,
-		captures, show);
+	return analysis_profile((struct analysis_needs){ .image = noisy,
+							 .shows_totals = !noisy,
+							 .image_if_it_matches = true },
+				count, captures, show);
 }
 
 const struct cli_command report_command = {

@@ -224,6 +224,36 @@ static bool is_span_edge(const struct filter *filter, const struct point *point,
 	       pattern_matches(span, point->mark.name);
 }
 
+/* Whether what a core prints now comes from a selected call, or from one below --depth or --source.
+ */
+static bool selects_text(struct filter *filter, const struct core *core)
+{
+	const bool *has = filter->matcher.has_patterns;
+
+	if (!core)
+		return !has[PATTERN_FUNCTION] && !has[PATTERN_SOURCE] && !has[PATTERN_TASK] &&
+		       !filter->selection->has_cpu;
+
+	const struct stack_frame *top = stacks_top(core);
+	uint32_t match =
+		top ? filter_match_of(filter, top) : match_track(&filter->matcher, core->current);
+
+	return !(match & MATCH_HIDE) && (!has[PATTERN_FUNCTION] || (match & MATCH_FUNCTION)) &&
+	       (!has[PATTERN_SOURCE] || match >= MATCH_DEPTH_UNIT);
+}
+
+/* Text with no core has a place among the calls only if those are text records. */
+static int forward_log_point(struct filter *filter, const struct point *original)
+{
+	struct point point = *original;
+	bool is_placed = filter->latest && !filter->source->unit;
+
+	if (point.kind == POINT_TEXT)
+		point.text.unselected =
+			!selects_text(filter, is_placed ? filter->latest->original : NULL);
+	return events_point(&filter->events, &point);
+}
+
 /* Forwards it with the mirror's core. A crash must not name a frame that the view never saw. */
 static int forward_point(struct filter *filter, const struct point *original)
 {
@@ -232,6 +262,8 @@ static int forward_point(struct filter *filter, const struct point *original)
 	struct point point = *original;
 
 	point.core = &filter->latest->core;
+	if (point.kind == POINT_TEXT)
+		point.text.unselected = !selects_text(filter, original->core);
 	if (unknown && !(filter_match_of(filter, unknown) & MATCH_KEPT))
 		point.crash.unknown_function = NULL;
 	if (point.kind == POINT_KERNEL && point.kernel.task) {
@@ -252,7 +284,7 @@ static int on_point(void *ctx, const struct point *point)
 		return 0;
 	if (!point->core)
 		return !filter->has_window || (filter->latest && filter->latest->inside) ?
-			       events_point(&filter->events, point) :
+			       forward_log_point(filter, point) :
 			       0;
 
 	int err = window_sync_core(filter, point->core, SYNC_AT_OTHER);

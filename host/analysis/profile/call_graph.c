@@ -112,7 +112,7 @@ static void walk_from_roots(struct walk *walk, const char *root)
 
 	for (size_t i = 0; i < graph->nodes.count; i++) {
 		struct graph_node *node = &graph->nodes.items[i];
-		bool is_root = !root ? !node->cost->calls :
+		bool is_root = !root ? !node->cost->calls && !node->cost->inlined :
 				       function_has_name(node->function, root, is_same_name);
 
 		if (is_root && node->cost->seen)

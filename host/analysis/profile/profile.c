@@ -31,6 +31,7 @@ static int on_leave(void *ctx, const struct stack_frame *frame)
 	struct function_cost *function = &profile->functions.items[frame->function->id];
 
 	function->seen = true;
+	function->inlined |= frame->inlined;
 	function->self += frame->self;
 	function->total += total;
 	if (!call)

@@ -6,6 +6,7 @@
 struct function_cost {
 	bool seen;    /* it ran, or it made a call */
 	bool crashed; /* a fault happened in it */
+	bool inlined; /* instruction trace ran through an inlined copy, so `calls` is an estimate */
 	uint64_t calls;
 	uint64_t self, total;   /* `total` counts the time of recursive calls once */
 	struct durations whole; /* of the calls that were seen from entry to return */

@@ -12,14 +12,21 @@ struct instance {
 	const struct call *call;       /* from the parent */
 	unsigned int depth;            /* of inlining */
 	uint32_t id;                   /* dense */
+	bool entries_are_marked;       /* see image/inlined_entries.h */
 };
 
-/* Instructions of a block that are all in one instance. */
+/* Whether a call of a subrange's instance begins with it. */
+enum inlined_call {
+	CALL_NONE,
+	CALL_IF_FROM_OUTSIDE, /* unless control came to the block from within the instance */
+	CALL_ALWAYS,
+};
+
+/* Instructions of a block that are all in one instance. A subrange that is a call may have none. */
 struct subrange {
 	const struct instance *instance;
 	uint32_t count;
-	/* Instances deeper than this begin at its first instruction, so entering them is a call. */
-	uint32_t called_below;
+	enum inlined_call call;
 };
 
 enum block_start {
@@ -66,6 +73,21 @@ static inline const struct instance *instance_shared(const struct instance *a,
 	return a;
 }
 
+/* Whether `inner` is `outer`, or is inlined in it. */
+static inline bool instance_holds(const struct instance *outer, const struct instance *inner)
+{
+	while (inner->depth > outer->depth)
+		inner = inner->parent;
+	return inner == outer;
+}
+
+/* `before` is the instance that control was in when it came to the subrange's block. */
+static inline bool subrange_is_call(const struct subrange *subrange, const struct instance *before)
+{
+	return subrange->call == CALL_ALWAYS ||
+	       (subrange->call && !(before && instance_holds(subrange->instance, before)));
+}
+
 static inline const struct instance *instance_outermost(const struct instance *instance)
 {
 	while (instance->parent)
@@ -103,6 +125,10 @@ struct blocks {
 	struct known_instance *instances;
 	struct instance no_symbol; /* has ID 0 */
 	uint32_t last_instance_id;
+
+	/* Of the block that is being described. */
+	ARRAY(struct subrange) subranges;
+	ARRAY(struct marked_entry) entries;
 };
 
 /* Forgets the blocks, as is needed before images move. Instances stay valid. */

@@ -141,7 +141,8 @@ static inline int arrive(struct callstack_builder *b, struct block *block)
 }
 
 /* Makes the subrange's instance the top frame. */
-static int move_to(struct thread_stack *stack, struct block *block, const struct subrange *subrange)
+static int move_to(struct thread_stack *stack, struct block *block, const struct subrange *subrange,
+		   bool is_call)
 {
 	const struct instance *instance = subrange->instance;
 	struct block *from =
@@ -152,20 +153,22 @@ static int move_to(struct thread_stack *stack, struct block *block, const struct
 		err = assume(stack, block, instance);
 	else if (instance->real != stack->instance->real)
 		err = tail_call(stack, from, block, instance);
-	if (err || instance == stack->instance)
+	if (err || (instance == stack->instance && !is_call))
 		return err;
-	return thread_stack_move_inline(stack, instance, subrange->called_below, 1);
+	return thread_stack_move_inline(stack, instance, is_call);
 }
 
 static int run_subranges(struct thread_stack *stack, struct block *block, uint64_t cycles)
 {
+	const struct instance *before = stack->instance;
 	uint64_t left = cycles;
 
 	for (uint32_t i = 0; i < block->subrange_count; i++) {
 		const struct subrange *subrange = &block->subranges[i];
-		bool stays =
-			subrange->instance == stack->instance || stack->transfer.through_veneer;
-		int err = stays ? 0 : move_to(stack, block, subrange);
+		bool is_call = subrange_is_call(subrange, before);
+		bool stays = (subrange->instance == stack->instance && !is_call) ||
+			     stack->transfer.through_veneer;
+		int err = stays ? 0 : move_to(stack, block, subrange, is_call);
 
 		if (unlikely(err))
 			return err;

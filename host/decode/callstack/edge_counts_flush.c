@@ -22,24 +22,16 @@ static struct instance_sum *sum_for(struct sum_list *list, const struct instance
 static void sum_edge(struct sum_list *list, struct edge *edge, bool in_cycles)
 {
 	const struct block *block = edge->key.to;
-	const struct instance *before = edge->before;
 	uint64_t left = edge->cycles;
 
 	for (uint32_t i = 0; i < block->subrange_count; i++) {
 		const struct subrange *subrange = &block->subranges[i];
-		const struct instance *instance = subrange->instance;
+		struct instance_sum *sum = sum_for(list, subrange->instance);
 
-		sum_for(list, instance)->cost +=
-			in_cycles ? block_share(block, subrange, edge->cycles, &left) :
-				    edge->count * subrange->count;
-		if (instance->depth > subrange->called_below) {
-			unsigned int open = MAX(instance_shared(before, instance)->depth,
-						subrange->called_below);
-
-			for (; instance->depth > open; instance = instance->parent)
-				sum_for(list, instance)->calls += edge->count;
-		}
-		before = subrange->instance;
+		sum->cost += in_cycles ? block_share(block, subrange, edge->cycles, &left) :
+					 edge->count * subrange->count;
+		if (subrange_is_call(subrange, edge->before))
+			sum->calls += edge->count;
 	}
 	edge->count = edge->cycles = 0;
 }
@@ -47,19 +39,14 @@ static void sum_edge(struct sum_list *list, struct edge *edge, bool in_cycles)
 /* Moves within the top real frame, counting no call. */
 static int go_to(struct thread_stack *stack, const struct instance *instance)
 {
-	return instance == stack->instance ? 0 : thread_stack_move_inline(stack, instance, 0, 0);
+	return instance == stack->instance ? 0 : thread_stack_move_inline(stack, instance, 0);
 }
 
 static int flush_sum(struct thread_stack *stack, const struct instance_sum *sum)
 {
-	const struct instance *instance = sum->instance;
-	int err = 0;
+	int err = sum->calls ? thread_stack_move_inline(stack, sum->instance, sum->calls) :
+			       go_to(stack, sum->instance);
 
-	/* Calls are counted on entry, so an instance that is open has to be left first. */
-	if (sum->calls && instance_shared(instance, stack->instance) == instance)
-		err = go_to(stack, instance->parent);
-	if (!err && instance != stack->instance)
-		err = thread_stack_move_inline(stack, instance, instance->depth - 1, sum->calls);
 	thread_stack_spend(stack, sum->cost);
 	return err;
 }

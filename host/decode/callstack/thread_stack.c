@@ -90,26 +90,25 @@ int thread_stack_close_many(struct thread_stack *stack, size_t depth,
 }
 
 static int enter_inlined(struct thread_stack *stack, const struct instance *instance,
-			 unsigned int called_below, uint64_t calls)
+			 uint64_t calls)
 {
-	int err = instance->parent == stack->instance ?
-			  0 :
-			  enter_inlined(stack, instance->parent, called_below, calls);
+	int err =
+		instance->parent == stack->instance ? 0 : enter_inlined(stack, instance->parent, 0);
 
 	if (unlikely(err))
 		return err;
 	return thread_stack_enter(
-		stack, instance->call, instance->depth > called_below ? calls : 0, NULL,
+		stack, instance->call, calls, NULL,
 		(struct frame_state){ .instance = instance, .kind = FRAME_INLINED });
 }
 
 int thread_stack_move_inline(struct thread_stack *stack, const struct instance *instance,
-			     unsigned int called_below, uint64_t calls)
+			     uint64_t calls)
 {
-	const struct instance *shared = instance_shared(instance, stack->instance);
+	const struct instance *shared =
+		instance_shared(calls ? instance->parent : instance, stack->instance);
 	size_t left = stack->instance->depth - shared->depth;
 	int err = left ? thread_stack_return_to(stack, thread_stack_depth(stack) - left) : 0;
 
-	return err || shared == instance ? err :
-					   enter_inlined(stack, instance, called_below, calls);
+	return err || shared == instance ? err : enter_inlined(stack, instance, calls);
 }

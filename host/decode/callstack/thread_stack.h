@@ -153,8 +153,9 @@ int thread_stack_unwind_to(struct thread_stack *stack, size_t depth);
 int thread_stack_close_many(struct thread_stack *stack, size_t depth,
 			    const struct durations *durations);
 /*
- * Leaves and enters inlined frames to reach an instance in the top real frame. Of those entered,
- * the ones deeper than `called_below` count as `calls` calls, and the others as none.
+ * Leaves and enters inlined frames to reach an instance in the top real frame. With `calls`, it
+ * gets a new frame that counts as so many. The other frames that are entered continue earlier
+ * calls.
  */
 int thread_stack_move_inline(struct thread_stack *stack, const struct instance *instance,
-			     unsigned int called_below, uint64_t calls);
+			     uint64_t calls);

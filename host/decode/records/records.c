@@ -147,7 +147,8 @@ int records_pass_text(const struct events *events, const struct console_item *it
 static __attribute__((noinline)) int doubt_record(struct records *records,
 						  const struct console_item *item)
 {
-	const struct log_text record = { item->bytes, item->size, item->ending_size, true };
+	const struct log_text record = { item->bytes, item->size, item->ending_size,
+					 .from_tracer = true };
 	bool is_wanted = records->events->sink->takes_doubted_records;
 	const struct call *call;
 	int err = report_gap(records, item, GAP_RECORD_IN_DOUBT, !is_wanted);
@@ -170,7 +171,8 @@ static inline int read_text_record(struct records *records, const struct console
 		call->callee->program->pointer_size = item->call.digits / 2;
 	records->coreboot.ramstage_running = true;
 
-	const struct log_text record = { item->bytes, item->size, item->ending_size, true };
+	const struct log_text record = { item->bytes, item->size, item->ending_size,
+					 .from_tracer = true };
 
 	return events_count(records->events, call, 1, &record);
 }

@@ -60,7 +60,7 @@ void samples_free(struct samples *samples);
 size_t sample_line_count(const struct sample *function);
 
 /* docs/formats/autofdo.md describes these three formats. This one is for gcc -fauto-profile. */
-void autofdo_write_gcc(FILE *file, const struct samples *samples);
+int autofdo_write_gcc(FILE *file, const struct samples *samples, unsigned int version);
 /* For clang -fprofile-sample-use. */
 void autofdo_write_llvm(FILE *file, const struct samples *samples);
 /* Ranges and branches, for create_gcov --profiler=text. It needs no DWARF. */

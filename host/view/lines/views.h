@@ -47,6 +47,12 @@ struct coverage_totals coverage_add_up(const struct line_profile *lines);
 /* Drops files whose source is missing, which would stop genhtml; unless all are missing. */
 void coverage_drop_missing(struct line_profile *lines, const struct path_remaps *paths);
 
+struct lcov_omissions {
+	uint64_t lines, functions, branches;
+};
+
+/* Drops the records that lcov 2 would refuse. Call line_profile_add_declarations() first. */
+struct lcov_omissions coverage_fit_to_lcov(struct line_profile *lines);
 void coverage_write_lcov(FILE *out, const struct line_profile *lines,
 			 const struct path_remaps *paths);
 /* A row for each file, with what was missed in it. */

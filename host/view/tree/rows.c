@@ -49,6 +49,13 @@ struct tree_row *rows_find(struct rows *rows, uint64_t number)
 	return NULL;
 }
 
+bool rows_are_alike(const struct tree_row *a, const struct tree_row *b)
+{
+	return a->kind == b->kind && a->kind <= ROW_RETURN && a->function == b->function &&
+	       a->interrupt == b->interrupt && a->open == b->open && a->has_total == b->has_total &&
+	       a->unfinished == b->unfinished && a->was_running == b->was_running;
+}
+
 static bool same_shape(const struct tree_row *earlier, const struct tree_row *later,
 		       unsigned int indent)
 {
@@ -56,10 +63,7 @@ static bool same_shape(const struct tree_row *earlier, const struct tree_row *la
 		return false;
 	if (later->kind == ROW_MARK)
 		return !strcmp(earlier->text, later->text);
-	return later->kind <= ROW_REPEAT && earlier->function == later->function &&
-	       earlier->interrupt == later->interrupt && !earlier->open && !later->open &&
-	       earlier->has_total == later->has_total && earlier->unfinished == later->unfinished &&
-	       earlier->was_running == later->was_running;
+	return later->kind <= ROW_REPEAT && !later->open && rows_are_alike(earlier, later);
 }
 
 /* Merges the rows from `later` to the end into those from `earlier` to `later`, if they match. */
@@ -76,6 +80,7 @@ static bool merge(struct rows *rows, size_t earlier, size_t later, unsigned int 
 	for (size_t i = 0; i < count; i++) {
 		held[earlier + i].calls += held[later + i].calls;
 		held[earlier + i].total += held[later + i].total;
+		held[earlier + i].inlined |= held[later + i].inlined;
 	}
 	free_texts(held + later, count);
 	rows->held.count = later;

@@ -14,6 +14,7 @@ enum row_kind {
 	ROW_MARK,
 	ROW_GAP,
 	ROW_SKIPPED, /* stands for the calls that --last left out */
+	ROW_LEVELS,  /* stands for the middle of a deep stack, with --last */
 	ROW_CRASH,
 	ROW_CRASH_FRAME,
 	ROW_CRASH_REGISTERS,
@@ -28,6 +29,9 @@ struct tree_row {
 	bool was_running;   /* its call was not seen */
 	bool unfinished;    /* its return was not seen */
 	bool depth_unknown; /* recursion, in text records, which have no returns */
+	bool inlined;
+	bool in_recursion;   /* it, or a call that it is under, is recursive */
+	unsigned int levels; /* how many levels of a recursion were folded into it, or 0 */
 	const struct function *function;
 	const struct track *interrupt; /* if this is its outermost call */
 	char *text;                    /* owned by the row */
@@ -56,6 +60,10 @@ struct tree_row *rows_find(struct rows *rows, uint64_t number);
 void rows_fold(struct rows *rows, uint64_t number);
 /* Nothing after this is merged into anything before. */
 void rows_separate(struct rows *rows);
+
+/* Whether two rows differ only in depth, times and counts, and neither is a line of text or an
+ * event. */
+bool rows_are_alike(const struct tree_row *a, const struct tree_row *b);
 
 /* Discards the first rows, but remembers the ancestors of the rest. */
 int rows_drop(struct rows *rows, size_t count);

@@ -3,10 +3,15 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "view/tree/recursion.h"
 
 /* How many of a task's open calls a ROW_SWITCH names. */
 #define CALLERS_NAMED      6
 #define REGISTERS_IN_A_ROW 4
+/* The most calls in one turn of a recursion that is folded in a backtrace. */
+#define CYCLE_MAX 8
+/* With --last, how many rows are shown at each end of a deep stack. */
+#define ANCESTORS_SHOWN ((size_t)12)
 /* A row's text is cut to this. Buffers have room beyond it for the "..." of message_append(). */
 #define ROW_TEXT_MAX  1023
 #define ROW_TEXT_SIZE (ROW_TEXT_MAX + sizeof("..."))
@@ -14,7 +19,7 @@
 /* NULL if the frame's row has been closed or written. */
 static struct tree_row *row_of(struct tree *tree, const struct stack_frame *frame)
 {
-	uint64_t slot = *frame_data(&tree->frame_rows, frame);
+	uint64_t slot = frame_data(&tree->frame_rows, frame)->slot;
 
 	return slot ? rows_find(&tree->rows, slot - 1) : NULL;
 }
@@ -27,6 +32,31 @@ static void write_row(struct tree *tree, const struct tree_row *row)
 		tree_write_row(&tree->writer, row, tree->events->unit);
 }
 
+/* The rows must be cleared next. */
+static size_t fold_recursion(const struct tree *tree, struct tree_row *rows, size_t count)
+{
+	return tree->options.unfolded ? count : recursion_fold(rows, count);
+}
+
+static void write_ancestors(struct tree *tree)
+{
+	struct tree_row *rows = tree->rows.ancestors.items;
+	size_t count = fold_recursion(tree, rows, tree->rows.ancestors.count);
+	bool is_cut = count > 3 * ANCESTORS_SHOWN && !tree->options.unfolded;
+
+	for (size_t i = 0; i < count; i++) {
+		if (is_cut && i == ANCESTORS_SHOWN) {
+			struct tree_row middle = { .kind = ROW_LEVELS, .depth = rows[i].depth };
+
+			for (; i < count - ANCESTORS_SHOWN; i++)
+				middle.calls += rows[i].kind == ROW_CALL ? rows[i].calls : 0;
+			middle.levels = rows[i].depth - middle.depth;
+			tree_write_row(&tree->writer, &middle, tree->events->unit);
+		}
+		write_row(tree, &rows[i]);
+	}
+}
+
 static int write_held(struct tree *tree)
 {
 	const struct rows *rows = &tree->rows;
@@ -37,9 +67,11 @@ static int write_held(struct tree *tree)
 		tree_write_heading(&tree->writer, unit);
 	if (skipped.calls)
 		tree_write_row(&tree->writer, &skipped, unit);
-	for (size_t i = 0; i < rows->ancestors.count; i++)
-		write_row(tree, &rows->ancestors.items[i]);
-	for (size_t i = 0; i < rows->held.count; i++)
+	write_ancestors(tree);
+
+	size_t count = fold_recursion(tree, rows->held.items, rows->held.count);
+
+	for (size_t i = 0; i < count; i++)
 		write_row(tree, &rows->held.items[i]);
 	rows_clear(&tree->rows);
 	return ferror(tree->writer.file) ? ERR_IO : 0;
@@ -183,6 +215,12 @@ static int note_switch(struct tree *tree, const struct track *track, size_t dept
 	return err;
 }
 
+static bool is_in_recursion(struct tree *tree, const struct stack_frame *frame)
+{
+	return frame->recursive ||
+	       (frame->depth && frame_data(&tree->frame_rows, frame)[-1].in_recursion);
+}
+
 static int on_enter(void *ctx, const struct stack_frame *frame)
 {
 	struct tree *tree = ctx;
@@ -198,6 +236,8 @@ static int on_enter(void *ctx, const struct stack_frame *frame)
 	row.calls = frame->call != NULL;
 	row.was_running = !frame->call && !frame->resumed;
 	row.depth_unknown = frame->recursive && !tree->events->unit;
+	row.inlined = frame->inlined;
+	row.in_recursion = is_in_recursion(tree, frame);
 	row.open = true;
 	if (!frame->depth && track->kind == TRACK_INTERRUPT && !track_is_detached(track))
 		row.interrupt = track;
@@ -205,7 +245,7 @@ static int on_enter(void *ctx, const struct stack_frame *frame)
 		err = add_row(tree, row, &number);
 	if (!frame_data_reserve(&tree->frame_rows, frame))
 		return ERR_MEMORY;
-	*frame_data(&tree->frame_rows, frame) = number + 1;
+	*frame_data(&tree->frame_rows, frame) = (struct frame_row){ number + 1, row.in_recursion };
 	return err;
 }
 
@@ -221,6 +261,7 @@ static int add_return(struct tree *tree, const struct stack_frame *frame)
 {
 	struct tree_row row = { .kind = ROW_RETURN,
 				.depth = base_depth(frame->track) + frame->depth,
+				.in_recursion = is_in_recursion(tree, frame),
 				.function = frame->function };
 	int err = note_switch(tree, frame->track, frame->depth + 1);
 
@@ -232,7 +273,7 @@ static int add_return(struct tree *tree, const struct stack_frame *frame)
 static int on_leave(void *ctx, const struct stack_frame *frame)
 {
 	struct tree *tree = ctx;
-	uint64_t slot = *frame_data(&tree->frame_rows, frame);
+	uint64_t slot = frame_data(&tree->frame_rows, frame)->slot;
 
 	if (!slot)
 		return 0;
@@ -289,10 +330,11 @@ static int add_gap(struct tree *tree, const struct core *core, const struct gap 
 static int end_line(struct tree *tree, const struct core *core)
 {
 	const char *text = text_clean(tree->line, tree->line_size);
+	bool is_shown = text[0] && !tree->line_is_unselected;
 
 	tree->line_size = 0;
-	tree->has_text |= text[0];
-	return text[0] ? add_event(tree, ROW_TEXT, core, text) : 0;
+	tree->has_text |= is_shown;
+	return is_shown ? add_event(tree, ROW_TEXT, core, text) : 0;
 }
 
 static int add_text(struct tree *tree, const char *bytes, size_t size, const struct core *core)
@@ -315,6 +357,7 @@ static int add_log_text(struct tree *tree, const struct core *core, const struct
 {
 	if (text->from_tracer || tree->options.without_text)
 		return 0;
+	tree->line_is_unselected = text->unselected;
 
 	int err = add_text(tree, text->bytes, text->size, core);
 
@@ -344,7 +387,7 @@ static void close_open_rows(struct tree *tree, const struct stacks *stacks)
 
 			if (row) {
 				close_row(tree, row, track->spent - frame->spent_before, false);
-				*frame_data(&tree->frame_rows, frame) = 0;
+				frame_data(&tree->frame_rows, frame)->slot = 0;
 			}
 		}
 	}
@@ -375,6 +418,28 @@ static int add_crash_frame(struct tree *tree, const char *how, const struct func
 		tree, (struct tree_row){ .kind = ROW_CRASH_FRAME, .function = function }, text);
 }
 
+/* How many calls, from `first` on, only go round a recursion again that the calls before showed. */
+static size_t repeated_calls(const struct crash *crash, size_t first)
+{
+	for (size_t period = 1; period <= MIN(first, CYCLE_MAX); period++) {
+		size_t end = first;
+
+		while (end < crash->depth && crash->stack[end] == crash->stack[end - period])
+			end++;
+		if (end - first >= 3 * period)
+			return (end - first) / period * period;
+	}
+	return 0;
+}
+
+static int add_repeated_calls(struct tree *tree, size_t count)
+{
+	char text[ROW_TEXT_SIZE];
+
+	snprintf(text, sizeof(text), "(%zu more calls of that recursion)", count);
+	return add_text_row(tree, (struct tree_row){ .kind = ROW_CRASH_FRAME }, text);
+}
+
 static int add_crash_stack(struct tree *tree, const struct crash *crash)
 {
 	const struct function *last = crash->function;
@@ -389,7 +454,13 @@ static int add_crash_stack(struct tree *tree, const struct crash *crash)
 	}
 	for (size_t i = 0; !err && i < crash->depth; i++) {
 		const struct call *call = crash->stack[i];
+		size_t repeated = tree->options.unfolded ? 0 : repeated_calls(crash, i);
 
+		if (repeated) {
+			err = add_repeated_calls(tree, repeated);
+			i += repeated - 1;
+			continue;
+		}
 		if (call->callee != last)
 			err = add_crash_frame(tree, last ? "under" : "in", call->callee,
 					      (struct source_line){ 0 });

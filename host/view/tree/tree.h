@@ -24,6 +24,11 @@ void tree_write_heading(struct tree_writer *writer, enum cost_unit unit);
 void tree_write_row(struct tree_writer *writer, const struct tree_row *row, enum cost_unit unit);
 void tree_write_end(struct tree_writer *writer);
 
+struct frame_row {
+	uint64_t slot; /* the number of a stack frame's row, plus 1; 0 once the row is closed */
+	bool in_recursion;
+};
+
 struct tree_options {
 	uint64_t last; /* only this many rows of calls before each crash, or the end; 0 for all */
 	bool unfolded;
@@ -40,12 +45,12 @@ struct tree {
 	const struct events *events;
 
 	struct rows rows;
-	/* The number of each stack frame's row, plus 1; 0 once the row is closed. */
-	FRAME_DATA(uint64_t) frame_rows;
+	FRAME_DATA(struct frame_row) frame_rows;
 	const struct core *core; /* whose calls the last rows were */
 	const struct track *task;
 	uint64_t stage_run; /* the events' `stage_runs` at the last ROW_STAGE */
 	bool crashed, has_text, has_placed_text;
+	bool line_is_unselected; /* a line belongs to the call that ends it */
 	size_t line_size;
 	char line[TREE_TEXT_MAX + 8];
 };

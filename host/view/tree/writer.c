@@ -67,6 +67,8 @@ static char *put_indent(char *at, unsigned int depth)
 static void write_call(FILE *file, const struct tree_row *row, enum cost_unit unit)
 {
 	escape_line(file, row->function->name);
+	if (row->inlined)
+		fputs("  [inlined]", file);
 	if (row->interrupt && !strcmp(row->interrupt->name, row->function->name))
 		fputs("  [interrupt]", file);
 	else if (row->interrupt)
@@ -75,6 +77,8 @@ static void write_call(FILE *file, const struct tree_row *row, enum cost_unit un
 		fputs(unit ? "  [already running]" : "  [its own call was not logged]", file);
 	else if (!row->calls && row->kind == ROW_CALL)
 		fputs("  [continued]", file);
+	if (row->levels)
+		fprintf(file, "  [at %u levels of recursion]", row->levels);
 	if (row->depth_unknown)
 		fputs("  [recursive: depth not known]", file);
 	if (row->unfinished)
@@ -99,12 +103,14 @@ static void write_text(FILE *file, const struct tree_row *row, enum cost_unit un
 
 	char figures[FIGURES_SIZE], *at = put_columns(figures, row, unit);
 
-	if (row->kind <= ROW_RETURN || row->kind == ROW_MARK)
+	if (row->kind <= ROW_RETURN || row->kind == ROW_MARK || row->kind == ROW_LEVELS)
 		at = put_indent(at, row->depth);
 	if (row->kind == ROW_REPEAT)
 		at = stpcpy(put_decimal(stpcpy(at, "("), row->calls), " times)");
 	else if (row->kind == ROW_SKIPPED)
 		at += sprintf(at, "(%" PRIu64 " earlier call%s)", row->calls, plural(row->calls));
+	else if (row->kind == ROW_LEVELS)
+		at += sprintf(at, "(%u more levels)", row->levels);
 	else
 		at = stpcpy(at, prefixes[row->kind]);
 	fwrite_unlocked(figures, 1, at - figures, file);
@@ -130,6 +136,7 @@ static void write_json(struct json *json, const struct tree_row *row, enum cost_
 		[ROW_MARK] = "mark",
 		[ROW_GAP] = "gap",
 		[ROW_SKIPPED] = "skipped",
+		[ROW_LEVELS] = "skipped",
 		[ROW_CRASH] = "crash",
 		[ROW_CRASH_FRAME] = "crash_frame",
 		[ROW_CRASH_REGISTERS] = "crash_registers",
@@ -144,7 +151,7 @@ static void write_json(struct json *json, const struct tree_row *row, enum cost_
 		json_string(json, "interrupt", row->interrupt->name);
 	if (row->text)
 		json_string(json, row->kind == ROW_STAGE ? "stage" : "text", row->text);
-	if (row->kind == ROW_CALL || row->kind == ROW_SKIPPED)
+	if (row->kind == ROW_CALL || row->kind == ROW_SKIPPED || row->kind == ROW_LEVELS)
 		json_number(json, "calls", row->calls);
 	if (row->kind == ROW_REPEAT || row->kind == ROW_MARK)
 		json_number(json, "times", row->calls);
@@ -154,6 +161,10 @@ static void write_json(struct json *json, const struct tree_row *row, enum cost_
 		json_number(json, "total", row->total);
 	if (row->has_start || row->has_total)
 		json_string(json, "unit", cost_unit_name(unit));
+	if (row->levels)
+		json_number(json, "levels", row->levels);
+	if (row->inlined)
+		json_literal(json, "inlined", "true");
 	if (row->was_running)
 		json_literal(json, "already_running", "true");
 	if (row->unfinished)

@@ -31,6 +31,20 @@ def test_gcc_file_has_discriminators_with_the_highest_count_last(profiled):
                      re.escape(struct.pack("<HIQ", offset, 0, 1200)), data)
 
 
+def test_version_3_begins_with_a_summary(profiled):
+    """tests/real/test_gcc16.py gives it to the compiler."""
+    data = view("autofdo", profiled, "--gcov-version", "3", text=False).stdout
+    assert data[:16] == b"adcg\3\0\0\0\0\0\0\0\0\0\0\xa8"
+    total, highest, _, lines, _, rows = struct.unpack_from("<6Q", data, 16)
+    shares, lowest, taken = zip(*struct.iter_unpack("<IQQ", data[64:64 + 20 * rows]))
+    assert rows == 16 and shares[-1] == 999999 and lowest[0] == highest >= 1200
+    assert list(lowest) == sorted(lowest, reverse=True) and lowest[-1] == 1
+    assert taken[-1] <= lines < total
+    assert b"\x08\0\0\0subject\0\xff\xff\xff\xff" in data
+    view("autofdo", profiled, "--gcov-version", "4", status=2)
+    view("autofdo", profiled, "--gcov-version", "3", "--format", "llvm", status=2)
+
+
 def test_clang(profiled, tmp_path):
     view("autofdo", profiled, "--format", "llvm", "-o", tmp_path / "profile")
     result = run("clang", "--target=aarch64-none-elf", "-O2", "-fdebug-info-for-profiling",
@@ -108,6 +122,13 @@ def test_nothing_is_joined_between_windows_or_across_interrupts(tmp_path_factory
     assert branches.total() > 0.9 * jumps
     assert "too few samples" in output.stderr
     assert "gaps or pauses" in view("coverage", result).stderr
+    for command in "report", "graph", "flame", "callgrind", "annotate":
+        assert "cut the call stacks" in view(command, result).stderr
+    assert "cut the call stacks" in view("diff", result, result.log).stderr
+
+
+def test_whole_stacks_get_no_note(profiled):
+    assert "cut the call stacks" not in view("report", profiled).stderr
 
 
 def shares(*arguments):

@@ -9,6 +9,7 @@ MAIN = SUBJECT.with_name("main.c")
 
 def genhtml(directory, tracefile):
     (directory / "coverage.info").write_text(tracefile)
+    read_lcov(tracefile)
     result = run("genhtml", "--branch-coverage", "-o", "html", "coverage.info", cwd=directory)
     assert not result.stderr
     return result.stdout
@@ -42,7 +43,7 @@ def test_summary(profiled):
     text = view("coverage", profiled, "--summary", "--source", "profiled").stdout
     missed = line_of("state = 4", MAIN)
     assert re.search(rf"8/9 +88% .*main\.c\n +never called: never\n"
-                     rf" +lines not reached: {missed}-{missed + 1}\n", text)
+                     rf" +lines not reached: {missed - 2}-{missed + 1}\n", text)
     assert re.search(rf"went one way only: .*\b{line_of('== 5000')}\b", text)
 
 

@@ -61,7 +61,8 @@ def test_counts_and_coverage(tmp_path_factory, tmp_path, board):
     assert {line: row["count"] for line, row in rows.items()} == counts
 
     coverage = read_lcov(view("coverage", result).stdout)[str(WORK)]
-    assert coverage.lines == counts
+    declared = {line: coverage.functions[name] for name, line in coverage.starts.items()}
+    assert coverage.lines == {**declared, **counts}
     assert coverage.branches == branches
     assert coverage.functions["work"] == 2 and coverage.functions["crash"] == 0
 

@@ -80,6 +80,89 @@ static void repeats_fold(void **state)
 	expect((struct tree_options){ .unfolded = true }, "a( 1 ) a( 2 )", "0,1,1,a\n1,2,1,a\n");
 }
 
+static void recursion_folds(void **state)
+{
+	(void)state;
+	expect(usual, "m( a( 1 a( 1 a( 1 a( 1 a( 1 ) ) ) ) ) )",
+	       "0,5,1,m\n0,5,5,  a  [at 5 levels of recursion]\n");
+	expect(usual, "a( 1 a( 1 a( 1 ) ) )", "0,3,1,a\n1,2,1,  a\n2,1,1,    a\n");
+	expect(usual, "a( x( 1 ) b( a( x( 2 ) b( a( x( 4 ) b( a( x( 8 ) b( 16 ) ) ) ) ) ) ) )",
+	       "0,31,4,a  [at 4 levels of recursion]\n0,15,4,  x  [at 4 levels of recursion]\n"
+	       "1,30,4,  b  [at 4 levels of recursion]\n");
+	/* Calls on the way out fold too, but not those of different functions that return in turn.
+	 */
+	expect(usual, "a( a( a( a( a( x( 1 ) ) x( 1 ) ) x( 1 ) ) x( 1 ) ) y( 1 ) )",
+	       "0,5,5,a  [at 5 levels of recursion]\n0,4,4,          x  [at 4 levels of recursion]\n4,1,1,  y\n");
+	expect(usual, "a( b( c( d( x( 1 ) ) x( 1 ) ) x( 1 ) ) x( 1 ) )",
+	       "0,4,1,a\n0,3,1,  b\n0,2,1,    c\n0,1,1,      d\n0,1,1,        x\n1,1,1,      x\n2,1,1,    x\n3,1,1,  x\n");
+}
+
+static void a_stack_overflow_is_a_screenful(void **state)
+{
+	static const char *const calls[] = { "a( 1", "b( 1", "c( 1" };
+
+	(void)state;
+	for (unsigned int kinds = 1; kinds <= 4; kinds++) {
+		struct run run;
+		size_t lines = 0;
+
+		start(&run, UNIT_CYCLES, (struct tree_options){ .last = 5 }, NULL);
+		/* The last recursion has no period. */
+		for (unsigned int depth = 0; depth < 900; depth++)
+			play(&run, calls[kinds < 4 ? depth % kinds : __builtin_parity(depth)]);
+		play(&run, "CRASH");
+		finish(&run);
+		for (const char *at = run.text; *at; at++)
+			lines += *at == '\n';
+		assert_in_range(lines, 3, kinds < 4 ? 22 : 50);
+		assert_non_null(
+			strstr(run.text, kinds < 4 ? "levels of recursion]" : "(871 more levels)"));
+		free(run.text);
+	}
+}
+
+static void expect_text(enum pattern_kind kind, const char *pattern, const char *expected)
+{
+	struct selection selection = { 0 };
+	struct run run;
+	char found[8] = "", *end = found;
+
+	assert_true(
+		array_push(&selection.patterns, (struct pattern){ .kind = kind, .text = pattern }));
+	start(&run, UNIT_CYCLES, usual, &selection);
+	for (const char *const *part =
+		     (const char *const[]){ "", "m(", "a(", "b(", ") )", "@other c(", NULL };
+	     *part; part++) {
+		const struct point text = { POINT_TEXT, NULL, .text = { "?\n", 2 } };
+		struct point placed = text;
+
+		play(&run, *part);
+		placed.core = run.player.core;
+		placed.text.bytes = (char[]){ (char)('0' + (end++ - found)), '\n' };
+		assert_int_equal(events_point(&run.player.pipeline.events, &placed), 0);
+		assert_int_equal(events_point(&run.player.pipeline.events, &text), 0);
+	}
+	finish(&run);
+	end = found;
+	for (const char *at = run.text; (at = strstr(at, "| ")); at++)
+		if (at[2] != '?')
+			*end++ = at[2];
+	assert_string_equal(found, expected);
+	/* Text with no known place is kept only by a filter that leaves things out. */
+	assert_int_equal(strstr(run.text, "| ?") != NULL, kind == PATTERN_HIDE);
+	free(run.text);
+	free(selection.patterns.items);
+}
+
+static void filters_apply_to_text(void **state)
+{
+	(void)state;
+	expect_text(PATTERN_FUNCTION, "a", "23");
+	expect_text(PATTERN_HIDE, "a", "0145");
+	expect_text(PATTERN_SOURCE, "a.c", "23");
+	expect_text(PATTERN_TASK, "other", "5");
+}
+
 static void nothing_folds_across_text_or_a_gap(void **state)
 {
 	(void)state;
@@ -148,6 +231,7 @@ static void plain_records(void **state)
 
 struct sums {
 	uint64_t calls[26], total[26];
+	bool in_folded_recursion[26];
 };
 
 static uint64_t number_after(const char *line, const char *key)
@@ -171,6 +255,7 @@ static struct sums sums_of(const char *script, bool unfolded, struct selection *
 		size_t letter = name ? name[strlen("\"function\": \"")] - 'a' : 0;
 
 		if (name) {
+			sums.in_folded_recursion[letter] |= strstr(line, "\"levels\"") != NULL;
 			sums.calls[letter] += number_after(line, "\"calls\": ");
 			sums.total[letter] += number_after(line, "\"total\": ");
 		}
@@ -191,7 +276,12 @@ static void folding_loses_nothing(void **state)
 		struct sums unfolded = sums_of(script, true, selection);
 
 		assert_true(selection || unfolded.calls[0]);
-		assert_memory_equal(&folded, &unfolded, sizeof(folded));
+		assert_memory_equal(folded.calls, unfolded.calls, sizeof(folded.calls));
+		/* A folded recursion's total is its outermost call's, which covers the others. */
+		for (size_t i = 0; i < ARRAY_SIZE(folded.total); i++)
+			assert_in_range(folded.total[i],
+					folded.in_folded_recursion[i] ? 0 : unfolded.total[i],
+					unfolded.total[i]);
 		free(script);
 	}
 }
@@ -200,6 +290,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(repeats_fold),
+		cmocka_unit_test(recursion_folds),
+		cmocka_unit_test(a_stack_overflow_is_a_screenful),
+		cmocka_unit_test(filters_apply_to_text),
 		cmocka_unit_test(nothing_folds_across_text_or_a_gap),
 		cmocka_unit_test(interrupts_tasks_and_cores),
 		cmocka_unit_test(the_last_calls),

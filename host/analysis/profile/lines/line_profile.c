@@ -12,6 +12,7 @@ struct builder {
 	const struct code_profile *code;
 	ARRAY(struct function_state) states; /* by function ID */
 	bool omit_shared, found_hook_calls;
+	ARRAY(struct line_count) statements; /* that began at an instruction which ran */
 
 	/* Cached from the previous instruction. */
 	const struct program *program;
@@ -20,6 +21,9 @@ struct builder {
 	const struct scope *scope;
 	struct function *function;
 	bool ran, omitted;
+	bool was_bypassed; /* it could have run on into the next instruction, and never did */
+	unsigned int
+		jump_line; /* of an unconditional branch, if only its padding has followed; or 0 */
 };
 
 int source_line_compare(const void *left, const void *right)
@@ -133,6 +137,34 @@ static bool count_line(struct builder *b, const struct instruction_count *instru
 						 instruction->runs, instruction->taken });
 }
 
+/*
+ * Statements with no code at the end of one path have the address where the paths join. So they
+ * count only if the path from the instruction before ran, or if there is no such path.
+ */
+static bool count_statements(struct builder *b, const struct instruction_count *instruction,
+			     struct source_line at)
+{
+	const struct statement *statements;
+	size_t count =
+		image_statements_at(instruction->program->image, instruction->address, &statements);
+	bool is_entry = b->symbol && b->symbol->start == instruction->address;
+	bool began = instruction->runs && (is_entry || !b->was_bypassed);
+
+	if ((instruction->flags & (INSN_BRANCH | INSN_CONDITIONAL | INSN_LINK)) == INSN_BRANCH)
+		b->jump_line = at.line;
+	else if (count || instruction->runs || at.line != b->jump_line)
+		b->jump_line = 0;
+	b->was_bypassed =
+		!b->jump_line &&
+		instruction->runs == (instruction->flags & INSN_LINK ? 0 : instruction->taken);
+	for (size_t i = 0; began && i < count; i++)
+		if (!array_push(&b->statements, (struct line_count){ .at = { statements[i].file,
+									     statements[i].line },
+								     .count = instruction->runs }))
+			return false;
+	return true;
+}
+
 static int visit(void *ctx, const struct instruction_count *instruction, uint64_t target)
 {
 	struct builder *b = ctx;
@@ -147,7 +179,8 @@ static int visit(void *ctx, const struct instruction_count *instruction, uint64_
 		return err;
 	if ((instruction->flags & INSN_DIRECT) && b->hook && target == b->hook)
 		b->states.items[b->function->id].instrumented = b->found_hook_calls = true;
-	return b->lines->from_records || count_line(b, instruction, at) ?
+	return b->lines->from_records || (count_line(b, instruction, at) &&
+					  count_statements(b, instruction, at)) ?
 		       0 :
 		       diag_no_memory(b->code->catalog->diag);
 }
@@ -209,6 +242,8 @@ static void merge_lines(struct builder *b)
 	for (size_t i = 0; i < copies; i++) {
 		b->lines->cost += items[i].cost;
 		if (kept && !source_line_compare(&items[kept - 1].at, &items[i].at)) {
+			if (!items[kept - 1].count && items[i].count)
+				items[kept - 1].function = items[i].function;
 			items[i].count += items[kept - 1].count;
 			add_to_line(&items[kept - 1], &items[i]);
 		} else {
@@ -216,6 +251,25 @@ static void merge_lines(struct builder *b)
 		}
 	}
 	b->lines->lines.count = kept;
+}
+
+/*
+ * The optimiser may leave a statement with no instruction on the path that ran, and with some on
+ * another. The line table still says where it began.
+ */
+static void count_lines_by_statements(struct builder *b)
+{
+	array_merge(&b->statements, source_line_compare, add_to_line);
+	for (size_t i = 0; b->statements.count && i < b->lines->lines.count; i++) {
+		struct line_count *line = &b->lines->lines.items[i];
+		const struct line_count *statement =
+			line->count ? NULL :
+				      bsearch(line, b->statements.items, b->statements.count,
+					      sizeof(*line), source_line_compare);
+
+		if (statement && b->states.items[line->function->id].ran)
+			line->count = statement->count;
+	}
 }
 
 static int by_function(const void *left, const void *right)
@@ -284,8 +338,8 @@ static bool list_calls(struct builder *b)
 }
 
 /* Finds one file's items in a sorted array, searching on from index `*next`. */
-static const void *slice(const void *items, size_t count, size_t size, const char *path,
-			 size_t *next, size_t *found)
+static void *slice(void *items, size_t count, size_t size, const char *path, size_t *next,
+		   size_t *found)
 {
 	for (*found = 0; *next < count; ++*next) {
 		const struct source_line *at = (const void *)((const char *)items + *next * size);
@@ -295,7 +349,7 @@ static const void *slice(const void *items, size_t count, size_t size, const cha
 			break;
 		*found += !order;
 	}
-	return *found ? (const char *)items + (*next - *found) * size : NULL;
+	return *found ? (char *)items + (*next - *found) * size : NULL;
 }
 
 #define SLICE(array, path, next, found) \
@@ -303,6 +357,7 @@ static const void *slice(const void *items, size_t count, size_t size, const cha
 
 static bool split_by_file(struct line_profile *lines)
 {
+	lines->files.count = 0;
 	for (size_t line = 0, function = 0, branch = 0, call = 0; line < lines->lines.count;) {
 		struct file_counts file = { .path = lines->lines.items[line].at.file };
 
@@ -356,12 +411,14 @@ static int build(struct line_profile *lines, const struct code_profile *code,
 		err = diag_no_memory(code->catalog->diag);
 	if (!err) {
 		merge_lines(&builder);
+		count_lines_by_statements(&builder);
 		array_merge(&lines->functions, by_function, add_function);
 		sort_branches(&builder);
 		if (!split_by_file(lines))
 			err = diag_no_memory(code->catalog->diag);
 	}
 	free(builder.states.items);
+	free(builder.statements.items);
 	return err || lines->files.count ? err : fail_without_lines(code->catalog);
 }
 
@@ -388,6 +445,28 @@ int line_profile_build_coverage(struct line_profile *lines, const struct code_pr
 			"left out, since they share an address and the capture cannot tell which of them ran: %s",
 			names);
 	return build(lines, code, selection, true);
+}
+
+static void add_runs(struct line_count *line, const struct line_count *more)
+{
+	if (more->count > line->count)
+		line->function = more->function;
+	add_to_line(line, more);
+}
+
+int line_profile_add_declarations(struct line_profile *lines)
+{
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < lines->functions.count; i++) {
+		const struct function_count *counted = &lines->functions.items[i];
+
+		ok = array_push(&lines->lines, (struct line_count){ .at = counted->at,
+								    .function = counted->function,
+								    .count = counted->calls });
+	}
+	array_merge(&lines->lines, source_line_compare, add_runs);
+	return ok && split_by_file(lines) ? 0 : diag_no_memory(lines->code->catalog->diag);
 }
 
 void line_profile_free(struct line_profile *lines)

@@ -38,9 +38,9 @@ struct call_count {
 
 struct file_counts {
 	const char *path;
-	const struct line_count *lines;
-	const struct function_count *functions;
-	const struct branch_count *branches;
+	struct line_count *lines;
+	struct function_count *functions;
+	struct branch_count *branches;
 	const struct call_count *calls;
 	size_t line_count, function_count, branch_count, call_count;
 	uint64_t cost;
@@ -69,6 +69,8 @@ int line_profile_build(struct line_profile *lines, const struct code_profile *co
 /* The same, less the code of several functions that ran: it proves none of them. Notes which. */
 int line_profile_build_coverage(struct line_profile *lines, const struct code_profile *code,
 				struct selection *selection);
+/* Gives the line that declares each function at least the count of its calls, as gcov does. */
+int line_profile_add_declarations(struct line_profile *lines);
 void line_profile_free(struct line_profile *lines);
 
 /* NULL if the line has no code. */
