@@ -355,7 +355,8 @@ static int on_point(void *ctx, const struct point *point)
 
 void timeline_init(struct timeline *timeline, FILE *file, const struct events *events)
 {
-	*timeline = (struct timeline){ .out = { { .file = file, .compact = true }, events } };
+	*timeline = (struct timeline){ .out = { .json = { .file = file, .compact = true },
+						.events = events } };
 }
 
 struct event_sink timeline_sink(struct timeline *timeline)
