@@ -170,7 +170,7 @@ static bool put_summary(struct writer *writer, const struct samples *samples)
 	ARRAY(uint64_t) counts = { 0 };
 	uint64_t most_entries = 0;
 
-	if (!array_reserve(&counts, HASH_COUNT(samples->index) + 1))
+	if (!array_reserve(&counts, (size_t)HASH_COUNT(samples->index) + 1))
 		return false;
 	for (const struct sample *sample = samples->index; sample; sample = sample->hh.next)
 		if (sample->key.kind == SAMPLE_LINE)

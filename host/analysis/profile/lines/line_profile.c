@@ -158,9 +158,10 @@ static bool count_statements(struct builder *b, const struct instruction_count *
 		!b->jump_line &&
 		instruction->runs == (instruction->flags & INSN_LINK ? 0 : instruction->taken);
 	for (size_t i = 0; began && i < count; i++)
-		if (!array_push(&b->statements, (struct line_count){ .at = { statements[i].file,
-									     statements[i].line },
-								     .count = instruction->runs }))
+		if (!array_push(&b->statements,
+				(struct line_count){
+					.at = { statements[i].file, statements[i].line, 0 },
+					.count = instruction->runs }))
 			return false;
 	return true;
 }
