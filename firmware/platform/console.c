@@ -39,6 +39,18 @@ void console_put(char byte)
 	fwtrace_console_byte(byte);
 }
 
+void console_write_records(const char *bytes, size_t length)
+{
+	for (const char *end = bytes + length; bytes != end; bytes++) {
+		while (!pacing_allows_a_byte() || !console_uart_can_send(&this_board.uart))
+			;
+		if (IS_ENABLED(CONFIG_CONSOLE_PACED))
+			last_sent_at = clock_now();
+		console_uart_send(&this_board.uart, (uint8_t)*bytes);
+	}
+	line_open = false;
+}
+
 void console_write(const char *bytes, size_t length)
 {
 	for (size_t i = 0; i < length; i++)

@@ -10,10 +10,12 @@
 /* A function calls the entry hook within this many bytes of its start. */
 #define PROLOGUE_MAX 256
 
+#if !(FWTRACE_RING && FWTRACE_RING_PORT_MEMORY)
 #if FWTRACE_RING && FWTRACE_RING_RETAINED
 __attribute__((section(FWTRACE_RING_SECTION)))
 #endif
 struct fwtrace_core fwtrace_cores[FWTRACE_TRACED_CORES];
+#endif
 
 /*
  * Is recorded as the caller of every interrupt handler, because gprof drops an arc whose caller is
@@ -47,8 +49,10 @@ FWTRACE_SKIP void fwtrace_reset_core(struct fwtrace_core *core)
 	core->top = sentinel;
 	core->end = sentinel + FWTRACE_STACK_DEPTH;
 #if FWTRACE_TASKS
-	for (unsigned int i = 0; i < FWTRACE_TASKS; i++)
+	for (unsigned int i = 0; i < FWTRACE_TASKS; i++) {
 		core->tasks[i].handle = NULL;
+		core->tasks[i].number = 0;
+	}
 #endif
 	core->self = core;
 	fwtrace_lock();

@@ -47,6 +47,16 @@ struct fwtrace_register {
 #else
 #define FWTRACE_RETAINED_API FWTRACE_OMIT
 #endif
+#if FWTRACE_RING && FWTRACE_RING_MIN_NS
+#define FWTRACE_THRESHOLD_API FWTRACE_DECLARE
+#else
+#define FWTRACE_THRESHOLD_API FWTRACE_OMIT
+#endif
+#if FWTRACE_RING && FWTRACE_RING_PORT_MEMORY
+#define FWTRACE_MEMORY_API FWTRACE_DECLARE
+#else
+#define FWTRACE_MEMORY_API FWTRACE_OMIT
+#endif
 #if FWTRACE_RING && FWTRACE_RING_CONSOLE_LINES
 #define FWTRACE_CONSOLE_API FWTRACE_DECLARE
 #else
@@ -106,6 +116,25 @@ FWTRACE_API(void fwtrace_clear_filters(void), )
 
 /* For the idle loop: sends the ring's content, if anything was recorded since the last time. */
 FWTRACE_RING_API(void fwtrace_drain(void), )
+/*
+ * The same, but it never waits: it sends lines while fwtrace_port_can_write() says yes. Call it
+ * when idle, or from a transmit or DMA interrupt. Returns true if nothing is left to send.
+ */
+FWTRACE_RING_API(bool fwtrace_try_drain(void), return true)
+/*
+ * From now on keeps only calls that take at least `ns`; 0 keeps all. Returns false if tracing has
+ * not started, or the firmware was built without CONFIG_TRACE_RING_MIN_NS.
+ */
+FWTRACE_THRESHOLD_API(bool fwtrace_set_min_ns(uint32_t ns), (void)ns; return false)
+/*
+ * With CONFIG_TRACE_RING_PORT_MEMORY: gives the tracer the memory for its state and ring. Call it
+ * before fwtrace_start(), and again, outside handlers, to move them; the old memory is then free.
+ * Returns false, and changes nothing, if the size is too small, if the two overlap, or during a
+ * send. fwtrace_memory_min() is always enough.
+ */
+FWTRACE_MEMORY_API(bool fwtrace_set_memory(void *memory, size_t size),
+		   (void)memory; (void)size; return false)
+FWTRACE_MEMORY_API(size_t fwtrace_memory_min(void), return 0)
 /* Call this right after the rate of the tracer's clock, or of the CPU's, has changed. */
 FWTRACE_RING_API(void fwtrace_set_clock_rate(uint32_t clock_hz), (void)clock_hz)
 /* If the clock can wrap between two traced calls, call this at least twice per wrap period. */

@@ -1,16 +1,19 @@
-/* Packs numbers into the payload of a wire line, as docs/formats/packed.md describes. */
+/* Packs numbers into the payload of a C line, as docs/formats/packed.md describes. */
 #pragma once
 
 #include "fwtrace_frame.h"
 #include "fwtrace_port.h"
 #include "fwtrace_wire.h"
 
-#define FWTRACE_PAYLOAD_BITS (8 * FWTRACE_WIRE_BINARY_MAX)
+#define FWTRACE_PAYLOAD_BYTES                                                       \
+	((FWTRACE_WIRE_COLUMNS - FWTRACE_WIRE_HEAD_SIZE - FWTRACE_WIRE_TAIL_SIZE) * \
+	 FWTRACE_WIRE_DIGIT_BITS / 8)
+#define FWTRACE_PAYLOAD_BITS (8 * FWTRACE_PAYLOAD_BYTES)
 
 struct fwtrace_bits {
 	struct fwtrace_frames writer;
 	unsigned int count; /* bits put so far; any past FWTRACE_PAYLOAD_BITS are not stored */
-	uint8_t bytes[FWTRACE_WIRE_BINARY_MAX];
+	uint8_t bytes[FWTRACE_PAYLOAD_BYTES];
 };
 
 FWTRACE_SKIP static void fwtrace_write_line(void *ctx, const char *bytes, size_t size)

@@ -1,4 +1,4 @@
-/* The ring's clocks. Each gives a count that rises, and wraps at 32 bits. */
+/* The ring's clocks. Each gives a count that rises, and wraps at 32 bits unless it has 64. */
 #pragma once
 
 #include "fwtrace_internal.h"
@@ -96,7 +96,7 @@ FWTRACE_INLINE void fwtrace_start_clock(struct fwtrace_core *core)
 #endif
 }
 
-/* Restarts a DWT clock that a probe has stopped, and says so. The console must be claimed. */
+/* Restarts a DWT clock that a probe has stopped, and says so. The hooks must be muted. */
 FWTRACE_INLINE void fwtrace_check_clock(void)
 {
 #if FWTRACE_CLOCK_DWT
@@ -108,14 +108,19 @@ FWTRACE_INLINE void fwtrace_check_clock(void)
 		return;
 	FWTRACE_REGISTER(FWTRACE_DEMCR) |= FWTRACE_DEMCR_TRCENA;
 	/* On QEMU the bit never sets. */
-	if (FWTRACE_REGISTER(FWTRACE_DEMCR) & FWTRACE_DEMCR_TRCENA)
+	if (!FWTRACE_RTT && FWTRACE_REGISTER(FWTRACE_DEMCR) & FWTRACE_DEMCR_TRCENA)
 		fwtrace_port_write(warning, sizeof(warning) - 1);
 #endif
 }
 
-FWTRACE_INLINE uint32_t fwtrace_read_counter(struct fwtrace_core *core)
+#if FWTRACE_CLOCK_BITS > 32 && \
+	(FWTRACE_CLOCK_BITS != 64 || FWTRACE_CLOCK_SYSTICK || defined(FWTRACE_CLOCK_REGISTER))
+#error "CONFIG_TRACE_CLOCK_BITS is at most 32, or 64 for a CPU's counter or fwtrace_port_clock64()"
+#endif
+
+FWTRACE_INLINE fwtrace_ticks fwtrace_read_counter(struct fwtrace_core *core)
 {
-	uint32_t count;
+	fwtrace_ticks count;
 
 	(void)core;
 #ifdef FWTRACE_CLOCK_REGISTER
@@ -130,33 +135,44 @@ FWTRACE_INLINE uint32_t fwtrace_read_counter(struct fwtrace_core *core)
 	}
 	/* The flag rises as the count reaches 0, so 0 belongs to the new period. */
 	count = core->recorder.extended + (left ? period - left : 0);
+	/* Reprogramming SysTick can set the count back. Carry on from the latest reading. */
+	if (core->recorder.latest - count <= FWTRACE_SYST_RVR_MAX) {
+		core->recorder.extended += core->recorder.latest - count;
+		count = core->recorder.latest;
+	}
+	core->recorder.latest = count;
 #elif FWTRACE_CLOCK_TSC || FWTRACE_CLOCK_RISCV
-	count = (uint32_t)fwtrace_cpu_counter();
+	count = (fwtrace_ticks)fwtrace_cpu_counter();
 #elif FWTRACE_CLOCK_GENERIC && defined(__aarch64__)
 	uint64_t wide;
 
 	__asm__ volatile("isb\n\tmrs %0, cntvct_el0" : "=r"(wide));
-	count = (uint32_t)wide;
+	count = (fwtrace_ticks)wide;
 #elif FWTRACE_CLOCK_GENERIC
-	uint32_t high;
+	uint32_t low, high;
 
-	__asm__ volatile("isb\n\tmrrc p15, 1, %0, %1, c14" : "=r"(count), "=r"(high));
+	__asm__ volatile("isb\n\tmrrc p15, 1, %0, %1, c14" : "=r"(low), "=r"(high));
+	count = (fwtrace_ticks)((uint64_t)high << 32 | low);
 #else
 	/* The port's clock may be instrumented, so the hooks are disabled while it runs. */
 	struct fwtrace_core *volatile *self = &core->self;
 	struct fwtrace_core *saved = *self;
 
 	*self = NULL;
+#if FWTRACE_CLOCK_BITS == 64
+	count = fwtrace_port_clock64();
+#else
 	count = fwtrace_port_clock();
+#endif
 	*self = saved;
 #endif
 	return FWTRACE_CLOCK_COUNTS_DOWN ? ~count : count;
 }
 
-/* Reads the clock, widened to 32 bits. Interrupts must be masked. */
-FWTRACE_INLINE uint32_t fwtrace_clock(struct fwtrace_core *core)
+/* Reads the clock, widened to at least 32 bits. Interrupts must be masked. */
+FWTRACE_INLINE fwtrace_ticks fwtrace_clock(struct fwtrace_core *core)
 {
-	uint32_t count = fwtrace_read_counter(core);
+	fwtrace_ticks count = fwtrace_read_counter(core);
 
 #if FWTRACE_CLOCK_BITS < 32
 	uint32_t before = core->recorder.extended;

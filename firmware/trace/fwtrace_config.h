@@ -105,6 +105,53 @@
 #define FWTRACE_RING_SECTION ".noinit"
 #endif
 
+/* Keep only calls that take this long. 0 leaves the code for it out. */
+#if !defined(FWTRACE_RING_MIN_NS) && defined(CONFIG_TRACE_RING_MIN_NS)
+#define FWTRACE_RING_MIN_NS CONFIG_TRACE_RING_MIN_NS
+#elif !defined(FWTRACE_RING_MIN_NS)
+#define FWTRACE_RING_MIN_NS 0
+#endif
+
+/* The hooks never send. */
+#if !defined(FWTRACE_RING_STORE_ONLY) && defined(CONFIG_TRACE_RING_STORE_ONLY)
+#define FWTRACE_RING_STORE_ONLY CONFIG_TRACE_RING_STORE_ONLY
+#elif !defined(FWTRACE_RING_STORE_ONLY)
+#define FWTRACE_RING_STORE_ONLY 0
+#endif
+
+/* The ring is in memory that fwtrace_set_memory() gives. */
+#if !defined(FWTRACE_RING_PORT_MEMORY) && defined(CONFIG_TRACE_RING_PORT_MEMORY)
+#define FWTRACE_RING_PORT_MEMORY CONFIG_TRACE_RING_PORT_MEMORY
+#elif !defined(FWTRACE_RING_PORT_MEMORY)
+#define FWTRACE_RING_PORT_MEMORY 0
+#endif
+
+#if !defined(FWTRACE_RTT) && defined(CONFIG_TRACE_RTT)
+#define FWTRACE_RTT CONFIG_TRACE_RTT
+#elif !defined(FWTRACE_RTT)
+#define FWTRACE_RTT 0
+#endif
+
+#if !defined(FWTRACE_RTT_SIZE) && defined(CONFIG_TRACE_RTT_SIZE)
+#define FWTRACE_RTT_SIZE CONFIG_TRACE_RTT_SIZE
+#elif !defined(FWTRACE_RTT_SIZE)
+#define FWTRACE_RTT_SIZE 2048
+#endif
+
+/* 0 for a control block of our own; else that channel of SEGGER's. */
+#if !defined(FWTRACE_RTT_CHANNEL) && defined(CONFIG_TRACE_RTT_CHANNEL)
+#define FWTRACE_RTT_CHANNEL CONFIG_TRACE_RTT_CHANNEL
+#elif !defined(FWTRACE_RTT_CHANNEL)
+#define FWTRACE_RTT_CHANNEL 0
+#endif
+
+/* If not 0, mask interrupts by raising BASEPRI to this value, not with PRIMASK. */
+#if !defined(FWTRACE_BASEPRI) && defined(CONFIG_TRACE_BASEPRI)
+#define FWTRACE_BASEPRI CONFIG_TRACE_BASEPRI
+#elif !defined(FWTRACE_BASEPRI)
+#define FWTRACE_BASEPRI 0
+#endif
+
 /* The ring's clock: one of these, or none of them for fwtrace_port_clock(). */
 #if !defined(FWTRACE_CLOCK_DWT) && defined(CONFIG_TRACE_CLOCK_DWT)
 #define FWTRACE_CLOCK_DWT CONFIG_TRACE_CLOCK_DWT
@@ -161,6 +208,9 @@
 
 #if !defined(FWTRACE_CLOCK_BITS) && defined(CONFIG_TRACE_CLOCK_BITS)
 #define FWTRACE_CLOCK_BITS CONFIG_TRACE_CLOCK_BITS
+#elif !defined(FWTRACE_CLOCK_BITS) && (FWTRACE_CLOCK_GENERIC || FWTRACE_CLOCK_TSC || \
+				       FWTRACE_CLOCK_RISCV_TIME || FWTRACE_CLOCK_RISCV_CYCLE)
+#define FWTRACE_CLOCK_BITS 64
 #elif !defined(FWTRACE_CLOCK_BITS)
 #define FWTRACE_CLOCK_BITS 32
 #endif

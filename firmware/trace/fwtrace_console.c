@@ -14,7 +14,7 @@ FWTRACE_INLINE void end_line(struct fwtrace_core *core)
 	fwtrace_lock();
 	if (line->length && !line->has_wire_prefix) {
 		fwtrace_append(core, line->length, line->hash % FWTRACE_WIRE_HASH_MODULUS,
-			       FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_LINE));
+			       FWTRACE_WIRE_NOTE_LINE);
 		core->recorder.lines++;
 	}
 	line->hash = line->length = line->in_escape = 0;

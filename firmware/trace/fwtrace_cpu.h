@@ -27,6 +27,12 @@
 #define FWTRACE_CSRRS ".insn i 0x73, 2, "
 #define FWTRACE_CSRRC ".insn i 0x73, 3, "
 
+#if FWTRACE_BASEPRI && !(FWTRACE_CORTEX_M && defined(__thumb2__) && __ARM_ARCH_ISA_THUMB == 2)
+#error "CONFIG_TRACE_BASEPRI needs Armv7-M, or Armv8-M Mainline"
+#endif
+
+#define FWTRACE_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
 #define FWTRACE_EXCEPTION_NMI  2
 #define FWTRACE_EXC_RETURN_MIN 0xff000000u
 
@@ -34,7 +40,12 @@ FWTRACE_INLINE uintptr_t fwtrace_mask(void)
 {
 	uintptr_t state;
 
-#if FWTRACE_CORTEX_M && !FWTRACE_PORT_MASKS
+#if FWTRACE_BASEPRI && !FWTRACE_PORT_MASKS
+	__asm__ volatile("mrs %0, basepri\n\tmsr basepri_max, %1\n\tisb"
+			 : "=&r"(state)
+			 : "r"(FWTRACE_BASEPRI)
+			 : "memory");
+#elif FWTRACE_CORTEX_M && !FWTRACE_PORT_MASKS
 	__asm__ volatile("mrs %0, primask\n\tcpsid i" : "=r"(state) : : "memory");
 #elif FWTRACE_A32 && !FWTRACE_PORT_MASKS
 	__asm__ volatile("mrs %0, cpsr\n\tcpsid if" : "=r"(state) : : "memory");
@@ -48,7 +59,9 @@ FWTRACE_INLINE uintptr_t fwtrace_mask(void)
 
 FWTRACE_INLINE void fwtrace_unmask(uintptr_t state)
 {
-#if FWTRACE_CORTEX_M && !FWTRACE_PORT_MASKS
+#if FWTRACE_BASEPRI && !FWTRACE_PORT_MASKS
+	__asm__ volatile("msr basepri, %0" : : "r"(state) : "memory");
+#elif FWTRACE_CORTEX_M && !FWTRACE_PORT_MASKS
 	__asm__ volatile("msr primask, %0" : : "r"(state) : "memory");
 #elif FWTRACE_A32 && !FWTRACE_PORT_MASKS
 	__asm__ volatile("msr cpsr_c, %0" : : "r"(state) : "memory");

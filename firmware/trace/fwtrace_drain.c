@@ -1,277 +1,216 @@
-/* Ring mode: packs the ring into the R lines of docs/formats/packed.md. */
+/*
+ * Ring mode: decides what to send next, and hands it to the transport a unit at a time.
+ *
+ * A sender holds no lock. It copies the cursor, sends one unit, and stores the cursor only if no
+ * one else has moved it. So when a sender is preempted, another carries on from the same place.
+ * The unit that was cut short is sent again, and the host ignores a repeat.
+ */
 #include "fwtrace_internal.h"
 
 #if FWTRACE_RING
 
-#include "fwtrace_bits.h"
 #include "fwtrace_clock.h"
 
-/* The "running" notice is repeated after this many lines, for a host that joins late. */
-#define LINES_PER_NOTICE 64
+/* Only fwtrace_try_drain() needs it, so a port without it must link even if nothing is dropped. */
+FWTRACE_BEGIN_C
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+bool fwtrace_port_can_write(size_t size) __attribute__((__weak__));
+FWTRACE_END_C
 
-struct arc {
-	uintptr_t callee, caller;
-};
+/* These are repeated after so many units, for a host that joins late. */
+#define UNITS_PER_NOTICE    512
+#define UNITS_PER_TASK_NAME 32
 
-struct encoder {
-	uint32_t fields[FWTRACE_WIRE_FIELDS]; /* the state after the last event */
-	struct fwtrace_core *core;
-	struct arc *arcs_end; /* the end of the arcs that have a number in this line */
-	uintptr_t last_callee;
-	uint32_t lines; /* lines of console text whose notes have been packed */
-	struct fwtrace_bits bits;
-	struct arc arcs[FWTRACE_WIRE_ARCS_MAX];
-};
-
-FWTRACE_SKIP static void end_line(struct encoder *encoder)
+FWTRACE_INLINE bool is_before(uint32_t block, uint32_t other)
 {
-	if (encoder->bits.count)
-		fwtrace_send_bits(&encoder->bits);
+	return (int32_t)(block - other) < 0;
 }
 
-FWTRACE_INLINE void announce(struct fwtrace_core *core, const char *kind)
+FWTRACE_INLINE bool is_present_boot(const struct fwtrace_recorder *recorder)
 {
 #if FWTRACE_RING_RETAINED
-	fwtrace_send_notice(kind, core->ring.identities[core->ring.announced_boot % FWTRACE_BOOTS]);
+	return recorder->announced_boot == recorder->boot;
 #else
-	(void)core;
-	fwtrace_announce(kind);
+	(void)recorder;
+	return true;
 #endif
 }
 
-/* Tells the host how many of the console lines that it has received still await their notes. */
-FWTRACE_INLINE void put_lines_due(struct encoder *encoder)
+FWTRACE_INLINE void send_notice_line(struct fwtrace_core *core, unsigned int due)
 {
-#if FWTRACE_RING_CONSOLE_LINES
-	uint32_t due = encoder->core->recorder.lines - encoder->lines;
-
-	if (due) {
-		fwtrace_put_number(&encoder->bits, FWTRACE_WIRE_CODE_NOTE << 1 | 1,
-				   1 + FWTRACE_WIRE_CODE_WIDTH);
-		fwtrace_put_number(&encoder->bits, due, FWTRACE_WIRE_VALUE_WIDTH);
-		fwtrace_put_number(&encoder->bits, 0, FWTRACE_WIRE_VALUE_WIDTH);
-		fwtrace_put_number(&encoder->bits, FWTRACE_WIRE_NOTE_LINES_DUE,
-				   FWTRACE_WIRE_TICKS_WIDTH);
-	}
-#else
-	(void)encoder;
-#endif
-}
-
-FWTRACE_SKIP static void begin_line(struct encoder *encoder, bool last)
-{
-	static const uint8_t widths[FWTRACE_WIRE_FIELDS] = FWTRACE_WIRE_FIELD_WIDTHS;
-	struct fwtrace_bits *bits = &encoder->bits;
-	uint32_t *fields = encoder->fields;
-
-	if (last || bits->writer.number % LINES_PER_NOTICE == 0) {
-		announce(encoder->core, FWTRACE_WIRE_NOTICE_RUNNING);
-#if FWTRACE_TASKS
-		encoder->core->recorder.names_due = true;
-#endif
-	}
-	fwtrace_put_version(bits, last);
-	fwtrace_put_number(bits, fwtrace_core_number(), FWTRACE_WIRE_CORE_WIDTH);
-	for (unsigned int i = 0; i < FWTRACE_WIRE_FIELDS; i++)
-		fwtrace_put_number(bits, fields[i], widths[i]);
-	put_lines_due(encoder);
-	/*
-	 * Start KEPT for the next line. If this line reports a loss, KEPT carries over: should this
-	 * line go missing, the next one's KEPT must cover that loss too.
-	 */
-	if (!fields[FWTRACE_WIRE_FIELD_LOSS])
-		fields[FWTRACE_WIRE_FIELD_KEPT] = fields[FWTRACE_WIRE_FIELD_DEPTH] + 1;
-	fields[FWTRACE_WIRE_FIELD_LOSS] = FWTRACE_WIRE_LOSS_NONE;
-	encoder->arcs_end = encoder->arcs;
-	encoder->last_callee = 0;
-}
-
-/* Ends a flush with a line that has no events. Its number shows if the line before it was lost. */
-FWTRACE_INLINE void send_last_line(struct encoder *encoder)
-{
-	if (FWTRACE_RING_RETAINED)
-		end_line(encoder);
-	begin_line(encoder, true);
-	end_line(encoder);
-}
-
-FWTRACE_INLINE void put_arc(struct encoder *encoder, uintptr_t callee, uintptr_t caller)
-{
-	struct fwtrace_bits *bits = &encoder->bits;
-	struct arc *arc = encoder->arcs;
-	unsigned int code = FWTRACE_WIRE_CODE_FIRST_ARC;
-
-	for (; arc != encoder->arcs_end; arc++, code++) {
-		if (arc->callee == callee && arc->caller == caller) {
-			fwtrace_put_number(bits, code, FWTRACE_WIRE_CODE_WIDTH);
-			return;
-		}
-	}
-	if (code < FWTRACE_WIRE_CODE_FIRST_ARC + FWTRACE_WIRE_ARCS_MAX) {
-		arc->callee = callee;
-		arc->caller = caller;
-		encoder->arcs_end = arc + 1;
-	}
-	fwtrace_put_number(bits, FWTRACE_WIRE_CODE_NEW_ARC, FWTRACE_WIRE_CODE_WIDTH);
-	fwtrace_put_difference(bits, callee - encoder->last_callee);
-	fwtrace_put_difference(bits, caller - callee);
-	encoder->last_callee = callee;
-}
-
-FWTRACE_INLINE void put_event(struct encoder *encoder, const struct fwtrace_event *event)
-{
-	struct fwtrace_bits *bits = &encoder->bits;
-	unsigned int type = event->head & ~FWTRACE_TICKS_MAX;
-
-	fwtrace_put_bit(bits, type != FWTRACE_EVENT_EXIT);
-	if (type > FWTRACE_EVENT_ENTER)
-		fwtrace_put_number(bits,
-				   type == FWTRACE_EVENT_NOTE ? FWTRACE_WIRE_CODE_NOTE :
-								FWTRACE_WIRE_CODE_INTERRUPT,
-				   FWTRACE_WIRE_CODE_WIDTH);
-	if (type == FWTRACE_EVENT_NOTE) {
-		fwtrace_put_number(bits, event->a, FWTRACE_WIRE_VALUE_WIDTH);
-		fwtrace_put_number(bits, event->b, FWTRACE_WIRE_VALUE_WIDTH);
-	} else if (type != FWTRACE_EVENT_EXIT) {
-		put_arc(encoder, event->a, event->b);
-	}
-	fwtrace_put_number(bits, event->head & FWTRACE_TICKS_MAX, FWTRACE_WIRE_TICKS_WIDTH);
-}
-
-/* Updates the fields with an event, for the next line's header. Returns the event's size in RAM. */
-FWTRACE_INLINE size_t apply_event(struct encoder *encoder, const struct fwtrace_event *event)
-{
-	uint32_t *fields = encoder->fields;
-	unsigned int head = event->head;
-
-	if (head < FWTRACE_EVENT_NOTE) {
-		fields[FWTRACE_WIRE_FIELD_TIME] += head & FWTRACE_TICKS_MAX;
-		if (head < FWTRACE_EVENT_ENTER) {
-			if (fields[FWTRACE_WIRE_FIELD_KEPT] > fields[FWTRACE_WIRE_FIELD_DEPTH]--)
-				fields[FWTRACE_WIRE_FIELD_KEPT]--;
-			return FWTRACE_EXIT_SIZE;
-		}
-		fields[FWTRACE_WIRE_FIELD_DEPTH]++;
-		fields[FWTRACE_WIRE_FIELD_CALLS]++;
-	} else if (head == FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_TIME)) {
-		fields[FWTRACE_WIRE_FIELD_TIME] += (uint32_t)event->b;
-	} else if (head == FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_SET) &&
-		   (!FWTRACE_RING_RETAINED || event->a < FWTRACE_WIRE_FIELDS)) {
-		fields[event->a] = (uint32_t)event->b;
-	} else if (FWTRACE_TASKS && head == FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_SWITCH)) {
-		fields[FWTRACE_WIRE_FIELD_TASK] = (uint32_t)event->a;
-		fields[FWTRACE_WIRE_FIELD_DEPTH] = (uint32_t)event->b;
-		fields[FWTRACE_WIRE_FIELD_KEPT] = 0;
-	} else if (FWTRACE_RING_CONSOLE_LINES &&
-		   head == FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_LINE)) {
-		encoder->lines++;
-	}
-	return sizeof(*event);
-}
-
-FWTRACE_INLINE void put_block(struct encoder *encoder, const struct fwtrace_block *block)
-{
-	struct fwtrace_recorder *recorder = &encoder->core->recorder;
-	struct fwtrace_bits *bits = &encoder->bits;
+	struct fwtrace_recorder *recorder = &core->recorder;
+	const struct fwtrace_identity *identity = core->ring.identities;
+	const char *kind = FWTRACE_WIRE_NOTICE_RUNNING;
 
 #if FWTRACE_RING_RETAINED
-	if (block->boot != encoder->core->ring.announced_boot) {
-		if (bits->count)
-			send_last_line(encoder);
-		encoder->fields[FWTRACE_WIRE_FIELD_KEPT] = 0;
-		encoder->core->ring.announced_boot = block->boot;
-		bits->writer.number = 0;
-		if (fwtrace_core_number() == 0)
-			announce(encoder->core, FWTRACE_WIRE_NOTICE_START);
+	identity += recorder->announced_boot % FWTRACE_BOOTS;
+	if (recorder->start_due && fwtrace_core_number() == 0)
+		kind = FWTRACE_WIRE_NOTICE_START;
+	recorder->start_due &= due > 1;
+#endif
+	fwtrace_send_identity(identity, due > 1 ? NULL : kind);
+	recorder->notices_due = (uint8_t)(due - 1);
+}
+
+#if FWTRACE_RING_RETAINED
+/* The first block from `block` on that is another boot's, or `end`. No unit spans two boots. */
+FWTRACE_INLINE uint32_t end_of_boot(struct fwtrace_core *core, uint32_t block, uint32_t end)
+{
+	/* A unit reaches into a few blocks at most, so there is no need to look further. */
+	for (uint32_t ahead = 0; is_before(block, end) && ahead < FWTRACE_BLOCKS_MIN;
+	     ahead++, block++)
+		if (fwtrace_block_at(core, block)->boot != core->recorder.announced_boot)
+			break;
+	return block;
+}
+
+/* If the next block begins a boot, and the boot before has been ended, makes its notice due. */
+FWTRACE_INLINE void begin_boot(struct fwtrace_core *core, uint32_t end)
+{
+	struct fwtrace_recorder *recorder = &core->recorder;
+	struct fwtrace_cursor *cursor = &recorder->cursor;
+	uintptr_t state = fwtrace_mask();
+	uint16_t boot = fwtrace_block_at(core, cursor->block)->boot;
+
+	if (is_before(cursor->block, end) && boot != recorder->announced_boot &&
+	    !recorder->mid_flush) {
+		recorder->announced_boot = boot;
+		recorder->start_due = true;
+		recorder->notices_due = FWTRACE_NOTICE_LINES;
+		cursor->number = (cursor->number | 0xffff) + 1;
 	}
+	fwtrace_unmask(state);
+}
 #endif
 
-	uint32_t *fields = encoder->fields, kept = fields[FWTRACE_WIRE_FIELD_KEPT];
+/* Sends events from the blocks before `end`. With none left, sends the unit that ends a flush. */
+FWTRACE_INLINE void send_events(struct fwtrace_core *core, uint32_t end)
+{
+	struct fwtrace_recorder *recorder = &core->recorder;
+	struct fwtrace_cursor cursor;
+	uintptr_t state = fwtrace_mask();
 
-	fwtrace_copy_fields(fields, block->header, FWTRACE_WIRE_FIELDS);
-	if (FWTRACE_RING_CONSOLE_LINES)
-		encoder->lines = block->lines;
-	if (recorder->tail_loss) {
-		fields[FWTRACE_WIRE_FIELD_LOSS] = recorder->tail_loss;
-		fields[FWTRACE_WIRE_FIELD_KEPT] = recorder->tail_loss = 0;
+	fwtrace_copy_words(&cursor, &recorder->cursor, sizeof(cursor));
+	/* Every sender stops at the same place, so a unit that is sent twice is the same twice. */
+	if (!is_before(cursor.block, recorder->send_end))
+		recorder->send_end = is_before(cursor.block, end) ? end : cursor.block;
+	end = recorder->send_end;
+	fwtrace_unmask(state);
+#if FWTRACE_RING_RETAINED
+	end = end_of_boot(core, cursor.block, end);
+#endif
+
+	uint32_t number = cursor.number;
+	bool last = cursor.block == end;
+
+	if (!fwtrace_send_unit(core, &cursor, end, last))
+		return;
+	state = fwtrace_mask();
+	if (recorder->cursor.number == number) {
+		/* Blocks may have been discarded meanwhile, and the cursor moved on with them. */
+		if (!is_before(cursor.block, recorder->cursor.block))
+			fwtrace_copy_words(&recorder->cursor, &cursor, sizeof(cursor));
+		recorder->cursor.number = ++number;
+#if FWTRACE_RING_RETAINED
+		recorder->mid_flush = !last;
+#endif
+		if (number % UNITS_PER_NOTICE == 0)
+			recorder->notices_due = FWTRACE_NOTICE_LINES;
 	}
-	if (fields[FWTRACE_WIRE_FIELD_LOSS])
-		end_line(encoder);
-	else
-		fields[FWTRACE_WIRE_FIELD_KEPT] = kept;
-
-	for (const uint8_t *at = block->events; at < block->end;) {
-		const struct fwtrace_event *event = (const struct fwtrace_event *)(const void *)at;
-		bool first_in_line = !bits->count;
-
-		if (first_in_line)
-			begin_line(encoder, false);
-
-		unsigned int before = bits->count;
-
-		put_event(encoder, event);
-		if (bits->count <= FWTRACE_PAYLOAD_BITS) {
-			at += apply_event(encoder, event);
-		} else {
-			bits->count = before;
-			end_line(encoder);
-			/* One event always fits, unless the header in retained RAM is corrupt. */
-			if (FWTRACE_RING_RETAINED && first_in_line)
-				break;
-		}
-	}
+	fwtrace_unmask(state);
+	if (number % UNITS_PER_TASK_NAME == 0)
+		fwtrace_repeat_task_name(core, number / UNITS_PER_TASK_NAME);
 }
 
 /* Runs with interrupts unmasked, so handlers may add to the ring. It reads only closed blocks. */
-FWTRACE_INLINE void send_blocks(struct fwtrace_core *core, uint32_t end, bool last)
+FWTRACE_SKIP static void send_blocks(struct fwtrace_core *core, uint32_t end, bool last,
+				     fwtrace_ready_fn *ready)
 {
-	struct fwtrace_recorder *recorder = &core->recorder;
-	struct encoder encoder;
+	volatile struct fwtrace_recorder *recorder = &core->recorder;
+	bool is_closing = false;
 
-	encoder.core = core;
-	encoder.fields[FWTRACE_WIRE_FIELD_KEPT] = recorder->kept;
-	encoder.bits.writer.number = (uint16_t)recorder->line_number;
-	fwtrace_bits_init(&encoder.bits, FWTRACE_WIRE_STREAM_RING);
-	for (; recorder->tail != end; recorder->tail++)
-		put_block(&encoder, fwtrace_block_at(core, recorder->tail));
-	end_line(&encoder);
-	if (last)
-		send_last_line(&encoder);
-	recorder->kept = encoder.fields[FWTRACE_WIRE_FIELD_KEPT];
-	recorder->line_number = encoder.bits.writer.number;
+	while (!ready || ready(FWTRACE_UNIT_MAX)) {
+#if FWTRACE_RING_RETAINED
+		begin_boot(core, end);
+#endif
+
+		unsigned int due = recorder->notices_due;
+		bool has_events = is_before(recorder->cursor.block, end);
+
+		if (due) {
+			send_notice_line(core, due);
+		} else if (is_present_boot(&core->recorder) && fwtrace_send_task_name(core)) {
+			continue;
+		} else if (has_events || is_closing) {
+			send_events(core, end);
+			if (!has_events)
+				break;
+		} else if (last) {
+			recorder->notices_due = FWTRACE_NOTICE_LINES;
+			is_closing = true;
+		} else {
+			break;
+		}
+	}
 }
 
-FWTRACE_SKIP void fwtrace_send_ring(struct fwtrace_core *core, bool last)
+/* Closes the open block. What is recorded from now on waits for the next send. */
+FWTRACE_INLINE void close_for_sending(struct fwtrace_core *core)
+{
+	fwtrace_close_block(core);
+	core->recorder.has_news = core->header[FWTRACE_WIRE_FIELD_LOSS] != 0;
+}
+
+FWTRACE_SKIP void fwtrace_send_ring(struct fwtrace_core *core, bool last, fwtrace_ready_fn *ready)
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
-	uint32_t calls = core->calls;
+	uint32_t muted = core->stack.muted, sender = core->header[FWTRACE_WIRE_FIELD_SENDER];
 
-	if (!fwtrace_claim_console(core))
+	if (muted == fwtrace_context() + 1)
+		return; /* called by the console's own code */
+	core->stack.muted = fwtrace_context() + 1;
+	if (FWTRACE_RTT && ready == FWTRACE_READY_TO_DRAIN && !ready(FWTRACE_UNIT_MAX)) {
+		core->stack.muted = muted;
 		return;
-	/* The notes that first named the tasks may have been overwritten. */
-	if (FWTRACE_RING_FLIGHT_RECORDER)
-		fwtrace_name_tasks(core);
+	}
+	core->sending++;
+	fwtrace_allow_interrupts(core);
+	fwtrace_note_threshold(core);
 	fwtrace_set_sender(core);
-	fwtrace_close_block(core);
-	recorder->overwrite = false;
+	close_for_sending(core);
+	/* A flush sends the ring as it is now. An idle drain may be preempted for any time. */
+	if (FWTRACE_RING_FLIGHT_RECORDER && last)
+		recorder->overwrite = false;
 
 	uint32_t end = recorder->head;
 
-	fwtrace_unlock(core);
+	fwtrace_suspend_lock(core);
 	fwtrace_check_clock();
-	send_blocks(core, end, last);
+	/* A host that reads a flight recorder may have seen nothing before. */
+	for (uint32_t i = FWTRACE_TASKS; FWTRACE_RING_FLIGHT_RECORDER && last && i; i--)
+		fwtrace_repeat_task_name(core, i);
+	send_blocks(core, end, last, ready);
 	fwtrace_lock();
+
+	bool has_news = recorder->has_news;
 
 	if (FWTRACE_RING_FLIGHT_RECORDER)
 		recorder->overwrite = true;
-	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_SENDER, 0);
-#if FWTRACE_TASKS && !FWTRACE_RING_FLIGHT_RECORDER
-	if (recorder->names_due)
-		fwtrace_name_tasks(core);
-#endif
-	recorder->nearly_full = false;
-	recorder->idle_at = calls == core->calls ? core->at : NULL;
-	fwtrace_release_console(core);
+	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_SENDER, sender);
+	recorder->has_news = has_news;
+	recorder->must_send = false;
+	core->stack.muted = muted;
+	core->sending -= core->sending != 0;
+	fwtrace_allow_interrupts(core);
+}
+
+/* With an RTOS, a firmware that drains the ring when it is idle does not want tasks to send. */
+FWTRACE_INLINE void stop_hooks_sending(struct fwtrace_core *core)
+{
+	if (FWTRACE_TASKS) {
+		core->recorder.store_only = true;
+		core->recorder.must_send = false;
+	}
 }
 
 FWTRACE_SKIP void fwtrace_drain(void)
@@ -279,10 +218,56 @@ FWTRACE_SKIP void fwtrace_drain(void)
 	struct fwtrace_core *core = fwtrace_lock();
 
 	if (core) {
+		stop_hooks_sending(core);
 		if (fwtrace_has_unsent(core))
-			fwtrace_send_ring(core, false);
+			fwtrace_send_ring(core, false, FWTRACE_READY_TO_DRAIN);
 		fwtrace_unlock(core);
 	}
+}
+
+/*
+ * This may run once for each line, so it leaves no notes in the ring. Its time counts as the
+ * tracer's, unless traced code interrupts it.
+ */
+FWTRACE_SKIP bool fwtrace_try_drain(void)
+{
+	struct fwtrace_core *core = fwtrace_lock();
+
+	if (!core)
+		return true;
+
+	struct fwtrace_recorder *recorder = &core->recorder;
+	uint32_t muted = core->stack.muted;
+
+	stop_hooks_sending(core);
+	if (!core->sending && fwtrace_has_unsent(core)) {
+		if (recorder->cursor.block == recorder->head) {
+			if (core->header[FWTRACE_WIRE_FIELD_LOSS]) /* opens a block that reports it
+								    */
+				fwtrace_append(core, 0, 0, FWTRACE_WIRE_NOTE_TIME);
+			fwtrace_note_threshold(core);
+			close_for_sending(core);
+		}
+		core->sending++;
+		core->stack.muted = fwtrace_context() + 1;
+
+		uint32_t end = recorder->head;
+		fwtrace_ticks locked_at = fwtrace_suspend_lock(core);
+
+#if FWTRACE_RTT
+		send_blocks(core, end, false, fwtrace_rtt_has_room);
+#else
+		send_blocks(core, end, false, fwtrace_port_can_write);
+#endif
+		fwtrace_relock(core, locked_at);
+		core->stack.muted = muted;
+		core->sending -= core->sending != 0;
+	}
+
+	bool is_empty = !fwtrace_has_unsent(core);
+
+	fwtrace_unlock(core);
+	return is_empty;
 }
 
 FWTRACE_SKIP void fwtrace_flush(void)
@@ -290,7 +275,10 @@ FWTRACE_SKIP void fwtrace_flush(void)
 	struct fwtrace_core *core = fwtrace_lock();
 
 	if (core) {
-		fwtrace_send_ring(core, true);
+		/* A full ring has no room for the block that says how much was dropped. */
+		if (!core->recorder.limit)
+			fwtrace_send_ring(core, false, FWTRACE_READY_TO_FLUSH);
+		fwtrace_send_ring(core, true, FWTRACE_READY_TO_FLUSH);
 		fwtrace_unlock(core);
 	}
 }

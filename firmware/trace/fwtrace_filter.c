@@ -52,7 +52,7 @@ FWTRACE_INLINE bool in_ranges(const struct filters *filters, uintptr_t address)
 
 FWTRACE_SKIP static bool passes(struct fwtrace_core *core, uintptr_t callee, bool entering)
 {
-	struct filters *filters = &filters_of[core - fwtrace_cores];
+	struct filters *filters = &filters_of[fwtrace_core_number()];
 
 	callee = code_address(callee);
 	if (!entering) {
@@ -78,7 +78,7 @@ FWTRACE_SKIP static struct filters *begin_change(void)
 	if (!core)
 		return NULL;
 
-	struct filters *filters = &filters_of[core - fwtrace_cores];
+	struct filters *filters = &filters_of[fwtrace_core_number()];
 
 	if (!core->filter) {
 		filters->depth = filters->range_count = filters->stop_nesting = 0;

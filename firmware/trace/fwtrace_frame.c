@@ -21,13 +21,16 @@ FWTRACE_SKIP uint16_t fwtrace_checksum(const char *at, const char *end)
 {
 	unsigned int crc = FWTRACE_FRAME_CHECKSUM_START;
 
-	for (; at != end; at++) {
-		unsigned int x = (unsigned char)*at;
+	while (at != end) {
+		unsigned int x = (unsigned char)*at++;
 
-		if (x == ' ')
-			continue;
-		if (x >= 'a' && x <= 'z')
-			x -= 'a' - 'A';
+		/* One test passes the digits of a binary payload, which are nearly all. */
+		if (__builtin_expect(x - FWTRACE_FRAME_FIRST_DIGIT > 0x3f, 0)) {
+			if (x == ' ')
+				continue;
+			if (x >= 'a' && x <= 'z')
+				x -= 'a' - 'A';
+		}
 		x = (x ^ crc >> 8) & 0xff;
 		x ^= x >> 4;
 		crc = crc << 8 ^ x << 12 ^ x << 5 ^ x;

@@ -21,14 +21,22 @@
 typedef char assert_layout_matches_assembly[offsetof(struct fwtrace_core, end) == 28 ? 1 : -1];
 
 /* clang-format off */
+/* These keep the previous mask in LR. R3 is free. */
+#if FWTRACE_BASEPRI
+#define MASK   "mrs lr, basepri\n mov r3, %[priority]\n msr basepri_max, r3\n isb\n"
+#define UNMASK "msr basepri, lr\n"
+#else
+#define MASK   "mrs lr, primask\n cpsid i\n"
+#define UNMASK "msr primask, lr\n"
+#endif
+
 NAKED void __cyg_profile_func_enter(UNUSED void *function, UNUSED void *call_site)
 {
 	__asm__ volatile(
 		"push	{r4-r11, lr}\n"
 		"ldr	ip, 4f\n"
 		"add	r2, sp, #36\n"
-		"mrs	lr, primask\n"
-		"cpsid	i\n"
+		MASK
 		"ldm	ip, {r4-r11}\n"		/* top, at, last, calls, self, fast_limit, clock, end */
 		"cmp	r8, ip\n"
 		"bne	3f\n"
@@ -55,18 +63,18 @@ NAKED void __cyg_profile_func_enter(UNUSED void *function, UNUSED void *call_sit
 		"stm	r4, {r0-r3}\n"
 		"add	r11, r7, #1\n"
 		"stm	ip, {r4, r5, r10, r11}\n"
-		"msr	primask, lr\n"
+		UNMASK
 		"pop	{r4-r11, pc}\n"
 	"2:	cmp	r0, r3\n"		/* from the top's call site: recursion, or inlined? */
 		"beq	1b\n"
-	"3:	msr	primask, lr\n"
+	"3:"	UNMASK
 		"pop	{r4-r11, lr}\n"
 		"mov	r3, lr\n"
 		"b	%c[slow]\n"
 		".balign 4\n"
 	"4:	.word	%c[core]\n"
-		: : [enter] "i"(FWTRACE_EVENT_ENTER), [slow] "i"(fwtrace_enter),
-		    [core] "i"(fwtrace_cores));
+		: : [enter] "i"(FWTRACE_WIRE_EVENT_ENTRY), [slow] "i"(fwtrace_enter),
+		    [core] "i"(fwtrace_cores), [priority] "i"(FWTRACE_BASEPRI));
 }
 
 NAKED void __cyg_profile_func_exit(UNUSED void *function, UNUSED void *call_site)
@@ -74,8 +82,7 @@ NAKED void __cyg_profile_func_exit(UNUSED void *function, UNUSED void *call_site
 	__asm__ volatile(
 		"push	{r4-r7, lr}\n"
 		"ldr	ip, 2f\n"
-		"mrs	lr, primask\n"
-		"cpsid	i\n"
+		MASK
 		"ldm	ip, {r1-r7}\n"		/* top, at, last, calls, self, fast_limit, clock */
 		"cmp	r5, ip\n"
 		"bne	1f\n"
@@ -90,16 +97,16 @@ NAKED void __cyg_profile_func_exit(UNUSED void *function, UNUSED void *call_site
 		"bne	1f\n"
 		"strh	r3, [r2], #2\n"
 		"stm	ip, {r1, r2, r7}\n"
-		"msr	primask, lr\n"
+		UNMASK
 		"pop	{r4-r7, pc}\n"
-	"1:	msr	primask, lr\n"
+	"1:"	UNMASK
 		"pop	{r4-r7, lr}\n"
 		"mov	r1, sp\n"
 		"b	%c[slow]\n"
 		".balign 4\n"
 	"2:	.word	%c[core]\n"
-		: : [enter] "i"(FWTRACE_EVENT_ENTER), [slow] "i"(fwtrace_leave),
-		    [core] "i"(fwtrace_cores));
+		: : [enter] "i"(FWTRACE_WIRE_EVENT_ENTRY), [slow] "i"(fwtrace_leave),
+		    [core] "i"(fwtrace_cores), [priority] "i"(FWTRACE_BASEPRI));
 }
 /* clang-format on */
 
@@ -111,7 +118,7 @@ NAKED void __cyg_profile_func_exit(UNUSED void *function, UNUSED void *call_site
  * unmasks interrupts and returns false.
  */
 FWTRACE_INLINE bool lock_for_slow_path(struct fwtrace_core *core, uintptr_t saved_mask,
-				       uint32_t now)
+				       fwtrace_ticks now)
 {
 	if (fwtrace_is_ignored(core)) {
 		fwtrace_unmask(saved_mask);
@@ -132,16 +139,17 @@ FWTRACE_KEEP void __cyg_profile_func_enter(void *function, void *call_site)
 	uintptr_t callee = (uintptr_t)function, site = (uintptr_t)call_site, sp = FWTRACE_SP();
 	uintptr_t context = fwtrace_context(), saved_mask = fwtrace_mask();
 	struct fwtrace_call *top = core->top;
-	uint32_t now = fwtrace_clock(core), ticks = now - core->last_clock;
+	fwtrace_ticks now = fwtrace_clock(core), ticks = now - core->last_clock;
 
 	if ((uintptr_t)core->at >= (uintptr_t)core->fast_limit || top == core->end ||
-	    ticks > FWTRACE_TICKS_MAX || (site == top->site && callee != top->callee) ||
+	    ticks > FWTRACE_WIRE_TICKS_MAX || (site == top->site && callee != top->callee) ||
 	    sp >= top->sp || context != top->context) {
 		if (lock_for_slow_path(core, saved_mask, now))
 			fwtrace_enter(callee, site, sp, FWTRACE_HOOK_RETURN());
 		return;
 	}
-	core->at = fwtrace_store_event(core->at, FWTRACE_EVENT_ENTER | ticks, callee, site);
+	core->at = fwtrace_store_event(core->at, FWTRACE_WIRE_EVENT_ENTRY | (uint32_t)ticks, callee,
+				       site);
 	core->last_clock = now;
 	core->calls++;
 	core->top = ++top;
@@ -161,16 +169,16 @@ FWTRACE_KEEP void __cyg_profile_func_exit(void *function, void *call_site)
 		return;
 
 	uintptr_t saved_mask = fwtrace_mask();
-	uint32_t now = fwtrace_clock(core), ticks = now - core->last_clock;
+	fwtrace_ticks now = fwtrace_clock(core), ticks = now - core->last_clock;
 
-	if ((uintptr_t)core->at >= (uintptr_t)core->fast_limit || ticks > FWTRACE_TICKS_MAX ||
+	if ((uintptr_t)core->at >= (uintptr_t)core->fast_limit || ticks > FWTRACE_WIRE_TICKS_MAX ||
 	    (uintptr_t)function != core->top->callee) {
 		if (lock_for_slow_path(core, saved_mask, now))
 			fwtrace_leave((uintptr_t)function, FWTRACE_SP());
 		return;
 	}
-	((struct fwtrace_event *)(void *)core->at)->head = (uint16_t)(FWTRACE_EVENT_EXIT | ticks);
-	core->at += FWTRACE_EXIT_SIZE;
+	fwtrace_event_at(core->at)->head = (uint16_t)(FWTRACE_WIRE_EVENT_EXIT | ticks);
+	core->at += FWTRACE_HEAD_SIZE;
 	core->last_clock = now;
 	core->top--;
 	fwtrace_unmask(saved_mask);

@@ -8,9 +8,13 @@
 #include "fwtrace_cpu.h"
 #include "fwtrace_frame.h"
 
-#define FWTRACE_BUILD_ID_MAX 24
-#define FWTRACE_IDENTITY_MAX \
-	(sizeof(" id= hook=0x0123456789abcdef ptr=8 order=big") + 2 * FWTRACE_BUILD_ID_MAX)
+/* What the notices say about an image. */
+struct fwtrace_identity {
+	uint32_t words[FWTRACE_WIRE_IDENTITY_WORDS];
+	uint8_t build_id[FWTRACE_WIRE_BUILD_ID_MAX];
+};
+
+#define FWTRACE_NOTICE_LINES 2 /* an "image" notice, and the one that it adds to */
 
 #if FWTRACE_RING
 #include "fwtrace_ring.h"
@@ -22,7 +26,7 @@
 #if FWTRACE_RING && FWTRACE_CORTEX_M && defined(__thumb2__) && defined(__ARM_FEATURE_UNALIGNED) && \
 	!defined(__PIC__) && !FWTRACE_PORT_MASKS && FWTRACE_CORES == 1 &&                          \
 	(FWTRACE_CLOCK_DWT || FWTRACE_CLOCK_TIMER) && !FWTRACE_CLOCK_COUNTS_DOWN &&                \
-	FWTRACE_CLOCK_BITS == 32
+	FWTRACE_CLOCK_BITS == 32 && !FWTRACE_RING_PORT_MEMORY
 #define FWTRACE_ASSEMBLY_HOOKS 1
 #else
 #define FWTRACE_ASSEMBLY_HOOKS 0
@@ -73,7 +77,9 @@ struct fwtrace_task {
 	/* Saved at a task switch. While the task runs, struct fwtrace_core has the live values. */
 	struct fwtrace_call *top;
 	struct fwtrace_stack_state stack;
+	uint32_t sender; /* and the header's sender field */
 	char name[FWTRACE_NAME_MAX + 1];
+	bool is_name_due; /* the sender is to send it */
 	fwtrace_shadow_stack calls;
 };
 
@@ -86,9 +92,9 @@ typedef bool fwtrace_filter_fn(struct fwtrace_core *core, uintptr_t callee, bool
 struct fwtrace_core {
 	struct fwtrace_call *top;
 #if FWTRACE_RING
-	uint8_t *at;         /* where the next event goes */
-	uint32_t last_clock; /* the clock at the last event */
-	uint32_t calls;      /* recorded since the start, dropped ones included */
+	uint8_t *at;              /* where the next event goes */
+	fwtrace_ticks last_clock; /* the clock at the last event */
+	uint32_t calls;           /* recorded since the start, dropped ones included */
 #endif
 	/* Points to this struct while tracing. A flag could be set by chance in uncleared RAM. */
 	struct fwtrace_core *self;
@@ -111,7 +117,10 @@ struct fwtrace_core {
 	uint32_t sending; /* nonzero while any task or handler is sending the tracer's output */
 	struct fwtrace_stack_state stack;
 #if FWTRACE_RING
-	uint32_t header[FWTRACE_WIRE_FIELDS]; /* of the next block */
+	uint32_t header[FWTRACE_WIRE_V2_FIELDS]; /* of the next block */
+#if FWTRACE_RING_MIN_NS
+	struct fwtrace_threshold threshold;
+#endif
 #if FWTRACE_RING_CONSOLE_LINES
 	struct fwtrace_console_line line;
 #endif
@@ -120,11 +129,15 @@ struct fwtrace_core {
 	const void *handle;        /* of the running task */
 	struct fwtrace_task *task; /* NULL at start-up, and for a task that found no entry free */
 	uint32_t last_task_number;
+	bool are_names_due; /* some task's is_name_due may be set */
 #endif
 	fwtrace_shadow_stack calls_outside_tasks;
 
 #if FWTRACE_TASKS
 	struct fwtrace_task tasks[FWTRACE_TASKS];
+#endif
+#if FWTRACE_RING && FWTRACE_RING_MIN_NS
+	struct fwtrace_pending_entry pending[FWTRACE_STACK_DEPTH];
 #endif
 #if FWTRACE_RING
 	struct fwtrace_ring ring;
@@ -142,15 +155,33 @@ FWTRACE_INLINE unsigned int fwtrace_core_number(void)
 #endif
 }
 
-/* The calling core's state, or NULL if it is not tracing. */
-FWTRACE_INLINE struct fwtrace_core *fwtrace_this_core(void)
+/* Where the calling core's state is, or NULL if it has no memory for it. */
+FWTRACE_INLINE struct fwtrace_core *fwtrace_core_memory(void)
 {
 	unsigned int number = fwtrace_core_number();
 
-	if (number >= FWTRACE_TRACED_CORES || fwtrace_cores[number].self != &fwtrace_cores[number])
+	if (number >= FWTRACE_TRACED_CORES)
 		return NULL;
+#if FWTRACE_RING && FWTRACE_RING_PORT_MEMORY
+	return (struct fwtrace_core *)fwtrace_port_memory();
+#else
 	return &fwtrace_cores[number];
+#endif
 }
+
+/* The calling core's state, or NULL if it is not tracing. */
+FWTRACE_INLINE struct fwtrace_core *fwtrace_this_core(void)
+{
+	struct fwtrace_core *core = fwtrace_core_memory();
+
+	return core && core->self == core ? core : NULL;
+}
+
+/*
+ * A core's state changes only between lock and unlock, with interrupts masked. Returns the calling
+ * core. If that is not tracing, returns NULL and locks nothing.
+ */
+struct fwtrace_core *fwtrace_lock(void);
 
 FWTRACE_INLINE struct fwtrace_call *fwtrace_sentinel(const struct fwtrace_core *core)
 {
@@ -199,26 +230,74 @@ FWTRACE_INLINE void fwtrace_clear(void *from, void *to)
 
 #if FWTRACE_RING
 
-FWTRACE_INLINE struct fwtrace_block *fwtrace_block_at(struct fwtrace_core *core, uint32_t number)
+FWTRACE_INLINE uint32_t fwtrace_block_count(const struct fwtrace_core *core)
 {
-	return &core->ring.blocks[number % FWTRACE_BLOCKS];
+	return FWTRACE_RING_PORT_MEMORY ? core->ring.descriptor[FWTRACE_WIRE_RING_BLOCK_COUNT] :
+					  FWTRACE_RING_SIZE / FWTRACE_BLOCK_SIZE;
 }
 
-/*
- * Tells the host that the time spent at this task and depth is the tracer's, until the sender field
- * is set back to 0.
- */
+FWTRACE_INLINE struct fwtrace_block *fwtrace_block_at(struct fwtrace_core *core, uint32_t number)
+{
+	return (struct fwtrace_block *)((uintptr_t)core +
+					offsetof(struct fwtrace_core, ring.blocks)) +
+	       number % fwtrace_block_count(core);
+}
+
+/* Depends on the state's size and address, so an image in which they differ rejects the ring. */
+FWTRACE_INLINE uint32_t fwtrace_owner_of(const struct fwtrace_core *core)
+{
+	return 0x32775446u ^ (uint32_t)sizeof(*core) << 12 ^ fwtrace_block_count(core) << 20 ^
+	       (uint32_t)(uintptr_t)core;
+}
+
+/* How many calls are open according to the ring's events. */
+FWTRACE_INLINE uint32_t fwtrace_stored_depth(const struct fwtrace_core *core)
+{
+#if FWTRACE_RING_MIN_NS
+	return fwtrace_depth(core) - core->threshold.count;
+#else
+	return fwtrace_depth(core);
+#endif
+}
+
+/* Tells the host about the threshold, and how many calls it has hidden. */
+FWTRACE_INLINE void fwtrace_note_threshold(struct fwtrace_core *core)
+{
+#if FWTRACE_RING_MIN_NS
+	fwtrace_append(core, core->threshold.ns, core->threshold.hidden,
+		       FWTRACE_WIRE_NOTE_THRESHOLD);
+#else
+	(void)core;
+#endif
+}
+
+/* Tells the host that the time at this task and depth is the tracer's, until the field changes. */
 FWTRACE_INLINE void fwtrace_set_sender(struct fwtrace_core *core)
 {
-	uint32_t task = FWTRACE_TASKS ? core->header[FWTRACE_WIRE_FIELD_TASK] : 0;
-
-	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_SENDER,
-			  FWTRACE_WIRE_SENDER(task, fwtrace_depth(core)));
+	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_SENDER, fwtrace_depth(core) + 1);
 }
 
 FWTRACE_INLINE bool fwtrace_has_unsent(const struct fwtrace_core *core)
 {
-	return core->at != core->recorder.idle_at || core->recorder.tail != core->recorder.head;
+	return core->recorder.has_news || core->recorder.cursor.block != core->recorder.head;
+}
+
+/* Whether, since a sender copied the cursor, its unit was sent or its block discarded. */
+FWTRACE_INLINE bool fwtrace_cursor_is_stale(const struct fwtrace_core *core, uint32_t number,
+					    uint32_t block)
+{
+	__asm__ volatile("" : : : "memory");
+	return core->recorder.cursor.number != number || core->recorder.cursor.block != block;
+}
+
+/* Unmasks interrupts in the middle of the tracer's work. Returns what fwtrace_relock() needs. */
+FWTRACE_INLINE fwtrace_ticks fwtrace_suspend_lock(struct fwtrace_core *core)
+{
+	fwtrace_ticks locked_at = core->recorder.now;
+
+	core->fast_limit = NULL; /* so that any hook meanwhile locks the core */
+	fwtrace_unmask(core->saved_mask);
+	return locked_at;
 }
 
 #endif
@@ -236,26 +315,23 @@ void fwtrace_leave(uintptr_t callee, uintptr_t sp);
 /* Starts tracing with an empty shadow stack, and returns with the core locked. */
 void fwtrace_reset_core(struct fwtrace_core *core);
 
-/*
- * A core's state changes only between lock and unlock, with interrupts masked. Returns the calling
- * core. If that is not tracing, returns NULL and locks nothing.
- */
-struct fwtrace_core *fwtrace_lock(void);
-
 /* fwtrace_notice.c */
 
-/*
- * Writes the KEY=VALUE words that identify the running image, with a terminator. Returns the end.
- */
-char *fwtrace_identify(char *identity);
-/* Sends a notice. The caller must have claimed the console, unless tracing has not started. */
+/* Describes the running image. */
+void fwtrace_identify(struct fwtrace_identity *identity);
+/* These three send notices. The hooks must be muted, or tracing not started. */
 void fwtrace_send_notice(const char *kind, const char *words);
+/* Sends one of an identity's two lines: the "image" notice, if it needs one, for a NULL `kind`. */
+void fwtrace_send_identity(const struct fwtrace_identity *identity, const char *kind);
+/* Sends both, for the running image. */
+void fwtrace_announce(const char *kind);
 
-/* Sends a notice whose words identify the running image. */
-FWTRACE_INLINE void fwtrace_announce(const char *kind)
-{
-	fwtrace_send_notice(kind, NULL);
-}
+/* Sends one line of text through the transport. */
+#if FWTRACE_RING && FWTRACE_RTT
+void fwtrace_write(const char *bytes, size_t size);
+#else
+#define fwtrace_write fwtrace_port_write
+#endif
 
 /* Each mode defines the following: fwtrace_text.c, fwtrace_ring.c or fwtrace_count.c. */
 
@@ -266,14 +342,23 @@ void fwtrace_unlock(struct fwtrace_core *core);
 FWTRACE_INLINE void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t callee,
 					 uintptr_t caller, bool interrupt)
 {
-	fwtrace_append(core, callee, caller,
-		       interrupt ? FWTRACE_EVENT_INTERRUPT : FWTRACE_EVENT_ENTER);
+	uint32_t kind = interrupt ? (uint32_t)FWTRACE_WIRE_NOTE_INTERRUPT : FWTRACE_APPEND_ENTRY;
+
+#if FWTRACE_RING_MIN_NS
+	if (fwtrace_defer_entry(core, callee, caller, kind))
+		return;
+#endif
+	fwtrace_append(core, callee, caller, kind);
 	core->calls++;
 }
 
 FWTRACE_INLINE void fwtrace_record_leave(struct fwtrace_core *core)
 {
-	fwtrace_append(core, 0, 0, FWTRACE_EVENT_EXIT);
+#if FWTRACE_RING_MIN_NS
+	if (fwtrace_hide_call(core))
+		return;
+#endif
+	fwtrace_append(core, 0, 0, FWTRACE_APPEND_EXIT);
 }
 #else
 void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t callee, uintptr_t caller,

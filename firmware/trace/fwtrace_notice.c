@@ -7,17 +7,20 @@
 #define QUOTE_VALUE(number) QUOTE(number)
 #define KEY(name)           " " name "="
 
-#define NOTICE_HEAD "~" FWTRACE_WIRE_NOTICE_TAG " " QUOTE_VALUE(FWTRACE_WIRE_NOTICE_VERSION) " "
-
 #define ELF_NOTE_HEADER_SIZE 16 /* three words and "GNU", before the build ID */
-/* Whether `words` can be other than NULL. A ring passes them only if it is retained. */
-#define MAY_HAVE_WORDS (!FWTRACE_RING || FWTRACE_RING_RETAINED)
+
+#define IDENTITY(name) words[FWTRACE_WIRE_IDENTITY_##name]
 
 FWTRACE_BEGIN_C
 /* A linker script may put these around .note.gnu.build-id. */
 extern const uint8_t __build_id_start[] __attribute__((weak));
 extern const uint8_t __build_id_end[] __attribute__((weak));
+extern const char fwtrace_notice_head[];
 FWTRACE_END_C
+
+/* The host looks this up in an ELF, so it must stay a symbol of its own. */
+__attribute__((__used__)) const char fwtrace_notice_head[] =
+	"~" FWTRACE_WIRE_NOTICE_TAG " " QUOTE_VALUE(FWTRACE_WIRE_NOTICE_VERSION) " ";
 
 FWTRACE_SKIP static char *put_text(char *at, const char *text)
 {
@@ -26,46 +29,87 @@ FWTRACE_SKIP static char *put_text(char *at, const char *text)
 	return at;
 }
 
-FWTRACE_SKIP char *fwtrace_identify(char *identity)
+FWTRACE_KEEP void fwtrace_identify(struct fwtrace_identity *identity)
 {
 	const uint8_t *note = __build_id_start, *end = __build_id_end;
-	char *at = identity;
+	uintptr_t hook = (uintptr_t)__cyg_profile_func_enter;
 
 	/* Keeps offsets out of the relocations: with no such symbols, x86-64's would overflow. */
 	__asm__("" : "+r"(note), "+r"(end));
 
 	uintptr_t size = (uintptr_t)end - (uintptr_t)note - ELF_NOTE_HEADER_SIZE;
 
-	if (size - 1 < FWTRACE_BUILD_ID_MAX) {
-		at = put_text(at, KEY(FWTRACE_WIRE_KEY_ID));
-		for (uintptr_t i = 0; i < size; i++)
-			at = fwtrace_put_hex(at, note[ELF_NOTE_HEADER_SIZE + i], 2);
-	}
-	at = put_text(at, KEY(FWTRACE_WIRE_KEY_HOOK) "0x");
-	at = fwtrace_put_hex(at, (uintptr_t)__cyg_profile_func_enter, 2 * sizeof(void *));
-	at = put_text(at, sizeof(void *) == 8 ? KEY(FWTRACE_WIRE_KEY_PTR) "8" :
-						KEY(FWTRACE_WIRE_KEY_PTR) "4");
-	if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
-		at = put_text(at, KEY(FWTRACE_WIRE_KEY_ORDER) FWTRACE_WIRE_ORDER_BIG);
-	return at;
+	if (size > FWTRACE_WIRE_BUILD_ID_MAX)
+		size = 0;
+	identity->IDENTITY(HOOK) = (uint32_t)hook;
+	identity->IDENTITY(HOOK_HIGH) = (uint32_t)((uint64_t)hook >> 32);
+	identity->IDENTITY(CODE) = (uint32_t)((uintptr_t)fwtrace_identify - hook);
+	identity->IDENTITY(DATA) = (uint32_t)((uintptr_t)fwtrace_notice_head - hook);
+	identity->IDENTITY(ID_SIZE) = (uint32_t)size;
+	/* The stores are volatile, or the compiler would call memcpy(). */
+	for (volatile uint8_t *id = identity->build_id; size--;)
+		id[size] = note[ELF_NOTE_HEADER_SIZE + size];
+}
+
+FWTRACE_SKIP static void end_notice(char *line, char *at, bool needs_sum)
+{
+	/*
+	 * A damaged hook address would shift every call, so the modes whose records have checksums
+	 * give notices one too. An "image" notice needs one to show where it ends, if it is
+	 * wrapped.
+	 */
+	if (!FWTRACE_TEXT || needs_sum)
+		at = fwtrace_put_hex(put_text(at, KEY(FWTRACE_WIRE_KEY_SUM)),
+				     fwtrace_checksum(line + 1, at), 4);
+	*at++ = '\n';
+	fwtrace_write(line, (size_t)(at - line));
 }
 
 FWTRACE_SKIP void fwtrace_send_notice(const char *kind, const char *words)
 {
-	char line[sizeof("~fwtrace 1 running sum=1234\n") + FWTRACE_IDENTITY_MAX];
-	char *at = put_text(put_text(line, NOTICE_HEAD), kind);
+	char line[FWTRACE_WIRE_COLUMNS + 1];
 
-	at = MAY_HAVE_WORDS && words ? put_text(at, words) : fwtrace_identify(at);
+	end_notice(line, put_text(put_text(put_text(line, fwtrace_notice_head), kind), words),
+		   false);
+}
 
-	/*
-	 * A damaged hook address would shift every call, so the modes whose records have checksums
-	 * give notices one too.
-	 */
-	if (!FWTRACE_TEXT)
-		at = fwtrace_put_hex(put_text(at, KEY(FWTRACE_WIRE_KEY_SUM)),
-				     fwtrace_checksum(line + 1, at), 4);
-	*at++ = '\n';
-	fwtrace_port_write(line, (size_t)(at - line));
+FWTRACE_SKIP void fwtrace_send_identity(const struct fwtrace_identity *identity, const char *kind)
+{
+	char line[FWTRACE_WIRE_COLUMNS + 1];
+	char *at = put_text(line, fwtrace_notice_head);
+	/* With order=big, only the start of a longer ID fits. That is enough to match an ELF. */
+	uint32_t size = identity->IDENTITY(ID_SIZE),
+		 most = FWTRACE_BIG_ENDIAN ? 20 : FWTRACE_WIRE_BUILD_ID_MAX;
+
+	if (kind) {
+		at = put_text(put_text(at, kind), KEY(FWTRACE_WIRE_KEY_HOOK));
+		if (sizeof(void *) == 8)
+			at = fwtrace_put_hex(at, identity->IDENTITY(HOOK_HIGH), 8);
+		at = fwtrace_put_hex(at, identity->IDENTITY(HOOK), 8);
+		at = fwtrace_put_hex(put_text(at, KEY(FWTRACE_WIRE_KEY_CODE)),
+				     identity->IDENTITY(CODE), 8);
+		at = fwtrace_put_hex(put_text(at, KEY(FWTRACE_WIRE_KEY_DATA)),
+				     identity->IDENTITY(DATA), 8);
+	} else if (size || FWTRACE_BIG_ENDIAN) {
+		at = put_text(at, size ? FWTRACE_WIRE_NOTICE_IMAGE KEY(FWTRACE_WIRE_KEY_ID) :
+					 FWTRACE_WIRE_NOTICE_IMAGE);
+		for (uint32_t i = 0; i < size && i < most; i++)
+			at = fwtrace_put_hex(at, identity->build_id[i], 2);
+		if (FWTRACE_BIG_ENDIAN)
+			at = put_text(at, KEY(FWTRACE_WIRE_KEY_ORDER) FWTRACE_WIRE_ORDER_BIG);
+	} else {
+		return;
+	}
+	end_notice(line, at, !kind);
+}
+
+FWTRACE_SKIP void fwtrace_announce(const char *kind)
+{
+	struct fwtrace_identity identity;
+
+	fwtrace_identify(&identity);
+	fwtrace_send_identity(&identity, NULL);
+	fwtrace_send_identity(&identity, kind);
 }
 
 #endif

@@ -15,12 +15,22 @@ void fwtrace_port_write(const char *bytes, size_t size);
 
 /*
  * For text records: would fwtrace_port_write() take this many bytes without waiting? Only then
- * does an interrupt handler write a record itself. False is always a safe answer.
+ * does an interrupt handler write a record itself. False is always a safe answer. For the ring,
+ * fwtrace_try_drain() writes a line only after a yes.
  */
 bool fwtrace_port_can_write(size_t size);
 
 /* For the ring, if no built-in clock is chosen: a count that rises, and wraps at 32 bits. */
 uint32_t fwtrace_port_clock(void);
+/* In its place, with FWTRACE_CLOCK_BITS=64. It should count from reset. */
+uint64_t fwtrace_port_clock64(void);
+
+/*
+ * With FWTRACE_RING_PORT_MEMORY: keep one pointer for each core, anywhere that is writable. The
+ * first returns what the second was last given, or NULL before that. Every hook calls the first.
+ */
+void *fwtrace_port_memory(void);
+void fwtrace_port_set_memory(void *state);
 
 /*
  * Not needed on Cortex-M. 0 outside interrupt handlers; inside one, a number below 65536 that

@@ -5,12 +5,6 @@
 
 #if FWTRACE_RING && FWTRACE_RING_RETAINED
 
-/* Depends on the state's size and address, so an image in which they differ rejects the ring. */
-FWTRACE_INLINE uint32_t magic_of(const struct fwtrace_core *core)
-{
-	return 0x31775446u ^ (uint32_t)sizeof(*core) << 12 ^ (uint32_t)(uintptr_t)core;
-}
-
 FWTRACE_INLINE bool is_element(const void *pointer, const void *array, size_t count, size_t size)
 {
 	uintptr_t offset = (uintptr_t)pointer - (uintptr_t)array;
@@ -35,23 +29,41 @@ FWTRACE_INLINE bool has_valid_stack(struct fwtrace_core *core)
 	       is_element(core->top, calls, 1 + FWTRACE_STACK_DEPTH, sizeof(*calls));
 }
 
+/* A faded bool may hold any byte, which C does not allow for. */
+FWTRACE_INLINE void mend_flag(bool *flag)
+{
+	*flag = *(const volatile unsigned char *)flag != 0;
+}
+
 /* Single bits of RAM can decay over a reset, so check every pointer as well as the magic number. */
 FWTRACE_SKIP static bool is_valid(struct fwtrace_core *core)
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
 	const struct fwtrace_block *open = fwtrace_block_at(core, recorder->head);
 
-	if (core->ring.magic != magic_of(core) || !has_valid_stack(core) ||
-	    recorder->head - recorder->tail > (uint32_t)FWTRACE_BLOCKS - !!recorder->limit)
+	if (core->ring.owner != fwtrace_owner_of(core) || !has_valid_stack(core) ||
+	    recorder->head - recorder->cursor.block > fwtrace_block_count(core) - !!recorder->limit)
 		return false;
 	if (recorder->limit &&
 	    (recorder->limit != fwtrace_block_limit(open) || !is_in_block(core->at, open)))
 		return false;
-	for (uint32_t i = recorder->tail; i != recorder->head; i++)
-		if (!is_in_block(fwtrace_block_at(core, i)->end, fwtrace_block_at(core, i)))
-			return false;
-	for (unsigned int i = 0; i < FWTRACE_BOOTS; i++)
-		core->ring.identities[i][FWTRACE_IDENTITY_MAX - 1] = '\0';
+#if FWTRACE_RING_MIN_NS
+	if (core->threshold.count > FWTRACE_STACK_DEPTH)
+		return false;
+	core->threshold.is_storing = false;
+#endif
+	mend_flag(&recorder->has_news);
+	mend_flag(&recorder->overwrite);
+	mend_flag(&recorder->start_due);
+	mend_flag(&recorder->mid_flush);
+	mend_flag(&recorder->cursor.is_loaded);
+	recorder->store_only = false;
+	recorder->notices_due = FWTRACE_NOTICE_LINES * (recorder->notices_due != 0);
+#if !FWTRACE_RTT
+	recorder->cursor.flags &= FWTRACE_WIRE_LINE_FULL;
+	if (recorder->cursor.offset > FWTRACE_BLOCK_SIZE || recorder->cursor.offset % 2)
+		return false;
+#endif
 	return true;
 }
 
@@ -62,15 +74,17 @@ FWTRACE_SKIP static bool finish_earlier_boot(struct fwtrace_core *core, bool was
 
 	if (was_running && !core->paused) {
 		recorder->now = core->last_clock;
-		fwtrace_name_tasks(core);
+		recorder->tracer_ticks = recorder->stored_tracer_ticks;
+		fwtrace_store_task_names(core);
 		fwtrace_record_crash(core, "reset", NULL, 0);
 	}
 	if (!fwtrace_has_unsent(core))
 		return false;
 	fwtrace_close_block(core);
 	recorder->boot++;
-	while (recorder->tail != recorder->head &&
-	       recorder->boot - fwtrace_block_at(core, recorder->tail)->boot >= FWTRACE_BOOTS)
+	while (recorder->cursor.block != recorder->head &&
+	       (uint16_t)(recorder->boot - fwtrace_block_at(core, recorder->cursor.block)->boot) >=
+		       FWTRACE_BOOTS)
 		fwtrace_discard_oldest(recorder);
 	return true;
 }
@@ -87,13 +101,14 @@ FWTRACE_SKIP bool fwtrace_adopt_ring(struct fwtrace_core *core)
 
 	if (adopted) {
 		core->calls = 0;
-		recorder->nearly_full = false; /* the console may not work yet */
+		recorder->must_send = false; /* the console may not work yet */
+		recorder->send_end = recorder->cursor.block;
+		recorder->stored_tracer_ticks = recorder->tracer_ticks;
 	} else {
 		fwtrace_clear(core, &core->filter);
-		core->ring.announced_boot = UINT32_MAX;
-		core->ring.magic = magic_of(core);
+		recorder->announced_boot = (uint16_t)-1;
 	}
-	fwtrace_identify(core->ring.identities[recorder->boot % FWTRACE_BOOTS]);
+	fwtrace_identify(&core->ring.identities[recorder->boot % FWTRACE_BOOTS]);
 	fwtrace_unmask(state);
 	return adopted;
 }
@@ -103,7 +118,8 @@ FWTRACE_SKIP void fwtrace_hand_over(void)
 	struct fwtrace_core *core = fwtrace_lock();
 
 	if (core) {
-		fwtrace_name_tasks(core);
+		fwtrace_note_threshold(core);
+		fwtrace_store_task_names(core);
 		core->self = NULL;
 		fwtrace_unmask(core->saved_mask);
 	}

@@ -6,242 +6,226 @@
 #include "fwtrace_clock.h"
 
 /*
- * Interrupt handlers may not use the last free blocks, so that other code still makes progress when
- * handlers record faster than the console can send.
+ * While the hooks do the sending, interrupt handlers may not use the last free blocks. So other
+ * code still makes progress when handlers record faster than the console can send.
  */
 #define RESERVED_BLOCKS 2
-/* A streaming ring is sent when it is this full. Handlers use the rest during the send. */
-#define SEND_AT_BLOCKS (FWTRACE_BLOCKS - RESERVED_BLOCKS - FWTRACE_BLOCKS / 4)
+
+FWTRACE_INLINE bool hooks_send(const struct fwtrace_core *core)
+{
+	return !FWTRACE_RING_FLIGHT_RECORDER && !FWTRACE_RING_STORE_ONLY &&
+	       !(FWTRACE_TASKS && core->recorder.store_only);
+}
+
+FWTRACE_INLINE uint32_t high_word(fwtrace_ticks ticks)
+{
+	return (uint32_t)((uint64_t)ticks >> 32);
+}
+
+/* Keeps the 64-bit time. A 32-bit clock must get here at least once between two wraps. */
+FWTRACE_INLINE void set_time(uint32_t *header, fwtrace_ticks time)
+{
+	if (FWTRACE_CLOCK_BITS == 64)
+		header[FWTRACE_WIRE_FIELD_TIME_HIGH] = high_word(time);
+	else if (time < header[FWTRACE_WIRE_FIELD_TIME])
+		header[FWTRACE_WIRE_FIELD_TIME_HIGH]++;
+	header[FWTRACE_WIRE_FIELD_TIME] = (uint32_t)time;
+}
 
 FWTRACE_SKIP void fwtrace_close_block(struct fwtrace_core *core)
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
 
 	if (recorder->limit) {
-		fwtrace_block_at(core, recorder->head++)->end = core->at;
+		struct fwtrace_block *block = fwtrace_block_at(core, recorder->head++);
+
+		block->size = (uint16_t)(core->at - block->events);
 		recorder->limit = NULL;
 	}
 }
 
-FWTRACE_INLINE bool open_block(struct fwtrace_core *core)
+/* Closes the open block, and opens another if the ring has room. */
+FWTRACE_SKIP static void next_block(struct fwtrace_core *core)
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
-	uint32_t *header = core->header;
-	uint32_t closed = recorder->head - recorder->tail;
+	uint32_t *header = core->header, count = fwtrace_block_count(core), reserved = 0;
 
-	header[FWTRACE_WIRE_FIELD_DEPTH] = fwtrace_depth(core);
+	fwtrace_close_block(core);
+
+	uint32_t closed = recorder->head - recorder->cursor.block;
+
+	header[FWTRACE_WIRE_FIELD_DEPTH] = fwtrace_stored_depth(core);
 	if (!header[FWTRACE_WIRE_FIELD_LOSS] ||
 	    header[FWTRACE_WIRE_FIELD_KEPT] > header[FWTRACE_WIRE_FIELD_DEPTH])
 		header[FWTRACE_WIRE_FIELD_KEPT] = header[FWTRACE_WIRE_FIELD_DEPTH] + 1;
-	if (!FWTRACE_RING_FLIGHT_RECORDER && closed >= SEND_AT_BLOCKS)
-		recorder->nearly_full = true;
+	if (hooks_send(core)) {
+		/* Handlers use the last quarter during the send. */
+		if (closed >= count - RESERVED_BLOCKS - count / 4)
+			recorder->must_send = true;
+		if (fwtrace_context())
+			reserved = RESERVED_BLOCKS;
+	}
 	if (!recorder->overwrite) {
-		if (closed >= FWTRACE_BLOCKS - (fwtrace_context() ? RESERVED_BLOCKS : 0)) {
-			header[FWTRACE_WIRE_FIELD_LOSS] = FWTRACE_WIRE_LOSS_DROPPED;
-			return false;
-		}
-	} else if (closed == FWTRACE_BLOCKS) {
+		if (closed >= count - reserved)
+			return;
+	} else if (closed == count) {
 		fwtrace_discard_oldest(recorder);
 	}
 
 	struct fwtrace_block *block = fwtrace_block_at(core, recorder->head);
 
-	header[FWTRACE_WIRE_FIELD_CALLS] = core->calls;
-	header[FWTRACE_WIRE_FIELD_TIME] = core->last_clock - recorder->tracer_ticks;
-	fwtrace_copy_fields(block->header, header, FWTRACE_WIRE_FIELDS);
-	header[FWTRACE_WIRE_FIELD_LOSS] = FWTRACE_WIRE_LOSS_NONE;
+	block->size = 0;
+	block->number = recorder->head;
 #if FWTRACE_RING_RETAINED
 	block->boot = recorder->boot;
+#else
+	block->boot = 0;
 #endif
 #if FWTRACE_RING_CONSOLE_LINES
 	block->lines = recorder->lines;
 #endif
+	header[FWTRACE_WIRE_FIELD_CALLS] = core->calls;
+	set_time(header, core->last_clock);
+	fwtrace_copy_words(block->header, header, sizeof(block->header));
+	header[FWTRACE_WIRE_FIELD_LOSS] = FWTRACE_WIRE_LOSS_NONE;
 	core->at = block->events;
 	recorder->limit = fwtrace_block_limit(block);
-	return true;
 }
 
-FWTRACE_SKIP void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr_t b, uint32_t head)
+FWTRACE_INLINE uint8_t *store_note(uint8_t *at, uint32_t ticks, uintptr_t a, uintptr_t b,
+				   uint32_t kind)
+{
+	fwtrace_store_event(at, FWTRACE_WIRE_EVENT_NOTE | ticks, a, b);
+	fwtrace_event_at(at)->kind = (uint16_t)kind;
+	return at + FWTRACE_NOTE_SIZE;
+}
+
+FWTRACE_SKIP void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr_t b, uint32_t kind)
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
 
-	if ((uintptr_t)core->at >= (uintptr_t)recorder->limit)
-		fwtrace_close_block(core);
-	if (recorder->limit || open_block(core)) {
-		uint32_t ticks = recorder->now - core->last_clock;
-		uint8_t *at = core->at;
+#if FWTRACE_RING_MIN_NS
+	if (core->threshold.count && !core->threshold.is_storing)
+		fwtrace_store_pending(core);
+#endif
 
-		/* Reprogramming SysTick can make the clock go backwards. */
-		if (FWTRACE_CLOCK_SYSTICK && (int32_t)ticks < 0) {
-			recorder->tracer_ticks += ticks;
-			ticks = 0;
-		}
-		if (ticks > (head >= FWTRACE_EVENT_NOTE ? 0 : FWTRACE_TICKS_MAX)) {
-			at = fwtrace_store_event(at, FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_TIME), 0,
-						 ticks);
-			ticks = 0;
-		}
-		core->at = fwtrace_store_event(at, head | ticks, a, b);
-		if (head == FWTRACE_EVENT_EXIT)
-			core->at = at + FWTRACE_EXIT_SIZE;
-	}
+	fwtrace_ticks ticks = recorder->now - core->last_clock;
+	fwtrace_ticks tracer_ticks = recorder->tracer_ticks - recorder->stored_tracer_ticks;
+	size_t extra = ((ticks > FWTRACE_WIRE_TICKS_MAX) + (tracer_ticks != 0)) * FWTRACE_NOTE_SIZE;
+
+	if (!recorder->limit ||
+	    (uintptr_t)core->at + extra > (uintptr_t)recorder->limit + FWTRACE_NOTE_SIZE)
+		next_block(core);
+	recorder->stored_tracer_ticks = recorder->tracer_ticks;
+	recorder->has_news = true;
 	core->last_clock = recorder->now;
+	set_time(core->header, recorder->now);
+	if (!recorder->limit) {
+		core->header[FWTRACE_WIRE_FIELD_LOSS] = FWTRACE_WIRE_LOSS_DROPPED;
+		return;
+	}
+
+	uint8_t *at = core->at;
+
+	if (tracer_ticks)
+		at = store_note(at, 0, high_word(tracer_ticks), (uint32_t)tracer_ticks,
+				FWTRACE_WIRE_NOTE_TRACER_TIME);
+	if (ticks > FWTRACE_WIRE_TICKS_MAX) {
+		at = store_note(at, 0, high_word(ticks), (uint32_t)ticks, FWTRACE_WIRE_NOTE_TIME);
+		ticks = 0;
+	}
+	core->at = store_note(at, (uint32_t)ticks, a, b, kind);
+	if (kind == FWTRACE_APPEND_ENTRY) {
+		fwtrace_event_at(at)->head = (uint16_t)(FWTRACE_WIRE_EVENT_ENTRY | ticks);
+		core->at = at + FWTRACE_ENTRY_SIZE;
+	} else if (kind == FWTRACE_APPEND_EXIT) {
+		fwtrace_event_at(at)->head = (uint16_t)(FWTRACE_WIRE_EVENT_EXIT | ticks);
+		core->at = at + FWTRACE_HEAD_SIZE;
+	}
 }
 
 FWTRACE_SKIP void fwtrace_set_field(struct fwtrace_core *core, enum fwtrace_wire_field field,
 				    uint32_t value)
 {
-	fwtrace_append(core, field, value, FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_SET));
+	fwtrace_append(core, field, value, FWTRACE_WIRE_NOTE_SET);
 	core->header[field] = value;
+}
+
+__attribute__((__noinline__)) FWTRACE_SKIP void fwtrace_relock(struct fwtrace_core *core,
+							       fwtrace_ticks locked_at)
+{
+	core->saved_mask = fwtrace_mask();
+	if (core->recorder.now != locked_at || core->fast_limit)
+		core->recorder.now = fwtrace_clock(core);
+}
+
+FWTRACE_SKIP void fwtrace_allow_interrupts(struct fwtrace_core *core)
+{
+	fwtrace_relock(core, fwtrace_suspend_lock(core));
+}
+
+/* Whether the hooks' fast path can record the next event, with nothing else to do. */
+FWTRACE_INLINE bool is_plain(const struct fwtrace_core *core)
+{
+	const struct fwtrace_stack_state *stack = &core->stack;
+
+#if FWTRACE_RING_MIN_NS
+	if (core->threshold.ticks || core->threshold.count)
+		return false;
+#endif
+	return core->recorder.has_news &&
+	       !((uintptr_t)core->filter | core->paused | core->recorder.must_send | stack->hidden |
+		 stack->overflow | stack->overflow_hidden | stack->muted);
 }
 
 FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
-	const struct fwtrace_stack_state *stack = &core->stack;
 
-	if (!FWTRACE_RING_FLIGHT_RECORDER && recorder->nearly_full &&
-	    !(fwtrace_context() | core->paused))
-		fwtrace_send_ring(core, false);
-	core->fast_limit = NULL;
-	if (!((uintptr_t)core->filter | core->paused | recorder->nearly_full | stack->hidden |
-	      stack->overflow | stack->overflow_hidden | stack->muted))
-		core->fast_limit = recorder->limit;
-
-	uint32_t tracer_ticks = fwtrace_clock(core) - recorder->now;
-
-	recorder->tracer_ticks += tracer_ticks;
-	core->last_clock += tracer_ticks;
-	fwtrace_unmask(core->saved_mask);
-}
-
-/* An empty function as the compiler would instrument it, for measuring the hooks' cost. */
-__attribute__((noinline)) FWTRACE_SKIP static void empty_function(void)
-{
-	__cyg_profile_func_enter((void *)(uintptr_t)empty_function, __builtin_return_address(0));
-	__cyg_profile_func_exit((void *)(uintptr_t)empty_function, __builtin_return_address(0));
-}
-
-/*
- * Records the clock's rate and the hooks' cost, and unlocks the core. The cost is measured by
- * running the real hooks on a scratch buffer and a scratch shadow stack.
- */
-FWTRACE_SKIP static void set_rate(struct fwtrace_core *core, uint32_t clock_hz)
-{
-	struct fwtrace_call *top = core->top, stack[2];
-	uint8_t *at = core->at;
-	uint32_t last = core->last_clock, calls = core->calls, muted = core->stack.muted;
-	uint32_t enter_cost = 0, exit_cost = 0;
-	struct {
-		struct fwtrace_event enter;
-		uint16_t exit;
-	} events[2];
-
-	stack->site = 0;
-	stack->sp = UINTPTR_MAX;
-	stack->context = fwtrace_context();
-	core->stack.muted = (uint32_t)stack->context + 1; /* disables the slow path */
-	core->fast_limit = (uint8_t *)(events + 2);
-	for (unsigned int trial = 0; trial <= FWTRACE_WIRE_COST_SCALE; trial++) {
-		events[1].enter.head = events[1].exit = 0;
-		core->top = stack;
-		core->at = (uint8_t *)events;
-		core->last_clock = fwtrace_clock(core);
-		empty_function();
-		empty_function();
-		/* The first trial only warms the caches. The sum of the rest is the scaled cost. */
-		if (trial) {
-			enter_cost += events[1].enter.head & FWTRACE_TICKS_MAX;
-			exit_cost += events[1].exit;
-		}
+	/* Changing blocks takes long, so it gets a masked period of its own. */
+	if (recorder->limit && core->at >= recorder->limit) {
+		fwtrace_allow_interrupts(core);
+		if (recorder->limit && core->at >= recorder->limit)
+			next_block(core);
 	}
-	core->top = top;
-	core->at = at;
-	core->last_clock = last;
-	core->calls = calls;
-	core->stack.muted = muted;
-	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_RATE, clock_hz);
-	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_ENTER_COST, enter_cost);
-	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_EXIT_COST, exit_cost);
-	fwtrace_unlock(core);
-}
+	if (hooks_send(core) && recorder->must_send && !(fwtrace_context() | core->paused))
+		fwtrace_send_ring(core, false, FWTRACE_READY_TO_DRAIN);
 
-FWTRACE_SKIP void fwtrace_set_clock_rate(uint32_t clock_hz)
-{
-	struct fwtrace_core *core = fwtrace_lock();
+	uint8_t *limit = recorder->limit;
+	/* If no event was stored, the tracer's time waits for one, or it alone could fill the ring.
+	 */
+	bool may_store =
+		(uintptr_t)core->at < (uintptr_t)limit && core->last_clock == recorder->now;
 
-	if (core)
-		set_rate(core, clock_hz);
+	core->fast_limit = is_plain(core) ? limit : NULL;
+	recorder->tracer_ticks += fwtrace_clock(core) - recorder->now;
+
+	fwtrace_ticks ticks = recorder->tracer_ticks - recorder->stored_tracer_ticks;
+
+	if (!may_store || ticks > FWTRACE_WIRE_TICKS_MAX) {
+		core->fast_limit = NULL;
+	} else if (ticks) {
+		fwtrace_event_at(core->at)->head = (uint16_t)(FWTRACE_WIRE_EVENT_TRACER | ticks);
+		core->at += FWTRACE_HEAD_SIZE;
+		recorder->stored_tracer_ticks = recorder->tracer_ticks;
+	}
+	fwtrace_unmask(core->saved_mask);
 }
 
 FWTRACE_SKIP void fwtrace_poll_clock(void)
 {
-	struct fwtrace_core *core = fwtrace_lock();
+	struct fwtrace_core *core = fwtrace_this_core();
 
-	if (core) {
-		if ((core->recorder.now - core->last_clock) >> 29)
-			fwtrace_append(core, 0, 0, FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_TIME));
-		fwtrace_unlock(core);
-	}
-}
-
-/* Starts tracing on the calling core. `kind` is the notice to send: "start" or "moved". */
-FWTRACE_INLINE bool start(const char *kind, uint32_t clock_hz)
-{
-	unsigned int number = fwtrace_core_number();
-
-	if (number >= FWTRACE_TRACED_CORES)
-		return false;
-
-	struct fwtrace_core *core = &fwtrace_cores[number];
-	bool adopted = false;
-
-#if FWTRACE_RING_RETAINED
-	(void)kind;
-	adopted = fwtrace_adopt_ring(core);
-#else
-	core->self = NULL;
-	fwtrace_clear(core, &core->filter);
-	if (number == 0)
-		fwtrace_announce(kind);
-#endif
-	fwtrace_start_clock(core);
-	fwtrace_reset_core(core);
-	core->last_clock = core->recorder.now;
-	if (FWTRACE_RING_FLIGHT_RECORDER || FWTRACE_RING_RETAINED)
-		core->recorder.overwrite = FWTRACE_RING_FLIGHT_RECORDER;
-	set_rate(core, clock_hz);
-	return adopted;
-}
-
-FWTRACE_SKIP bool fwtrace_start(uint32_t clock_hz)
-{
-	return start(FWTRACE_WIRE_NOTICE_START, clock_hz);
-}
-
-FWTRACE_SKIP void fwtrace_relocated(void)
-{
-	struct fwtrace_core *core;
-
-	fwtrace_flush();
-	core = fwtrace_lock();
-	if (!core) {
-		/* The tracer's state has moved too, or been cleared: start again. */
-		start(FWTRACE_WIRE_NOTICE_MOVED, fwtrace_cores[0].header[FWTRACE_WIRE_FIELD_RATE]);
+	if (!core || FWTRACE_CLOCK_BITS == 64)
 		return;
-	}
-#if FWTRACE_RING_RETAINED
-	fwtrace_identify(core->ring.identities[core->recorder.boot % FWTRACE_BOOTS]);
-#endif
-	if (fwtrace_claim_console(core)) {
-		fwtrace_set_sender(core);
-		fwtrace_unlock(core);
-		fwtrace_announce(FWTRACE_WIRE_NOTICE_MOVED);
-		fwtrace_lock();
-		fwtrace_set_field(core, FWTRACE_WIRE_FIELD_SENDER, 0);
-		fwtrace_release_console(core);
-	}
-	fwtrace_unlock(core);
+
+	/* This runs in every tick of an RTOS, so it leaves the fast path on if it can. */
+	uintptr_t state = fwtrace_mask();
+	bool is_due = (fwtrace_clock(core) - core->last_clock) >> 29;
+
+	fwtrace_unmask(state);
+	if (is_due)
+		fwtrace_note(FWTRACE_WIRE_NOTE_TIME, 0, 0);
 }
 
 #endif

@@ -1,72 +1,101 @@
 /*
  * The ring in RAM. It is a queue of blocks. Each starts with a header that holds the program's
- * state, so the oldest block can be dropped whole. docs/internals/ring.md gives the reasons.
+ * state, so the oldest block can be dropped whole. docs/formats/blocks.md gives the layout, which
+ * the host reads too, and docs/internals/ring.md the reasons.
  */
 #pragma once
 
 #include "fwtrace.h"
 
-#define FWTRACE_BLOCK_SIZE (FWTRACE_RING_SIZE < 8192 ? 512 : 1024)
-#define FWTRACE_BLOCKS     (FWTRACE_RING_SIZE / FWTRACE_BLOCK_SIZE)
-
-#if FWTRACE_BLOCKS < 4
-#error "CONFIG_TRACE_RING_SIZE must be at least 2048"
+#if FWTRACE_RING_SIZE < 1024
+#error "CONFIG_TRACE_RING_SIZE must be at least 1024"
+#elif FWTRACE_RING_SIZE < 2048
+#define FWTRACE_BLOCK_SIZE 256
+#elif FWTRACE_RING_SIZE < 8192 || FWTRACE_RTT
+#define FWTRACE_BLOCK_SIZE 512
+#else
+#define FWTRACE_BLOCK_SIZE 1024
 #endif
 
-/* An event in RAM starts with a 16-bit head: its type, plus the ticks since the previous event. */
-#define FWTRACE_EVENT_EXIT      0x0000u
-#define FWTRACE_EVENT_ENTER     0x4000u
-#define FWTRACE_EVENT_INTERRUPT 0x8000u
-#define FWTRACE_EVENT_NOTE      0xc000u
-#define FWTRACE_TICKS_MAX       0x3fffu
+#define FWTRACE_BLOCKS_MIN 4
 
-/* In a note, an enum fwtrace_wire_note takes the place of the ticks. */
-#define FWTRACE_NOTE_HEAD(kind) (FWTRACE_EVENT_NOTE + (kind))
+/* How many boots' events the ring can hold. */
+#define FWTRACE_BOOTS (FWTRACE_RING_RETAINED ? 4 : 1)
 
-/*
- * An entry has its callee and caller in a and b, and a note its values. An exit is only the head.
- */
-struct __attribute__((packed, aligned(2), may_alias)) fwtrace_event {
-	uint16_t head;
+#if FWTRACE_CLOCK_BITS == 64
+typedef uint64_t fwtrace_ticks;
+#else
+typedef uint32_t fwtrace_ticks;
+#endif
+
+/* An exit, and the tracer's time, are only the head. An entry ends after b. */
+struct __attribute__((__packed__, __aligned__(2), __may_alias__)) fwtrace_event {
+	uint16_t head; /* a FWTRACE_WIRE_EVENT_ type, plus the ticks since the previous event */
 	uintptr_t a, b;
+	uint16_t kind;
 };
 
-#define FWTRACE_EXIT_SIZE 2
+#define FWTRACE_HEAD_SIZE  2
+#define FWTRACE_ENTRY_SIZE offsetof(struct fwtrace_event, kind)
+#define FWTRACE_NOTE_SIZE  sizeof(struct fwtrace_event)
+
+/* For fwtrace_append(), beside the kinds of note. */
+#define FWTRACE_APPEND_ENTRY 0x10000u
+#define FWTRACE_APPEND_EXIT  0x20000u
 
 struct fwtrace_block {
-	uint32_t header[FWTRACE_WIRE_FIELDS];
-	uint8_t *end; /* of its events, once it is closed */
-	uint32_t boot;
+	uint32_t number; /* in the queue, from 0 */
+	uint16_t size;   /* of its events; 0 while it is open */
+	uint16_t boot;
 	uint32_t lines; /* lines of console text that were printed before its events */
-	uint8_t events[FWTRACE_BLOCK_SIZE - 4 * (FWTRACE_WIRE_FIELDS + 2) - sizeof(uint8_t *)];
+	uint32_t header[FWTRACE_WIRE_V2_FIELDS];
+	uint8_t events[FWTRACE_BLOCK_SIZE - FWTRACE_WIRE_BLOCK_HEADER_SIZE];
+};
+
+/* How far the ring has been sent. A sender works on a copy, and stores it after each unit. */
+struct fwtrace_cursor {
+	uint32_t number; /* of the next unit; only its low 16 bits are sent */
+	uint32_t block;  /* the oldest that is not wholly sent */
+	bool is_loaded;  /* that block's header has been read, and `offset` is valid */
+	uint8_t loss;    /* FWTRACE_WIRE_LOSS_OVERWRITTEN if blocks before it were discarded */
+	uint8_t flags;   /* the FWTRACE_WIRE_LINE_ flags that the next line must have */
+#if !FWTRACE_RTT
+	uint32_t offset; /* of the next event in the block */
+	uint32_t lines;  /* lines of console text whose notes have been sent */
+	uint32_t fields[FWTRACE_WIRE_V2_FIELDS]; /* the state after the last event sent */
+#endif
 };
 
 struct fwtrace_recorder {
-	uint32_t now;          /* the clock at fwtrace_lock() */
-	uint32_t tracer_ticks; /* ticks spent with the core locked; event times leave them out */
+	fwtrace_ticks now; /* the clock at fwtrace_lock() */
+	/* Ticks spent with the core locked, and how many of them the ring's events account for. */
+	fwtrace_ticks tracer_ticks, stored_tracer_ticks;
 	/* The open block is full once `at` gets here; NULL if no block is open. */
 	uint8_t *limit;
-	uint32_t head, tail; /* blocks from tail up to head are closed; head is the open one */
-	uint8_t *idle_at;    /* while `at` still equals this, there is nothing new to send */
-	uint32_t overwrite;  /* when the ring is full, discard the oldest block, not new events */
-	/* FWTRACE_WIRE_LOSS_OVERWRITTEN if a block was discarded since the last was sent. */
-	uint32_t tail_loss;
-	uint32_t nearly_full;
-	/* The number and the KEPT field of the next wire line. */
-	uint32_t line_number, kept;
+	uint32_t head;     /* the open block. Those from cursor.block up to it are closed */
+	uint32_t send_end; /* no unit holds events of both this block and the one before */
+	bool has_news;     /* the open block holds more than the notes that sending made */
+	bool overwrite;    /* when the ring is full, discard the oldest block, not new events */
+	bool must_send;    /* the ring is nearly full, and the hooks are to send it */
+	bool store_only;
+	uint8_t notices_due; /* how many lines of the image's notice are still to be sent */
+	uint8_t name_turn;   /* counts the names that were begun; see fwtrace_named_note() */
 #if FWTRACE_CLOCK_SYSTICK || FWTRACE_CLOCK_BITS < 32
 	uint32_t extended; /* the clock, widened to 32 bits */
 #endif
-#if FWTRACE_RING_RETAINED
-	uint32_t boot;
+#if FWTRACE_CLOCK_SYSTICK
+	uint32_t latest; /* its latest reading */
 #endif
-#if FWTRACE_TASKS
-	uint32_t names_due;
+#if FWTRACE_RING_RETAINED
+	uint16_t boot, announced_boot;
+	bool start_due; /* the notice that is due is a start notice */
+	bool mid_flush; /* the last unit did not end a flush */
 #endif
 #if FWTRACE_RING_CONSOLE_LINES
 	/* Lines of console text printed so far, including those whose notes were dropped. */
 	uint32_t lines;
 #endif
+	struct fwtrace_cursor cursor;
 };
 
 /* The line of console text that is being printed. */
@@ -78,81 +107,169 @@ struct fwtrace_console_line {
 	bool has_wire_prefix;
 };
 
-/* How many boots' events a retained ring can hold. */
-#define FWTRACE_BOOTS 4
-
-struct fwtrace_ring {
-#if FWTRACE_RING_RETAINED
-	uint32_t magic;
-	uint32_t announced_boot;
-	char identities[FWTRACE_BOOTS][FWTRACE_IDENTITY_MAX];
-#endif
-	struct fwtrace_block blocks[FWTRACE_BLOCKS];
+/* An entry that is not stored yet, because its call may turn out to be too short. */
+struct fwtrace_pending_entry {
+	uintptr_t callee, caller;
+	fwtrace_ticks time, tracer_ticks;
+	uint32_t kind;
 };
 
-/*
- * Where a block counts as full. Below this there is room for one event, and for the TIME note that
- * it may need before it.
- */
+struct fwtrace_threshold {
+	uint32_t ns, hidden; /* the host reads these two from a memory dump */
+	fwtrace_ticks ticks;
+	/* The hooks' time for a hidden call, outside the lock, and the fraction carried over. */
+	uint32_t cost, cost_fraction;
+	uint32_t count; /* of pending entries, which are those of the innermost recorded calls */
+	bool is_storing;
+};
+
+struct fwtrace_ring {
+	uint32_t descriptor[FWTRACE_WIRE_RING_WORDS];
+	struct fwtrace_identity identities[FWTRACE_BOOTS];
+#if FWTRACE_RING_RETAINED
+	uint32_t owner;
+#endif
+	/* In memory that the port gives, as many follow as fit. */
+	struct fwtrace_block blocks[FWTRACE_RING_PORT_MEMORY ?
+					    FWTRACE_BLOCKS_MIN :
+					    FWTRACE_RING_SIZE / FWTRACE_BLOCK_SIZE];
+};
+
+/* Where a block counts as full. After an entry that starts below this, a note still fits. */
 FWTRACE_INLINE uint8_t *fwtrace_block_limit(const struct fwtrace_block *block)
 {
-	return (uint8_t *)((uintptr_t)(block + 1) - 2 * sizeof(struct fwtrace_event));
+	return (uint8_t *)((uintptr_t)(block + 1) - 2 * FWTRACE_NOTE_SIZE);
 }
 
-/* The stores are volatile, or the compiler would call memcpy(). */
-FWTRACE_INLINE void fwtrace_copy_fields(volatile uint32_t *to, const uint32_t *from, size_t count)
+/* The stores are volatile, or the compiler would call memcpy(). `size` is a multiple of 4. */
+FWTRACE_INLINE void fwtrace_copy_words(void *to, const void *from, size_t size)
 {
-	while (count--)
-		to[count] = from[count];
+	typedef uint32_t __attribute__((__may_alias__)) word;
+	volatile word *out = (volatile word *)to;
+	const word *in = (const word *)from, *end = in + size / 4;
+
+	do
+		*out++ = *in++;
+	while (in != end);
 }
 
-/* Stores an event at `at`, and returns the address after it. */
+FWTRACE_INLINE struct fwtrace_event *fwtrace_event_at(const uint8_t *at)
+{
+	return (struct fwtrace_event *)(uintptr_t)at;
+}
+
+/* Stores an entry at `at`, and returns the address after it. */
 FWTRACE_INLINE uint8_t *fwtrace_store_event(uint8_t *at, uint32_t head, uintptr_t a, uintptr_t b)
 {
-	struct fwtrace_event *event = (struct fwtrace_event *)(void *)at;
+	struct fwtrace_event *event = fwtrace_event_at(at);
 
 	event->head = (uint16_t)head;
 	event->a = a;
 	event->b = b;
-	return at + sizeof(*event);
+	return at + FWTRACE_ENTRY_SIZE;
 }
 
 FWTRACE_INLINE void fwtrace_discard_oldest(struct fwtrace_recorder *recorder)
 {
-	recorder->tail++;
-	recorder->tail_loss = FWTRACE_WIRE_LOSS_OVERWRITTEN;
+	recorder->cursor.block++;
+	recorder->cursor.is_loaded = false;
+	recorder->cursor.loss = FWTRACE_WIRE_LOSS_OVERWRITTEN;
 }
 
 FWTRACE_BEGIN_C
 
 struct fwtrace_core;
 
-/* All but fwtrace_adopt_ring() take a locked core, and leave it locked. */
+/*
+ * fwtrace_notes.c. These record a note of any kind on the calling core, if it is tracing, and do
+ * their own locking. The host gets c and d as the note's operands, and the name's length as a.
+ */
+void fwtrace_note(uint32_t kind, uintptr_t a, uintptr_t b);
+void fwtrace_note4(uint32_t kind, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);
+void fwtrace_note_name(uint32_t kind, const char *name, uintptr_t b);
 
-/* fwtrace_ring.c */
-void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr_t b, uint32_t head);
+/* These take a locked core, and leave it locked. */
+
+/* fwtrace_ring.c. `kind` is a note's, FWTRACE_APPEND_ENTRY or FWTRACE_APPEND_EXIT. */
+void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr_t b, uint32_t kind);
 void fwtrace_set_field(struct fwtrace_core *core, enum fwtrace_wire_field field, uint32_t value);
 void fwtrace_close_block(struct fwtrace_core *core);
+/* Lets waiting interrupts in. The core's state must be consistent, as it is at an unlock. */
+void fwtrace_allow_interrupts(struct fwtrace_core *core);
 
-/* fwtrace_drain.c. Unlocks the core while it sends. `last` adds the line that ends a flush. */
-void fwtrace_send_ring(struct fwtrace_core *core, bool last);
+/* Ends fwtrace_suspend_lock(). If no one locked the core meanwhile, that time is the tracer's. */
+void fwtrace_relock(struct fwtrace_core *core, fwtrace_ticks locked_at);
+
+/* fwtrace_start.c */
+void fwtrace_describe_ring(struct fwtrace_core *core);
+/* An empty function as the compiler would instrument it, for measuring the hooks' cost. */
+void fwtrace_empty_function(void);
+
+/* Says whether the transport would take this many bytes without waiting. */
+typedef bool fwtrace_ready_fn(size_t size);
+
+/*
+ * fwtrace_drain.c. Unlocks the core while it sends. `last` ends a flush. It stops early if `ready`
+ * says no; NULL waits for the console.
+ */
+void fwtrace_send_ring(struct fwtrace_core *core, bool last, fwtrace_ready_fn *ready);
 
 /* fwtrace_notes.c */
 void fwtrace_named_note(struct fwtrace_core *core, const char *name, uintptr_t value,
-			uint32_t head);
+			uint32_t kind);
 void fwtrace_record_crash(struct fwtrace_core *core, const char *reason,
 			  const struct fwtrace_register *registers, size_t count);
+
+/* fwtrace_threshold.c. The first two return false if the event is to be stored as usual. */
+bool fwtrace_defer_entry(struct fwtrace_core *core, uintptr_t callee, uintptr_t caller,
+			 uint32_t kind);
+bool fwtrace_hide_call(struct fwtrace_core *core);
+void fwtrace_store_pending(struct fwtrace_core *core);
+
+/* These take a core that is not locked. */
+
+/* fwtrace_threshold.c. Works out the threshold again, for the clock's present rate. */
+void fwtrace_apply_threshold(struct fwtrace_core *core, uint32_t ns);
 
 /*
  * fwtrace_retained.c. Keeps an earlier boot's unsent events and returns true, or empties the ring.
  */
 bool fwtrace_adopt_ring(struct fwtrace_core *core);
 
+/*
+ * The transport: fwtrace_lines.c or fwtrace_rtt.c. Sends the next unit, with events from the
+ * blocks before `end`, and moves the cursor past them. `last` marks the unit as ending a flush.
+ * Returns false, with nothing sent, if fwtrace_cursor_is_stale() once the unit is ready.
+ */
+bool fwtrace_send_unit(struct fwtrace_core *core, struct fwtrace_cursor *cursor, uint32_t end,
+		       bool last);
+
+#if FWTRACE_RTT
+/* The most that one unit takes, and the two fwtrace_ready_fn of the transport. */
+#define FWTRACE_UNIT_MAX \
+	(FWTRACE_WIRE_BINARY_HEAD_SIZE + FWTRACE_BLOCK_SIZE + FWTRACE_WIRE_BINARY_TAIL_SIZE)
+bool fwtrace_rtt_has_room(size_t size);
+bool fwtrace_rtt_wait_for_room(size_t size);
+#define FWTRACE_READY_TO_DRAIN fwtrace_rtt_has_room
+#define FWTRACE_READY_TO_FLUSH fwtrace_rtt_wait_for_room
+#else
+#define FWTRACE_UNIT_MAX       (FWTRACE_WIRE_COLUMNS + 1)
+#define FWTRACE_READY_TO_DRAIN NULL
+#define FWTRACE_READY_TO_FLUSH NULL
+#endif
+
 /* fwtrace_tasks.c */
 #if FWTRACE_TASKS
-void fwtrace_name_tasks(struct fwtrace_core *core);
+/* Takes a locked core. Puts the tasks' names in the ring, for a later boot to send. */
+void fwtrace_store_task_names(struct fwtrace_core *core);
+/* Sends one name that is due, and returns true; or returns false if none is. */
+bool fwtrace_send_task_name(struct fwtrace_core *core);
+/* Makes a task's name due again. Any number picks some task. */
+void fwtrace_repeat_task_name(struct fwtrace_core *core, uint32_t index);
 #else
-#define fwtrace_name_tasks(core) ((void)0)
+#define fwtrace_store_task_names(core)        ((void)0)
+#define fwtrace_send_task_name(core)          false
+#define fwtrace_repeat_task_name(core, index) ((void)0)
 #endif
 
 FWTRACE_END_C

@@ -5,18 +5,79 @@
 
 #if FWTRACE_RING
 
-FWTRACE_SKIP static void name_task(struct fwtrace_core *core, const struct fwtrace_task *task)
+FWTRACE_SKIP static void store_name(struct fwtrace_core *core, const struct fwtrace_task *task)
 {
 	if (task->handle && task->name[0])
-		fwtrace_named_note(core, task->name, task->number,
-				   FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_TASK_NAME));
+		fwtrace_named_note(core, task->name, task->number, FWTRACE_WIRE_NOTE_TASK_NAME);
 }
 
-FWTRACE_SKIP void fwtrace_name_tasks(struct fwtrace_core *core)
+FWTRACE_SKIP void fwtrace_store_task_names(struct fwtrace_core *core)
 {
-	core->recorder.names_due = false;
 	for (unsigned int i = 0; i < FWTRACE_TASKS; i++)
-		name_task(core, &core->tasks[i]);
+		store_name(core, &core->tasks[i]);
+}
+
+FWTRACE_SKIP static void write_line(void *ctx, const char *bytes, size_t size)
+{
+	(void)ctx;
+	fwtrace_write(bytes, size);
+}
+
+/* Names go straight from the table to the transport, so they take no room in the ring. */
+FWTRACE_INLINE void send_name(const volatile struct fwtrace_task *task)
+{
+	uint8_t bytes[FWTRACE_WIRE_NAME_TEXT + FWTRACE_NAME_MAX];
+	uint32_t number = task->number;
+	struct fwtrace_frames writer;
+	size_t size = 0;
+
+	bytes[FWTRACE_WIRE_NAME_OF] = FWTRACE_WIRE_NAME_OF_TASK;
+	bytes[FWTRACE_WIRE_NAME_CORE] = (uint8_t)fwtrace_core_number();
+	for (unsigned int i = 0; i < 4; i++)
+		bytes[FWTRACE_WIRE_NAME_NUMBER + i] = (uint8_t)(number >> 8 * i);
+	for (; size < FWTRACE_NAME_MAX && task->name[size]; size++)
+		bytes[FWTRACE_WIRE_NAME_TEXT + size] = (uint8_t)task->name[size];
+	writer.write = write_line;
+	writer.ctx = NULL;
+	writer.number = (uint16_t)number;
+	writer.stream = FWTRACE_WIRE_STREAM_NAME;
+	/* The entry may have gone to another task meanwhile. */
+	if (size && task->number == number)
+		fwtrace_frame_binary(&writer, bytes, FWTRACE_WIRE_NAME_TEXT + size);
+}
+
+FWTRACE_SKIP bool fwtrace_send_task_name(struct fwtrace_core *core)
+{
+	if (!core->are_names_due)
+		return false;
+	core->are_names_due = false;
+	__asm__ volatile("" : : : "memory");
+	for (unsigned int i = 0; i < FWTRACE_TASKS; i++) {
+		volatile struct fwtrace_task *task = &core->tasks[i];
+
+		/* A deleted task's name is sent too, for as long as its entry is not reused. */
+		if (task->number && task->is_name_due) {
+			uint32_t number = task->number;
+
+			core->are_names_due = true;
+			send_name(task);
+			task->is_name_due = task->number != number;
+			return true;
+		}
+	}
+	return false;
+}
+
+FWTRACE_SKIP void fwtrace_repeat_task_name(struct fwtrace_core *core, uint32_t index)
+{
+	core->tasks[index % FWTRACE_TASKS].is_name_due = core->are_names_due = true;
+}
+
+/* A task's entry is about to be freed. The ring keeps its name, if the host may not have it. */
+FWTRACE_INLINE void keep_name(struct fwtrace_core *core, const struct fwtrace_task *task)
+{
+	if (task->is_name_due || FWTRACE_RING_FLIGHT_RECORDER)
+		store_name(core, task);
 }
 
 FWTRACE_INLINE void record_switch(struct fwtrace_core *core, const struct fwtrace_task *to,
@@ -28,14 +89,27 @@ FWTRACE_INLINE void record_switch(struct fwtrace_core *core, const struct fwtrac
 		number = to->number;
 		depth += (uint32_t)(to->top - to->calls) - to->stack.hidden + to->stack.overflow;
 	}
-	fwtrace_append(core, number, depth, FWTRACE_NOTE_HEAD(FWTRACE_WIRE_NOTE_SWITCH));
+	fwtrace_append(core, number, depth, FWTRACE_WIRE_NOTE_SWITCH);
+	if (core->task)
+		core->task->sender = core->header[FWTRACE_WIRE_FIELD_SENDER];
+	core->header[FWTRACE_WIRE_FIELD_SENDER] = 0;
 	core->header[FWTRACE_WIRE_FIELD_TASK] = number;
 	core->header[FWTRACE_WIRE_FIELD_KEPT] = 0; /* in case the note was dropped */
 }
 
+/* A switch note clears the sender field, so a task that was preempted while sending sets it. */
+FWTRACE_INLINE void resume_sender(struct fwtrace_core *core)
+{
+	if (core->task && core->task->sender) {
+		fwtrace_allow_interrupts(core);
+		fwtrace_set_field(core, FWTRACE_WIRE_FIELD_SENDER, core->task->sender);
+	}
+}
+
 #else
 
-#define name_task(core, task)                  ((void)0)
+#define keep_name(core, task)                  ((void)0)
+#define resume_sender(core)                    ((void)0)
 #define record_switch(core, to, handler_calls) ((void)0)
 
 #endif
@@ -51,14 +125,15 @@ FWTRACE_SKIP static struct fwtrace_task *find_task(struct fwtrace_core *core, co
 FWTRACE_SKIP static struct fwtrace_task *new_task(struct fwtrace_core *core, const void *handle,
 						  const char *name)
 {
+	/* Entries are used in turn, so that a deleted task's name lasts until it has been sent. */
 	for (unsigned int i = 0; i < FWTRACE_TASKS; i++) {
-		struct fwtrace_task *task = &core->tasks[i];
+		struct fwtrace_task *task =
+			&core->tasks[(core->last_task_number + i) % FWTRACE_TASKS];
 
 		/* A task that has deleted itself still uses its entry until the next switch. */
 		if (task->handle || task == core->task)
 			continue;
 		fwtrace_clear(task, task->calls + 1);
-		task->handle = handle;
 		if (++core->last_task_number > FWTRACE_WIRE_TASK_MAX)
 			core->last_task_number = 1;
 		task->number = core->last_task_number;
@@ -66,7 +141,13 @@ FWTRACE_SKIP static struct fwtrace_task *new_task(struct fwtrace_core *core, con
 		task->top->sp = UINTPTR_MAX;
 		for (unsigned int at = 0; name && at < FWTRACE_NAME_MAX && name[at]; at++)
 			task->name[at] = name[at];
-		name_task(core, task);
+		task->is_name_due = true;
+		__asm__ volatile(""
+				 :
+				 :
+				 : "memory"); /* a sender may look at the entry at any time */
+		task->handle = handle;
+		core->are_names_due = true;
 		return task;
 	}
 	return NULL;
@@ -138,10 +219,23 @@ FWTRACE_SKIP void fwtrace_task_switch(const void *task, const char *name)
 	if (!core)
 		return;
 	if (task != core->handle) {
-		struct fwtrace_task *known = find_task(core, task);
+		/* Only the scheduler changes the table, so the search needs no lock. */
+#if FWTRACE_RING
+		fwtrace_ticks locked_at = fwtrace_suspend_lock(core);
+#endif
+		struct fwtrace_task *to = find_task(core, task);
 
+		if (!to)
+			to = new_task(core, task, name);
+#if FWTRACE_RING
+		fwtrace_relock(core, locked_at);
+#endif
 		core->handle = task;
-		switch_stacks(core, known ? known : new_task(core, task, name));
+		switch_stacks(core, to);
+		resume_sender(core);
+#if FWTRACE_RING
+		fwtrace_allow_interrupts(core);
+#endif
 	}
 	fwtrace_unlock(core);
 }
@@ -156,10 +250,11 @@ FWTRACE_SKIP void fwtrace_task_deleted(const void *task)
 	struct fwtrace_task *known = find_task(core, task);
 
 	if (known) {
+		keep_name(core, known);
 		known->handle = NULL;
 		/* If it was deleted while it was sending, release the console. */
 		if (known != core->task && known->stack.muted)
-			core->sending = 0;
+			core->sending = FWTRACE_RING && core->sending ? core->sending - 1 : 0;
 	}
 	fwtrace_unlock(core);
 }

@@ -55,8 +55,10 @@ void fwtrace_port_write(const char *bytes, size_t size)
 {
 	if (SHARED_CONSOLE)
 		lock_console();
-	for (size_t i = 0; i < size; i++) {
-		if (FWTRACE_TEXT && !console_ready())
+	if (!FWTRACE_TEXT)
+		console_write_records(bytes, size);
+	for (size_t i = 0; FWTRACE_TEXT && i < size; i++) {
+		if (!console_ready())
 			console_has_waited = true;
 		console_put(bytes[i]);
 	}

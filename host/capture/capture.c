@@ -5,13 +5,14 @@
 #include <sys/stat.h>
 
 #include "capture/dispatcher.h"
+#include "capture/memory_dump.h"
 
 const char *capture_kind_name(enum capture_kind kind)
 {
 	static const char *const names[] = {
 		[CAPTURE_UNKNOWN] = "unknown", [CAPTURE_LOG] = "console log",
 		[CAPTURE_RAW] = "raw buffer",  [CAPTURE_SNAPSHOT] = "snapshot",
-		[CAPTURE_PERF] = "perf.data",
+		[CAPTURE_PERF] = "perf.data",  [CAPTURE_MEMORY] = "memory dump",
 	};
 
 	return names[kind];
@@ -45,9 +46,12 @@ int capture_read_input(struct input *input, const struct capture_options *option
 
 	if (!err && info->kind == CAPTURE_LOG)
 		err = log_read(input, &dispatcher);
+	else if (!err && info->kind == CAPTURE_MEMORY)
+		err = sink->console ? memory_dump_read(input, sink->console, sink->console_ctx) : 0;
 	else if (!err && sink->buffers.begin)
 		err = info->kind == CAPTURE_PERF ? perf_read(input, &dispatcher) :
 						   raw_read(input, &dispatcher);
+	info->log_size = info->kind == CAPTURE_LOG ? input->offset : 0;
 	input->before_read = NULL;
 	input->ctx = NULL;
 	return dispatcher_finish(&dispatcher, err);

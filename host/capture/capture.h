@@ -34,6 +34,8 @@ enum capture_kind {
 	CAPTURE_RAW,
 	CAPTURE_SNAPSHOT,
 	CAPTURE_PERF,
+	CAPTURE_MEMORY, /* a memory dump or an ELF core file, with the function tracer's ring in it
+			 */
 };
 
 struct register_setting {
@@ -85,6 +87,7 @@ struct capture_info {
 	/* The first line of a dump block whose loss no buffer shows as a gap; 0 if there is none.
 	 */
 	uint64_t unread_dump_line;
+	uint64_t log_size; /* in bytes, if it is a log */
 	/*
 	 * The likely reason why no trace was found, or "": for example, a raw buffer given without
 	 * --core. It is appended to the message about an empty result.
@@ -100,5 +103,5 @@ int capture_read(const char *path, const struct capture_options *options,
 int capture_read_input(struct input *input, const struct capture_options *options,
 		       const struct capture_sink *sink, struct capture_info *info);
 
-/* "console log", "raw buffer", "snapshot" or "perf.data". */
+/* "console log", "raw buffer", "snapshot", "perf.data" or "memory dump". */
 const char *capture_kind_name(enum capture_kind kind);

@@ -1,8 +1,10 @@
 /* Tells what kind of capture an input is, from its first bytes. */
+#include <elf.h>
 #include <poll.h>
 
 #include "base/text.h"
 #include "capture/dispatcher.h"
+#include "capture/memory_dump.h"
 
 #define SAMPLE_SIZE 4096
 /* A live input is judged by what it has sent once it has been quiet for this long. */
@@ -79,6 +81,52 @@ static bool looks_like_text(const uint8_t *bytes, size_t size)
 	return text > 2 * other;
 }
 
+static bool is_elf_core(const uint8_t *bytes, size_t size)
+{
+	return size >= sizeof(Elf32_Ehdr) && !memcmp(bytes, ELFMAG, SELFMAG) &&
+	       read_uint(bytes + offsetof(Elf32_Ehdr, e_type), 2, bytes[EI_DATA] == ELFDATA2MSB) ==
+		       ET_CORE;
+}
+
+static bool starts_with_notice(const uint8_t *bytes, size_t size)
+{
+	static const char head[] = "~" FWTRACE_WIRE_NOTICE_TAG " ";
+
+	return size >= strlen(head) && !memcmp(bytes, head, strlen(head));
+}
+
+/* Searching takes a pass over the whole file, so a log or a saved RTT stream is spared it. */
+static bool may_be_memory(const uint8_t *bytes, size_t size)
+{
+	size_t zeros = 0;
+
+	if (!size || starts_with_notice(bytes, size) || text_detect(bytes, size).unit > 1)
+		return false;
+	for (size_t i = 0; i < size; i++)
+		zeros += !bytes[i];
+	return zeros > size / 4 || !looks_like_text(bytes, size);
+}
+
+/* Returns 1 if the input is memory that holds the function tracer's ring. */
+static int find_ring(struct input *input, const struct signature *signature)
+{
+	const uint8_t *bytes;
+	ssize_t size = input->live ? 0 : peek_sample(input, false, &bytes);
+
+	if (size <= 0)
+		return (int)size;
+	if (!is_elf_core(bytes, size))
+		return !signature && may_be_memory(bytes, size) ? memory_dump_has_ring(input) : 0;
+
+	int found = memory_dump_has_ring(input);
+
+	return found ? found :
+		       diag_fail(
+			       input->diag, ERR_FORMAT,
+			       "%s: is an ELF core file with no ring in it; was the firmware built with CONFIG_TRACE_RING=y, and had it called fwtrace_start()?",
+			       input->name);
+}
+
 int recognise_input(struct input *input, struct dispatcher *dispatcher)
 {
 	bool is_described = options_describe_source(dispatcher->options);
@@ -93,6 +141,11 @@ int recognise_input(struct input *input, struct dispatcher *dispatcher)
 	}
 	if ((err = find_signature(input, &signature)))
 		return err;
+	if (!is_described && dispatcher->options->kind == CAPTURE_UNKNOWN &&
+	    (err = find_ring(input, signature))) {
+		info->kind = CAPTURE_MEMORY;
+		return MIN(err, 0);
+	}
 	if (signature && signature->error)
 		return diag_fail(input->diag, ERR_FORMAT, "%s: %s", input->name, signature->error);
 

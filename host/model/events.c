@@ -18,6 +18,8 @@ void events_begin_capture(struct events *events, const char *name)
 	events->earlier_gaps += losses_gap_count(&events->losses);
 	events->capture = name;
 	events->boots = 0;
+	events->threshold = (struct threshold){ 0 };
+	memset(&events->warned, 0, sizeof(events->warned));
 	events->losses = (struct losses){ 0 };
 }
 

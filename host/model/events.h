@@ -144,6 +144,12 @@ struct event_sink {
 #define SINK_CALL(sink, callback, ...) \
 	((sink)->callback ? (sink)->callback((sink)->ctx, __VA_ARGS__) : 0)
 
+/* The firmware kept only calls that took at least `ns`: the highest value, if it changed. */
+struct threshold {
+	uint32_t ns;
+	uint64_t hidden_calls;
+};
+
 /* Where decoders send their events. One may serve several captures in turn. */
 struct events {
 	const struct event_sink *sink;
@@ -162,6 +168,10 @@ struct events {
 	const char *capture;         /* its name, for messages */
 	uint64_t boots;
 	struct losses losses;
+	struct threshold threshold;
+	struct {
+		bool too_few_stacks, no_rate;
+	} warned; /* notes that are given once */
 };
 
 void events_begin_capture(struct events *events, const char *name);

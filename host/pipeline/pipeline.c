@@ -1,5 +1,7 @@
 #include "pipeline/pipeline.h"
 
+#include <inttypes.h>
+
 #include "capture/log/dump_block.h"
 #include "capture/log/line_prefixes.h"
 #include "decode/records/lookahead.h"
@@ -185,6 +187,13 @@ static int conclude(struct run *run, uint64_t calls_before)
 	bool lenient = pipeline->options.may_lack_calls;
 
 	losses_note(&events->losses, events->capture, events->diag);
+	if (events->threshold.ns)
+		diag_note(events->diag,
+			  "%s: the firmware kept only calls of at least %" PRIu32
+			  " ns, which hid %" PRIu64
+			  " call%s; their time is in their callers' self time",
+			  events->capture, events->threshold.ns, events->threshold.hidden_calls,
+			  plural(events->threshold.hidden_calls));
 	trace_reader_write_notes(run->execution);
 	if (run->has_both_sources && pipeline->options.source == SOURCE_FIRST)
 		diag_note(

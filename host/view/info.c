@@ -10,6 +10,12 @@
 /* Shown as the protocol of a trace ID that was not decoded. */
 #define NOT_DECODED "other"
 
+/* A UART sends ten bits for each byte. */
+static double seconds_at_115200(uint64_t bytes)
+{
+	return (double)bytes * 10 / 115200;
+}
+
 static size_t count_functions(const struct profile *profile)
 {
 	size_t count = 0;
@@ -110,6 +116,11 @@ void info_write_text(FILE *file, const struct info *info)
 	if (info->events->boots)
 		fprintf(file, LABEL "%" PRIu64 "\n", "starts", info->events->boots);
 	fprintf(file, LABEL "%" PRIu64 "\n", "calls", profile->all_calls);
+	if (info->events->threshold.ns)
+		fprintf(file, LABEL "%s, which hid %" PRIu64 " call%s\n", "threshold",
+			amount_format(info->events->threshold.ns, UNIT_NANOSECONDS, amount),
+			info->events->threshold.hidden_calls,
+			plural(info->events->threshold.hidden_calls));
 	fprintf(file, LABEL "%zu\n", "arcs", count_arcs(profile));
 	if (profile->catalog->programs.count && profile->catalog->programs.items[0]->image)
 		fprintf(file, LABEL "%zu\n", "functions", count_functions(profile));
@@ -120,6 +131,9 @@ void info_write_text(FILE *file, const struct info *info)
 			amount_format(profile->all_cost, profile->unit, amount));
 	if (info->has_trace)
 		fprintf(file, LABEL "%" PRIu64 "\n", "instructions", info->trace->instructions);
+	if (info->log_size)
+		fprintf(file, LABEL "%" PRIu64 " bytes, %.2f s at 115200 baud\n", "log",
+			info->log_size, seconds_at_115200(info->log_size));
 	fprintf(file, LABEL "%" PRIu64 "\n", "gaps", losses_gap_count(&info->events->losses));
 	write_losses(file, &info->events->losses);
 	if (info->has_trace) {
@@ -222,6 +236,10 @@ void info_write_json(FILE *file, const struct info *info)
 	if (profile->unit) {
 		json_number(&json, "cost", profile->all_cost);
 		json_string(&json, "unit", cost_unit_name(profile->unit));
+	}
+	if (info->events->threshold.ns) {
+		json_number(&json, "min_ns", info->events->threshold.ns);
+		json_number(&json, "hidden_calls", info->events->threshold.hidden_calls);
 	}
 	write_json_programs(&json, profile->catalog);
 	write_json_losses(&json, &info->events->losses);

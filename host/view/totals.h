@@ -66,6 +66,7 @@ struct info {
 	const struct events *events;
 	const struct stacks *stacks;
 	const char *capture_kind;
+	uint64_t log_size; /* in bytes; 0 unless it is a console log */
 	const struct trace_totals *trace;
 	bool has_trace;
 };

@@ -9,6 +9,7 @@ static int show(const struct profile *profile, const struct pipeline *pipeline)
 				   .events = &pipeline->events,
 				   .stacks = &pipeline->stacks,
 				   .capture_kind = capture_kind_name(trace->info.kind),
+				   .log_size = trace->info.log_size,
 				   .trace = &trace->totals,
 				   .has_trace = trace->info.buffers };
 	struct output output;

@@ -1,6 +1,7 @@
 #include "capture/log/console.h"
 
 #include "base/text.h"
+#include "capture/log/binary_unit.h"
 #include "capture/log/console_fast.h"
 #include "capture/log/escaping.h"
 #include "capture/log/padding.h"
@@ -214,7 +215,12 @@ static __attribute__((noinline)) int scan_slowly(struct scanner *s, const char *
 	bool starts_log = !s->item.size;
 
 	leave_item(s);
-	if (*at == FWTRACE_WIRE_PREFIX)
+
+	bool is_binary = *at == FWTRACE_WIRE_PREFIX && starts_binary_unit(at, end - at);
+
+	if (is_binary)
+		result = binary_unit_parse(at, end - at, at_end, &item);
+	else if (*at == FWTRACE_WIRE_PREFIX)
 		result = parse_slowly(s, at, end - at, at_end, &item);
 	else if (starts_log && (item.size = syntax_call_tail(at, end - at)))
 		result = SYNTAX_ITEM;
@@ -230,7 +236,7 @@ static __attribute__((noinline)) int scan_slowly(struct scanner *s, const char *
 
 	int err = emit_item(s, at, end);
 
-	if (text_line_length(at, item.size) < item.size) {
+	if (!is_binary && text_line_length(at, item.size) < item.size) {
 		s->joined_line = s->line = line;
 		count_lines(s, at, s->item.size);
 	}

@@ -25,7 +25,8 @@ enum console_kind {
 struct wire_line {
 	char stream; /* upper case; in a bad line it and the number may be wrong */
 	uint16_t number;
-	/* In upper case, with each run of blanks as one space. Empty in a bad line. */
+	/* In upper case, with each run of blanks as one space. Empty in a bad line. But see
+	 * binary_unit.h. */
 	const char *payload;
 	size_t payload_size;
 };

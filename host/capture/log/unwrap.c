@@ -114,11 +114,15 @@ static size_t end_of_number(struct visible_text *text, size_t at, size_t width)
 static size_t end_by_key(struct visible_text *text, size_t at, size_t width)
 {
 	static const char ptr[] = FWTRACE_WIRE_KEY_PTR "=", count[] = FWTRACE_WIRE_KEY_COUNT "=";
+	static const char data[] = FWTRACE_WIRE_KEY_DATA "=";
+	uint64_t ignored;
 
 	if (visible_has(text, at, ptr) && isdigit(visible_at(text, at + strlen(ptr)))) {
 		at += strlen(ptr) + 1;
 		return at + (visible_has(text, at, BIG_ENDIAN_WORD) ? strlen(BIG_ENDIAN_WORD) : 0);
 	}
+	if (visible_has(text, at, data) && visible_hex(text, at + strlen(data), 8, &ignored) == 8)
+		return at + strlen(data) + 8;
 	if (visible_has(text, at, count) && isdigit(visible_at(text, at + strlen(count))))
 		return end_of_number(text, at + strlen(count),
 				     width ? width : visible_first_break(text, at));

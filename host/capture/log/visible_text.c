@@ -89,9 +89,10 @@ static bool starts_known_key(struct visible_text *text, size_t index)
 	/* Those of notices, then those of a dump's description; the last two begin register names.
 	 */
 	static const char *const keys[] = {
-		"id=",       "hook=",      "ptr=",     "order=",  "count=",     "sum=",  "dump=",
-		"size=",     "formatted=", "wrapped=", "filled=", "unflushed=", "sink=", "cause=",
-		"protocol=", "profile=",   "core=",    "offset=", "trc",        "etm",
+		"id=",     "hook=",      "code=", "data=",  "ptr=",       "order=",
+		"count=",  "sum=",       "dump=", "size=",  "formatted=", "wrapped=",
+		"filled=", "unflushed=", "sink=", "cause=", "protocol=",  "profile=",
+		"core=",   "offset=",    "trc",   "etm",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)

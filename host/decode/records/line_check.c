@@ -6,10 +6,11 @@ void line_check_free(struct line_check *check)
 		free(check->histories[i].hashes.items);
 }
 
-void line_check_damaged(struct line_check *check, uint64_t line)
+void line_check_damaged(struct line_check *check, const struct console_item *item)
 {
 	if (!check->damaged++)
-		check->first_damaged_line = line;
+		check->first_damaged_line = item->line;
+	check->damaged_number = item->wire_line.number;
 	check->damaged_runs += !check->in_damaged_run;
 	check->in_damaged_run = true;
 }
@@ -36,6 +37,10 @@ int line_check_good(struct line_check *check, const struct console_item *item,
 
 	if (verdict < 0)
 		return diag_no_memory(check->events->diag);
+	/* A line that a preempted sender left unfinished is sent again, so nothing is lost. */
+	if (check->in_damaged_run && verdict == LINE_NEW &&
+	    item->wire_line.number == check->damaged_number)
+		missing++;
 	/* The decoder reports the hole. */
 	check->damaged -= MIN(check->damaged, missing);
 	check->damaged_runs = MIN(check->damaged_runs, check->damaged);

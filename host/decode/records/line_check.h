@@ -19,11 +19,12 @@ struct line_check {
 	uint64_t damaged, first_damaged_line;
 	uint64_t damaged_runs; /* how many unbroken runs they came in */
 	bool in_damaged_run;
+	uint16_t damaged_number; /* of the latest, if that can be believed */
 };
 
 void line_check_free(struct line_check *check);
 
-void line_check_damaged(struct line_check *check, uint64_t line);
+void line_check_damaged(struct line_check *check, const struct console_item *item);
 /* `sequence` is a core or LINE_SEQUENCE_COUNTS. Returns 1 if the line is to be decoded. */
 int line_check_good(struct line_check *check, const struct console_item *item,
 		    unsigned int sequence, uint32_t calls);

@@ -1,7 +1,7 @@
 #include "decode/records/packed.h"
 
 #include "decode/records/counts.h"
-#include "decode/records/ring/ring.h"
+#include "decode/records/ring/short_headers.h"
 
 struct packed {
 	struct stacks *stacks;
@@ -10,7 +10,11 @@ struct packed {
 	struct counts counts;
 	struct held_text *text;
 	struct ring *rings[CORES_MAX];
-	/* The ring that sent this boot's first line, with its clock and core->now at that line. */
+	struct short_headers headers[CORES_MAX];
+	unsigned int ring_count; /* 1 + the highest core that has a ring */
+	struct board_clock clock;
+	/* Version 1: the ring that sent this boot's first line, with its clock and core->now then.
+	 */
 	const struct ring *first;
 	uint32_t first_ticks;
 	uint64_t first_time;
@@ -36,6 +40,7 @@ void packed_free(struct packed *packed)
 		if (packed->rings[i])
 			ring_free(packed->rings[i]);
 		free(packed->rings[i]);
+		short_headers_free(&packed->headers[i]);
 	}
 	line_check_free(&packed->check);
 	free(packed);
@@ -58,11 +63,14 @@ static int find_ring(struct packed *packed, unsigned int number, struct ring **r
 	*ring = packed->rings[number] = malloc(sizeof(**ring));
 	if (!*ring)
 		return diag_no_memory(packed->stacks->events->diag);
-	ring_init(*ring, core, packed->resolver, number ? NULL : packed->text);
+	ring_init(*ring, core, packed->resolver, number ? NULL : packed->text, &packed->clock);
+	packed->headers[number].check = &packed->check;
+	packed->ring_count = MAX(packed->ring_count, number + 1);
 	return 0;
 }
 
-/* The cores share a clock, so one that starts later starts later on the timeline. */
+/* Version 1 has no true time. But the cores share a clock, so one that starts later starts later on
+ * the timeline. */
 static void align_core(struct packed *packed, struct ring *ring, uint32_t ticks)
 {
 	struct core *core = ring->replay.core;
@@ -82,58 +90,106 @@ static void align_core(struct packed *packed, struct ring *ring, uint32_t ticks)
 		stacks_skip(core, start - core->now);
 }
 
-/* Returns 1 if the line is malformed. */
-static int feed_ring(struct packed *packed, const struct console_item *item, struct bits *bits)
+/* What a decoder returns, besides 0 and errors. */
+enum {
+	LINE_MALFORMED = 1,
+	LINE_TOO_NEW
+};
+
+static int feed_ring(struct packed *packed, const struct console_item *item, struct ring_line *line,
+		     unsigned int *pointer_size)
 {
-	struct ring_line line;
 	struct ring *ring;
-
-	if (!ring_line_parse(bits, &line))
-		return 1;
-
-	int is_new = line_check_good(&packed->check, item, line.core,
-				     line.fields[FWTRACE_WIRE_FIELD_CALLS]);
-
-	if (is_new <= 0)
-		return is_new;
-
-	int err = find_ring(packed, line.core, &ring);
+	int err = find_ring(packed, line->core, &ring);
 
 	if (err)
 		return err;
+	*pointer_size = line->pointer_size;
+	if (line->version != FWTRACE_WIRE_PACKED_VERSION)
+		return short_headers_feed(&packed->headers[line->core], ring, item, line);
+
+	int is_new = line_check_good(&packed->check, item, line->core,
+				     line->fields[FWTRACE_WIRE_FIELD_CALLS]);
+
+	if (is_new <= 0)
+		return is_new;
 	if (!ring->sequence.started)
-		align_core(packed, ring, line.fields[FWTRACE_WIRE_FIELD_TIME]);
-	return ring_feed(ring, item, &line, bits->ends_flush);
+		align_core(packed, ring, line->fields[FWTRACE_WIRE_FIELD_TIME]);
+	return ring_feed(ring, item, line);
+}
+
+static int feed_name(struct packed *packed, const struct wire_line *wire)
+{
+	uint8_t bytes[CONSOLE_PAYLOAD_MAX + 1] = { 0 };
+	struct ring *ring;
+
+	if (wire_line_unpack(wire, bytes) < FWTRACE_WIRE_NAME_TEXT)
+		return LINE_MALFORMED;
+	if (bytes[FWTRACE_WIRE_NAME_OF] != FWTRACE_WIRE_NAME_OF_TASK)
+		return 0;
+
+	int err = find_ring(packed, bytes[FWTRACE_WIRE_NAME_CORE], &ring);
+
+	return err ? err :
+		     ring_name_task(ring, read_le32(bytes + FWTRACE_WIRE_NAME_NUMBER),
+				    (const char *)bytes + FWTRACE_WIRE_NAME_TEXT);
+}
+
+static int decode(struct packed *packed, const struct console_item *item,
+		  unsigned int *pointer_size)
+{
+	const struct wire_line *wire = &item->wire_line;
+	struct ring_line line;
+	struct bits bits;
+
+	if (ring_line_is_v2(wire))
+		return ring_line_parse_v2(wire, &line) ?
+			       feed_ring(packed, item, &line, pointer_size) :
+			       LINE_MALFORMED;
+	if (wire->stream == FWTRACE_WIRE_STREAM_NAME)
+		return feed_name(packed, wire);
+	if (wire->stream == FWTRACE_WIRE_STREAM_BLOCK) {
+		if (ring_block_version(wire) != FWTRACE_WIRE_VERSION)
+			return ring_block_version(wire) > FWTRACE_WIRE_VERSION ? LINE_TOO_NEW :
+										 LINE_MALFORMED;
+		return ring_block_parse(wire, &line) ?
+			       feed_ring(packed, item, &line, pointer_size) :
+			       LINE_MALFORMED;
+	}
+	bits_open(&bits, wire);
+	if (bits.version != FWTRACE_WIRE_PACKED_VERSION)
+		return bits.version ? LINE_TOO_NEW : LINE_MALFORMED;
+	if (wire->stream == FWTRACE_WIRE_STREAM_RING)
+		return ring_line_parse(&bits, &line) ?
+			       feed_ring(packed, item, &line, pointer_size) :
+			       LINE_MALFORMED;
+	*pointer_size = bits.pointer_size;
+	return counts_feed(&packed->counts, item, &bits);
 }
 
 int packed_feed(struct packed *packed, const struct console_item *item)
 {
-	struct events *events = packed->stacks->events;
 	struct program *program;
-	struct bits bits;
+	unsigned int pointer_size = 0;
 
 	if (item->kind != CONSOLE_WIRE_LINE) {
-		line_check_damaged(&packed->check, item->line);
+		/* A name is sent again from time to time, and holds no call. */
+		if (item->wire_line.stream != FWTRACE_WIRE_STREAM_NAME)
+			line_check_damaged(&packed->check, item);
 		return 0;
 	}
-	bits_open(&bits, &item->wire_line);
-	if (bits.version > FWTRACE_WIRE_PACKED_VERSION)
-		return events_gap(events, NULL, (struct gap){ GAP_LINE_TOO_NEW, item->line, 0 });
 
 	int result = resolver_program(packed->resolver, &program);
 
-	if (result)
-		return result;
-	if (bits.version != FWTRACE_WIRE_PACKED_VERSION)
-		result = 1;
-	else if (item->wire_line.stream == FWTRACE_WIRE_STREAM_RING)
-		result = feed_ring(packed, item, &bits);
-	else
-		result = counts_feed(&packed->counts, item, &bits);
+	if (!result)
+		result = decode(packed, item, &pointer_size);
 	if (result > 0)
-		return events_gap(events, NULL, (struct gap){ GAP_LINE_MALFORMED, item->line, 0 });
-	if (!program->pointer_size)
-		program->pointer_size = bits.pointer_size;
+		return events_gap(packed->stacks->events, NULL,
+				  (struct gap){ result == LINE_TOO_NEW ? GAP_LINE_TOO_NEW :
+									 GAP_LINE_MALFORMED,
+						item->line, 0 });
+	if (!result && !program->pointer_size)
+		program->pointer_size = pointer_size;
 	return result;
 }
 
@@ -143,7 +199,10 @@ int packed_finish(struct packed *packed)
 	uint64_t cut_before = cut_short->gaps;
 	int err = counts_finish(&packed->counts);
 
-	for (size_t i = 0; !err && packed->first && i < CORES_MAX; i++)
+	for (size_t i = 0; !err && i < packed->ring_count; i++)
+		if (packed->rings[i])
+			err = short_headers_finish(&packed->headers[i], packed->rings[i]);
+	for (size_t i = 0; !err && i < packed->ring_count; i++)
 		if (packed->rings[i])
 			err = ring_finish(packed->rings[i]);
 	packed->first = NULL;

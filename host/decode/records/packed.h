@@ -1,4 +1,4 @@
-/* Hands each R or C line of a log to its decoder. docs/formats/packed.md describes both. */
+/* Hands each R, C or N line, and each block, to its decoder: docs/formats/packed.md. */
 #pragma once
 
 #include "decode/records/resolver.h"
@@ -9,7 +9,9 @@ struct packed;
 static inline bool packed_owns(const struct wire_line *line)
 {
 	return line->stream == FWTRACE_WIRE_STREAM_RING ||
-	       line->stream == FWTRACE_WIRE_STREAM_COUNT;
+	       line->stream == FWTRACE_WIRE_STREAM_COUNT ||
+	       line->stream == FWTRACE_WIRE_STREAM_NAME ||
+	       line->stream == FWTRACE_WIRE_STREAM_BLOCK;
 }
 
 /* One decoder serves one capture. Core 0's notes release the console lines that `text` holds. */
@@ -17,7 +19,7 @@ int packed_new(struct stacks *stacks, struct resolver *resolver, struct held_tex
 	       struct packed **packed);
 void packed_free(struct packed *packed);
 
-/* Takes an R or C line. A damaged one is reported by the next good one, or at the boot's end. */
+/* Takes a line that it owns. A damaged one is reported by the next good one, or at the end. */
 int packed_feed(struct packed *packed, const struct console_item *item);
 
 /*

@@ -78,23 +78,57 @@ static int begin_boot(struct records *records)
 	return err ? err : events_point(records->events, &point);
 }
 
-static int read_image_notice(struct records *records, const struct console_item *item,
-			     bool is_start)
+/* False if the build ID is malformed. */
+static bool read_image_keys(const char *words, struct image_notice *notice)
 {
-	struct image_notice notice = { .is_start = is_start, .line = item->line };
-	const char *id = value_of(item->notice, FWTRACE_WIRE_KEY_ID);
-	const char *order = value_of(item->notice, FWTRACE_WIRE_KEY_ORDER);
+	const char *id = value_of(words, FWTRACE_WIRE_KEY_ID);
+	const char *order = value_of(words, FWTRACE_WIRE_KEY_ORDER);
+
+	notice->big_endian |=
+		order && !strncmp(order, FWTRACE_WIRE_ORDER_BIG, strlen(FWTRACE_WIRE_ORDER_BIG));
+	return !id || build_id_parse(id, &notice->build_id);
+}
+
+/* Version 2 has no ptr key: the hook has as many digits as a pointer does. */
+static bool read_distances(const char *words, struct image_notice *notice, uint64_t *pointer_size)
+{
+	uint64_t code, data;
+
+	if (!number_of(words, FWTRACE_WIRE_KEY_CODE, 16, &code) ||
+	    !number_of(words, FWTRACE_WIRE_KEY_DATA, 16, &data))
+		return false;
+	*pointer_size = strcspn(value_of(words, FWTRACE_WIRE_KEY_HOOK), " ") / 2;
+	notice->has_distances = true;
+	notice->code_distance = (uint32_t)code;
+	notice->data_distance = (uint32_t)data;
+	return true;
+}
+
+static int read_image_notice(struct records *records, const struct console_item *item,
+			     unsigned long version, bool is_start)
+{
+	const struct image_notice *last = &records->last_notice;
+	struct image_notice notice = records->added_keys;
 	uint64_t pointer_size;
 
+	records->added_keys = (struct image_notice){ 0 };
+	notice.is_start = is_start;
+	notice.line = item->line;
 	if (!number_of(item->notice, FWTRACE_WIRE_KEY_HOOK, 16, &notice.hook) ||
-	    !number_of(item->notice, FWTRACE_WIRE_KEY_PTR, 10, &pointer_size) ||
-	    (pointer_size != 4 && pointer_size != 8) ||
-	    (id && !build_id_parse(id, &notice.build_id)))
+	    !(version == 1 ? number_of(item->notice, FWTRACE_WIRE_KEY_PTR, 10, &pointer_size) :
+			     read_distances(item->notice, &notice, &pointer_size)) ||
+	    (pointer_size != 4 && pointer_size != 8) || !read_image_keys(item->notice, &notice))
 		return damaged_notice(records, item);
 	notice.pointer_size = pointer_size;
 	notice.has_checksum = value_of(item->notice, FWTRACE_WIRE_KEY_SUM);
-	notice.big_endian =
-		order && !strncmp(order, FWTRACE_WIRE_ORDER_BIG, strlen(FWTRACE_WIRE_ORDER_BIG));
+	/* If only its "image" line was lost, the running image is still the same. */
+	if (!is_start && !notice.build_id.size && notice.has_distances &&
+	    notice.code_distance == last->code_distance &&
+	    notice.data_distance == last->data_distance) {
+		notice.build_id = last->build_id;
+		notice.big_endian = last->big_endian;
+	}
+	records->last_notice = notice;
 
 	int err = is_start ? begin_boot(records) : 0;
 
@@ -122,13 +156,19 @@ static int read_notice(struct records *records, const struct console_item *item)
 
 	if (rest == item->notice || *rest++ != ' ' || fails_checksum(item->notice))
 		return damaged_notice(records, item);
-	if (version != FWTRACE_WIRE_NOTICE_VERSION)
+	if (!version || version > FWTRACE_WIRE_NOTICE_VERSION)
 		return report_gap(records, item, GAP_NOTICE_TOO_NEW, 0);
+	if (starts_with_word(rest, FWTRACE_WIRE_NOTICE_IMAGE)) {
+		records->added_keys = (struct image_notice){ 0 };
+		return read_image_keys(item->notice, &records->added_keys) ?
+			       0 :
+			       damaged_notice(records, item);
+	}
 	if (starts_with_word(rest, FWTRACE_WIRE_NOTICE_START))
-		return read_image_notice(records, item, true);
+		return read_image_notice(records, item, version, true);
 	if (starts_with_word(rest, FWTRACE_WIRE_NOTICE_MOVED) ||
 	    starts_with_word(rest, FWTRACE_WIRE_NOTICE_RUNNING))
-		return read_image_notice(records, item, false);
+		return read_image_notice(records, item, version, false);
 	if (!starts_with_word(rest, FWTRACE_WIRE_NOTICE_DROPPED))
 		return has_damaged_kind(item->notice) ? damaged_notice(records, item) : 0;
 	if (!number_of(item->notice, FWTRACE_WIRE_KEY_COUNT, 10, &count))

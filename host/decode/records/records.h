@@ -14,6 +14,8 @@ struct records {
 	uint64_t packed_lines, damaged_lines; /* good and bad R and C lines so far */
 	/* Text that may be a damaged record, from before the first whole one. */
 	uint64_t early_remnants, early_remnant_line;
+	/* The keys of an "image" notice that awaits the next notice, and that last notice. */
+	struct image_notice added_keys, last_notice;
 	struct coreboot_log coreboot;
 	struct held_text text;
 };

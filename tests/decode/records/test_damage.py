@@ -65,10 +65,10 @@ def test_a_host_that_joins_late_or_leaves_early(firmware):
     lines = [line for line in firmware.console.splitlines(keepends=True) if line.startswith("~")]
     total = ask("info", firmware.log)["calls"]
 
-    late = json.loads(run("fwtrace", "info", "--json", "-", input="".join(lines[4:])).stdout)
+    late = json.loads(run("fwtrace", "info", "--json", "-", input="".join(lines[6:])).stdout)
     assert "starts after" in late["losses"][0]["cause"]
     assert 0 < late["calls"] == total - calls_lost(late)
-    early = run("fwtrace", "report", "-", input="".join(lines[:4]))
+    early = run("fwtrace", "report", "-", input="".join(lines[:6]))
     assert "the log ends before" in early.stderr
 
 

@@ -93,15 +93,15 @@ def test_line_numbers_and_the_count_of_calls_wrap():
 
 
 def test_what_a_later_release_may_add():
-    rows, notes = report(ring_line(0, (F, 0), (99, 1, 2), (5,)), ring_line(1, version=2))
+    rows, notes = report(ring_line(0, (F, 0), (99, 1, 2), (5,)), ring_line(1, version=3))
     assert rows == {"0x00001000": (1, 5000, 5000)}
     assert "newer version" in notes
 
 
 def test_the_examples_in_the_manual():
-    ring, count = re.findall(r"^    (~[RC]0000.*)$", (ROOT / "docs/formats/packed.md").read_text(),
-                             re.MULTILINE)
-    assert report(ring)[0] == {"0x00001000": (1, 30_000, 30_000)}
+    ring, count, old_ring = re.findall(
+        r"^    (~[RC]0000.*)$", (ROOT / "docs/formats/packed.md").read_text(), re.MULTILINE)
+    assert report(ring)[0] == report(old_ring)[0] == {"0x00001000": (1, 30_000, 30_000)}
     assert report(count)[0] == {"0x00001000": (300, None, None)}
 
 

@@ -13,8 +13,10 @@ $(eval $(call unit-test,tests/firmware/trace/retained_test,$(FWTRACE_SOURCES)))
 # The board's configuration would hide every mode but the default from clang-tidy.
 trace-lint = $(patsubst %,$(LINT)/firmware/trace/fwtrace_%.c.tidy,$(1))
 TRACE_LINT_FLAGS = --target=thumbv7m-none-eabi -std=gnu11 -ffreestanding -DCONFIG_TRACE=1
-$(call trace-lint,console drain hooks notes retained ring tasks): \
+$(call trace-lint,console drain hooks lines notes retained ring start tasks): \
 	FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) $(full-ring-flags)
+$(call trace-lint,memory rtt threshold): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) $(full-ring-flags) \
+	-DFWTRACE_RING_PORT_MEMORY=1 -DFWTRACE_RTT=1 -DFWTRACE_RING_MIN_NS=1
 $(call trace-lint,count): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) -DCONFIG_TRACE_COUNT=1
 $(call trace-lint,fentry masks): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) --target=x86_64-none-elf
 $(LINT)/tests/apps/tracer_cores/%.tidy: LINT_BOARD = zynqmp

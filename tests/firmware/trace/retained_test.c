@@ -14,7 +14,7 @@ static uint32_t ticks;
 
 void fwtrace_port_write(const char *bytes, size_t size)
 {
-	assert_in_range(size, 1, 121);
+	assert_in_range(size, 1, 80);
 	assert_int_equal(bytes[size - 1], '\n');
 	assert_in_range(++lines, 1, LINES_MAX);
 }

@@ -26,7 +26,7 @@ def test_every_arc_is_what_the_source_implies(tmp_path, mode, board, options):
         found = {arc: found[arc] for arc in TRACER_CALLS_ARCS}
     assert found == TRACER_CALLS_ARCS
     assert ask("info", firmware.log)["gaps"] == 0
-    assert max(map(len, firmware.console.splitlines())) <= 120
+    assert max(map(len, firmware.console.splitlines())) <= 79
 
 
 def test_the_three_modes_agree_on_stb_image(tmp_path):
@@ -77,7 +77,7 @@ def test_flushes_and_a_relocation_add_up_in_every_tool(tmp_path, mode):
             return 0;
         }""")
     firmware = run_mode(tmp_path / "out", app, mode)
-    assert "~fwtrace 1 moved" in firmware.console
+    assert "~fwtrace 2 moved" in firmware.console
     assert ask("info", firmware.log)["gaps"] == 0
     assert arcs_of(firmware.log, firmware.elf)["main", "work"] == 3
     assert "main.c:11 calls " in run("log2dress", "-e", firmware.elf, firmware.log).stdout

@@ -38,10 +38,15 @@ def test_every_arc_is_what_the_source_implies(tmp_path, board, options):
     firmware = run_app(tmp_path, "tracer_calls", board, CONFIG_TRACE="y", **options)
     assert arcs(firmware) == TRACER_CALLS_ARCS
     build_id = re.search(r"Build ID: (\w+)", run("readelf", "-n", firmware.elf).stdout)[1]
-    start = re.match(r"~fwtrace 1 start id=(\w+) hook=0x(\w+) ptr=(\d)\n", firmware.console)
+    start = re.match(r"~fwtrace 2 image id=(\w+) sum=\w{4}\n"
+                     r"~fwtrace 2 start hook=(\w+) code=(\w{8}) data=(\w{8})\n", firmware.console)
     hook = next(at for at, _, name in symbols(firmware.elf) if name == "__cyg_profile_func_enter")
     assert (start[1], int(start[2], 16) & ~1) == (build_id, hook)
-    assert int(start[3]) == (8 if board == "zynqmp" else 4)
+    assert len(start[2]) == (16 if board == "zynqmp" else 8)
+    table = run("llvm-nm", firmware.elf).stdout
+    for distance, name in (start[3], "fwtrace_identify"), (start[4], "fwtrace_notice_head"):
+        address = int(re.search(rf"(\w+) \w {name}$", table, re.M)[1], 16)
+        assert (int(start[2], 16) + int(distance, 16)) % 2**32 & ~1 == address & ~1
 
 
 def test_an_instrumented_console_does_not_recurse(tmp_path):
@@ -55,7 +60,7 @@ def test_an_instrumented_console_does_not_recurse(tmp_path):
 def test_a_tick_does_not_starve_main_on_a_slow_console(tmp_path, board):
     firmware = run_app(tmp_path, "tracer_paced", board, CONFIG_TRACE="y")
     ticks, ms = map(int, re.search(r"ticks=(\d+) ms=(\d+)", firmware.console).groups())
-    dropped = sum(map(int, re.findall(r"~fwtrace 1 dropped count=(\d+)\n", firmware.console)))
+    dropped = sum(map(int, re.findall(r"~fwtrace 2 dropped count=(\d+)\n", firmware.console)))
     found = arcs(firmware)
 
     assert found["main", "step"] == 100
@@ -74,7 +79,7 @@ def test_relocation_is_announced(tmp_path):
         static void after(void) {}
         int main(void) { fwtrace_relocated(); after(); return 0; }""")
     firmware = run_app(tmp_path / "out", app, CONFIG_TRACE="y")
-    start, moved = re.findall(r"~fwtrace 1 .*", firmware.console)
+    start, moved = re.findall(r"~fwtrace 2 \w+ hook.*", firmware.console)
     assert moved == start.replace("start", "moved")
     assert arcs(firmware)["main", "after"] == 1
 

@@ -1,9 +1,11 @@
 #include "decode/records/ring/ring.h"
 
 void ring_init(struct ring *ring, struct core *core, struct resolver *resolver,
-	       struct held_text *text)
+	       struct held_text *text, struct board_clock *clock)
 {
-	*ring = (struct ring){ .replay = { .core = core, .resolver = resolver }, .text = text };
+	*ring = (struct ring){ .replay = { .core = core, .resolver = resolver },
+			       .text = text,
+			       .clock = clock };
 }
 
 static void forget_task_names(struct ring *ring)
@@ -26,11 +28,20 @@ static struct events *events_of(const struct ring *ring)
 	return ring->replay.core->stacks->events;
 }
 
-static void apply_rate(struct ring *ring)
+static double ns_per_tick_of(const uint32_t *fields)
 {
-	uint32_t hz = ring->fields[FWTRACE_WIRE_FIELD_RATE];
+	return fields[FWTRACE_WIRE_FIELD_RATE] ? 1e9 / fields[FWTRACE_WIRE_FIELD_RATE] : 0;
+}
 
-	ring->ns_per_tick = hz ? 1e9 / hz : 0;
+/* Call this after the fields have changed. */
+static void apply_fields(struct ring *ring)
+{
+	ring->ns_per_tick = ns_per_tick_of(ring->fields);
+	ring->sender_depth = ring->fields[FWTRACE_WIRE_FIELD_SENDER];
+	/* In version 1, the field stays set while other tasks run, and so it holds the task too. */
+	if (ring->version == FWTRACE_WIRE_PACKED_VERSION && ring->sender_depth)
+		ring->sender_depth -=
+			FWTRACE_WIRE_SENDER(ring->fields[FWTRACE_WIRE_FIELD_TASK], 0) - 1;
 }
 
 /* Takes the whole nanoseconds out of a sum, and leaves the fraction for next time. */
@@ -45,10 +56,7 @@ static inline uint64_t take_whole(double *ns)
 /* Whether the running code is sending the ring. Handlers and tasks that interrupt it are not. */
 static inline bool is_sending(const struct ring *ring)
 {
-	return ring->fields[FWTRACE_WIRE_FIELD_SENDER] &&
-	       ring->fields[FWTRACE_WIRE_FIELD_SENDER] ==
-		       FWTRACE_WIRE_SENDER(ring->fields[FWTRACE_WIRE_FIELD_TASK],
-					   ring->replay.depth);
+	return ring->sender_depth && ring->sender_depth == ring->replay.depth + 1;
 }
 
 /* Advances the core's time without charging it to any function. */
@@ -62,9 +70,10 @@ static inline void skip_time(struct ring *ring, double ns)
 static inline void pass_time(struct ring *ring, uint32_t ticks, uint32_t cost)
 {
 	double ns = (double)(ring->pending_ticks + ticks) * ring->ns_per_tick;
+	double tracer_ns = (double)ring->tracer_ticks * ring->ns_per_tick;
 
-	ring->pending_ticks = 0;
-	ring->fields[FWTRACE_WIRE_FIELD_TIME] += ticks;
+	ring->pending_ticks = ring->tracer_ticks = 0;
+	ring->ticks += ticks;
 	if (is_sending(ring)) {
 		skip_time(ring, ns);
 		return;
@@ -74,7 +83,8 @@ static inline void pass_time(struct ring *ring, uint32_t ticks, uint32_t cost)
 	 * A coarse clock can read a tick too few now and one too many later, so the result may be
 	 * negative. Carry that over to the next event, but never more than one tick.
 	 */
-	double unspent = ring->unspent_ns + ns - cost * ring->ns_per_tick / FWTRACE_WIRE_COST_SCALE;
+	double unspent = ring->unspent_ns + ns - tracer_ns -
+			 cost * ring->ns_per_tick / FWTRACE_WIRE_COST_SCALE;
 
 	ring->unspent_ns = MAX(unspent, -ring->ns_per_tick);
 
@@ -101,6 +111,9 @@ static int switch_task(struct ring *ring, uint32_t number, uint32_t depth)
 	const char *name = slot < ring->task_names.capacity ? ring->task_names.items[slot] : NULL;
 
 	ring->fields[FWTRACE_WIRE_FIELD_TASK] = number;
+	if (ring->version != FWTRACE_WIRE_PACKED_VERSION)
+		ring->fields[FWTRACE_WIRE_FIELD_SENDER] = 0;
+	apply_fields(ring);
 	return replay_switch(&ring->replay, task_key(ring, slot), name, depth);
 }
 
@@ -115,8 +128,8 @@ static bool replace_text(char **text, const char *with)
 	return copy;
 }
 
-/* Also renames existing tracks, since a flight recorder sends names after the tasks have run. */
-static int name_task(struct ring *ring, uint64_t number, const char *name)
+/* Also renames existing tracks, since a name may come after its task has run. */
+int ring_name_task(struct ring *ring, uint64_t number, const char *name)
 {
 	size_t slot = task_slot(number);
 	const struct stacks *stacks = ring->replay.core->stacks;
@@ -189,25 +202,44 @@ static int play_mark(struct ring *ring, uint64_t kind, const char *name)
 	return emit_point(ring, (struct point){ POINT_MARK, .mark = { kinds[kind], name } });
 }
 
+/* The firmware numbers only the tasks that have a shadow stack of their own. */
+static void note_task_without_stack(struct events *events)
+{
+	if (!events->warned.too_few_stacks)
+		diag_note(
+			events->diag,
+			"%s: more tasks ran than have a shadow stack. The others all show as \"main\", and their calls end at each switch, so their times are too short; raise CONFIG_TRACE_TASKS (FWTRACE_TASKS)",
+			events->capture);
+	events->warned.too_few_stacks = true;
+}
+
+static void play_threshold(struct ring *ring, uint32_t ns, uint32_t hidden)
+{
+	struct threshold *threshold = &events_of(ring)->threshold;
+
+	threshold->ns = MAX(threshold->ns, ns);
+	threshold->hidden_calls += hidden - ring->hidden;
+	ring->hidden = hidden;
+}
+
 /* Each kind of note is one case here. One that gives a point event calls emit_point(). */
 static int play_note(struct ring *ring, uint32_t kind, uint64_t a, uint64_t b)
 {
 	char name[FWTRACE_WIRE_NAME_MAX + 1];
 	int err;
 
-	if (kind != FWTRACE_WIRE_NOTE_TIME && kind != FWTRACE_WIRE_NOTE_LINES_DUE)
-		pass_time(ring, 0, 0);
 	switch (kind) {
-	case FWTRACE_WIRE_NOTE_TIME:
-		ring->pending_ticks += (uint32_t)b;
-		ring->fields[FWTRACE_WIRE_FIELD_TIME] += (uint32_t)b;
+	case FWTRACE_WIRE_NOTE_THRESHOLD:
+		play_threshold(ring, (uint32_t)a, (uint32_t)b);
 		return 0;
 	case FWTRACE_WIRE_NOTE_SET:
 		if (a >= FWTRACE_WIRE_FIELD_SENDER && a <= FWTRACE_WIRE_FIELD_EXIT_COST)
 			ring->fields[a] = (uint32_t)b;
-		apply_rate(ring);
+		apply_fields(ring);
 		return end_crash(ring);
 	case FWTRACE_WIRE_NOTE_SWITCH:
+		if (!a)
+			note_task_without_stack(events_of(ring));
 		return switch_task(ring, (uint32_t)a, (uint32_t)b);
 	case FWTRACE_WIRE_NOTE_TEXT:
 		keep_name_piece(ring, a, b);
@@ -217,7 +249,7 @@ static int play_note(struct ring *ring, uint32_t kind, uint64_t a, uint64_t b)
 		return play_mark(ring, b, name);
 	case FWTRACE_WIRE_NOTE_TASK_NAME:
 		err = end_crash(ring);
-		return take_name(ring, a, name) && !err ? name_task(ring, b, name) : err;
+		return take_name(ring, a, name) && !err ? ring_name_task(ring, b, name) : err;
 	case FWTRACE_WIRE_NOTE_CRASH:
 		take_name(ring, a, name);
 		err = end_crash(ring);
@@ -238,14 +270,45 @@ static int play_note(struct ring *ring, uint32_t kind, uint64_t a, uint64_t b)
 			return err;
 		return held_text_match(ring->text, (struct line_hash){ a, b }, ring->replay.core);
 	default:
-		return 0; /* LINES_DUE, which release_earlier_text() reads, or a later release's */
+		return 0; /* a later release's */
 	}
+}
+
+/* Deals with the notes that only qualify the next event, and passes the others on. */
+static int take_note(struct ring *ring, const struct ring_event *event)
+{
+	uint64_t ticks = event->ticks;
+
+	switch (event->note) {
+	case FWTRACE_WIRE_NOTE_TIME:
+		ticks += (event->a << 32) + (uint32_t)event->b;
+		break;
+	case FWTRACE_WIRE_NOTE_TRACER_TIME:
+		ring->tracer_ticks += (event->a << 32) + event->b;
+		break;
+	case FWTRACE_WIRE_NOTE_OPERANDS:
+		ring->operands[0] = event->a;
+		ring->operands[1] = event->b;
+		break;
+	case FWTRACE_WIRE_NOTE_LINES_DUE: /* release_earlier_text() reads it */
+		break;
+	default:
+		pass_time(ring, event->ticks, 0);
+
+		int err = play_note(ring, event->note, event->a, event->b);
+
+		ring->operands[0] = ring->operands[1] = 0;
+		return err;
+	}
+	ring->pending_ticks += ticks;
+	ring->ticks += ticks;
+	return 0;
 }
 
 static inline int play_event(struct ring *ring, const struct ring_event *event)
 {
 	if (unlikely(event->type == RING_NOTE))
-		return play_note(ring, event->note, event->a, event->b);
+		return take_note(ring, event);
 
 	int err = unlikely(ring->crash.open) ? end_crash(ring) : 0;
 
@@ -267,13 +330,18 @@ static enum gap_cause cause_of_gap(const struct ring *ring, uint16_t missing_lin
 	return loss == FWTRACE_WIRE_LOSS_DROPPED ? GAP_RING_FULL : GAP_RING_WRAPPED;
 }
 
-/* Reports the gap before an R line, and makes the stack agree with its header, `fields`. */
-static int handle_gap(struct ring *ring, const struct console_item *item, const uint32_t *fields)
+/* Reports the gap before an R line, and makes the stack agree with its header. */
+static int handle_gap(struct ring *ring, const struct console_item *item,
+		      const struct ring_line *line)
 {
+	const uint32_t *fields = line->fields;
 	const struct sequence *sequence = &ring->sequence;
 	uint32_t task = fields[FWTRACE_WIRE_FIELD_TASK], depth = fields[FWTRACE_WIRE_FIELD_DEPTH];
 	uint32_t loss = fields[FWTRACE_WIRE_FIELD_LOSS], kept = fields[FWTRACE_WIRE_FIELD_KEPT] - 1;
-	uint32_t ticks = fields[FWTRACE_WIRE_FIELD_TIME] - ring->fields[FWTRACE_WIRE_FIELD_TIME];
+	uint64_t time = ring_line_time(line);
+	uint64_t ticks = line->version == FWTRACE_WIRE_PACKED_VERSION ?
+				 (uint32_t)(time - ring->ticks) :
+				 time - MIN(time, ring->ticks);
 	uint32_t calls_lost = fields[FWTRACE_WIRE_FIELD_CALLS] - sequence->calls;
 	uint16_t missing_lines = item->wire_line.number - sequence->next;
 	/* `kept` is valid after exactly one missing line, or one drop in the firmware. */
@@ -294,8 +362,9 @@ static int handle_gap(struct ring *ring, const struct console_item *item, const 
 	if (err)
 		return err;
 	ring->name_pieces = 0;
+	ring->operands[0] = ring->operands[1] = 0;
 	if (sequence->started)
-		skip_time(ring, ticks * ring->ns_per_tick);
+		skip_time(ring, (double)ticks * ring->ns_per_tick);
 	return kept_is_valid ? replay_keep(&ring->replay, kept, depth) :
 			       switch_task(ring, task, depth);
 }
@@ -326,8 +395,47 @@ static int release_earlier_text(struct ring *ring, const struct ring_line *line,
 				  next ? &(struct line_hash){ next->a, next->b } : NULL);
 }
 
-int ring_feed(struct ring *ring, const struct console_item *item, const struct ring_line *line,
-	      bool ends_flush)
+/*
+ * Puts a core's first line at its true time. A stage whose clock reads less than the last one's did
+ * is a new boot, which goes on the timeline after the last, and starts with its own uptime.
+ */
+static int place_start(struct ring *ring, const struct ring_line *line, bool is_first_line)
+{
+	struct board_clock *clock = ring->clock;
+	struct core *core = ring->replay.core;
+	uint64_t ticks = ring_line_time(line), before = core->now;
+	bool begins_stage = clock->state != CLOCK_IN_STAGE;
+	bool begins_boot = begins_stage && (clock->state == CLOCK_UNSEEN || ticks < clock->ticks);
+
+	if (begins_boot) {
+		clock->ticks = 0;
+		clock->ns = MAX(clock->ns, core->now);
+	}
+
+	double ns = (double)clock->ns +
+		    (double)(int64_t)(ticks - clock->ticks) * ns_per_tick_of(line->fields) -
+		    (double)core->now + 0.5;
+
+	stacks_skip(core, take_whole(&ns));
+	if (!begins_stage)
+		return 0;
+	*clock = (struct board_clock){ CLOCK_IN_STAGE, ticks, core->now };
+	return emit_point(ring,
+			  (struct point){ POINT_UNTRACED,
+					  .untraced = { is_first_line ? core->now - before : 0,
+							begins_boot } });
+}
+
+static void end_stage(struct ring *ring)
+{
+	struct board_clock *clock = ring->clock;
+
+	if (clock->state != CLOCK_AFTER_STAGE || ring->ticks > clock->ticks)
+		*clock = (struct board_clock){ CLOCK_AFTER_STAGE, ring->ticks,
+					       ring->replay.core->now };
+}
+
+int ring_feed(struct ring *ring, const struct console_item *item, const struct ring_line *line)
 {
 	struct sequence *sequence = &ring->sequence;
 	const uint32_t *fields = line->fields, calls = fields[FWTRACE_WIRE_FIELD_CALLS];
@@ -340,28 +448,34 @@ int ring_feed(struct ring *ring, const struct console_item *item, const struct r
 	bool gap = number != sequence->next || fields[FWTRACE_WIRE_FIELD_LOSS] ||
 		   calls != sequence->calls;
 
+	ring->version = line->version;
+	if (!err && !sequence->started && line->version != FWTRACE_WIRE_PACKED_VERSION)
+		err = place_start(ring, line, !gap);
 	if (!err)
 		err = release_earlier_text(ring, line, sequence->started && !gap);
 	if (!err && gap)
-		err = handle_gap(ring, item, fields);
+		err = handle_gap(ring, item, line);
 	if (!sequence->started)
 		ring->first_time = fields[FWTRACE_WIRE_FIELD_TIME];
-	sequence_advance(sequence, item, ends_flush);
+	sequence_advance(sequence, item, line->ends_flush);
 	sequence->calls = calls;
 	memcpy(ring->fields, fields, sizeof(ring->fields));
-	apply_rate(ring);
+	ring->ticks = ring_line_time(line);
+	apply_fields(ring);
 	for (size_t i = 0; !err && i < line->count; i++)
 		err = play_event(ring, &line->events[i]);
-	ring->clock_moved |= ring->fields[FWTRACE_WIRE_FIELD_TIME] != ring->first_time;
-	return err || !ends_flush ? err : end_crash(ring);
+	ring->clock_moved |= (uint32_t)ring->ticks != ring->first_time;
+	return err || !line->ends_flush ? err : end_crash(ring);
 }
 
 int ring_finish(struct ring *ring)
 {
 	const struct sequence ended = ring->sequence;
 
-	if (!ended.started)
+	if (!ended.started) {
+		forget_task_names(ring);
 		return 0;
+	}
 
 	int err = end_crash(ring);
 
@@ -378,7 +492,11 @@ int ring_finish(struct ring *ring)
 			events_of(ring)->capture, ring->clock_moved ? "has no rate" : "never moved",
 			ring->replay.core->number);
 	ring->clock_moved = false;
+	if (ring->version != FWTRACE_WIRE_PACKED_VERSION)
+		end_stage(ring);
 	forget_task_names(ring);
+	ring->hidden = 0;
+	ring->unspent_ns = 0;
 	ring->sequence = (struct sequence){ 0 };
 	ring->name_pieces = 0;
 	return err ? err : switch_task(ring, 0, 0);

@@ -10,12 +10,29 @@
 /* Task numbers above this share tracks with lower ones, which bounds memory. */
 #define RING_TASKS_MAX 1024
 
+/* The board's clock, which all cores and boot stages share: one reading, and its time in ns. */
+struct board_clock {
+	enum {
+		CLOCK_UNSEEN,
+		CLOCK_IN_STAGE,    /* the reading is from the start of the present stage */
+		CLOCK_AFTER_STAGE, /* it is from the end of the last one */
+	} state;
+	uint64_t ticks, ns;
+};
+
 struct ring {
 	struct replay replay;
 	struct sequence sequence;
-	uint32_t fields[FWTRACE_WIRE_FIELDS]; /* the header, updated by each event */
+	struct board_clock *clock;
+	unsigned int version;
+	uint32_t fields[FWTRACE_WIRE_V2_FIELDS]; /* the header, updated by each note */
+	uint64_t ticks;                          /* the clock at the last event */
+	uint32_t sender_depth; /* 1 + the depth at which the running task is sending, or 0 */
+	uint32_t hidden;       /* calls that a threshold has hidden since the start */
+	uint64_t operands[2];  /* the third and fourth values of the note being played, or 0 */
 
 	uint64_t pending_ticks; /* from TIME notes; the next event's hook cost comes out of them */
+	uint64_t tracer_ticks;  /* the tracer's share of the time up to the next event */
 	double ns_per_tick;
 	/* Fractions carried to the next event. `unspent_ns` may be negative: see pass_time(). */
 	double unspent_ns, unskipped_ns;
@@ -30,9 +47,10 @@ struct ring {
 };
 
 void ring_init(struct ring *ring, struct core *core, struct resolver *resolver,
-	       struct held_text *text);
+	       struct held_text *text, struct board_clock *clock);
 void ring_free(struct ring *ring);
 
-int ring_feed(struct ring *ring, const struct console_item *item, const struct ring_line *line,
-	      bool ends_flush);
+/* The line's header must be complete. */
+int ring_feed(struct ring *ring, const struct console_item *item, const struct ring_line *line);
+int ring_name_task(struct ring *ring, uint64_t number, const char *name);
 int ring_finish(struct ring *ring);

@@ -45,6 +45,12 @@ static bool read_event(struct bits *bits, struct arcs *arcs, struct ring_event *
 		}
 	}
 	event->ticks = (uint32_t)bits_number(bits, FWTRACE_WIRE_TICKS_WIDTH);
+	if (event->type == RING_NOTE) {
+		event->note = event->ticks;
+		event->ticks = 0;
+		if (event->note == FWTRACE_WIRE_NOTE_TIME)
+			event->a = 0;
+	}
 	return true;
 }
 
@@ -56,7 +62,12 @@ bool ring_line_parse(struct bits *bits, struct ring_line *line)
 
 	if (core >= CORES_MAX)
 		return false;
+	line->version = FWTRACE_WIRE_PACKED_VERSION;
 	line->core = core;
+	line->pointer_size = bits->pointer_size;
+	line->ends_flush = bits->ends_flush;
+	line->is_short = line->has_no_header = false;
+	line->fields[FWTRACE_WIRE_FIELD_TIME_HIGH] = 0;
 	for (size_t i = 0; i < FWTRACE_WIRE_FIELDS; i++)
 		line->fields[i] = (uint32_t)bits_number(bits, widths[i]);
 	for (line->count = 0; bits_more(bits); line->count++)
