@@ -25,22 +25,27 @@ FWTRACE_BEGIN_C
 FROM_ASSEMBLY void fwtrace_on_fentry(const uintptr_t *stack);
 FROM_ASSEMBLY void fwtrace_on_return(const uintptr_t *stack);
 
+__attribute__((__visibility__("hidden"))) void fwtrace_empty_fentry_function(void);
+
 FROM_ASSEMBLY FWTRACE_KEEP void fwtrace_on_fentry(const uintptr_t *stack)
 {
+#if FWTRACE_RING
 	struct fwtrace_core *core = fwtrace_this_core();
 
-	if (!core || fwtrace_is_ignored(core))
-		return;
-	if (FWTRACE_RING)
-		fwtrace_lock();
-	fwtrace_enter(stack[0] - CALL_SIZE, stack[1], (uintptr_t)stack, stack[0]);
+	/* fwtrace_start() measured the cost of the other hooks. Measure again, with these. */
+	if (core && !core->empty_function && !core->paused && !fwtrace_is_ignored(core)) {
+		core->empty_function = fwtrace_empty_fentry_function;
+		fwtrace_set_clock_rate(core->header[FWTRACE_WIRE_FIELD_RATE]);
+	}
+#endif
+	fwtrace_hook_entry(stack[0] - CALL_SIZE, stack[1], (uintptr_t)stack);
 }
 
 FROM_ASSEMBLY FWTRACE_KEEP void fwtrace_on_return(const uintptr_t *stack)
 {
-	struct fwtrace_core *core = fwtrace_this_core();
+	const struct fwtrace_core *core = fwtrace_this_core();
 
-	if (!core || fwtrace_is_ignored(core))
+	if (!core)
 		return;
 
 	/* The hook is not told which function returns, but SP is as it was at that one's entry. */
@@ -49,9 +54,7 @@ FROM_ASSEMBLY FWTRACE_KEEP void fwtrace_on_return(const uintptr_t *stack)
 
 	while (call->sp < sp)
 		call--;
-	if (FWTRACE_RING)
-		fwtrace_lock();
-	fwtrace_leave(call->sp == sp ? call->callee : NO_FUNCTION, sp);
+	fwtrace_hook_exit(call->sp == sp ? call->callee : NO_FUNCTION, sp);
 }
 
 FWTRACE_END_C
@@ -148,6 +151,17 @@ FWTRACE_END_C
 
 __asm__(HOOK("__fentry__", CALL("fwtrace_on_fentry")));
 __asm__(HOOK("__return__", CALL_KEEPING_X87("fwtrace_on_return")));
+
+#if FWTRACE_RING
+__asm__(".pushsection .text.fwtrace_empty_fentry_function, \"ax\", @progbits\n"
+	".globl fwtrace_empty_fentry_function\n"
+	".hidden fwtrace_empty_fentry_function\n"
+	"fwtrace_empty_fentry_function:\n"
+	"call __fentry__\n"
+	"call __return__\n"
+	"ret\n"
+	".popsection\n");
+#endif
 
 /* clang-format on */
 

@@ -129,14 +129,14 @@ FWTRACE_INLINE bool lock_for_slow_path(struct fwtrace_core *core, uintptr_t save
 	return true;
 }
 
-FWTRACE_KEEP void __cyg_profile_func_enter(void *function, void *call_site)
+FWTRACE_INLINE void hook_entry(uintptr_t callee, uintptr_t site, uintptr_t sp,
+			       uintptr_t hook_return)
 {
 	struct fwtrace_core *core = fwtrace_this_core();
 
 	if (!core)
 		return;
 
-	uintptr_t callee = (uintptr_t)function, site = (uintptr_t)call_site, sp = FWTRACE_SP();
 	uintptr_t context = fwtrace_context(), saved_mask = fwtrace_mask();
 	struct fwtrace_call *top = core->top;
 	fwtrace_ticks now = fwtrace_clock(core), ticks = now - core->last_clock;
@@ -145,7 +145,7 @@ FWTRACE_KEEP void __cyg_profile_func_enter(void *function, void *call_site)
 	    ticks > FWTRACE_WIRE_TICKS_MAX || (site == top->site && callee != top->callee) ||
 	    sp >= top->sp || context != top->context) {
 		if (lock_for_slow_path(core, saved_mask, now))
-			fwtrace_enter(callee, site, sp, FWTRACE_HOOK_RETURN());
+			fwtrace_enter(callee, site, sp, hook_return);
 		return;
 	}
 	core->at = fwtrace_store_event(core->at, FWTRACE_WIRE_EVENT_ENTRY | (uint32_t)ticks, callee,
@@ -160,11 +160,10 @@ FWTRACE_KEEP void __cyg_profile_func_enter(void *function, void *call_site)
 	fwtrace_unmask(saved_mask);
 }
 
-FWTRACE_KEEP void __cyg_profile_func_exit(void *function, void *call_site)
+FWTRACE_INLINE void hook_exit(uintptr_t callee, uintptr_t sp)
 {
 	struct fwtrace_core *core = fwtrace_this_core();
 
-	(void)call_site;
 	if (!core)
 		return;
 
@@ -172,9 +171,9 @@ FWTRACE_KEEP void __cyg_profile_func_exit(void *function, void *call_site)
 	fwtrace_ticks now = fwtrace_clock(core), ticks = now - core->last_clock;
 
 	if ((uintptr_t)core->at >= (uintptr_t)core->fast_limit || ticks > FWTRACE_WIRE_TICKS_MAX ||
-	    (uintptr_t)function != core->top->callee) {
+	    callee != core->top->callee) {
 		if (lock_for_slow_path(core, saved_mask, now))
-			fwtrace_leave((uintptr_t)function, FWTRACE_SP());
+			fwtrace_leave(callee, sp);
 		return;
 	}
 	fwtrace_event_at(core->at)->head = (uint16_t)(FWTRACE_WIRE_EVENT_EXIT | ticks);
@@ -184,18 +183,34 @@ FWTRACE_KEEP void __cyg_profile_func_exit(void *function, void *call_site)
 	fwtrace_unmask(saved_mask);
 }
 
-#elif FWTRACE
+#else
+#define hook_entry fwtrace_enter
+#define hook_exit  fwtrace_leave
+#endif
+
+#if FWTRACE && !FWTRACE_ASSEMBLY_HOOKS
 
 FWTRACE_KEEP void __cyg_profile_func_enter(void *function, void *call_site)
 {
-	fwtrace_enter((uintptr_t)function, (uintptr_t)call_site, FWTRACE_SP(),
-		      FWTRACE_HOOK_RETURN());
+	hook_entry((uintptr_t)function, (uintptr_t)call_site, FWTRACE_SP(), FWTRACE_HOOK_RETURN());
 }
 
 FWTRACE_KEEP void __cyg_profile_func_exit(void *function, void *call_site)
 {
 	(void)call_site;
-	fwtrace_leave((uintptr_t)function, FWTRACE_SP());
+	hook_exit((uintptr_t)function, FWTRACE_SP());
 }
+
+#if FWTRACE_X86
+FWTRACE_SKIP void fwtrace_hook_entry(uintptr_t callee, uintptr_t site, uintptr_t sp)
+{
+	hook_entry(callee, site, sp, callee);
+}
+
+FWTRACE_SKIP void fwtrace_hook_exit(uintptr_t callee, uintptr_t sp)
+{
+	hook_exit(callee, sp);
+}
+#endif
 
 #endif

@@ -88,6 +88,8 @@ struct fwtrace_core;
 /* Sees each entry and each return. For an entry, returns whether to record it. */
 typedef bool fwtrace_filter_fn(struct fwtrace_core *core, uintptr_t callee, bool entering);
 
+typedef void fwtrace_empty_fn(void);
+
 /* One core's state. The assembly hooks rely on the order of the fields up to `end`. */
 struct fwtrace_core {
 	struct fwtrace_call *top;
@@ -118,6 +120,9 @@ struct fwtrace_core {
 	struct fwtrace_stack_state stack;
 #if FWTRACE_RING
 	uint32_t header[FWTRACE_WIRE_V2_FIELDS]; /* of the next block */
+#if FWTRACE_X86
+	fwtrace_empty_fn *empty_function; /* once __fentry__ has run, one that calls it */
+#endif
 #if FWTRACE_RING_MIN_NS
 	struct fwtrace_threshold threshold;
 #endif
@@ -277,6 +282,17 @@ FWTRACE_INLINE void fwtrace_set_sender(struct fwtrace_core *core)
 	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_SENDER, fwtrace_depth(core) + 1);
 }
 
+/* An empty function that has the firmware's kind of hooks, for measuring their cost. */
+FWTRACE_INLINE fwtrace_empty_fn *fwtrace_empty_function_of(const struct fwtrace_core *core)
+{
+#if FWTRACE_X86
+	if (core->empty_function)
+		return core->empty_function;
+#endif
+	(void)core;
+	return fwtrace_empty_function;
+}
+
 FWTRACE_INLINE bool fwtrace_has_unsent(const struct fwtrace_core *core)
 {
 	return core->recorder.has_news || core->recorder.cursor.block != core->recorder.head;
@@ -306,6 +322,9 @@ FWTRACE_INLINE fwtrace_ticks fwtrace_suspend_lock(struct fwtrace_core *core)
 
 void __cyg_profile_func_enter(void *function, void *call_site);
 void __cyg_profile_func_exit(void *function, void *call_site);
+/* The same, for fwtrace_fentry.c, which knows the traced function's SP. */
+void fwtrace_hook_entry(uintptr_t callee, uintptr_t site, uintptr_t sp);
+void fwtrace_hook_exit(uintptr_t callee, uintptr_t sp);
 
 /* fwtrace.c */
 

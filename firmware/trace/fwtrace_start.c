@@ -57,6 +57,7 @@ __attribute__((__noinline__)) FWTRACE_SKIP void fwtrace_empty_function(void)
  */
 FWTRACE_SKIP static void set_rate(struct fwtrace_core *core, uint32_t clock_hz)
 {
+	fwtrace_empty_fn *empty_function = fwtrace_empty_function_of(core);
 	struct fwtrace_call *top = core->top, stack[2];
 	uint8_t *at = core->at;
 	fwtrace_ticks last = core->last_clock;
@@ -77,8 +78,8 @@ FWTRACE_SKIP static void set_rate(struct fwtrace_core *core, uint32_t clock_hz)
 		core->top = stack;
 		core->at = (uint8_t *)events;
 		core->last_clock = fwtrace_clock(core);
-		fwtrace_empty_function();
-		fwtrace_empty_function();
+		empty_function();
+		empty_function();
 		/* The first trial only warms the caches. The sum of the rest is the scaled cost. */
 		if (trial) {
 			enter_cost += events[1].entry[0] & FWTRACE_WIRE_TICKS_MAX;

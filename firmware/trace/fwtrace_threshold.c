@@ -99,6 +99,7 @@ FWTRACE_SKIP static uint32_t time_hidden_calls(struct fwtrace_core *core, unsign
 {
 	struct fwtrace_threshold *threshold = &core->threshold;
 	struct fwtrace_recorder *recorder = &core->recorder;
+	fwtrace_empty_fn *empty_function = fwtrace_empty_function_of(core);
 	uintptr_t state = fwtrace_mask();
 	fwtrace_ticks saved_ticks = threshold->ticks, start = fwtrace_clock(core);
 	fwtrace_ticks before = recorder->tracer_ticks;
@@ -106,7 +107,7 @@ FWTRACE_SKIP static uint32_t time_hidden_calls(struct fwtrace_core *core, unsign
 
 	threshold->ticks = ~(fwtrace_ticks)0;
 	while (count--)
-		fwtrace_empty_function();
+		empty_function();
 
 	fwtrace_ticks outside = fwtrace_clock(core) - start - (recorder->tracer_ticks - before);
 
