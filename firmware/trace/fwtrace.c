@@ -12,7 +12,7 @@
 
 #if !(FWTRACE_RING && FWTRACE_RING_PORT_MEMORY)
 #if FWTRACE_RING && FWTRACE_RING_RETAINED
-__attribute__((section(FWTRACE_RING_SECTION)))
+__attribute__((__section__(FWTRACE_RING_SECTION)))
 #endif
 struct fwtrace_core fwtrace_cores[FWTRACE_TRACED_CORES];
 #endif
@@ -21,7 +21,7 @@ struct fwtrace_core fwtrace_cores[FWTRACE_TRACED_CORES];
  * Is recorded as the caller of every interrupt handler, because gprof drops an arc whose caller is
  * in no function. Firmware may give this name to its own dispatcher instead.
  */
-__attribute__((weak)) FWTRACE_KEEP void interrupt_root(void)
+__attribute__((__weak__)) FWTRACE_KEEP void interrupt_root(void)
 {
 	__asm__ volatile("nop\n\tnop\n\tnop\n\tnop");
 }
@@ -45,7 +45,7 @@ FWTRACE_SKIP void fwtrace_reset_core(struct fwtrace_core *core)
 	uintptr_t saved_mask = fwtrace_mask();
 
 	fwtrace_clear(&core->filter, sentinel + 1);
-	sentinel->sp = UINTPTR_MAX;
+	sentinel->sp = __UINTPTR_MAX__;
 	core->top = sentinel;
 	core->end = sentinel + FWTRACE_STACK_DEPTH;
 #if FWTRACE_TASKS
@@ -60,7 +60,7 @@ FWTRACE_SKIP void fwtrace_reset_core(struct fwtrace_core *core)
 }
 
 /* Not inlined, to save space: GCC would copy its first half into both callers. */
-__attribute__((noinline)) FWTRACE_SKIP static struct fwtrace_core *lock_for_hook(void)
+__attribute__((__noinline__)) FWTRACE_SKIP static struct fwtrace_core *lock_for_hook(void)
 {
 	struct fwtrace_core *core = fwtrace_this_core();
 

@@ -67,7 +67,7 @@ FWTRACE_INLINE void fwtrace_put_version(struct fwtrace_bits *bits, bool last)
  */
 FWTRACE_SKIP static void fwtrace_put_difference(struct fwtrace_bits *bits, uintptr_t difference)
 {
-	uintptr_t sign = (uintptr_t)((intptr_t)difference >> (8 * sizeof(difference) - 1));
+	uintptr_t sign = (uintptr_t)((__INTPTR_TYPE__)difference >> (8 * sizeof(difference) - 1));
 
 	fwtrace_put_number(bits, difference << 1 ^ sign, FWTRACE_WIRE_ADDRESS_WIDTH);
 }

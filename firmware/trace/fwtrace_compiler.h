@@ -4,10 +4,10 @@
 /* Attributes are spelled __name__ throughout, since trees define macros such as `noinline`. */
 
 /* Keeps a function out of the trace. Naked functions need it: the hooks would destroy LR. */
-#define FWTRACE_SKIP __attribute__((no_instrument_function))
+#define FWTRACE_SKIP __attribute__((__no_instrument_function__))
 
 /* Even an inlined function is instrumented, unless it opts out. */
-#define FWTRACE_INLINE static inline __attribute__((always_inline, no_instrument_function))
+#define FWTRACE_INLINE static inline __attribute__((__always_inline__, __no_instrument_function__))
 
 #ifdef __cplusplus
 #define FWTRACE_BEGIN_C extern "C" {

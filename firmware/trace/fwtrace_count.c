@@ -57,7 +57,7 @@ FWTRACE_SKIP void fwtrace_record_enter(struct fwtrace_core *core, uintptr_t call
 
 	(void)core;
 	(void)interrupt;
-	if (arc && arc->count != UINT32_MAX)
+	if (arc && arc->count != __UINT32_MAX__)
 		arc->count++;
 	else
 		table.missed++;

@@ -15,8 +15,8 @@
  * which no compiler does, and which saves a third of the cost.
  */
 
-#define NAKED  __attribute__((naked)) FWTRACE_KEEP
-#define UNUSED __attribute__((unused))
+#define NAKED  __attribute__((__naked__)) FWTRACE_KEEP
+#define UNUSED __attribute__((__unused__))
 
 typedef char assert_layout_matches_assembly[offsetof(struct fwtrace_core, end) == 28 ? 1 : -1];
 

@@ -36,9 +36,10 @@ FWTRACE_BEGIN_C
 
 /* The compiler adds its calls to the hooks too late for LTO to see that they are needed. */
 #if defined(__clang__)
-#define FWTRACE_KEEP __attribute__((no_instrument_function, used, noinline))
+#define FWTRACE_KEEP __attribute__((__no_instrument_function__, __used__, __noinline__))
 #else
-#define FWTRACE_KEEP __attribute__((no_instrument_function, used, noinline, externally_visible))
+#define FWTRACE_KEEP \
+	__attribute__((__no_instrument_function__, __used__, __noinline__, __externally_visible__))
 #endif
 
 /* In a hook: the traced function's stack pointer, plus a constant offset. */

@@ -13,8 +13,8 @@
 
 FWTRACE_BEGIN_C
 /* A linker script may put these around .note.gnu.build-id. */
-extern const uint8_t __build_id_start[] __attribute__((weak));
-extern const uint8_t __build_id_end[] __attribute__((weak));
+extern const uint8_t __build_id_start[] __attribute__((__weak__));
+extern const uint8_t __build_id_end[] __attribute__((__weak__));
 extern const char fwtrace_notice_head[];
 FWTRACE_END_C
 

@@ -138,7 +138,7 @@ FWTRACE_SKIP static struct fwtrace_task *new_task(struct fwtrace_core *core, con
 			core->last_task_number = 1;
 		task->number = core->last_task_number;
 		task->top = task->calls;
-		task->top->sp = UINTPTR_MAX;
+		task->top->sp = __UINTPTR_MAX__;
 		for (unsigned int at = 0; name && at < FWTRACE_NAME_MAX && name[at]; at++)
 			task->name[at] = name[at];
 		task->is_name_due = true;
