@@ -23,6 +23,18 @@ demo-etm:
 		</dev/null >/dev/null
 	@PATH="$(abspath $(BIN)):$$PATH" util/demo/etm.sh $(DEMO_ETM_DIR)
 
+# `make demo-coreboot`: Debian's coreboot, traced through all four stages under QEMU.
+
+COREBOOT_DIR ?= $(BUILD)/demo-coreboot
+
+.PHONY: demo-coreboot
+demo-coreboot:
+	@util/setup/packages.sh host pictures coreboot
+	@$(SUBMAKE) gprof2dot tools
+	@source=$$(util/setup/debian-source.sh build/sources coreboot) && \
+		util/demo/coreboot-boot.sh "$$source" $(COREBOOT_DIR) traced CONFIG_TRACE=y
+	@PATH="$(abspath $(BIN)):$$PATH:$(TOOL_DIR)/bin" util/demo/coreboot-draw.sh $(COREBOOT_DIR)/traced
+
 # `make demo-crash`: firmware faults, and its flight recorder says how it got there.
 
 CRASH_DIR ?= $(BUILD)/demo-crash

@@ -20,9 +20,11 @@ TARGETS = {
     "a64": ("aarch64-linux-gnu-gcc -fno-pie", "--target=aarch64-none-elf"),
     "x86": ("gcc -m32 -fno-pie", "--target=i386-none-elf"),
     "x86-64": ("gcc -fno-pie", "--target=x86_64-none-elf"),
+    "rv32": ("riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32", "--target=riscv32-none-elf"),
+    "rv64": ("riscv64-unknown-elf-gcc", "--target=riscv64-none-elf"),
 }
 CLOCKS = {"m0": "SYSTICK", "m4": "DWT", "m23": "SYSTICK", "m33": "DWT", "a32": "GENERIC",
-          "a64": "GENERIC"}
+          "a64": "GENERIC", "x86": "TSC", "rv32": "RISCV_CYCLE", "rv64": "RISCV_TIME"}
 MODES = {
     "ring": ["RING=1", "RING_RETAINED=1", "TASKS=4"],
     "text": ["TASKS=2"],
@@ -43,8 +45,7 @@ def builds(target, compiler):
 @pytest.mark.parametrize("target", TARGETS)
 def test_it_builds_without_warnings_or_a_c_library(tmp_path, target, compiler):
     command = TARGETS[target][0].split() if compiler == "gcc" else ["clang", TARGETS[target][1]]
-    whole = tmp_path / "whole.c"
-    whole.write_text("".join(f'#include "{path}"\n' for path in sorted(RUNTIME.glob("*.c"))))
+    whole = whole_runtime(tmp_path)
     for mode, language, level in builds(target, compiler):
         if (target, compiler, language) == ("a64", "gcc", "c++"):
             language = "c"  # that g++ is not among the packages
@@ -99,3 +100,66 @@ def test_the_vendor_project_takes_only_the_two_directories(tmp_path):
         ("Filter_Run", "Filter_Step"): 10,
     }
     assert arcs_of(log, elf, "--use", "trace")["Filter_Run", "Filter_Step"] == 10
+
+
+def whole_runtime(directory, prelude=""):
+    whole = directory / "whole.c"
+    whole.write_text(prelude + "".join(f'#include "{path}"\n'
+                                       for path in sorted(RUNTIME.glob("*.c"))))
+    return whole
+
+
+def macros_after_the_header(*flags):
+    listing = run("gcc", f"-I{RUNTIME}", *flags, "-dM", "-E", RUNTIME / "fwtrace.h").stdout
+    return {line.split()[1] for line in listing.splitlines()}
+
+
+@pytest.mark.parametrize("given", [[], ["CONFIG_TRACE", "CONFIG_TRACE_RING"]])
+def test_the_header_defines_no_config_name(given):
+    macros = macros_after_the_header(*(f"-D{name}=1" for name in given))
+    assert sorted(name for name in macros if name.startswith("CONFIG_")) == given
+
+
+@pytest.mark.parametrize("flags, header, expected", [
+    ("-DCONFIG_TRACE=1 -DCONFIG_TRACE_RING=1", "", "1 1 8192"),
+    ("-DCONFIG_TRACE=1 -DCONFIG_TRACE_RING=1 -DFWTRACE=0", "", "0 0 8192"),
+    ("-DFWTRACE_RING=1", "", "0 0 8192"),
+    ("-DCONFIG_TRACE_RING_SIZE=2048",
+     "#define FWTRACE 1\n#define FWTRACE_RING 1\n#define FWTRACE_RING_SIZE 4096\n", "1 1 4096"),
+])
+def test_options_by_either_name(tmp_path, flags, header, expected):
+    (tmp_path / "options.h").write_text(header)
+    result = run("gcc", "-Werror", f"-I{RUNTIME}", f"-I{tmp_path}", *flags.split(),
+                 '-DFWTRACE_CONFIG_FILE="options.h"', "-E", "-P", "-",
+                 input='#include "fwtrace.h"\nFWTRACE FWTRACE_RING FWTRACE_RING_SIZE\n')
+    assert result.stdout.splitlines()[-1] == expected
+
+
+LINUX_TYPES = ("typedef unsigned char uint8_t; typedef unsigned short uint16_t;\n"
+               "typedef unsigned int uint32_t; typedef unsigned long long uint64_t;\n"
+               "typedef unsigned long uintptr_t; typedef int int32_t; typedef long long int64_t;\n")
+ATTRIBUTES = ("noinline", "always_inline", "weak", "naked", "packed")
+
+
+@pytest.mark.parametrize("target", ["m4", "a64", "x86-64"])
+@pytest.mark.parametrize("stdint", ["", LINUX_TYPES + "#define UINT32_MAX 0xffffffffu\n"],
+                         ids=["empty", "partial"])
+def test_it_builds_with_another_trees_headers(tmp_path, target, stdint):
+    (tmp_path / "stdint.h").write_text("#pragma once\n" + stdint)
+    whole = whole_runtime(tmp_path, "".join(f"#define {name} __attribute__(({name}))\n"
+                                            for name in ATTRIBUTES))
+    whole.write_text(whole.read_text() + LINUX_TYPES)
+    clock = [f"CLOCK_{CLOCKS[target]}=1"] if target in CLOCKS else []
+    for mode in [*MODES.values(), ["RING=1", "RING_MIN_NS=1000", "RING_PORT_MEMORY=1"]]:
+        run(*TARGETS[target][0].split(), f"-I{tmp_path}", "-ffreestanding", "-Wall", "-Werror",
+            "-DFWTRACE=1", *(f"-DFWTRACE_{option}" for option in mode + clock), "-fsyntax-only",
+            whole)
+
+
+@pytest.mark.parametrize("tickless, clock, status", [(1, "SYSTICK", 1), (0, "SYSTICK", 0),
+                                                     (1, "DWT", 0)])
+def test_tickless_idle_is_refused_with_systick(tickless, clock, status):
+    result = run(*TARGETS["m4"][0].split(), "-DFWTRACE=1", "-DFWTRACE_RING=1", "-DFWTRACE_TASKS=2",
+                 f"-DFWTRACE_CLOCK_{clock}=1", f"-DconfigUSE_TICKLESS_IDLE={tickless}",
+                 "-fsyntax-only", "-xc", RUNTIME / "fwtrace_freertos.h", status=status)
+    assert ("Tickless idle needs SysTick" in result.stderr) == bool(status)

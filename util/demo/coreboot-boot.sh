@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# coreboot-boot.sh SOURCE DIR NAME [CONFIG_X=value...]
+#
+# Copies coreboot's source to DIR/tree, adds the tracer, builds it for QEMU and boots it. Leaves
+# serial.log and the four stages' ELF files in DIR/NAME, with the options that name them in elfs.
+set -euo pipefail
+
+usage='usage: coreboot-boot.sh SOURCE DIR NAME [CONFIG_X=value...]'
+source=${1:?$usage}
+dir=$(realpath -m -- "${2:?$usage}")
+name=${3:?$usage}
+shift 3
+tree=$dir/tree
+out=$dir/$name
+
+mkdir -p "$out"
+if [ ! -d "$tree" ]; then
+	cp -aT "$source" "$tree.partial"
+	mv "$tree.partial" "$tree"
+fi
+"$(dirname "$0")/../../integrations/coreboot/install.sh" "$tree" >/dev/null
+
+# The payload ends the run, through QEMU's isa-debug-exit device.
+if [ ! -f "$tree/payload.elf" ]; then
+	# shellcheck disable=SC2016
+	echo '.globl _start; _start: mov $16, %al; out %al, $0xf4' | gcc -m32 -nostdlib -static \
+		-Wl,-Ttext=0x100000,-n,--build-id=none -x assembler - -o "$tree/payload.elf"
+fi
+payload_status=$((2 * 16 + 1))
+
+printf '%s\n' CONFIG_VENDOR_EMULATION=y CONFIG_BOARD_EMULATION_QEMU_X86_I440FX=y \
+	CONFIG_COREBOOT_ROMSIZE_KB_512=y CONFIG_ANY_TOOLCHAIN=y CONFIG_PAYLOAD_ELF=y \
+	'CONFIG_PAYLOAD_FILE="payload.elf"' "$@" >"$tree/$name.config"
+
+# Debian's GCC is newer than this coreboot, and warns of its code. Nothing is to be downloaded, and
+# the tree is not to be taken for part of a Git repository around it.
+build() {
+	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS GIT_CEILING_DIRECTORIES="$dir" make -C "$tree" \
+		CONFIG_WARNINGS_ARE_ERRORS=n UPDATED_SUBMODULES=1 BUILD_TIMELESS=1 \
+		DOTCONFIG="$name.config" obj="build-$name" objutil=build/util "$@"
+}
+
+echo "  MAKE    $tree ($name)"
+if ! { build olddefconfig && build -j"$(nproc)"; } >"$out/build.log" 2>&1; then
+	tail -n 20 "$out/build.log" >&2
+	exit 1
+fi
+stages=(bootblock romstage postcar ramstage)
+for stage in "${stages[@]}"; do
+	cp "$tree/build-$name/cbfs/fallback/$stage.debug" "$out"
+done
+
+# With -icount an instruction takes 1 ns, so a boot is the same on any host at any load.
+echo "  RUN     $tree/build-$name/coreboot.rom"
+status=0
+timeout 300 qemu-system-i386 -M pc -m 256 -display none -monitor none -nic none -no-reboot \
+	-icount shift=0,sleep=off -rtc clock=vm,base=2020-01-01 -device isa-debug-exit,iobase=0xf4 \
+	-serial stdio -bios "$tree/build-$name/coreboot.rom" </dev/null >"$out/serial.log" || status=$?
+if [ "$status" != "$payload_status" ]; then
+	echo "coreboot-boot.sh: the boot did not reach its payload: see $out/serial.log" >&2
+	exit 1
+fi
+
+# Every stage but the first is moved after it is linked. Its start line gives the load offset.
+mapfile -t hooks < <(sed -n 's/.*~fwtrace . start hook=\([0-9a-f]*\).*/\1/p' "$out/serial.log")
+for i in "${!hooks[@]}"; do
+	linked=$(nm "$out/${stages[i]}.debug" | sed -n 's/ T __cyg_profile_func_enter$//p')
+	printf -- '-e %s.debug@0x%x ' "${stages[i]}" $(((0x${hooks[i]} - 0x$linked) & 0xffffffff))
+done >"$out/elfs"
