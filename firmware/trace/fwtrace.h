@@ -8,7 +8,6 @@
 
 #include "fwtrace_compiler.h"
 #include "fwtrace_config.h"
-#include "fwtrace_types.h"
 #include "fwtrace_wire.h"
 
 FWTRACE_BEGIN_C

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "fwtrace_compiler.h"
-#include "fwtrace_types.h"
 
 FWTRACE_BEGIN_C
 

@@ -5,9 +5,7 @@
 #include "decode/records/late_hooks.h"
 #include "fwtrace_wire.h"
 
-#define FWTRACE_WIRE_CODE_SYMBOL "fwtrace_identify"
-#define FWTRACE_WIRE_DATA_SYMBOL "fwtrace_notice_head"
-#define HOOK_SYMBOL              "__cyg_profile_func_enter"
+#define HOOK_SYMBOL "__cyg_profile_func_enter"
 
 /* Line noise may make a few callees miss: an image fits with this many hits for each. */
 #define FITS_PER_MISFIT 4
