@@ -28,6 +28,19 @@ void console_uart_send(const struct board_uart *uart, uint8_t byte)
 	reg_write32(uart->base + UART_DATA, byte);
 }
 
+size_t console_uart_send_many(const struct board_uart *uart, const char *bytes, size_t length)
+{
+	const char *at = bytes, *end = bytes + length;
+	uintptr_t base = uart->base;
+
+	while (!(reg_read32(base + UART_STATE) & UART_STATE_TX_FULL)) {
+		reg_write32(base + UART_DATA, (uint8_t)*at++);
+		if (at == end)
+			break;
+	}
+	return (size_t)(at - bytes);
+}
+
 /* This UART does not say when its shift register is empty. */
 bool console_uart_is_idle(const struct board_uart *uart)
 {

@@ -39,14 +39,24 @@ void console_put(char byte)
 	fwtrace_console_byte(byte);
 }
 
+__attribute__((weak)) size_t console_uart_send_many(const struct board_uart *uart,
+						    const char *bytes, size_t length)
+{
+	size_t sent = 0;
+
+	while (sent < length && console_uart_can_send(uart))
+		console_uart_send(uart, (uint8_t)bytes[sent++]);
+	return sent;
+}
+
 void console_write_records(const char *bytes, size_t length)
 {
-	for (const char *end = bytes + length; bytes != end; bytes++) {
-		while (!pacing_allows_a_byte() || !console_uart_can_send(&this_board.uart))
-			;
+	for (size_t sent = 0; sent < length;) {
 		if (IS_ENABLED(CONFIG_CONSOLE_PACED))
-			last_sent_at = clock_now();
-		console_uart_send(&this_board.uart, (uint8_t)*bytes);
+			console_put(bytes[sent++]);
+		else
+			sent += console_uart_send_many(&this_board.uart, bytes + sent,
+						       length - sent);
 	}
 	line_open = false;
 }

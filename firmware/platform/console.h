@@ -15,7 +15,7 @@ bool console_ready(void);
 
 /* These wait for the UART. */
 void console_put(char byte);
-/* For the tracer's own lines, each of which ends in a newline. It takes half the instructions. */
+/* For the tracer's own lines, each of which ends in a newline. It takes fewer instructions. */
 void console_write_records(const char *bytes, size_t length);
 void console_write(const char *bytes, size_t length);
 void console_print(const char *text);

@@ -94,6 +94,15 @@ FWTRACE_SKIP static void pop(struct fwtrace_core *core)
 	}
 }
 
+/* Ends a call that longjmp() abandoned. There may be many, so interrupts get in after each. */
+FWTRACE_INLINE void pop_abandoned(struct fwtrace_core *core)
+{
+	pop(core);
+#if FWTRACE_RING
+	fwtrace_allow_interrupts(core);
+#endif
+}
+
 FWTRACE_INLINE void push(struct fwtrace_core *core, uintptr_t callee, uintptr_t site, uintptr_t sp,
 			 bool hidden)
 {
@@ -140,7 +149,7 @@ FWTRACE_SKIP void fwtrace_enter(uintptr_t callee, uintptr_t site, uintptr_t sp,
 		}
 		if (sp < core->top->sp)
 			break;
-		pop(core);
+		pop_abandoned(core);
 	}
 	/* After the shadow stack has overflowed, its top is not the interrupted call. */
 	if (core->stack.overflow | core->stack.overflow_hidden)
@@ -185,7 +194,9 @@ FWTRACE_SKIP void fwtrace_leave(uintptr_t callee, uintptr_t sp)
 		 */
 		while (call->callee && call->callee != callee)
 			call--;
-		while (call->callee && core->top >= call)
+		while (call->callee && core->top > call)
+			pop_abandoned(core);
+		while (call->callee && core->top == call)
 			pop(core);
 	}
 	fwtrace_unlock(core);

@@ -18,7 +18,7 @@ bool fwtrace_port_can_write(size_t size) __attribute__((__weak__));
 FWTRACE_END_C
 
 /* These are repeated after so many units, for a host that joins late. */
-#define UNITS_PER_NOTICE    512
+#define UNITS_PER_NOTICE    1024
 #define UNITS_PER_TASK_NAME 32
 
 FWTRACE_INLINE bool is_before(uint32_t block, uint32_t other)

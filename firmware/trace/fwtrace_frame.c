@@ -21,7 +21,9 @@ FWTRACE_SKIP uint16_t fwtrace_checksum(const char *at, const char *end)
 {
 	unsigned int crc = FWTRACE_FRAME_CHECKSUM_START;
 
-	while (at != end) {
+	if (at == end)
+		return (uint16_t)crc;
+	do {
 		unsigned int x = (unsigned char)*at++;
 
 		/* One test passes the digits of a binary payload, which are nearly all. */
@@ -34,7 +36,7 @@ FWTRACE_SKIP uint16_t fwtrace_checksum(const char *at, const char *end)
 		x = (x ^ crc >> 8) & 0xff;
 		x ^= x >> 4;
 		crc = crc << 8 ^ x << 12 ^ x << 5 ^ x;
-	}
+	} while (at != end);
 	return (uint16_t)crc;
 }
 

@@ -307,6 +307,16 @@ FWTRACE_INLINE bool fwtrace_cursor_is_stale(const struct fwtrace_core *core, uin
 	return core->recorder.cursor.number != number || core->recorder.cursor.block != block;
 }
 
+/* Not during a crash dump, which pauses the core, or while events of the past are being stored. */
+FWTRACE_INLINE bool fwtrace_may_unmask(const struct fwtrace_core *core)
+{
+#if FWTRACE_RING_MIN_NS
+	if (core->threshold.is_storing)
+		return false;
+#endif
+	return !core->paused && (!FWTRACE_RING_RETAINED || core->self);
+}
+
 /* Unmasks interrupts in the middle of the tracer's work. Returns what fwtrace_relock() needs. */
 FWTRACE_INLINE fwtrace_ticks fwtrace_suspend_lock(struct fwtrace_core *core)
 {

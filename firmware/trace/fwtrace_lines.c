@@ -80,7 +80,10 @@ FWTRACE_INLINE char *put_header(char *at, struct fwtrace_cursor *cursor, unsigne
 FWTRACE_INLINE char *put_code(char *at, unsigned int code, unsigned int bits, uint32_t ticks)
 {
 	*at++ = DIGIT(code + ticks % (1u << bits));
-	return put_number(at, ticks >> bits);
+	if (ticks >> bits >= FWTRACE_WIRE_DIGIT_MORE)
+		return put_number(at, ticks >> bits);
+	*at++ = DIGIT(ticks >> bits);
+	return at;
 }
 
 FWTRACE_INLINE char *put_entry(char *at, struct packer *packer, const struct fwtrace_event *event,

@@ -8,14 +8,16 @@
  * not do: a later boot stage may send the ring, when this image is gone.
  *
  * Interrupts are let in between the pieces. If another name gets in too, this one starts again,
- * and keeps them out. They are also kept out of a crash dump, which pauses the core.
+ * and keeps them out by pausing the core.
  */
 FWTRACE_SKIP void fwtrace_named_note(struct fwtrace_core *core, const char *name, uintptr_t value,
 				     uint32_t kind)
 {
-	bool may_unmask = core->self && !core->paused;
+	if (fwtrace_may_unmask(core))
+		fwtrace_make_room(core);
+
 	uint8_t turn = ++core->recorder.name_turn;
-	uint32_t piece = 0;
+	uint32_t piece = 0, pauses = 0;
 	unsigned int length = 0;
 
 	while (name && length < FWTRACE_NAME_MAX && name[length]) {
@@ -26,15 +28,18 @@ FWTRACE_SKIP void fwtrace_named_note(struct fwtrace_core *core, const char *name
 		fwtrace_append(core, (length - 1) / FWTRACE_WIRE_NAME_PIECE_SIZE, piece,
 			       FWTRACE_WIRE_NOTE_TEXT);
 		piece = 0;
-		if (may_unmask)
-			fwtrace_allow_interrupts(core);
+		if (fwtrace_may_unmask(core))
+			fwtrace_make_room(core);
 		if (core->recorder.name_turn != turn) {
 			turn = ++core->recorder.name_turn;
-			may_unmask = false;
+			pauses = 1;
+			core->paused++;
 			length = 0;
 		}
 	}
+	core->paused++;
 	fwtrace_append(core, length, value, kind);
+	core->paused -= 1 + pauses;
 }
 
 FWTRACE_SKIP void fwtrace_note(uint32_t kind, uintptr_t a, uintptr_t b)
@@ -53,7 +58,9 @@ FWTRACE_SKIP void fwtrace_note4(uint32_t kind, uintptr_t a, uintptr_t b, uintptr
 
 	if (core) {
 		fwtrace_append(core, c, d, FWTRACE_WIRE_NOTE_OPERANDS);
+		core->paused++; /* keeps interrupts out from between the two */
 		fwtrace_append(core, a, b, kind);
+		core->paused--;
 		fwtrace_unlock(core);
 	}
 }

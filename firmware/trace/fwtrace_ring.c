@@ -13,8 +13,9 @@
 
 FWTRACE_INLINE bool hooks_send(const struct fwtrace_core *core)
 {
-	return !FWTRACE_RING_FLIGHT_RECORDER && !FWTRACE_RING_STORE_ONLY &&
-	       !(FWTRACE_TASKS && core->recorder.store_only);
+	if (FWTRACE_RING_FLIGHT_RECORDER)
+		return false;
+	return !FWTRACE_RING_STORE_ONLY && !(FWTRACE_TASKS && core->recorder.store_only);
 }
 
 FWTRACE_INLINE uint32_t high_word(fwtrace_ticks ticks)
@@ -92,6 +93,21 @@ FWTRACE_SKIP static void next_block(struct fwtrace_core *core)
 	recorder->limit = fwtrace_block_limit(block);
 }
 
+FWTRACE_INLINE bool is_full(const struct fwtrace_core *core)
+{
+	return (uintptr_t)core->at >= (uintptr_t)core->recorder.limit;
+}
+
+/* Changing blocks takes long, so it gets a masked period of its own. */
+FWTRACE_SKIP void fwtrace_make_room(struct fwtrace_core *core)
+{
+	fwtrace_allow_interrupts(core);
+	if (is_full(core)) {
+		next_block(core);
+		fwtrace_allow_interrupts(core);
+	}
+}
+
 FWTRACE_INLINE uint8_t *store_note(uint8_t *at, uint32_t ticks, uintptr_t a, uintptr_t b,
 				   uint32_t kind)
 {
@@ -108,19 +124,21 @@ FWTRACE_SKIP void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr
 	if (core->threshold.count && !core->threshold.is_storing)
 		fwtrace_store_pending(core);
 #endif
+	if (is_full(core)) {
+		if (fwtrace_may_unmask(core))
+			fwtrace_make_room(core);
+		if (is_full(core)) /* handlers may have used up that room */
+			next_block(core);
+	}
 
 	fwtrace_ticks ticks = recorder->now - core->last_clock;
 	fwtrace_ticks tracer_ticks = recorder->tracer_ticks - recorder->stored_tracer_ticks;
-	size_t extra = ((ticks > FWTRACE_WIRE_TICKS_MAX) + (tracer_ticks != 0)) * FWTRACE_NOTE_SIZE;
 
-	if (!recorder->limit ||
-	    (uintptr_t)core->at + extra > (uintptr_t)recorder->limit + FWTRACE_NOTE_SIZE)
-		next_block(core);
 	recorder->stored_tracer_ticks = recorder->tracer_ticks;
 	recorder->has_news = true;
 	core->last_clock = recorder->now;
-	set_time(core->header, recorder->now);
 	if (!recorder->limit) {
+		set_time(core->header, recorder->now);
 		core->header[FWTRACE_WIRE_FIELD_LOSS] = FWTRACE_WIRE_LOSS_DROPPED;
 		return;
 	}
@@ -131,6 +149,7 @@ FWTRACE_SKIP void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr
 		at = store_note(at, 0, high_word(tracer_ticks), (uint32_t)tracer_ticks,
 				FWTRACE_WIRE_NOTE_TRACER_TIME);
 	if (ticks > FWTRACE_WIRE_TICKS_MAX) {
+		set_time(core->header, recorder->now);
 		at = store_note(at, 0, high_word(ticks), (uint32_t)ticks, FWTRACE_WIRE_NOTE_TIME);
 		ticks = 0;
 	}
@@ -182,12 +201,8 @@ FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
 
-	/* Changing blocks takes long, so it gets a masked period of its own. */
-	if (recorder->limit && core->at >= recorder->limit) {
-		fwtrace_allow_interrupts(core);
-		if (recorder->limit && core->at >= recorder->limit)
-			next_block(core);
-	}
+	if (core->last_clock == recorder->now)
+		fwtrace_allow_interrupts(core); /* storing an event has used up the masked period */
 	if (hooks_send(core) && recorder->must_send && !(fwtrace_context() | core->paused))
 		fwtrace_send_ring(core, false, FWTRACE_READY_TO_DRAIN);
 

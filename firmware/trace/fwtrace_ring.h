@@ -135,10 +135,10 @@ struct fwtrace_ring {
 					    FWTRACE_RING_SIZE / FWTRACE_BLOCK_SIZE];
 };
 
-/* Where a block counts as full. After an entry that starts below this, a note still fits. */
+/* Where a block counts as full. Below this there is room for an event and two notes before it. */
 FWTRACE_INLINE uint8_t *fwtrace_block_limit(const struct fwtrace_block *block)
 {
-	return (uint8_t *)((uintptr_t)(block + 1) - 2 * FWTRACE_NOTE_SIZE);
+	return (uint8_t *)((uintptr_t)(block + 1) - 3 * FWTRACE_NOTE_SIZE);
 }
 
 /* The stores are volatile, or the compiler would call memcpy(). `size` is a multiple of 4. */
@@ -194,6 +194,8 @@ void fwtrace_note_name(uint32_t kind, const char *name, uintptr_t b);
 void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr_t b, uint32_t kind);
 void fwtrace_set_field(struct fwtrace_core *core, enum fwtrace_wire_field field, uint32_t value);
 void fwtrace_close_block(struct fwtrace_core *core);
+/* Lets interrupts in, and changes blocks if the open one is full. */
+void fwtrace_make_room(struct fwtrace_core *core);
 /* Lets waiting interrupts in. The core's state must be consistent, as it is at an unlock. */
 void fwtrace_allow_interrupts(struct fwtrace_core *core);
 

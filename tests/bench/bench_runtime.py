@@ -93,15 +93,13 @@ def longest_masked(elf, log):
     masks, unmasks = ({int(at, 16) for at in re.findall(rf"(?im)^ *(\w+):\t{text}", code)}
                       for text in ("cpsid", r"msr\tprimask"))
     marker = symbol(elf, "measure_here")
-    longest = length = depth = markers = 0
+    longest = length = markers = 0
     for address in executed(elf, log, runtime_functions(elf) + [marker]):
         markers += address == marker[0]
-        if markers == 1:
-            depth += address in masks
-            length = length + 1 if depth else 0
-            longest = max(longest, length)
-            depth -= address in unmasks
-    assert markers == 2 and not depth
+        if markers == 1 and (length or address in masks):
+            longest = max(longest, length + 1)
+            length = 0 if address in unmasks else length + 1
+    assert markers == 2 and longest
     return longest
 
 

@@ -1,8 +1,8 @@
 /* Uses the tracer as an RTOS with six tasks does, and prints how much stack that took. */
 #include <stdio.h>
 
-#include "fwtrace.h"
 #include "platform/tick.h"
+#include "trace/fwtrace.h"
 
 #define PAINT       0x5a5a5a5au
 #define PAINT_WORDS 128

@@ -13,7 +13,7 @@
 static uint64_t now;
 static void (*in_mid_line)(void);
 static unsigned int lines_free;
-static void *state;
+static void *tracer_state;
 static char tasks[8];
 
 FWTRACE_SKIP void fwtrace_port_write(const char *bytes, size_t size)
@@ -51,12 +51,12 @@ FWTRACE_SKIP unsigned int fwtrace_port_interrupt(void)
 
 FWTRACE_SKIP void *fwtrace_port_memory(void)
 {
-	return state;
+	return tracer_state;
 }
 
-FWTRACE_SKIP void fwtrace_port_set_memory(void *memory)
+FWTRACE_SKIP void fwtrace_port_set_memory(void *state)
 {
-	state = memory;
+	tracer_state = state;
 }
 
 static void spend(uint64_t ticks)

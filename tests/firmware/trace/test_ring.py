@@ -175,7 +175,8 @@ def test_a_damaged_block_loses_only_itself(scenario, tmp_path):
     data, bad = scenario("rtt", "probed")[0].read_bytes(), tmp_path / "bad.bin"
     at = re.search(b"~\xf5\xc1B[\x07-\x09]\0.\x01", data, re.S).start()  # a full block
     for damaged in [data[:at + 40] + data[at + 41:], data[at + 40:]] + [
-            data[:at + n] + bytes([data[at + n] ^ 4]) + data[at + n + 1:] for n in (1, 4, 6, 7, 99)]:
+            data[:at + n] + bytes([data[at + n] ^ 4]) + data[at + n + 1:]
+            for n in (1, 4, 6, 7, 99)]:
         bad.write_bytes(damaged)
         info = ask("info", bad)
         assert info["calls"] + calls_lost(info) == 4400
