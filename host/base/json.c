@@ -95,3 +95,10 @@ void json_hex(struct json *json, const char *key, uint64_t value)
 
 	json->used = put(put_hex(at, value, 1), "\"") - json->buffer;
 }
+
+void json_signed(struct json *json, const char *key, int64_t value)
+{
+	char *at = put(json_put_key(json, key), "-") - (value >= 0);
+
+	json->used = put_decimal(at, value < 0 ? -(uint64_t)value : (uint64_t)value) - json->buffer;
+}

@@ -80,6 +80,7 @@ __attribute__((always_inline)) static inline void json_fixed(struct json *json, 
 
 #define json_number(json, key, value) json_fixed(json, key, value, 0)
 
+void json_signed(struct json *json, const char *key, int64_t value);
 /* `literal` is "true", "false" or "null". */
 void json_literal(struct json *json, const char *key, const char *literal);
 /* A member such as "pc": "0x1f". This `key` is escaped, so it may be a user's text. */

@@ -130,6 +130,8 @@ struct event_sink {
 	int (*leave)(void *ctx, const struct stack_frame *frame);
 	/* The core's current track has changed. */
 	int (*switched)(void *ctx, const struct core *core);
+	/* Tracing stops on the core, for now or for good. Its open frames are left after this. */
+	int (*broken)(void *ctx, const struct core *core);
 	int (*executed)(void *ctx, const struct execution *execution);
 	int (*point)(void *ctx, const struct point *point);
 	/*

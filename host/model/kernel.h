@@ -33,6 +33,11 @@ struct kernel_object {
 	bool is_named;
 };
 
+static inline bool object_has_level(const struct kernel_object *object)
+{
+	return object->kind == OBJECT_QUEUE || object->kind == OBJECT_SEMAPHORE;
+}
+
 /*
  * Each kind lists the members of struct kernel_event that it sets. The track that is current on the
  * point's core is the one that acts: it wakes, gives, takes or allocates.

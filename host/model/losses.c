@@ -91,10 +91,20 @@ uint64_t losses_gap_count(const struct losses *losses)
 	return count;
 }
 
+bool gap_cause_loses_data(enum gap_cause cause)
+{
+	return cause != GAP_STACK_TOO_DEEP && cause != GAP_STACK_RESTARTED &&
+	       cause != GAP_HOOK_DAMAGED;
+}
+
 uint64_t losses_data_gap_count(const struct losses *losses)
 {
-	return losses_gap_count(losses) - losses->of[GAP_STACK_TOO_DEEP].gaps -
-	       losses->of[GAP_STACK_RESTARTED].gaps - losses->of[GAP_HOOK_DAMAGED].gaps;
+	uint64_t count = 0;
+
+	for (size_t i = 0; i < losses->cause_count; i++)
+		if (gap_cause_loses_data(losses->causes[i]))
+			count += losses->of[losses->causes[i]].gaps;
+	return count;
 }
 
 uint64_t losses_edge_gap_count(const struct losses *losses)

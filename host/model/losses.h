@@ -51,6 +51,9 @@ bool gap_cause_is_in_trace(enum gap_cause cause);
 /* Whether calls may follow it whose callers were entered in the part that is missing. */
 bool gap_cause_hides_callers(enum gap_cause cause);
 
+/* False for the causes that merely cut a call stack, and lose no call or cost. */
+bool gap_cause_loses_data(enum gap_cause cause);
+
 /* A place where something is missing. */
 struct gap {
 	enum gap_cause cause;

@@ -289,7 +289,7 @@ int stacks_task(struct core *core, uint64_t key, const char *name, const struct 
 int stacks_break(struct core *core)
 {
 	struct stacks *stacks = core->stacks;
-	int err = 0;
+	int err = SINK_CALL(stacks->events->sink, broken, core);
 
 	while (!err && core->interrupted.count)
 		err = stacks_resume(core);

@@ -116,6 +116,68 @@ static int play_crash(struct player *player, const char *unknown_function)
 			    &(struct point){ POINT_CRASH, player->core, .crash = crash });
 }
 
+static int64_t next_number(char **rest)
+{
+	return *rest ? strtoll(strsep(rest, ","), NULL, 10) : 0;
+}
+
+static const struct kernel_object *object_named(struct player *player, const char *name)
+{
+	enum object_kind kind = *name == 'q' ? OBJECT_QUEUE :
+				*name == 's' ? OBJECT_SEMAPHORE :
+					       OBJECT_MUTEX;
+	const struct kernel_object *object;
+
+	assert_int_equal(stacks_object(&player->pipeline.stacks, *name, kind, name, &object), 0);
+	return object;
+}
+
+static int play_kernel_event(struct player *player, char *rest)
+{
+	static const struct {
+		const char *verb;
+		enum kernel_event_kind kind;
+	} verbs[] = {
+		{ "create", KERNEL_TASK_CREATED }, { "ready", KERNEL_TASK_READY },
+		{ "delay", KERNEL_TASK_BLOCKED },  { "wait", KERNEL_TASK_BLOCKED },
+		{ "give", KERNEL_OBJECT_GIVEN },   { "take", KERNEL_OBJECT_TAKEN },
+		{ "fail", KERNEL_OBJECT_FAILED },  { "alloc", KERNEL_ALLOCATED },
+		{ "free", KERNEL_FREED },          { "sleep", KERNEL_SLEEP },
+		{ "value", KERNEL_VALUE },
+	};
+	const char *verb = strsep(&rest, "="), *name = strsep(&rest, ",");
+	size_t i = 0;
+
+	while (i + 1 < ARRAY_SIZE(verbs) && strcmp(verbs[i].verb, verb) != 0)
+		i++;
+	assert_string_equal(verbs[i].verb, verb);
+
+	struct kernel_event event = { .kind = verbs[i].kind };
+	int64_t number = next_number(&rest);
+
+	if (event.kind == KERNEL_TASK_BLOCKED) {
+		event.task = player->core->current;
+		event.wait = name ? WAIT_TO_TAKE : WAIT_DELAY;
+		event.object = name ? object_named(player, name) : NULL;
+	} else if (!name) {
+		assert_int_equal(event.kind, KERNEL_SLEEP);
+	} else if (event.kind == KERNEL_TASK_CREATED || event.kind == KERNEL_TASK_READY) {
+		assert_int_equal(stacks_task(player->core, *name, name, &event.task), 0);
+		event.priority = number;
+	} else if (event.kind == KERNEL_ALLOCATED) {
+		event.block = (struct heap_block){ number, next_number(&rest),
+						   function_named(player, name) };
+	} else if (event.kind == KERNEL_FREED) {
+		event.block.address = strtoul(name, NULL, 10);
+	} else if (event.kind == KERNEL_VALUE) {
+		event.value = (struct named_value){ name, number };
+	} else {
+		event.object = object_named(player, name);
+		event.level = number;
+	}
+	return stacks_kernel_event(player->core, event);
+}
+
 static int end_capture(struct player *player)
 {
 	int err = stacks_finish(&player->pipeline.stacks);
@@ -147,6 +209,8 @@ static int play_word(struct player *player, char *word)
 					  rest);
 	if (word[0] == '#')
 		return stacks_core(&player->pipeline.stacks, *rest - '0', &player->core);
+	if (word[0] == ':')
+		return play_kernel_event(player, word + 1);
 	if (word[0] == '\'')
 		return play_text(player, rest);
 	if (strchr(marks, word[0]))

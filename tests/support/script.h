@@ -8,6 +8,12 @@
  *   GAP    CRASH    NEXT (the next capture)
  *   ?(  a call whose entry was lost          CRASH=f  a crash that shows it to be f
  *
+ * Kernel events. An object's first letter gives its kind: queue, semaphore or mutex.
+ *
+ *   :create=TASK,PRIORITY   :ready=TASK   :delay   :wait=OBJECT   :sleep   :value=NAME,NUMBER
+ *   :give=OBJECT,LEVEL   :take=OBJECT,LEVEL   :fail=OBJECT   :alloc=CALLER,ADDRESS,SIZE
+ * :free=ADDRESS
+ *
  * A function is in the file /src/X/X.c, where X is the first letter of its name.
  */
 #pragma once

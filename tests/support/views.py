@@ -45,7 +45,8 @@ def timeline_events(*arguments):
     stacks, latest, spans = {}, {}, Counter()
     for event in events:
         thread, phase = (event["pid"], event["tid"]), event["ph"]
-        assert thread in named and phase in "BEXibeM" and event["cat"] and event["ts"] >= 0
+        assert (thread in named or phase == "C") and phase in "BEXibeMCsf"
+        assert event["cat"] and event["ts"] >= 0
         if phase in "BEX":
             assert event["ts"] >= latest.get(thread, 0) - 1e-6
             latest[thread] = event["ts"] + event.get("dur", 0)

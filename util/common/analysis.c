@@ -171,6 +171,23 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 	return err;
 }
 
+bool analysis_may_judge(const struct events *events, const char *option, bool allow_losses)
+{
+	uint64_t gaps = losses_data_gap_count(&events->losses);
+
+	if (gaps && gaps == losses_edge_gap_count(&events->losses)) {
+		diag_summary(&cli_diag, "%s judges only the part of the run that %s holds", option,
+			     events->capture);
+		return true;
+	}
+	if (gaps && !allow_losses)
+		diag_note(&cli_diag,
+			  "%s fails: %s has lost data in %" PRIu64
+			  " place%s; --allow-losses judges what is left",
+			  option, events->capture, gaps, plural(gaps));
+	return !gaps || allow_losses;
+}
+
 int analysis_profile(struct analysis_needs needs, int count, char **captures,
 		     analysis_show_fn *show)
 {

@@ -38,6 +38,12 @@ struct analysis_needs {
 int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 		 struct analysis_needs needs, int count, char **captures);
 
+/* A limit was exceeded. Distinct from the failures, 1 and 2, because a result was written. */
+#define EXIT_OVER_LIMIT 3
+
+/* Lost data could hide anything, so it fails the check that `option` asks for, with a note. */
+bool analysis_may_judge(const struct events *events, const char *option, bool allow_losses);
+
 typedef int analysis_show_fn(const struct profile *profile, const struct pipeline *pipeline);
 
 /* For a view of totals: adds the captures up, and calls show() with the result. */
@@ -51,6 +57,8 @@ extern const struct cli_option call_filter_options[], stage_filter_options[],
 #define FILTER_OPTION_GROUPS call_filter_options, stage_filter_options, instruction_filter_options
 
 extern struct selection filter_selection;
+
+cli_setter filter_set_time; /* struct window_edge */
 
 /* Fails if the options contradict each other. */
 int filter_options_check(void);

@@ -22,7 +22,7 @@ static const char *set_cpu(void *target, const char *value)
 	return cli_set_number(target, value);
 }
 
-static const char *set_time(void *target, const char *value)
+const char *filter_set_time(void *target, const char *value)
 {
 	static const struct {
 		const char *name;
@@ -69,9 +69,9 @@ const struct cli_option stage_filter_options[] = {
 };
 
 const struct cli_option instruction_filter_options[] = {
-	{ "from", 0, "TIME", "only from this time on, such as 2.5ms", set_time,
+	{ "from", 0, "TIME", "only from this time on, such as 2.5ms", filter_set_time,
 	  &filter_selection.from },
-	{ "to", 0, "TIME", "only up to this time", set_time, &filter_selection.to },
+	{ "to", 0, "TIME", "only up to this time", filter_set_time, &filter_selection.to },
 	{ "cpu", 0, "N", "only this core, counting from 0", set_cpu, &filter_selection.cpu },
 	{ 0 },
 };

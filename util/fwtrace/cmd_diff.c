@@ -1,8 +1,6 @@
 #include "common/analysis.h"
 #include "view/diff/diff.h"
 
-/* Distinct from the failures, 1 and 2, because a result was written. */
-#define EXIT_OVER_LIMIT    3
 #define REGRESSIONS_LISTED 10
 
 struct capture {
@@ -85,24 +83,12 @@ static int check_units(void)
 /* What is missing from either capture could hide any growth. */
 static bool can_be_judged(const struct events *events, const struct change *whole, int side)
 {
-	uint64_t gaps = losses_data_gap_count(&events->losses);
-
 	if (!whole->values[MEASURE_CALLS][side] && !whole->values[MEASURE_TOTAL][side]) {
 		diag_note(&cli_diag, "--fail-over fails: %s has nothing to compare",
 			  events->capture);
 		return false;
 	}
-	if (gaps && gaps == losses_edge_gap_count(&events->losses)) {
-		diag_summary(&cli_diag, "--fail-over judges only the part of the run that %s holds",
-			     events->capture);
-		return true;
-	}
-	if (gaps && !allow_losses)
-		diag_note(&cli_diag,
-			  "--fail-over fails: %s has lost data in %" PRIu64
-			  " place%s; --allow-losses judges what is left",
-			  events->capture, gaps, plural(gaps));
-	return !gaps || allow_losses;
+	return analysis_may_judge(events, "--fail-over", allow_losses);
 }
 
 static int check_limit(struct comparison *comparison)

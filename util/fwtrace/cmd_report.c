@@ -1,4 +1,5 @@
 #include "common/analysis.h"
+#include "view/schedule/views.h"
 #include "view/totals.h"
 
 static struct report_options report;
@@ -8,12 +9,16 @@ static bool csv, noisy;
 static const struct grouping {
 	const char *name;
 	bool by_file;
-	/* NULL if the rows come from the profile of functions. */
+	/* Both are NULL if the rows come from the profile of functions. */
 	struct event_sink (*breakdown)(struct breakdown *breakdown);
+	schedule_report_fn *of_schedule;
 } groupings[] = {
 	{ .name = "function" },
 	{ .name = "file", .by_file = true },
 	{ .name = "stage", .breakdown = breakdown_by_stage },
+	{ .name = "task", .of_schedule = task_report_write },
+	{ .name = "span", .of_schedule = span_report_write },
+	{ .name = "object", .of_schedule = object_report_write },
 };
 
 static const struct grouping *grouping = groupings;
@@ -40,12 +45,13 @@ static const char *set_grouping(void *target, const char *value)
 			return NULL;
 		}
 	}
-	return "function, file or stage";
+	return "function, file, stage, task, span or object";
 }
 
 static const struct cli_option options[] = {
 	{ "sort", 0, "KEY", "self (the default), total, calls or name", set_order, &report.order },
-	{ "by", 0, "function|file|stage", "what a row stands for", set_grouping, &grouping },
+	{ "by", 0, "function|file|stage|task|span|object", "what a row stands for", set_grouping,
+	  &grouping },
 	{ "top", 0, "N", "only the first N rows", cli_set_number, &report.most_rows },
 	{ "noisy", 0, NULL, "name the small hot functions, and the flag that excludes them",
 	  cli_set_flag, &noisy },
@@ -91,6 +97,30 @@ static int run_breakdown(int count, char **captures)
 	return err;
 }
 
+static int run_schedule(int count, char **captures)
+{
+	struct pipeline pipeline;
+	struct schedule schedule = { .events = &pipeline.events };
+	const struct event_sink sink = schedule_sink(&schedule);
+	struct output output;
+	int err = analysis_run(&pipeline, &sink,
+			       (struct analysis_needs){ .image_if_it_matches = true }, count,
+			       captures);
+
+	if (!err && !pipeline.events.unit)
+		err = fail_without_time(&pipeline.events, "this report");
+	if (!err)
+		err = result_open(&output);
+	if (!err) {
+		const struct schedule_view view = { output.file, &schedule, &filter_selection };
+
+		err = output_close(&output, grouping->of_schedule(&view, &report));
+	}
+	schedule_free(&schedule);
+	pipeline_free(&pipeline);
+	return err;
+}
+
 static int run(int count, char **captures)
 {
 	if (csv + output_json + noisy > 1)
@@ -98,6 +128,8 @@ static int run(int count, char **captures)
 				 "give only one of --csv, --json and --noisy");
 	report.format = csv ? REPORT_CSV : output_json ? REPORT_JSON : REPORT_TEXT;
 	report.by_file = grouping->by_file;
+	if (grouping->of_schedule && !noisy)
+		return run_schedule(count, captures);
 	if (grouping->breakdown && !noisy)
 		return run_breakdown(count, captures);
 	return analysis_profile((struct analysis_needs){ .image = noisy,

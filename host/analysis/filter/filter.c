@@ -52,9 +52,15 @@ static inline int match_callee(struct filter *filter, const struct function *fun
 	return match & ~(int)MATCH_SOURCE;
 }
 
-static bool is_in_other_stage(struct filter *filter)
+/* A view that follows the schedule has something to show of a task that makes no call. */
+static void note_track_passed(struct filter *filter, const struct track *track)
 {
-	return filter->source->stage && !match_stage(&filter->matcher, filter->source->stage);
+	const bool *has_patterns = filter->matcher.has_patterns;
+
+	if (filter->events.sink->broken && !has_patterns[PATTERN_FUNCTION] &&
+	    !has_patterns[PATTERN_HIDE] && !has_patterns[PATTERN_SOURCE] &&
+	    !match_track(&filter->matcher, track))
+		filter->passed_any = true;
 }
 
 static int on_enter(void *ctx, const struct stack_frame *frame)
@@ -120,10 +126,20 @@ static int on_switched(void *ctx, const struct core *original)
 	if (err)
 		return err;
 	window_follow_track(core);
-	return core->inside && selection_has_core(filter->selection, original) &&
-			       !is_in_other_stage(filter) ?
-		       SINK_CALL(filter->events.sink, switched, &core->core) :
-		       0;
+	if (!window_shows(filter, core))
+		return 0;
+	note_track_passed(filter, original->current);
+	return SINK_CALL(filter->events.sink, switched, &core->core);
+}
+
+static int on_broken(void *ctx, const struct core *original)
+{
+	struct filter *filter = ctx;
+	int err = window_sync_core(filter, original, SYNC_AT_RETURN);
+
+	if (err || !window_shows(filter, filter->latest))
+		return err;
+	return SINK_CALL(filter->events.sink, broken, &filter->latest->core);
 }
 
 /* A table of counts has no stacks, so only the caller and the callee can be matched. */
@@ -266,6 +282,8 @@ static int forward_point(struct filter *filter, const struct point *original)
 		point.text.unselected = !selects_text(filter, original->core);
 	if (unknown && !(filter_match_of(filter, unknown) & MATCH_KEPT))
 		point.crash.unknown_function = NULL;
+	if (point.kind == POINT_KERNEL || point.kind == POINT_MARK)
+		note_track_passed(filter, original->core->current);
 	if (point.kind == POINT_KERNEL && point.kernel.task) {
 		struct mirrored_track *task = mirror_track(&filter->mirror, point.kernel.task);
 
@@ -280,7 +298,7 @@ static int on_point(void *ctx, const struct point *point)
 {
 	struct filter *filter = ctx;
 
-	if (is_in_other_stage(filter))
+	if (filter_is_in_other_stage(filter))
 		return 0;
 	if (!point->core)
 		return !filter->has_window || (filter->latest && filter->latest->inside) ?
@@ -310,6 +328,7 @@ struct event_sink filter_sink(struct filter *filter)
 				    .enter = on_enter,
 				    .leave = on_leave,
 				    .switched = on_switched,
+				    .broken = filter->events.sink->broken ? on_broken : NULL,
 				    .executed = filter->events.sink->executed ? on_executed : NULL,
 				    .point = on_point,
 				    .totals_only = filter->events.sink->totals_only &&

@@ -34,8 +34,11 @@ static int cut_frames(struct track *track)
 /* Interrupts end before what they interrupted. */
 int window_close(struct filter *filter, struct mirrored_core *core)
 {
-	int err = cut_frames(core->core.current);
+	int err = window_shows(filter, core) ? SINK_CALL(filter->events.sink, broken, &core->core) :
+					       0;
 
+	if (!err)
+		err = cut_frames(core->core.current);
 	core->inside = false;
 	for (size_t i = core->core.interrupted.count; !err && i--;)
 		err = cut_frames(core->core.interrupted.items[i]);
@@ -70,7 +73,8 @@ int window_advance(struct filter *filter, struct mirrored_core *core, enum sync_
 
 	if (end - start != now - before)
 		spent = (uint64_t)((long double)spent * (end - start) / (now - before));
-	track->track.spent += spent;
+	if (likely(!filter_is_in_other_stage(filter)))
+		track->track.spent += spent;
 	core->core.now = core->origin + end;
 	return !err && over ? window_close(filter, core) : err;
 }

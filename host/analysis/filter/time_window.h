@@ -34,3 +34,16 @@ int window_open_frames(struct filter *filter, struct mirrored_core *core, size_t
 int window_close(struct filter *filter, struct mirrored_core *core);
 /* Call it when the core's current track has changed. */
 void window_follow_track(struct mirrored_core *core);
+
+static inline bool filter_is_in_other_stage(struct filter *filter)
+{
+	return filter->matcher.has_patterns[PATTERN_STAGE] && filter->source->stage &&
+	       !match_stage(&filter->matcher, filter->source->stage);
+}
+
+/* Whether the view is to see what the core does now. */
+static inline bool window_shows(struct filter *filter, const struct mirrored_core *core)
+{
+	return core->inside && selection_has_core(filter->selection, core->original) &&
+	       !filter_is_in_other_stage(filter);
+}

@@ -116,6 +116,7 @@ static int on_point(void *ctx, const struct point *point)
 PASS_ON(enter, const struct stack_frame *)
 PASS_ON(leave, const struct stack_frame *)
 PASS_ON(switched, const struct core *)
+PASS_ON(broken, const struct core *)
 PASS_ON(executed, const struct execution *)
 
 struct event_sink nesting_sink(struct nesting *nesting)
@@ -125,6 +126,7 @@ struct event_sink nesting_sink(struct nesting *nesting)
 				    .enter = pass_enter,
 				    .leave = pass_leave,
 				    .switched = pass_switched,
+				    .broken = pass_broken,
 				    .executed =
 					    nesting->events.sink->executed ? pass_executed : NULL,
 				    .point = on_point,

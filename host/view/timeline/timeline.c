@@ -3,6 +3,7 @@
 /* Viewers need thread IDs that are unique across processes, and differ from the process IDs. */
 #define FIRST_CORE_THREAD  10
 #define FIRST_TRACK_THREAD (FIRST_CORE_THREAD + CORES_MAX)
+#define FIRST_STATE_THREAD (FIRST_TRACK_THREAD + 2 * TRACKS_MAX)
 
 /* Tracer time below this is the normal cost of the hooks, and is not drawn. */
 #define PAUSE_LEAST_NS 200000
@@ -18,6 +19,7 @@ struct timeline_core {
 	const struct track *running; /* NULL before the first call, and after a gap */
 	uint64_t since, until;
 	uint64_t spent; /* by the running track, up to `until` */
+	bool is_broken; /* time that passes before its next event was not traced */
 };
 
 struct timeline_span {
@@ -107,6 +109,8 @@ static int note_running(struct timeline *timeline, const struct core *original, 
 
 	if (!core)
 		return ERR_MEMORY;
+	if (core->is_broken && core->until != original->now)
+		was_traced = core->is_broken = false;
 	if (was_traced && core->running) {
 		err = show_pause(timeline, core);
 		core->until = original->now;
@@ -169,7 +173,42 @@ static int add_untraced(struct timeline *timeline, const struct point *point)
 
 static int on_switched(void *ctx, const struct core *core)
 {
-	return note_running(ctx, core, true);
+	struct timeline *timeline = ctx;
+	int err = note_running(timeline, core, true);
+
+	if (err || !timeline->kernel.is_active)
+		return err;
+	return kernel_rows_switched(&timeline->kernel, core,
+				    thread_of_core(timeline, find_core(timeline, core)));
+}
+
+/* With kernel events, a task is known to run although it has no open call. */
+static int on_broken(void *ctx, const struct core *core)
+{
+	struct timeline *timeline = ctx;
+
+	if (!timeline->kernel.is_active)
+		return 0;
+
+	int err = note_running(timeline, core, true);
+
+	if (err)
+		return err;
+	find_core(timeline, core)->is_broken = true;
+	return kernel_rows_cut(&timeline->kernel, core);
+}
+
+static int add_kernel_event(struct timeline *timeline, const struct point *point)
+{
+	int err = note_running(timeline, point->core, true);
+
+	if (err)
+		return err;
+
+	struct timeline_core *core = find_core(timeline, point->core);
+
+	core->is_broken = false;
+	return kernel_rows_event(&timeline->kernel, point, thread_of_core(timeline, core));
 }
 
 static int open_frame_event(struct timeline *timeline, char phase, const struct stack_frame *frame)
@@ -182,7 +221,8 @@ static int open_frame_event(struct timeline *timeline, char phase, const struct 
 static int on_enter(void *ctx, const struct stack_frame *frame)
 {
 	struct timeline *timeline = ctx;
-	bool follows_gap = !frame->depth && frame->track->kind == TRACK_TASK;
+	bool follows_gap =
+		!timeline->kernel.is_active && !frame->depth && frame->track->kind == TRACK_TASK;
 	int err = timeline->out.events->unit ?
 			  note_running(timeline, frame->track->core, !follows_gap) :
 			  fail_without_time(timeline->out.events, "a timeline");
@@ -305,8 +345,10 @@ static int add_gap(struct timeline *timeline, const struct core *original, const
 	if (!timeline->out.events->unit)
 		return 0;
 
-	int err = core ? end_running_slice(timeline, core) : 0;
+	int err = core && gap_cause_loses_data(gap->cause) ? on_broken(timeline, original) : 0;
 
+	if (!err && core)
+		err = end_running_slice(timeline, core);
 	if (!err)
 		err = open_instant(timeline, original, "gap", "gap");
 	if (err)
@@ -346,6 +388,8 @@ static int on_point(void *ctx, const struct point *point)
 		return add_mark(ctx, point->core, &point->mark);
 	case POINT_UNTRACED:
 		return add_untraced(ctx, point);
+	case POINT_KERNEL:
+		return add_kernel_event(ctx, point);
 	case POINT_CRASH:
 		return add_crash(ctx, point);
 	default:
@@ -357,6 +401,7 @@ void timeline_init(struct timeline *timeline, FILE *file, const struct events *e
 {
 	*timeline = (struct timeline){ .out = { .json = { .file = file, .compact = true },
 						.events = events } };
+	kernel_rows_init(&timeline->kernel, &timeline->out, FIRST_STATE_THREAD);
 }
 
 struct event_sink timeline_sink(struct timeline *timeline)
@@ -366,6 +411,7 @@ struct event_sink timeline_sink(struct timeline *timeline)
 				    .enter = on_enter,
 				    .leave = on_leave,
 				    .switched = on_switched,
+				    .broken = on_broken,
 				    .point = on_point };
 }
 
@@ -416,6 +462,7 @@ int timeline_finish(struct timeline *timeline)
 	if (err)
 		return err;
 	write_row_names(timeline);
+	kernel_rows_write_names(&timeline->kernel);
 	trace_events_end(&timeline->out);
 	return 0;
 }
@@ -425,6 +472,7 @@ void timeline_free(struct timeline *timeline)
 	for (size_t i = 0; i < timeline->spans.count; i++)
 		free(timeline->spans.items[i].name);
 	free(timeline->spans.items);
+	kernel_rows_free(&timeline->kernel);
 	frame_data_free(&timeline->identified);
 	free(timeline->tracks.items);
 	free(timeline->cores.items);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/stacks.h"
+#include "view/timeline/kernel_rows.h"
 #include "view/timeline/trace_events.h"
 
 /* Further spans that are open at once become plain marks. */
@@ -9,6 +10,7 @@
 
 struct timeline {
 	struct trace_events out;
+	struct kernel_rows kernel;
 
 	/* The current run of a stage. It is written when it ends, if there is another stage. */
 	struct {

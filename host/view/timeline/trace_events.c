@@ -64,10 +64,12 @@ static void write_title(struct trace_events *out, bool of_group, struct thread t
 	trace_event_close(out);
 }
 
-static void write_group_title(struct trace_events *out, struct thread member)
+void trace_events_name_group(struct trace_events *out, struct thread member)
 {
 	static const char *const names[] = {
-		[GROUP_CORES] = "Cores", [GROUP_TASKS] = "Tasks", [GROUP_INTERRUPTS] = "Interrupts"
+		[GROUP_CORES] = "Cores",           [GROUP_TASKS] = "Tasks",
+		[GROUP_INTERRUPTS] = "Interrupts", [GROUP_STATES] = "Task states",
+		[GROUP_COUNTERS] = "Counters",
 	};
 	const char *unit = cost_unit_name(out->events->unit);
 	char name[64];
@@ -83,7 +85,7 @@ void trace_events_name_row(struct trace_events *out, struct thread thread, const
 			   size_t order)
 {
 	if (!(out->groups_named & 1u << thread.group))
-		write_group_title(out, thread);
+		trace_events_name_group(out, thread);
 	out->groups_named |= 1u << thread.group;
 	write_title(out, false, thread, name, order);
 }

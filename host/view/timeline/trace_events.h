@@ -9,6 +9,8 @@ enum group {
 	GROUP_CORES = 1,
 	GROUP_TASKS,
 	GROUP_INTERRUPTS,
+	GROUP_STATES,
+	GROUP_COUNTERS,
 };
 
 /* One row of the picture. */
@@ -39,7 +41,8 @@ struct json *trace_event_args(struct trace_events *out);
 /* Closes the event, and any object that is open in it. Returns 0 or ERR_IO. */
 int trace_event_close(struct trace_events *out);
 
-/* Viewers sort the rows of a group by `order`. */
+void trace_events_name_group(struct trace_events *out, struct thread member);
+/* Also names its group. Viewers sort the rows of a group by `order`. */
 void trace_events_name_row(struct trace_events *out, struct thread thread, const char *name,
 			   size_t order);
 void trace_events_end(struct trace_events *out);

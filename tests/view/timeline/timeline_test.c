@@ -38,6 +38,7 @@ static void expect(const char *script, const char *category, const char *expecte
 		append_value(file, line, "\"name\":\"", " ");
 		append_value(file, line, "\"ts\":", "@");
 		append_value(file, line, "\"dur\":", "+");
+		append_value(file, line, "\"value\":", "=");
 	}
 	fclose(file);
 	assert_string_equal(found, expected);
@@ -78,10 +79,27 @@ static void a_long_pause_is_shown_as_the_tracers(void **state)
 	       "B [tracer]@2.500, E [tracer]@3002.500");
 }
 
+static void tasks_have_states_and_wakers(void **state)
+{
+	const char *script =
+		"@a :value=x,-5 1 :wait=q @b :ready=b 2 :give=q,1 :ready=a 4 @a f( :take=q,0 8 ) :delay "
+		"@b 16 :ready=a :alloc=f,8,24 :sleep 32 GAP ~100 :free=8 64";
+
+	(void)state;
+	expect(script, "state",
+	       "X running@0+1, X waits for q@1+2, X running@1+6, X ready@3+4, X running@7+8, X ready@7+8, "
+	       "X delayed@15+16, X asleep@31+32, X ready@31+32, X running@15+48, X running@163+64");
+	expect(script, "wake", "s wakes@3, f wakes@7");
+	expect(script, "counter",
+	       "C x@0=-5, C q level@3=1, C q level@7=0, C heap bytes@31=24, C heap bytes@163=0");
+	expect(script, "running", "X a@0+1, X b@1+6, X a@7+8, X b@15+48, X b@163+64");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_core_shows_what_it_ran),
+		cmocka_unit_test(tasks_have_states_and_wakers),
 		cmocka_unit_test(a_task_that_moves_does_not_go_back_in_time),
 		cmocka_unit_test(spans_may_overlap_or_lack_an_end),
 		cmocka_unit_test(a_long_pause_is_shown_as_the_tracers),

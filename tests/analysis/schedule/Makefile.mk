@@ -1,0 +1,1 @@
+$(eval $(call unit-test,tests/analysis/schedule/schedule_test,tests/support/script.c))
