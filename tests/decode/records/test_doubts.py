@@ -31,12 +31,12 @@ def test_a_caller_that_is_no_call_site_makes_no_arc(text, step):
 @pytest.mark.parametrize("offset", [0, 0x07f00000])
 def test_a_damaged_hook_does_not_outvote_the_build_id(text, offset):
     clean, _ = arcs(text, text.console)
-    moved = re.sub(r"0x(0[0-9a-f]{7})", lambda found: f"0x{int(found[1], 16) + offset:08x}",
-                   text.console)
+    moved = re.sub(r"(?:(?<=0x)|(?<=hook=))0[0-9a-f]{7}",
+                   lambda found: f"{int(found[0], 16) + offset:08x}", text.console)
     moved = re.sub(r" sum=\w+", "", moved)
     assert arcs(text, moved) == (clean, "")
     for digit in 0x10, 0x200, 0x400000:
-        damaged = re.sub(r"(?<=hook=0x)\w+", lambda hook: f"{int(hook[0], 16) ^ digit:08x}",
+        damaged = re.sub(r"(?<=hook=)\w+", lambda hook: f"{int(hook[0], 16) ^ digit:08x}",
                          moved, count=1)
         found, notes = arcs(text, damaged)
         assert found == clean and "damaged hook=" in notes

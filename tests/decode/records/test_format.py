@@ -89,7 +89,9 @@ def test_a_missing_line_ends_only_the_calls_that_may_have_ended_in_it(kept, tota
 def test_line_numbers_and_the_count_of_calls_wrap():
     _, notes = report(ring_line(0xffff, (F, 0), (1,), calls=2**32 - 1),
                       ring_line(0, (F, 0), (1,), calls=0, time=1))
-    assert notes.count("\n") == 1 and "starts after the trace did" in notes
+    loss, cut_stacks = notes.splitlines()
+    assert "starts after the trace did" in loss and "more time" not in loss
+    assert "outer functions" in cut_stacks
 
 
 def test_what_a_later_release_may_add():
