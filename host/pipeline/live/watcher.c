@@ -224,9 +224,8 @@ int watcher_start(const struct recorder_options *options, const char *log_name,
 {
 	static const struct event_sink no_view;
 	struct watcher *watcher = malloc(sizeof(*watcher));
-	const struct pipeline_options settings = {
-		.capture = { .before_read = before_read, .ctx = watcher }
-	};
+	const struct pipeline_options settings = { .capture = { .before_read = before_read,
+								.ctx = watcher } };
 
 	if (!watcher)
 		return diag_no_memory(diag);

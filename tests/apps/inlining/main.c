@@ -1,6 +1,13 @@
 /* Inlined functions whose calls are known. The tests find lines by their text. */
 #define CELLS 12
 
+/* Keeps GCC from specialising a function for its callers. Only the linter is Clang. */
+#if __has_attribute(noipa)
+#define OPAQUE __attribute__((noipa))
+#else
+#define OPAQUE
+#endif
+
 struct cell {
 	struct cell *next;
 	int key;
@@ -44,7 +51,7 @@ static void unused(void)
 	out = -1;
 }
 
-__attribute__((noipa)) static void work(struct cell *list, int count)
+OPAQUE static void work(struct cell *list, int count)
 {
 	for (int i = 0; i < count; i++) {
 		struct cell *found = search(list, i);
@@ -60,13 +67,13 @@ __attribute__((noipa)) static void work(struct cell *list, int count)
 }
 
 /* One line that runs, while its only conditional branch does not. */
-__attribute__((noipa)) static void jump_over(void)
+OPAQUE static void jump_over(void)
 {
 	__asm__ volatile("b 1f; cbz x0, 1f; 1:");
 }
 
 /* The line table that GCC gives a statement whose code is on one of two paths. */
-__attribute__((noipa)) static void move_statement(void)
+OPAQUE static void move_statement(void)
 {
 	__asm__ volatile(".loc 1 1001 1 is_stmt 1; .loc 1 1002 1; nop; b 1f;"
 			 ".loc 1 1001 1; nop; .loc 1 1003 1; nop;"

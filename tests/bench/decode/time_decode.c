@@ -13,12 +13,12 @@
 #include "decode/coresight/capture_decode.h"
 
 struct run {
+	_Alignas(64) uint64_t instructions;
+	uint64_t code_bytes;
+	struct diag diag; /* keeps the counters' cache line apart from what the decoder reads */
 	const struct capture_buffer *buffer;
 	ARRAY(uint8_t) bytes;
 	unsigned long repeats, threads;
-	struct diag diag;
-	_Alignas(64) uint64_t instructions;
-	uint64_t code_bytes;
 };
 
 static int add_ranges(void *ctx, const struct trace_source *source,

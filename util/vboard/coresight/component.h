@@ -99,6 +99,7 @@ struct component_spec {
 	const struct component_type *type;
 	uint64_t base; /* 0 if it is not on the memory bus */
 	uint16_t part; /* the part number in PIDR */
+	bool has_no_lock;
 	uint32_t devarch, devid;
 	uint32_t ram_size;
 	const struct clock_gate *clock;
@@ -109,7 +110,6 @@ struct component_spec {
 		unsigned int port;
 	} outputs[OUTPUTS_MAX];
 	const char *listed_in; /* the name of the ROM table that lists it */
-	bool has_no_lock;
 	const struct clock_gate *out_of_reset;
 	const struct clock_gate *timestamps; /* the generator of a source's timestamps */
 	const char *trigger;                 /* the sink that a source's trigger is wired to */
