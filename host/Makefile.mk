@@ -9,7 +9,7 @@ SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
 
 LIB := $(BUILD)/lib/libfwtrace.a
 lib-srcs := $(sort $(wildcard host/*/*.c host/*/*/*.c host/*/*/*/*.c))
-lib-ldlibs := -pthread -lm -liberty -linih -ldw -lelf -lz -lcapstone -lserialport
+lib-ldlibs := -pthread -lm -liberty -linih -ldw -lelf -llz4 -lz -lcapstone -lserialport
 
 host-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 

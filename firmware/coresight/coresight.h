@@ -114,6 +114,20 @@ struct coresight_image {
 	uintptr_t load_offset; /* run-time addresses minus link-time addresses */
 };
 
+struct coresight_register {
+	const char *name; /* the host looks for the crash at the one called "pc" */
+	uintptr_t value;
+};
+
+/* For the description of a dump whose cause is a fault or a hang. All of it is optional. */
+struct coresight_fault {
+	const char *reason; /* a few words */
+	const struct coresight_register *registers;
+	size_t register_count; /* a retained dump has room for 6 */
+};
+
+struct coresight_compressor;
+
 /*
  * A session. Set `path`, `write` and any hooks and options that you need. All the other fields must
  * be zero at first, as they are in static storage.
@@ -129,18 +143,30 @@ struct coresight {
 	/* Cleans and invalidates caches that the core's own instructions do not reach. */
 	void (*flush_outer_cache)(void *ctx, uintptr_t start, size_t size);
 
+	/* Private. Called as a start is about to enable the source. */
+	void (*probed)(struct coresight *cs);
+
 	/* The drivers write these; anybody may read them. */
 	enum coresight_state state;
 	const struct coresight_unit *unit; /* the one last accessed */
 	struct coresight_failure failure;  /* the latest call's first failure */
 	struct coresight_capture capture;
 	uint32_t starts, dumps;
+	uintptr_t drain; /* not 0 while coresight_drain() writes a dump that the next can follow */
 	struct coresight_source source;
 
 	struct coresight_options options;
 	struct coresight_image image;
+	struct coresight_fault fault;
+	uint32_t baud; /* of the console. If not 0, a dump begins by saying how long it will take */
+	/* The host leaves out of profiles every interrupt whose handler calls this function. */
+	void (*poll)(void);
+	/* The value of `starts` after coresight_drain(). Zero it if a handler ran during that call.
+	 */
+	uint32_t drained_at;
 
 	/* Private. */
+	struct coresight_compressor *compressor;
 	struct coresight_selection active;
 	uint32_t saved[CORESIGHT_SAVED_MAX];
 	bool have_saved;
@@ -176,6 +202,7 @@ enum coresight_cause {
 	CORESIGHT_CAUSE_REQUEST,
 	CORESIGHT_CAUSE_EXIT,
 	CORESIGHT_CAUSE_FAULT,
+	CORESIGHT_CAUSE_HANG, /* from the interrupt handler of a watchdog or timer */
 };
 
 /* Each of these stops the trace, writes the buffer out as text and empties it. */
@@ -188,13 +215,22 @@ int coresight_dump_legacy(struct coresight *cs);
 int coresight_dump_retained(struct coresight *cs, enum coresight_cause cause, void *memory,
 			    size_t size);
 
+/*
+ * Dumps, and starts the trace again if it was running. Call it with interrupts masked: the host
+ * then carries call stacks over to the next dump, and leaves the call out of profiles.
+ */
+int coresight_drain(struct coresight *cs, fwtrace_write_fn *write, void *ctx);
+
+/* Says how long so many characters take at the session's `baud`, if that is set. */
+void coresight_print_duration(struct coresight *cs, size_t characters);
+
 /* Prints and forgets the dump that an earlier boot retained. False if there is none. */
 bool coresight_print_retained(struct coresight *cs, void *memory, size_t size);
 
 /* The first describes an error code. The second prints the session's `failure` as one line. */
 const char *coresight_strerror(int error);
 void coresight_print_failure(struct coresight *cs);
-/* An `announce` hook that prints on the console. */
+/* An `announce` hook that prints on the console. A start then also says when all is well. */
 void coresight_announce(struct coresight *cs, const char *what, uintptr_t address);
 
 struct coresight_component {

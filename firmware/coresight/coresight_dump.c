@@ -1,20 +1,22 @@
 /* The self-describing dump: docs/formats/dump.md. */
+#include "coresight_compress.h"
 #include "coresight_driver.h"
 #include "coresight_dump.h"
 #include "coresight_etm3.h"
 #include "coresight_text.h"
 
-#define WORD_MAX     72
-#define BUILD_ID_MAX 32
+#define WORD_MAX     52
+#define BUILD_ID_MAX 20
 
 struct description {
 	struct coresight *cs;
 	enum coresight_cause cause;
-	bool retained;
+	bool retained, compressed;
+	bool skips_lines;
 	size_t size;
 
 	struct fwtrace_frames writer;
-	char line[FWTRACE_FRAME_TEXT_MAX];
+	char line[CORESIGHT_DUMP_PAYLOAD_MAX];
 	size_t length;
 };
 
@@ -31,7 +33,10 @@ static size_t format(char *text, size_t size, const char *pattern, ...)
 static void end_line(struct description *d)
 {
 	coresight_feed_watchdog(d->cs);
-	fwtrace_frame_text(&d->writer, d->line, d->length);
+	if (d->skips_lines)
+		d->writer.number++;
+	else
+		fwtrace_frame_text(&d->writer, d->line, d->length);
 	d->length = 0;
 }
 
@@ -48,6 +53,9 @@ static void add(struct description *d, const char *pattern, ...)
 	size_t size = coresight_format(word, sizeof(word) - 1, pattern, arguments);
 	va_end(arguments);
 	word[size] = '\0';
+	for (size_t n = 0; n < size; n++)
+		if (word[n] == ' ')
+			word[n] = '_';
 
 	if (d->length + 1 + size > sizeof(d->line))
 		end_line(d);
@@ -59,7 +67,7 @@ static void add(struct description *d, const char *pattern, ...)
 
 static void describe_capture(struct description *d)
 {
-	static const char *const causes[] = { "request", "exit", "fault" };
+	static const char *const causes[] = { "request", "exit", "fault", "hang" };
 	const struct coresight_capture *capture = &d->cs->capture;
 
 	add(d, "size=%u", (uint32_t)d->size);
@@ -73,6 +81,30 @@ static void describe_capture(struct description *d)
 		add(d, "unflushed=1");
 	if (d->retained)
 		add(d, "retained=1");
+	if (d->compressed)
+		add(d, "compressed=lz4");
+}
+
+static void describe_joins(struct description *d)
+{
+	if (d->cs->drained_at && d->cs->drained_at == d->cs->starts)
+		add(d, "follows=1");
+	if (d->cs->drain)
+		add(d, "drain=%p", d->cs->drain);
+	if (d->cs->poll)
+		add(d, "poll=%p", (uintptr_t)d->cs->poll);
+}
+
+static void describe_fault(struct description *d)
+{
+	const struct coresight_fault *fault = &d->cs->fault;
+
+	if (d->cause != CORESIGHT_CAUSE_FAULT && d->cause != CORESIGHT_CAUSE_HANG)
+		return;
+	if (fault->reason)
+		add(d, "reason=%s", fault->reason);
+	for (size_t n = 0; n < fault->register_count; n++)
+		add(d, "reg.%s=%p", fault->registers[n].name, fault->registers[n].value);
 }
 
 static void describe_source(struct description *d)
@@ -94,7 +126,7 @@ static void describe_source(struct description *d)
 	add(d, "TRCTRACEIDR=%x", coresight_trace_id(d->cs));
 	add(d, "TRCDEVARCH=%x", source->architecture);
 	for (uint32_t n = 0; n < CORESIGHT_COUNT(source->id); n++)
-		if (n <= 2 || n >= 8)
+		if (n <= 2 || n == 8 || (n > 8 && source->id[n]))
 			add(d, "TRCIDR%u=%x", n, source->id[n]);
 }
 
@@ -127,11 +159,17 @@ static void describe(struct description *d, uint16_t copy)
 	d->writer.stream = CORESIGHT_DUMP_STREAM_DESCRIPTION;
 	d->writer.number = copy;
 	d->length = 0;
+	/* A second copy would be a quarter of a continuous trace, to save no more than a block. */
+	d->skips_lines = copy == CORESIGHT_DUMP_CLOSING_COPY && d->cs->drain && d->cs->poll &&
+			 d->size <= CORESIGHT_DUMP_BLOCK_BYTES;
 	describe_capture(d);
 	describe_source(d);
 	describe_image(d);
 	describe_selection(d);
+	describe_joins(d);
+	describe_fault(d);
 	add(d, "end");
+	d->skips_lines = false;
 	end_line(d);
 }
 
@@ -140,7 +178,6 @@ static void write_data(struct coresight *cs, struct fwtrace_frames *writer)
 	uint8_t bytes[CORESIGHT_DUMP_LINE_BYTES];
 
 	writer->stream = CORESIGHT_DUMP_STREAM_DATA;
-	writer->number = 0;
 	while (cs->state == CORESIGHT_STOPPED && cs->capture.size) {
 		size_t size = cs->capture.size < sizeof(bytes) ? cs->capture.size : sizeof(bytes);
 
@@ -173,13 +210,19 @@ int coresight_dump_write(struct coresight *cs, enum coresight_cause cause, bool 
 	d.cs = cs;
 	d.cause = cause;
 	d.retained = retained;
+	/* How much compressed trace would fit in retained memory cannot be told beforehand. */
+	d.compressed = cs->compressor && !retained;
 	d.size = cs->capture.size;
 	d.writer.write = write;
 	d.writer.ctx = ctx;
 
 	cs->dumps++;
 	describe(&d, CORESIGHT_DUMP_OPENING_COPY);
-	write_data(cs, &d.writer);
+	d.writer.number = 0;
+	if (d.compressed)
+		cs->compressor->write_data(cs, &d.writer);
+	else
+		write_data(cs, &d.writer);
 	describe(&d, CORESIGHT_DUMP_CLOSING_COPY);
 	coresight_discard(cs);
 	return cs->failure.error;
@@ -194,6 +237,8 @@ int coresight_dump_to(struct coresight *cs, enum coresight_cause cause, fwtrace_
 		return error;
 	if (!write)
 		return coresight_fail(cs, CORESIGHT_ERR_ARGUMENT, "nowhere to write the dump");
+	if (write == cs->write)
+		coresight_print_dump_duration(cs);
 	return coresight_dump_write(cs, cause, false, write, ctx);
 }
 

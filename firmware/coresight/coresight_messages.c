@@ -70,8 +70,17 @@ void coresight_print_failure(struct coresight *cs)
 	coresight_print(cs, "\n");
 }
 
+/* Tells a quiet firmware from one that hung while probing. Any later, it would be traced. */
+static void announce_success(struct coresight *cs)
+{
+	cs->probed = NULL;
+	if (!cs->failure.error)
+		coresight_print(cs, "coresight: all units answer; tracing\n");
+}
+
 void coresight_announce(struct coresight *cs, const char *what, uintptr_t address)
 {
+	cs->probed = announce_success;
 	coresight_print(cs, "coresight: probing ");
 	print_place(cs, what, address);
 	coresight_print(cs, "\n");

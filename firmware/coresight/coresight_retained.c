@@ -34,8 +34,8 @@ static size_t trace_that_fits(size_t capacity)
 {
 	size_t bytes = 0;
 
-	for (size_t used = 2 * CORESIGHT_DUMP_DESCRIPTION_SIZE + CORESIGHT_DUMP_LINE_SIZE;
-	     used <= capacity; used += CORESIGHT_DUMP_LINE_SIZE)
+	for (size_t used = 2 * CORESIGHT_DUMP_DESCRIPTION_SIZE + CORESIGHT_DUMP_DATA_LINE_SIZE;
+	     used <= capacity; used += CORESIGHT_DUMP_DATA_LINE_SIZE)
 		bytes += CORESIGHT_DUMP_LINE_BYTES;
 	return bytes;
 }

@@ -158,6 +158,8 @@ static void start_path(struct coresight *cs)
 	start_timestamps(cs);
 	start_unit(cs, &path->sink);
 	first_link = start_links(cs);
+	if (cs->probed)
+		cs->probed(cs);
 	if (!cs->failure.error && !start_unit(cs, &path->source)) {
 		if (!(cs->capture.flags & CORESIGHT_STOP_WHEN_FULL) || !path->sink.driver->armed)
 			return;
@@ -180,7 +182,6 @@ int coresight_start(struct coresight *cs)
 	coresight_begin(cs);
 	cs->state = CORESIGHT_BUSY;
 	cs->capture.flags = cs->options.flags;
-	cs->capture.filled = false;
 	if (!coresight_enable_clocks(cs) && !coresight_open(cs, &cs->path->source)) {
 		start_path(cs);
 		if (cs->failure.error)

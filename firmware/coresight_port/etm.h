@@ -23,6 +23,13 @@ int etm_dump(void);
 /* The same, once a running trace has filled `percent` of the buffer. Call it between jobs. */
 int etm_dump_when_full(unsigned int percent);
 
+/*
+ * For a watchdog's interrupt handler: stops the trace and dumps it as that of a hang. With
+ * CONFIG_TRACE_ETM_DUMP_ON_HANG the tick timer calls it, once etm_alive() is no longer called.
+ */
+int etm_dump_hang(void);
+void etm_alive(void);
+
 /* Gives the monitor a character from the console. */
 void etm_monitor_feed(char c);
 
@@ -47,6 +54,15 @@ FWTRACE_INLINE int etm_dump_when_full(unsigned int percent)
 {
 	(void)percent;
 	return 0;
+}
+
+FWTRACE_INLINE int etm_dump_hang(void)
+{
+	return 0;
+}
+
+FWTRACE_INLINE void etm_alive(void)
+{
 }
 
 FWTRACE_INLINE void etm_monitor_feed(char c)

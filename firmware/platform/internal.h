@@ -8,6 +8,16 @@
 
 extern irq_handler_fn *volatile platform_tick_handler;
 
+/* Whose turn it is at this interrupt of the tick timer. */
+#ifdef CONFIG_TICK_SHARED
+irq_handler_fn *platform_next_tick_handler(void);
+#else
+#define platform_next_tick_handler() platform_tick_handler
+#endif
+
+/* Cortex-M: what SysTick_Handler is unless the application defines it. */
+extern irq_handler_fn *const arch_default_systick_handler;
+
 /* Entered from the reset code, with a stack and with interrupts masked. */
 __attribute__((noreturn)) void platform_start(void);
 __attribute__((noreturn)) void platform_fault(const struct fault *fault);

@@ -5,6 +5,7 @@
 #include "platform/internal.h"
 
 irq_handler_fn *volatile platform_tick_handler;
+volatile unsigned int platform_irq_count;
 static irq_handler_fn *volatile handlers[CONFIG_IRQ_COUNT];
 
 bool irq_attach(unsigned int irq, irq_handler_fn *handler)
@@ -19,8 +20,10 @@ bool irq_attach(unsigned int irq, irq_handler_fn *handler)
 /* Inlined at every optimisation level, so that the caller of a handler is interrupt_root(). */
 PLATFORM_INLINE void dispatch(unsigned int irq, bool is_tick)
 {
-	irq_handler_fn *handler = is_tick ? platform_tick_handler : handlers[irq];
+	irq_handler_fn *handler = is_tick ? platform_next_tick_handler() : handlers[irq];
 
+	if (IS_ENABLED(CONFIG_TRACE_ETM))
+		platform_irq_count++;
 	if (is_tick)
 		tick_timer_acknowledge(&this_board.timer);
 	else if (!handler)

@@ -16,6 +16,9 @@ bool irq_attach(unsigned int irq, irq_handler_fn *handler);
 /* Calls the tick's handler and the attached ones, so it is their caller in a call graph. */
 void interrupt_root(void);
 
+/* With CONFIG_TRACE_ETM, how often that has run. */
+extern volatile unsigned int platform_irq_count;
+
 /*
  * An application may define these. On Cortex-M they are the vectors themselves. Elsewhere there is
  * only SVC_Handler(), an ordinary function. An exception with no handler is a fault.

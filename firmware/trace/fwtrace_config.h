@@ -132,6 +132,12 @@
 #define FWTRACE_RTT 0
 #endif
 
+/* With the tracer off, 1 builds fwtrace_rtt.c for other lines, such as a CoreSight dump's. */
+#ifndef FWTRACE_RTT_LINES_ONLY
+#define FWTRACE_RTT_LINES_ONLY 0
+#endif
+#define FWTRACE_RTT_WRITER ((FWTRACE_RING && FWTRACE_RTT) || FWTRACE_RTT_LINES_ONLY)
+
 #if !defined(FWTRACE_RTT_SIZE) && defined(CONFIG_TRACE_RTT_SIZE)
 #define FWTRACE_RTT_SIZE CONFIG_TRACE_RTT_SIZE
 #elif !defined(FWTRACE_RTT_SIZE)

@@ -357,8 +357,10 @@ void fwtrace_send_identity(const struct fwtrace_identity *identity, const char *
 void fwtrace_announce(const char *kind);
 
 /* Sends one line of text through the transport. */
-#if FWTRACE_RING && FWTRACE_RTT
+#if FWTRACE_RTT_WRITER
 void fwtrace_write(const char *bytes, size_t size);
+bool fwtrace_rtt_has_room(size_t size);
+bool fwtrace_rtt_wait_for_room(size_t size);
 #else
 #define fwtrace_write fwtrace_port_write
 #endif

@@ -250,8 +250,6 @@ bool fwtrace_send_unit(struct fwtrace_core *core, struct fwtrace_cursor *cursor,
 /* The most that one unit takes, and the two fwtrace_ready_fn of the transport. */
 #define FWTRACE_UNIT_MAX \
 	(FWTRACE_WIRE_BINARY_HEAD_SIZE + FWTRACE_BLOCK_SIZE + FWTRACE_WIRE_BINARY_TAIL_SIZE)
-bool fwtrace_rtt_has_room(size_t size);
-bool fwtrace_rtt_wait_for_room(size_t size);
 #define FWTRACE_READY_TO_DRAIN fwtrace_rtt_has_room
 #define FWTRACE_READY_TO_FLUSH fwtrace_rtt_wait_for_room
 #else

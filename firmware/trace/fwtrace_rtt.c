@@ -4,13 +4,17 @@
  */
 #include "fwtrace_internal.h"
 
-#if FWTRACE_RING && FWTRACE_RTT
+#if FWTRACE_RTT_WRITER
 
-#if FWTRACE_CORES > 1
+#if FWTRACE_RING && FWTRACE_CORES > 1
 #error "CONFIG_TRACE_RTT supports one core"
 #endif
-#if FWTRACE_RTT_SIZE < FWTRACE_UNIT_MAX + 4 || FWTRACE_RTT_SIZE % 4
+#if FWTRACE_RTT_SIZE < 536 || FWTRACE_RTT_SIZE % 4
 #error "CONFIG_TRACE_RTT_SIZE must be a multiple of 4, and at least 536"
+#endif
+
+#if FWTRACE_RING && FWTRACE_RTT_SIZE < FWTRACE_UNIT_MAX + 4
+#error "A unit must fit in the RTT buffer"
 #endif
 
 #define BUFFER_WORDS (FWTRACE_RTT_SIZE / 4)
@@ -192,6 +196,8 @@ FWTRACE_SKIP void fwtrace_write(const char *bytes, size_t size)
 	fwtrace_unmask(state);
 }
 
+#if FWTRACE_RING
+
 FWTRACE_SKIP bool fwtrace_send_unit(struct fwtrace_core *core, struct fwtrace_cursor *cursor,
 				    uint32_t end, bool last)
 {
@@ -239,5 +245,7 @@ FWTRACE_SKIP bool fwtrace_send_unit(struct fwtrace_core *core, struct fwtrace_cu
 	fwtrace_unmask(state);
 	return sent;
 }
+
+#endif
 
 #endif

@@ -299,9 +299,19 @@ enum fwtrace_wire_identity_word {
 
 /* The CoreSight dump: a description in E lines, the data in D lines, and the description again. */
 
-#define FWTRACE_WIRE_DUMP_VERSION 1
+#define FWTRACE_WIRE_DUMP_VERSION 2
+#define FWTRACE_WIRE_DUMP_COLUMNS 79
 /* The number of the first line in each copy of the description. */
 #define FWTRACE_WIRE_DUMP_OPENING_COPY 0x000
 #define FWTRACE_WIRE_DUMP_CLOSING_COPY 0x100
-/* Trace bytes in a D line: five formatter frames, so that a lost line leaves the rest aligned. */
-#define FWTRACE_WIRE_DUMP_LINE_BYTES 80
+/* Trace bytes in a D line: whole formatter frames, so that a lost line leaves the rest aligned. */
+#define FWTRACE_WIRE_DUMP_LINE_BYTES    48
+#define FWTRACE_WIRE_DUMP_V1_LINE_BYTES 80
+
+/* A compressed dump has blocks in place of D lines. */
+#define FWTRACE_WIRE_DUMP_STREAM_BLOCK     'Y' /* any line of a block but its last */
+#define FWTRACE_WIRE_DUMP_STREAM_BLOCK_END 'Z'
+#define FWTRACE_WIRE_DUMP_BLOCK_LINE_BYTES 50
+#define FWTRACE_WIRE_DUMP_BLOCK_BYTES      4096 /* the most of the buffer that one block covers */
+/* After the LZ4 data, little-endian: its size (2), and the block's length (2) and offset (4). */
+#define FWTRACE_WIRE_DUMP_TRAILER_SIZE 8

@@ -20,6 +20,40 @@ struct traced_core {
 	size_t dump_count;
 };
 
+#define DUMP_REGISTERS_MAX 16
+
+enum dump_crash {
+	DUMP_NO_CRASH,
+	DUMP_FAULT,
+	DUMP_HANG,
+};
+
+struct dump_register {
+	char name[16];
+	uint64_t value;
+};
+
+/* What our firmware's dump says about the run: docs/formats/dump.md. */
+struct dump_facts {
+	uint32_t number;      /* in its boot, from 1 */
+	bool follows;         /* nothing else ran between the dump before and this one's trace */
+	uint64_t drain, poll; /* run-time addresses of functions, or 0 */
+
+	enum dump_crash crash; /* what ended the trace */
+	char reason[64];       /* may be empty */
+	struct dump_register registers[DUMP_REGISTERS_MAX];
+	size_t register_count;
+};
+
+/* NULL if the dump does not give it. */
+static inline const struct dump_register *dump_facts_pc(const struct dump_facts *dump)
+{
+	for (size_t i = 0; i < dump->register_count; i++)
+		if (!strcmp(dump->registers[i].name, "pc"))
+			return &dump->registers[i];
+	return NULL;
+}
+
 /* A reader of captures zeroes the members that it does not know, except `size`. */
 struct capture_buffer {
 	/* With no sources, the user's options describe it. */
@@ -32,6 +66,7 @@ struct capture_buffer {
 
 	bool wrapped; /* older trace was overwritten */
 	bool filled;  /* tracing stopped because the buffer was full */
+	struct dump_facts dump;
 
 	/* The image that ran, and its load offset. */
 	struct build_id build_id;

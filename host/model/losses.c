@@ -39,6 +39,8 @@ static const struct {
 	[GAP_LOG_STARTS_LATE].text = "the log starts after the trace did",
 	[GAP_LOG_ENDS_EARLY].text = "the log ends before the firmware had sent all its records",
 	[GAP_RING_FULL].text = "the ring was full, and the firmware dropped events",
+	[GAP_BETWEEN_DUMPS].text =
+		"trace is lost between two dumps: the buffer wrapped before it was emptied, or a dump is missing",
 	[GAP_RING_WRAPPED].text = "the ring wrapped, and older events were overwritten",
 	[GAP_COUNT_TABLE_FULL].text =
 		"the firmware's table was full (raise CONFIG_TRACE_COUNT_ARCS)",

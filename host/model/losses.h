@@ -22,6 +22,9 @@ enum gap_cause {
 	GAP_STACK_TOO_DEEP,
 	GAP_STACK_RESTARTED,
 
+	/* Between the dumps of one run. */
+	GAP_BETWEEN_DUMPS,
+
 	/* In function records. */
 	GAP_RECORD_CUT_OFF,
 	GAP_RECORD_IN_DOUBT,

@@ -16,6 +16,7 @@ struct run {
 	struct trace_reader *execution;
 	struct flow_sink flow; /* the execution reader's, or an empty one that only counts */
 	bool has_both_sources;
+	bool awaits_data; /* a buffer has begun for the execution reader, and given no byte yet */
 
 	const struct capture_sink *observer; /* for pipeline_watch() */
 	bool has_failed;
@@ -131,10 +132,27 @@ static int on_buffer_begin(void *ctx, const struct capture_buffer *buffer)
 	if (!may_use(run, SOURCE_TRACE))
 		return 0;
 	run->flow = trace_reader_flow_sink(run->execution);
+	run->awaits_data = true;
 
 	int err = held_text_release(&run->records.text);
 
 	return err ? err : trace_reader_begin(run->execution, buffer);
+}
+
+static int on_buffer_data(void *ctx, const uint8_t *bytes, size_t size)
+{
+	(void)bytes;
+	(void)size;
+	((struct run *)ctx)->awaits_data = false;
+	return 0;
+}
+
+static int on_buffer_gap(void *ctx, uint64_t next_offset)
+{
+	struct run *run = ctx;
+
+	(void)next_offset;
+	return run->awaits_data ? trace_reader_lose_start(run->execution) : 0;
 }
 
 static int on_buffer_end(void *ctx)
@@ -272,6 +290,8 @@ static int decode(struct run *run, const char *path)
 									    on_console_item,
 					  .console_ctx = run,
 					  .begin = on_buffer_begin,
+					  .data = on_buffer_data,
+					  .gap = on_buffer_gap,
 					  .end = on_buffer_end,
 					  .ctx = run,
 					  .flow = &flow };

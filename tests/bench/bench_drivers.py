@@ -10,7 +10,8 @@ from support.measure import Figures
 BUDGETS = {"beagleboard": 4096, "zynq7000": 4096, "stm32h743": 4096,
            "zynqmp": 8192, "armv9-generic": 8192, "rp2350": 4096}
 # Whatever is not named here counts as a driver, the session and configurations included.
-EXTRAS = {"dump": ("dump", "read", "legacy", "retained", "frame", "wire"),
+EXTRAS = {"dump": ("dump", "read", "legacy", "retained", "frame", "wire", "compress", "drain",
+                   "duration"),
           "monitor": ("monitor", "command", "selftest", "info", "select"),
           "discovery": ("discover",),
           "messages": ("messages", "text")}

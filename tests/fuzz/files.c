@@ -60,7 +60,7 @@ void fuzz_checksummed(const uint8_t *bytes, size_t size)
 	const char *path = fuzz_file((uint8_t *)log, size);
 
 	fuzz_profile(path, &options, size / 4 & FUZZ_PLACES_TEXT);
-	if (memmem(log, size, "~D", 2))
+	if (memmem(log, size, "~D", 2) || memmem(log, size, "~Z", 2))
 		fuzz_list_packets(path, &options);
 	free(log);
 }

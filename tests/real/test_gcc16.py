@@ -13,7 +13,8 @@ from support.project import run
 def test_the_counts_reach_the_right_blocks(tmp_path):
     run("micromamba", "create", "-y", "-q", "-p", tmp_path / "gcc", "--override-channels",
         "-c", "conda-forge", "gcc=16", timeout=900)
-    firmware = run_app(tmp_path / "firmware", "profiled", "zynqmp", OPT="-O2", CONFIG_TRACE_ETM="y")
+    firmware = run_app(tmp_path / "firmware", "profiled", "zynqmp", OPT="-O2", CONFIG_TRACE_ETM="y",
+                       CONFIG_TRACE_ETM_BUFFER_SIZE="0x1000000")
     command = (tmp_path / "gcc/bin/gcc", "-O2", "-fauto-profile=profile.afdo", "-fdump-ipa-afdo",
                "-c", SUBJECT)
 

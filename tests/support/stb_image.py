@@ -12,6 +12,7 @@ def full_trace(directory):
     """The ELF file, and the ETR's buffer as a debugger would save it: printing it takes long."""
     buffer = directory / "etr.bin"
     firmware = run_app(directory, "stb-image", **WORKLOAD, CONFIG_TRACE_ETM_DUMP_AT_EXIT="n",
+                       CONFIG_TRACE_ETM_BUFFER_SIZE="0x1000000",
                        RUN_FLAGS=f"--save-buffer {buffer}")
     return firmware.elf, buffer
 

@@ -13,7 +13,7 @@ show() {
 }
 
 step "The console of the virtual board, which is a model and not silicon"
-awk '/^~D/ && ++lines > 3 { next }
+awk '/^~[DYZ]/ && ++lines > 3 { next }
 	/^~E0100/ && lines > 3 { print "... " lines - 3 " more lines of trace ..." }
 	{ print }' serial.log
 

@@ -7,7 +7,7 @@ installed-programs = $(addprefix $(BIN)/,fwtrace genprof log2dress etm2human) $(
 
 # The stable API. These headers may include only each other and libc.
 public-headers := host/pipeline/api/reader.h
-public-ldlibs := -ldw -lelf -linih -liberty -lz -lm -pthread
+public-ldlibs := -ldw -lelf -linih -liberty -llz4 -lz -lm -pthread
 PUBLIC_LIB := $(BUILD)/lib/public/libfwtrace.a
 
 # One object in which only fwtrace_* is visible, so internal names cannot clash with a user's.

@@ -31,7 +31,7 @@ Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-The fwtrace authors} <${DEBEMAIL:-fwtrace@localhost}>
 Installed-Size: $(du -sk "$tree/usr" | cut -f 1)
 Depends: ${libraries#shlibs:Depends=}, graphviz
-Recommends: binutils, fonts-dejavu-core, libdw-dev, libelf-dev, libiberty-dev, libinih-dev, zlib1g-dev
+Recommends: binutils, fonts-dejavu-core, libdw-dev, libelf-dev, libiberty-dev, libinih-dev, liblz4-dev, zlib1g-dev
 Suggests: bash-completion, gcc-arm-none-eabi, pkg-config, qemu-system-arm
 Section: devel
 Priority: optional

@@ -67,4 +67,11 @@ END(\name)
 	default_handler NMI_Handler, fault_entry
 	default_handler SVC_Handler, fault_entry
 	default_handler PendSV_Handler, fault_entry
+.Ldefault_systick_handler:
 	default_handler SysTick_Handler, interrupt_root
+
+	.section .rodata.arch_default_systick_handler, "a"
+	.balign	4
+	.global	arch_default_systick_handler
+arch_default_systick_handler:
+	.word	.Ldefault_systick_handler + 1	/* with the Thumb bit */

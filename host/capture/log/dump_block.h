@@ -1,12 +1,23 @@
-/* Turns the E and D lines of a console log into CoreSight buffers: docs/formats/dump.md. */
+/* Turns the dump lines of a console log into CoreSight buffers: docs/formats/dump.md. */
 #pragma once
 
 #include "capture/buffer.h"
 #include "capture/log/console.h"
 
+static inline bool is_compressed_stream(char stream)
+{
+	return stream == FWTRACE_WIRE_DUMP_STREAM_BLOCK ||
+	       stream == FWTRACE_WIRE_DUMP_STREAM_BLOCK_END;
+}
+
+static inline bool is_dump_data_stream(char stream)
+{
+	return stream == FWTRACE_WIRE_STREAM_DATA || is_compressed_stream(stream);
+}
+
 static inline bool is_dump_stream(char stream)
 {
-	return stream == FWTRACE_WIRE_STREAM_DESCRIPTION || stream == FWTRACE_WIRE_STREAM_DATA;
+	return stream == FWTRACE_WIRE_STREAM_DESCRIPTION || is_dump_data_stream(stream);
 }
 
 /* False for a damaged line, which adds nothing to a dump. */

@@ -1,6 +1,7 @@
 #include "capture/log/dump_description.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 #include "base/text.h"
 #include "base/util.h"
@@ -75,7 +76,7 @@ bool description_line_parse(const struct wire_line *wire, struct description_lin
 	line->last = size >= strlen(end) && !strcmp(line->text + size - strlen(end), end);
 	line->dump = 0;
 	return decimal_in_line(line->text, "V", &line->version) &&
-	       (line->version != FWTRACE_WIRE_DUMP_VERSION ||
+	       (!dump_version_is_known(line->version) ||
 		decimal_in_line(line->text, "DUMP", &line->dump));
 }
 
@@ -84,12 +85,14 @@ bool description_accepts(const struct description *description, const struct des
 	const char *known = description->lines[line->index];
 
 	return !description->started ||
-	       (description->dump == line->dump && (!*known || !strcmp(known, line->text)));
+	       (description->version == line->version && description->dump == line->dump &&
+		(!*known || !strcmp(known, line->text)));
 }
 
 void description_add(struct description *description, const struct description_line *line)
 {
 	description->started = true;
+	description->version = line->version;
 	description->dump = line->dump;
 	memcpy(description->lines[line->index], line->text, strlen(line->text) + 1);
 	if (line->last)
@@ -188,6 +191,55 @@ static void interpret_framing(const struct description *description, struct trac
 	trace->may_have_stop_mark = !find_text(description, "SINK", sink) || strcmp(sink, "trbe");
 }
 
+/* Without its Thumb bit. */
+static uint64_t function_address_or_zero(const struct description *description, const char *key)
+{
+	uint64_t value;
+
+	return find_number(description, key, 16, UINT64_MAX, &value) ? value & ~(uint64_t)1 : 0;
+}
+
+/* Words such as REG.PC=0X8000, in the order in which they come. */
+static void interpret_crash_registers(const char *line, struct dump_facts *dump)
+{
+	static const char start[] = " REG.";
+
+	while (dump->register_count < DUMP_REGISTERS_MAX && (line = strstr(line, start))) {
+		struct dump_register *reg = &dump->registers[dump->register_count];
+		const char *name = line + strlen(start);
+		size_t size = strcspn(name, "= ");
+		char key[VALUE_SIZE], text[VALUE_SIZE];
+
+		snprintf(key, sizeof(key), "REG.%.*s", (int)size, name);
+		if (size < sizeof(reg->name) && find_in_line(line + 1, key, text) &&
+		    text_to_number(text, 16, UINT64_MAX, &reg->value)) {
+			for (size_t n = 0; n < size; n++)
+				reg->name[n] = (char)tolower((unsigned char)name[n]);
+			dump->register_count++;
+		}
+		line = name;
+	}
+}
+
+static void interpret_facts(const struct description *description, struct dump_facts *dump)
+{
+	char text[VALUE_SIZE];
+
+	dump->number = description->started ? description->dump : 0;
+	dump->follows = decimal_or_zero(description, "FOLLOWS");
+	dump->drain = function_address_or_zero(description, "DRAIN");
+	dump->poll = function_address_or_zero(description, "POLL");
+	if (find_text(description, "CAUSE", text))
+		dump->crash = !strcmp(text, "fault") ? DUMP_FAULT :
+			      !strcmp(text, "hang")  ? DUMP_HANG :
+						       DUMP_NO_CRASH;
+	if (find_text(description, "REASON", text))
+		for (size_t n = 0; text[n] && n < sizeof(dump->reason) - 1; n++)
+			dump->reason[n] = (char)(text[n] == '_' ? ' ' : text[n]);
+	for (size_t n = 0; dump->crash && n < DESCRIPTION_LINES_MAX; n++)
+		interpret_crash_registers(description->lines[n], dump);
+}
+
 void description_interpret(const struct description *description, struct dump_info *info)
 {
 	struct capture_buffer *buffer = &info->buffer;
@@ -203,6 +255,7 @@ void description_interpret(const struct description *description, struct dump_in
 		buffer->trace.source_count = 1;
 		buffer->states_registers = true;
 	}
+	interpret_facts(description, &buffer->dump);
 	buffer->wrapped = decimal_or_zero(description, "WRAPPED");
 	buffer->filled = decimal_or_zero(description, "FILLED");
 	info->unflushed = decimal_or_zero(description, "UNFLUSHED");

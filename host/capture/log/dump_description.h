@@ -17,7 +17,7 @@ struct description_line {
 
 struct description {
 	bool started;
-	uint32_t dump;
+	uint32_t version, dump;
 	unsigned int line_count; /* 0 until the last line has been seen */
 	char lines[DESCRIPTION_LINES_MAX][CONSOLE_PAYLOAD_MAX + 1]; /* empty where missing */
 };
@@ -31,6 +31,11 @@ struct dump_info {
 	bool unflushed;
 	char missing_keys[256]; /* a list of the required keys that are absent, or "" */
 };
+
+static inline bool dump_version_is_known(uint32_t version)
+{
+	return version && version <= FWTRACE_WIRE_DUMP_VERSION;
+}
 
 /* False if the line lacks its version or, in a version that we know, its dump number. */
 bool description_line_parse(const struct wire_line *wire, struct description_line *line);

@@ -19,6 +19,7 @@
 #define SYSLOG_REPEATS "message repeated "
 
 #define DRIVER_PREFIX  "coresight: "
+#define DRIVER_STARTED DRIVER_PREFIX "all units answer"
 #define DRIVER_PROBING DRIVER_PREFIX "probing "
 
 struct log_reader {
@@ -237,6 +238,11 @@ static int finish(struct log_reader *log)
 	    (err = dump_reader_finish(log->blocks)))
 		return err;
 	log->dispatcher->info->unread_dump_line = dump_reader_unread_line(log->blocks);
+	if (!log->dispatcher->buffers_seen &&
+	    !strncmp(log->driver_message, DRIVER_STARTED, strlen(DRIVER_STARTED)))
+		dispatcher_hint(
+			log->dispatcher,
+			"the trace started, but was never dumped: call etm_dump(), or build with CONFIG_TRACE_ETM_CONTINUOUS=y");
 	if (log->driver_message[0] && !log->dispatcher->buffers_seen)
 		dispatcher_hint(
 			log->dispatcher,

@@ -276,6 +276,24 @@ int callstack_builder_event(struct callstack_builder *b, const struct trace_sour
 	return 0;
 }
 
+int callstack_builder_stop_at(struct callstack_builder *b, const struct address_map *images,
+			      uint64_t address)
+{
+	/* No real range has one byte, so this block is apart from those that ran. */
+	const struct instruction_range range = {
+		.start = address, .end = address + 1, .count = 1, .isa = ISA_A32
+	};
+	struct block *block;
+	int err = blocks_find(b->stack.blocks, images, &range, &block);
+
+	if (!err)
+		err = arrive(b, block);
+	return err || b->stack.transfer.through_veneer ?
+		       err :
+		       move_to(&b->stack, block, block->subranges,
+			       subrange_is_call(block->subranges, b->stack.instance));
+}
+
 int callstack_builder_flush(struct callstack_builder *b)
 {
 	return edge_counts_flush(&b->counts);

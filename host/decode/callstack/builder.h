@@ -24,6 +24,9 @@ int callstack_builder_long_range(struct callstack_builder *b, const struct addre
 /* Takes a FLOW_CONTEXT, a FLOW_EXCEPTION or a FLOW_EXCEPTION_RETURN. */
 int callstack_builder_event(struct callstack_builder *b, const struct trace_source *source,
 			    const struct flow_event *event);
+/* The core has come to the instruction at `address`, which does not complete. Flush first. */
+int callstack_builder_stop_at(struct callstack_builder *b, const struct address_map *images,
+			      uint64_t address);
 /* Passes on what the fast path has counted. The graph may then be cleared. */
 int callstack_builder_flush(struct callstack_builder *b);
 /* Flushes, and closes every frame. The blocks may then be forgotten. */

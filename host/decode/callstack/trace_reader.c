@@ -6,6 +6,7 @@
 #include "decode/callstack/builder.h"
 #include "decode/callstack/cost_queue.h"
 #include "decode/callstack/trace_clock.h"
+#include "decode/callstack/trace_crash.h"
 
 /* Damaged trace can start ranges anywhere. */
 #define BLOCKS_MAX 400000
@@ -15,6 +16,7 @@ struct source_state {
 	struct trace_reader *reader;
 	struct core_context context;
 	const struct address_map *images;
+	bool is_in_buffer;         /* the current one */
 	bool continues, in_window; /* for `continues` and `starts_window` in struct execution */
 
 	bool cost_comes_later; /* ranges wait in `queue` for a cycle count or a timestamp */
@@ -22,8 +24,11 @@ struct source_state {
 	bool clock_is_running;
 	struct core_clock clock;
 	bool was_measured, clock_moved; /* over instructions, between two counts or timestamps */
+	/* Flow goes through these three in turn. */
 	struct cost_queue queue;
+	struct tracer_filter filter;
 	struct callstack_builder builder;
+	size_t open_depth; /* of the stack that the last buffer left open */
 };
 
 struct trace_reader {
@@ -36,6 +41,11 @@ struct trace_reader {
 	struct trace_clock clock;
 	struct blocks blocks;
 	struct edge_graph *graph;
+
+	/* Of the last buffer. */
+	uint32_t dump_number;
+	struct build_id build_id;
+	uint64_t load_offset;
 };
 
 int trace_reader_new(struct stacks *stacks, const struct trace_reader_options *options,
@@ -66,6 +76,7 @@ void trace_reader_free(struct trace_reader *reader)
 	for (size_t id = 0; id < TRACE_ID_COUNT; id++) {
 		if (reader->sources[id]) {
 			cost_queue_free(&reader->sources[id]->queue);
+			tracer_filter_free(&reader->sources[id]->filter);
 			callstack_builder_free(&reader->sources[id]->builder);
 		}
 		free(reader->sources[id]);
@@ -97,22 +108,20 @@ static int forget_blocks(struct trace_reader *reader)
 	return err;
 }
 
-static int run_ranges(void *ctx, const struct trace_source *source,
-		      const struct instruction_range *ranges, size_t count)
+static int run_ranges(void *ctx, const struct instruction_range *ranges, size_t count,
+		      uint64_t extra_cost)
 {
 	struct source_state *state = ctx;
 	struct trace_reader *reader = state->reader;
 
 	if (!state->images)
-		state->images = capture_buffer_images(reader->buffer, source, &state->context);
+		state->images =
+			capture_buffer_images(reader->buffer, state->queue.source, &state->context);
 
-	const struct execution execution = { ranges,
-					     count,
-					     state->images,
-					     state->builder.stack.core,
-					     state->continues,
-					     !state->in_window,
-					     state->queue.extra_cost };
+	const struct execution execution = { ranges,           count,
+					     state->images,    state->builder.stack.core,
+					     state->continues, !state->in_window,
+					     extra_cost };
 	int err = SINK_CALL(reader->stacks->events->sink, executed, &execution);
 
 	state->continues = state->in_window = true;
@@ -128,10 +137,38 @@ static int run_ranges(void *ctx, const struct trace_source *source,
 	return err ? err : callstack_builder_ranges(&state->builder, state->images, ranges, count);
 }
 
-static int run_event(void *ctx, const struct trace_source *source, const struct flow_event *event)
+static void skip_range(void *ctx, const struct instruction_range *range, uint64_t extra_cost)
 {
 	struct source_state *state = ctx;
 
+	/* A profile of instructions has no clock that could go on meanwhile. */
+	if (!state->builder.stack.counts_instructions)
+		stacks_skip(state->builder.stack.core, range->cycles + extra_cost);
+}
+
+static int break_stacks(struct source_state *state)
+{
+	state->continues = state->in_window = false;
+	return callstack_builder_break(&state->builder);
+}
+
+/* The flow decoder has already entered the gap in its source's ledger of losses. */
+static int run_gap(struct source_state *state, enum gap_cause cause)
+{
+	struct trace_reader *reader = state->reader;
+	const struct point point = { POINT_GAP, state->builder.stack.core,
+				     .gap = { .cause = cause, .line = reader->buffer->line } };
+	int err = break_stacks(state);
+
+	return err ? err : events_point(reader->stacks->events, &point);
+}
+
+static int run_event(void *ctx, const struct flow_event *event)
+{
+	struct source_state *state = ctx;
+
+	if (flow_event_breaks(event))
+		return event->kind == FLOW_GAP ? run_gap(state, event->cause) : break_stacks(state);
 	if (event->kind == FLOW_CONTEXT) {
 		state->context = event->context;
 		state->images = NULL;
@@ -140,15 +177,29 @@ static int run_event(void *ctx, const struct trace_source *source, const struct 
 	} else {
 		return 0;
 	}
-	return callstack_builder_event(&state->builder, source, event);
+	return callstack_builder_event(&state->builder, state->queue.source, event);
 }
 
-static int break_source(struct source_state *state)
+static int filter_ranges(void *ctx, const struct trace_source *source,
+			 const struct instruction_range *ranges, size_t count)
 {
-	int err = cost_queue_flush_costless(&state->queue);
+	struct source_state *state = ctx;
 
-	state->continues = state->in_window = state->clock_is_running = false;
-	return err ? err : callstack_builder_break(&state->builder);
+	(void)source;
+	return tracer_filter_ranges(&state->filter, ranges, count, state->queue.extra_cost);
+}
+
+static int filter_event(void *ctx, const struct trace_source *source,
+			const struct flow_event *event)
+{
+	(void)source;
+	return tracer_filter_event(&((struct source_state *)ctx)->filter, event);
+}
+
+static int stop_clock(struct source_state *state)
+{
+	state->clock_is_running = false;
+	return cost_queue_flush_costless(&state->queue);
 }
 
 static int find_source(struct trace_reader *reader, const struct trace_source *source,
@@ -171,11 +222,15 @@ static int find_source(struct trace_reader *reader, const struct trace_source *s
 			return diag_no_memory(reader->stacks->events->diag);
 		core->keeps_its_tasks = true;
 		(*slot)->reader = reader;
-		(*slot)->queue.next = (struct flow_sink){ run_ranges, run_event, *slot };
+		(*slot)->queue.next = (struct flow_sink){ filter_ranges, filter_event, *slot };
+		(*slot)->filter.next =
+			(struct tracer_filter_sink){ run_ranges, run_event, skip_range, *slot };
+		tracer_filter_begin(&(*slot)->filter, &reader->buffer->dump, false);
 		callstack_builder_init(&(*slot)->builder, core, &reader->blocks,
 				       fast ? reader->graph : NULL);
 	}
 	(*slot)->queue.source = source;
+	(*slot)->is_in_buffer = true;
 	(*slot)->cost_comes_later = unit != UNIT_INSTRUCTIONS &&
 				    (unit != UNIT_CYCLES || source->protocol->cycles_come_later);
 	*found = *slot;
@@ -191,7 +246,7 @@ static int on_ranges(void *ctx, const struct trace_source *source,
 	if (err)
 		return err;
 	return state->cost_comes_later ? cost_queue_ranges(&state->queue, ranges, count) :
-					 run_ranges(state, source, ranges, count);
+					 filter_ranges(state, source, ranges, count);
 }
 
 /* The first cycle count or timestamp after a break includes time that was not traced. */
@@ -215,17 +270,6 @@ static int take_timestamp(struct source_state *state, uint64_t ticks)
 			    trace_clock_advance(&state->reader->clock, &state->clock, ticks));
 }
 
-/* The flow decoder has already entered the gap in its source's ledger of losses. */
-static int on_gap(struct source_state *state, enum gap_cause cause)
-{
-	struct trace_reader *reader = state->reader;
-	const struct point point = { POINT_GAP, state->builder.stack.core,
-				     .gap = { .cause = cause, .line = reader->buffer->line } };
-	int err = break_source(state);
-
-	return err ? err : events_point(reader->stacks->events, &point);
-}
-
 static int on_event(void *ctx, const struct trace_source *source, const struct flow_event *event)
 {
 	struct trace_reader *reader = ctx;
@@ -235,6 +279,10 @@ static int on_event(void *ctx, const struct trace_source *source, const struct f
 
 	if (err)
 		return err;
+	if (flow_event_breaks(event)) {
+		err = stop_clock(state);
+		return err ? err : filter_event(state, source, event);
+	}
 	switch (event->kind) {
 	case FLOW_CYCLES:
 		return unit == UNIT_CYCLES ? take_elapsed(state, event->value) : 0;
@@ -242,15 +290,9 @@ static int on_event(void *ctx, const struct trace_source *source, const struct f
 		return unit == UNIT_TICKS || unit == UNIT_NANOSECONDS ?
 			       take_timestamp(state, event->value) :
 			       0;
-	case FLOW_GAP:
-		return on_gap(state, event->cause);
-	case FLOW_TRACE_ON:
-	case FLOW_UNKNOWN_PATH:
-	case FLOW_TRANSACTION_FAIL:
-		return break_source(state);
 	default:
 		return state->cost_comes_later ? cost_queue_event(&state->queue, event) :
-						 run_event(state, source, event);
+						 filter_event(state, source, event);
 	}
 }
 
@@ -289,12 +331,57 @@ static int choose_unit(struct trace_reader *reader, const struct trace_buffer *t
 					       unit);
 }
 
+/* Whether the firmware says that nothing ran between the last buffer and this one. */
+static bool follows_last_buffer(const struct trace_reader *reader)
+{
+	const struct capture_buffer *buffer = reader->buffer;
+
+	return buffer->dump.follows && !buffer->wrapped &&
+	       buffer->dump.number == reader->dump_number + 1 &&
+	       buffer->load_offset == reader->load_offset &&
+	       buffer->build_id.size == reader->build_id.size &&
+	       !memcmp(buffer->build_id.bytes, reader->build_id.bytes, buffer->build_id.size);
+}
+
+/* Keeps the stacks that the last buffer left open if this one goes on from there. */
+static int join_buffers(struct trace_reader *reader)
+{
+	const struct capture_buffer *buffer = reader->buffer;
+	bool follows = follows_last_buffer(reader), has_joined = false;
+	int err = 0;
+
+	for (size_t id = 0; id < TRACE_ID_COUNT; id++) {
+		struct source_state *state = reader->sources[id];
+
+		/* A boot notice between the two has closed the stack. */
+		bool joins = state && follows && tracer_filter_can_continue(&state->filter) &&
+			     thread_stack_depth(&state->builder.stack) == state->open_depth;
+
+		if (state)
+			tracer_filter_begin(&state->filter, &buffer->dump, joins);
+		if (state && !joins && !err)
+			err = break_stacks(state);
+		has_joined |= joins;
+	}
+	if (!err && !has_joined)
+		err = forget_blocks(reader);
+	if (!err && buffer->dump.follows && !follows && reader->dump_number)
+		err = events_gap(reader->stacks->events, NULL,
+				 (struct gap){ GAP_BETWEEN_DUMPS, buffer->line, 0 });
+	reader->dump_number = buffer->dump.number;
+	reader->build_id = buffer->build_id;
+	reader->load_offset = buffer->load_offset;
+	return err;
+}
+
 int trace_reader_begin(struct trace_reader *reader, const struct capture_buffer *buffer)
 {
 	int err = choose_unit(reader, &buffer->trace);
 	struct source_state *state;
 
 	reader->buffer = buffer;
+	if (!err)
+		err = join_buffers(reader);
 	/* Cores are numbered as the capture lists them, whichever runs first. */
 	for (size_t i = 0; !err && i < buffer->trace.source_count; i++) {
 		const struct trace_source *source = &buffer->trace.sources[i];
@@ -305,7 +392,7 @@ int trace_reader_begin(struct trace_reader *reader, const struct capture_buffer 
 	return err;
 }
 
-int trace_reader_end(struct trace_reader *reader)
+int trace_reader_lose_start(struct trace_reader *reader)
 {
 	int err = 0;
 
@@ -313,12 +400,48 @@ int trace_reader_end(struct trace_reader *reader)
 		struct source_state *state = reader->sources[id];
 
 		if (state) {
-			err = break_source(state);
-			state->images = NULL;
-			state->context = (struct core_context){ 0 };
+			tracer_filter_begin(&state->filter, &reader->buffer->dump, false);
+			err = break_stacks(state);
 		}
 	}
-	return err ? err : forget_blocks(reader);
+	return err;
+}
+
+static int end_source(struct source_state *state)
+{
+	const struct capture_buffer *buffer = state->reader->buffer;
+	const struct trace_source *source = buffer->trace.sources;
+	struct crash_site site;
+	int err = stop_clock(state);
+
+	if (!err)
+		err = tracer_filter_end(&state->filter, &site);
+	/* A dump has one source, and earlier dumps may have had others. */
+	if (!err && buffer->dump.crash && state->is_in_buffer)
+		err = trace_crash_report(&state->builder, source, buffer->images, &buffer->dump,
+					 &site);
+	state->is_in_buffer = false;
+	state->images = NULL;
+	state->context = (struct core_context){ 0 };
+	if (err)
+		return err;
+	if (!buffer->dump.drain || !tracer_filter_can_continue(&state->filter)) {
+		tracer_filter_begin(&state->filter, &buffer->dump, false);
+		return break_stacks(state);
+	}
+	err = callstack_builder_flush(&state->builder);
+	state->open_depth = thread_stack_depth(&state->builder.stack);
+	return err;
+}
+
+int trace_reader_end(struct trace_reader *reader)
+{
+	int err = 0;
+
+	for (size_t id = 0; !err && id < TRACE_ID_COUNT; id++)
+		if (reader->sources[id])
+			err = end_source(reader->sources[id]);
+	return err;
 }
 
 void trace_reader_write_notes(const struct trace_reader *reader)

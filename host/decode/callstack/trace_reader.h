@@ -20,9 +20,12 @@ int trace_reader_new(struct stacks *stacks, const struct trace_reader_options *o
 		     struct trace_reader **reader);
 void trace_reader_free(struct trace_reader *reader);
 
-/* For each buffer: begin, then the decoder's flow into the sink, then end. */
+/* For each buffer: begin, then the decoder's flow into the sink, then end. Stacks stay open where
+ * the next buffer may continue them: call stacks_finish() after the last. */
 int trace_reader_begin(struct trace_reader *reader, const struct capture_buffer *buffer);
 struct flow_sink trace_reader_flow_sink(struct trace_reader *reader);
+/* The buffer's first bytes are missing. Decoders report only gaps that come after some trace. */
+int trace_reader_lose_start(struct trace_reader *reader);
 int trace_reader_end(struct trace_reader *reader);
 
 /* Says how many instructions no cycle count or timestamp covered. See also `notes_fast_path`. */

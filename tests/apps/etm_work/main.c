@@ -160,6 +160,12 @@ static void do_relocated(unsigned int offset)
 	etm_session.image.load_offset = offset;
 }
 
+static void do_uncompressed(unsigned int unused)
+{
+	(void)unused;
+	etm_session.compressor = NULL;
+}
+
 static void do_buffer(unsigned int size)
 {
 	static struct coresight_path path;
@@ -184,11 +190,14 @@ static const struct {
 	const char *name;
 	void (*run)(unsigned int number);
 } commands[] = {
-	{ "work", do_work },           { "trace", do_trace },       { "tick", do_tick },
-	{ "stream", do_stream },       { "spin", do_spin },         { "crash", do_crash },
-	{ "retain", do_retain },       { "recall", do_recall },     { "callback", do_callback },
-	{ "late", do_late },           { "buffer", do_buffer },     { "quit", do_quit },
-	{ "relocated", do_relocated }, { "as_linux", do_as_linux }, { "clear", do_clear },
+	{ "work", do_work },           { "trace", do_trace },
+	{ "tick", do_tick },           { "stream", do_stream },
+	{ "spin", do_spin },           { "crash", do_crash },
+	{ "retain", do_retain },       { "recall", do_recall },
+	{ "callback", do_callback },   { "late", do_late },
+	{ "buffer", do_buffer },       { "quit", do_quit },
+	{ "relocated", do_relocated }, { "as_linux", do_as_linux },
+	{ "clear", do_clear },         { "uncompressed", do_uncompressed },
 };
 
 static void obey(const char *line)

@@ -270,12 +270,12 @@ static void line_numbers_wrap(void **state)
 static void a_later_version_is_skipped_by_name(void **state)
 {
 	(void)state;
-	put_line(OPENING, "v=2 anything");
+	put_line(OPENING, "v=3 anything");
 	put_data(0, 160);
 	put_dump(1, 80);
 	assert_string_equal(read_log(), "sources=1 +80 end=80 ");
-	assert_string_equal(notes,
-			    "log:1: skipped a dump of version 2: this program reads version 1\n");
+	assert_string_equal(
+		notes, "log:1: skipped a dump of version 3: this program reads up to version 2\n");
 }
 
 int main(void)

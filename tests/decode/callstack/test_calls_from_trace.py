@@ -47,7 +47,7 @@ def test_graph_equals_that_of_function_records(tmp_path, board):
     assert {arc: count for arc, count in arcs.items() if arc[1] in instrumented} == expected
 
     dressed = run("log2dress", "-f", "-e", traced.elf, traced.log).stdout
-    assert dressed.count(" calls countdown at ") == 6 and "~D" not in dressed
+    assert dressed.count(" calls countdown at ") == 6 and "~Z" not in dressed
     run("genprof", "-e", traced.elf, traced.log, cwd=tmp_path)
     assert gprof_arcs(traced.elf, tmp_path / "gmon.out")["main", "dispatch"] == 3
 

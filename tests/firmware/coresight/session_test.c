@@ -217,7 +217,7 @@ static void an_incomplete_formatter_frame_is_dropped(void **state)
 
 static void a_line_with_a_bad_word_is_left_out(void **state)
 {
-	const uint32_t words[60] = { [25] = 0xffffffff };
+	const uint32_t words[60] = { [15] = 0xffffffff };
 
 	(void)state;
 	coresight_start(cs);

@@ -74,7 +74,8 @@ def test_the_return_stack_of_the_m7(trace):
 def test_stop_when_full_keeps_the_start(trace, board):
     result = trace(board, 200, SMALL_BUFFER, "trace_option stop_when_full 1")
     decoded, traced = result.decoded(), result.stretches[-1].traced
-    assert int(re.search(r"size=(\d+) .*wrapped=0.* filled=1", result.console)[1]) >= 3840
+    assert int(re.search(r"size=(\d+) .*wrapped=0", result.console)[1]) >= 3840
+    assert " filled=1" in result.console
     assert 5000 < len(decoded) < len(traced)
     assert_same(decoded, traced[:len(decoded)])
     # The app's own code comes after no more than a little of the driver's.

@@ -8,7 +8,8 @@ from support.project import ROOT, run
 
 DRIVERS = ROOT / "firmware" / "coresight"
 FLAGS = ["-ffreestanding", "-Wall", "-Wextra", "-Werror", f"-I{ROOT}/firmware/trace"]
-PUBLIC_HEADERS = ["coresight.h", "coresight_config.h", "coresight_monitor.h", "coresight_path.h"]
+PUBLIC_HEADERS = ["coresight.h", "coresight_compress.h",
+                  "coresight_config.h", "coresight_monitor.h", "coresight_path.h"]
 
 
 @pytest.mark.parametrize("compiler", [
@@ -69,19 +70,18 @@ def test_a_cmake_project_names_its_chip_and_links_only_that_chip(tmp_path):
     run("cmake", "--build", tmp_path / "build")
     symbols = run("nm", "-j", tmp_path / "build/image").stdout.split()
     assert {"coresight_nrf9160_links", "coresight_etb10", "fwtrace_frame_text"} <= set(symbols)
-    assert not {"coresight_stm32h7_links", "coresight_etf"} & set(symbols)
+    assert not {"coresight_stm32h7_links", "coresight_etf", "coresight_compress"} & set(symbols)
 
 
 def test_the_constants_that_the_drivers_repeat_equal_those_of_the_wire_header(tmp_path):
     pairs = {
         "FWTRACE_FRAME_TEXT_MAX": "PAYLOAD_MAX",
-        "CORESIGHT_DUMP_LINE_SIZE":
-            "HEAD_SIZE + FWTRACE_WIRE_PAYLOAD_MAX + FWTRACE_WIRE_TAIL_SIZE + 1",
         **{f"FWTRACE_FRAME_{name}": name for name in
            ["HEAD_SIZE", "TAIL_SIZE", "CHECKSUM_START", "FIRST_DIGIT", "BINARY_MAX"]},
         **{f"CORESIGHT_DUMP_{name}": name for name in ["STREAM_DESCRIPTION", "STREAM_DATA"]},
         **{f"CORESIGHT_DUMP_{name}": f"DUMP_{name}" for name in
-           ["VERSION", "OPENING_COPY", "CLOSING_COPY", "LINE_BYTES"]},
+           ["VERSION", "OPENING_COPY", "CLOSING_COPY", "LINE_BYTES", "COLUMNS", "STREAM_BLOCK",
+            "STREAM_BLOCK_END", "BLOCK_LINE_BYTES", "BLOCK_BYTES"]},
     }
     (tmp_path / "compare.c").write_text(
         '#include "fwtrace_wire.h"\n#include "coresight_dump.h"\n'

@@ -53,10 +53,10 @@ def test_retained_memory_keeps_the_newest_trace(on_board, board):
     assert_same(decoded, result.stretches[-1].traced[-len(decoded):])
 
 
-@pytest.fixture
-def long_dump(on_board):
+@pytest.fixture(params=[[], ["uncompressed"]], ids=["compressed", "uncompressed"])
+def long_dump(on_board, request):
     """16 KiB that did not wrap, with a sync point every 4 KiB."""
-    result = on_board("zynqmp", ["work 450"])
+    result = on_board("zynqmp", ["work 450", *request.param])
     result.lines = result.console.splitlines()
     result.clean = result.stretches[0].traced
     return result
@@ -76,12 +76,15 @@ def garble(lines, *starts):
 
 def test_a_damaged_line_costs_only_the_trace_up_to_the_next_sync(long_dump):
     clean = long_dump.clean
-    decoded, notes = decode_lines(long_dump, garble(long_dump.lines, "~D0040"))
+    # The second block of 4 KiB, or a line as far in. A block's loss may take a sync point with it.
+    ends = [n for n, line in enumerate(long_dump.lines) if line.startswith("~Z")]
+    damaged, most = (long_dump.lines[ends[0] + 3][:6], 2 * 4500) if ends else ("~D0055", 4500)
+    decoded, notes = decode_lines(long_dump, garble(long_dump.lines, damaged))
     head = next(n for n, pair in enumerate(zip(decoded, clean)) if pair[0] != pair[1])
     assert_same(decoded[head:], clean[head - len(decoded):])
     size = int(re.search(r"size=(\d+)", long_dump.console)[1])
-    assert head / len(clean) == pytest.approx(0x40 * 80 / size, abs=0.02)
-    assert 0 < 1 - len(decoded) / len(clean) < 4500 / size
+    assert head / len(clean) == pytest.approx(4096 / size, abs=0.02)
+    assert 0 < 1 - len(decoded) / len(clean) < most / size
     assert "1 line of the dump damaged" in notes
 
 
@@ -90,13 +93,41 @@ def test_a_damaged_description_is_survived_or_named(long_dump):
     assert_same(decoded, long_dump.clean)
     assert notes == ""
 
-    lines = garble(long_dump.lines, "~E0001", "~E0101")
+    lines = garble(long_dump.lines, "~E0002", "~E0102")
     decoded, notes = decode_lines(long_dump, lines, "--core", "cortex-a53")
     assert_same(decoded, long_dump.clean)
     assert "description is damaged: it lacks TRCCONFIGR" in notes
     refusal = run("fwtrace", "flow", "-e", long_dump.elf, long_dump.directory / "changed.log",
                   status=1)
     assert "lacks TRCCONFIGR" in refusal.stderr and refusal.stdout == ""
+
+
+def test_a_dump_with_no_description_is_read_with_options(long_dump):
+    lines = [line for line in long_dump.lines if not line.startswith("~E")]
+    assert_same(decode_lines(long_dump, lines, "--core", "cortex-a53")[0], long_dump.clean)
+
+
+def test_frames_can_be_listed(long_dump):
+    listing = run("fwtrace", "packets", "--frames", long_dump.log).stdout
+    assert listing.count("\n") > int(re.search(r"size=(\d+)", long_dump.console)[1]) // 16
+
+
+def test_a_dump_says_how_long_it_takes(long_dump):
+    said, dump = re.search(r"sending takes (.*)\n((?:~.*\n)+)", long_dump.console).groups()
+    estimate, *most = map(float, re.findall(r"([\d.]+) s", said))
+    seconds = len(dump) * 10 / 115200
+    assert said.endswith("at 115200 baud") and max(map(len, dump.splitlines())) <= 79
+    assert estimate == pytest.approx(seconds, rel=0.7 if most else 0.1)
+    assert all(seconds < limit for limit in most)
+
+
+def test_a_healthy_start_is_not_taken_for_a_hung_bus(image, tmp_path):
+    log = tmp_path / "serial.log"
+    log.write_text(run("fwtrace-vboard", "--board", "stm32h743", "--limit", 100_000, "--input", "",
+                       image("stm32h743"), status=124).stdout)
+    message = run("fwtrace", "report", "-e", image("stm32h743"), log, status=1).stderr
+    assert log.read_text().endswith("all units answer; tracing\n")
+    assert "never dumped" in message and "hung" not in message
 
 
 def test_a_log_as_a_terminal_saves_it(long_dump):

@@ -66,7 +66,7 @@ def test_the_next_boot_prints_a_crash_in_a_range(tmp_path):
                         CONFIG_TRACE_ETM_RANGE_START="__start_watched",
                         CONFIG_TRACE_ETM_RANGE_END="__stop_watched")
     first_boot, second_boot = result.console.split("kept for the next boot")
-    assert "~" not in first_boot and "cause=fault retained=1" in second_boot
+    assert "~" not in first_boot and "cause=fault" in second_boot and "retained=1" in second_boot
     decoded = decode(result.elf, result.log)
     assert_same(decoded, result.stretches[0].traced)
     assert len(decoded) > 20
