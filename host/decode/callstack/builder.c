@@ -9,12 +9,14 @@ void callstack_builder_init(struct callstack_builder *b, struct core *core, stru
 			   .counts_instructions = core->stacks->events->unit == UNIT_INSTRUCTIONS },
 		.counts = { .graph = graph, .stack = &b->stack },
 		.switches.stack = &b->stack,
+		.lookahead.switches = &b->switches,
 	};
 }
 
 void callstack_builder_free(struct callstack_builder *b)
 {
 	frame_data_free(&b->stack.tracks);
+	task_lookahead_free(&b->lookahead);
 }
 
 /* Opens a frame that has no return address: for `call` or, if that is NULL, for `function`. */
@@ -109,7 +111,8 @@ static int tail_call(struct thread_stack *stack, struct block *from, struct bloc
 }
 
 /* Handles exceptions, calls and returns. Jumps are left to move_to(). */
-static inline int arrive(struct callstack_builder *b, struct block *block)
+__attribute__((always_inline)) static inline int arrive(struct callstack_builder *b,
+							struct block *block)
 {
 	struct thread_stack *stack = &b->stack;
 	struct transfer *transfer = &stack->transfer;
@@ -198,14 +201,13 @@ static inline void depart(struct callstack_builder *b, struct block *block,
 }
 
 /* Returns 1 if the fast path can now count the range. Otherwise it takes the slow path. */
-static inline int take_block(struct callstack_builder *b, struct block *block,
-			     const struct instruction_range *range)
+__attribute__((always_inline)) static inline int
+take_block(struct callstack_builder *b, struct block *block, const struct instruction_range *range)
 {
 	int err = 0;
 
 	if (edge_counts_active(&b->counts)) {
-		if (!b->switches.leaving_exception)
-			err = edge_counts_add(&b->counts, block);
+		err = edge_counts_add(&b->counts, block);
 		if (!err)
 			err = edge_counts_flush(&b->counts);
 	}
@@ -218,6 +220,77 @@ static inline int take_block(struct callstack_builder *b, struct block *block,
 	depart(b, block, range);
 	return b->counts.graph && !b->switches.leaving_exception ? edge_counts_start(&b->counts) :
 								   0;
+}
+
+static int take_block_slowly(struct callstack_builder *b, struct block *block,
+			     const struct instruction_range *range)
+{
+	int err = edge_counts_flush(&b->counts);
+
+	return err ? err : take_block(b, block, range);
+}
+
+static int take_event(struct callstack_builder *b, const struct trace_source *source,
+		      const struct flow_event *event)
+{
+	int err = edge_counts_flush(&b->counts);
+
+	if (err)
+		return err;
+	if (event->kind == FLOW_CONTEXT)
+		return switches_context(&b->switches, &event->context);
+	if (event->kind == FLOW_EXCEPTION)
+		return switches_exception(&b->switches, source, event);
+	b->switches.leaving_exception = true;
+	return 0;
+}
+
+/* Runs what the lookahead has held, now that it is done. */
+static int replay_held(struct callstack_builder *b)
+{
+	struct task_lookahead *ahead = &b->lookahead;
+	uint64_t long_cost = b->long_cost;
+	size_t count = ahead->held.count;
+	int err = 0;
+
+	ahead->held.count = 0;
+	b->guessed_switches += !ahead->resumed && ahead->is_in_doubt;
+	b->switches.resumed = ahead->resumed;
+	for (const struct held_flow *held = ahead->held.items; !err && count--; held++) {
+		b->long_cost = held->long_cost;
+		err = held->block ? take_block_slowly(b, held->block, &held->range) :
+				    take_event(b, held->source, &held->event);
+	}
+	b->long_cost = long_cost;
+	return err;
+}
+
+/* Returns 1 if the lookahead has held the range or event. Otherwise it holds nothing any more. */
+static int offer_to_lookahead(struct callstack_builder *b, const struct held_flow *flow)
+{
+	int result = b->lookahead.held.count ? task_lookahead_take(&b->lookahead, flow) : 0;
+
+	if (!result && b->lookahead.held.count)
+		result = replay_held(b);
+	if (result || !flow->block || !b->switches.leaving_exception)
+		return result;
+	result = edge_counts_flush(&b->counts);
+	if (result || !task_lookahead_begin(&b->lookahead, flow->range.start))
+		return result;
+	return task_lookahead_take(&b->lookahead, flow);
+}
+
+/* For as long as the lookahead holds the trace back, the handler has not yet been left. */
+__attribute__((noinline)) static int take_block_after_handler(struct callstack_builder *b,
+							      struct block *block,
+							      const struct instruction_range *range)
+{
+	const struct held_flow flow = { .block = block,
+					.range = *range,
+					.long_cost = b->long_cost };
+	int result = offer_to_lookahead(b, &flow);
+
+	return result ? MIN(result, 0) : take_block_slowly(b, block, range);
 }
 
 int callstack_builder_ranges(struct callstack_builder *b, const struct address_map *images,
@@ -240,7 +313,9 @@ int callstack_builder_ranges(struct callstack_builder *b, const struct address_m
 		int result = range->count ? blocks_find(b->stack.blocks, images, range, &block) : 0;
 
 		if (likely(range->count && !result))
-			result = take_block(b, block, range);
+			result = unlikely(b->switches.leaving_exception) ?
+					 take_block_after_handler(b, block, range) :
+					 take_block(b, block, range);
 		if (unlikely(result < 0))
 			return result;
 		range += !result;
@@ -264,16 +339,10 @@ int callstack_builder_long_range(struct callstack_builder *b, const struct addre
 int callstack_builder_event(struct callstack_builder *b, const struct trace_source *source,
 			    const struct flow_event *event)
 {
-	int err = edge_counts_flush(&b->counts);
+	int result =
+		offer_to_lookahead(b, &(struct held_flow){ .source = source, .event = *event });
 
-	if (err)
-		return err;
-	if (event->kind == FLOW_CONTEXT)
-		return switches_context(&b->switches, &event->context);
-	if (event->kind == FLOW_EXCEPTION)
-		return switches_exception(&b->switches, source, event);
-	b->switches.leaving_exception = true;
-	return 0;
+	return result ? MIN(result, 0) : take_event(b, source, event);
 }
 
 int callstack_builder_stop_at(struct callstack_builder *b, const struct address_map *images,
@@ -301,7 +370,9 @@ int callstack_builder_flush(struct callstack_builder *b)
 
 int callstack_builder_break(struct callstack_builder *b)
 {
-	int err = edge_counts_flush(&b->counts);
+	int err = b->lookahead.held.count ? replay_held(b) : 0;
 
+	if (!err)
+		err = edge_counts_flush(&b->counts);
 	return err ? err : switches_break(&b->switches);
 }

@@ -2,13 +2,16 @@
 #pragma once
 
 #include "decode/callstack/edge_counts.h"
+#include "decode/callstack/task_lookahead.h"
 #include "decode/callstack/switches.h"
 
 struct callstack_builder {
 	struct thread_stack stack;
 	struct edge_counts counts;
 	struct switches switches;
-	uint64_t long_cost; /* during callstack_builder_long_range() */
+	struct task_lookahead lookahead;
+	uint64_t guessed_switches; /* those that the lookahead could not settle */
+	uint64_t long_cost;        /* during callstack_builder_long_range() */
 };
 
 /* Cores may share `blocks` and `graph`. A NULL graph turns the fast path off. Do not move `b`. */

@@ -6,6 +6,8 @@
 #include "decode/coresight/exceptions.h"
 
 #define CONTEXT_KEY ((uint64_t)1 << 63)
+/* The key of a task that was seen to start also holds its function, so a gap cannot change that. */
+#define ENTRY_KEY ((uint64_t)1 << 62)
 
 /* Remembers the current task. With no address, it keeps the one from its last interrupt. */
 static void suspend_task(struct switches *s, struct resume_point resume)
@@ -48,7 +50,8 @@ static bool task_passes(const struct switches *s, const struct task *task, enum 
 		return restarts_at(&task->resume, address);
 	if (test == TASK_RETURNS_TO)
 		return thread_stack_find_return(s->stack, task->track, address) >= 0;
-	return s->task_count == TASKS_MAX || !task->track->frames.count;
+	return s->task_count == TASKS_MAX ||
+	       (!task->track->frames.count && !(task->track->key & ENTRY_KEY));
 }
 
 /* Of the suspended tasks that pass the test, the one that has waited longest; or NULL. */
@@ -72,11 +75,44 @@ static int switch_task(struct switches *s, uint64_t key)
 	return err;
 }
 
-static int start_new_task(struct switches *s)
+static const struct task *task_with_key(const struct switches *s, uint64_t key)
 {
+	for (const struct task *task = s->tasks; task < s->tasks + s->task_count; task++)
+		if (task->track->key == key)
+			return task;
+	return NULL;
+}
+
+/* Tasks that share an entry function are "worker", "worker 2" and so on. */
+static int start_named_task(struct switches *s, const struct function *entry)
+{
+	uint64_t first_key = ENTRY_KEY | (uint64_t)entry->id * TASKS_MAX;
+	unsigned int earlier = 0;
+	char name[256];
+
+	while (task_with_key(s, first_key + earlier))
+		earlier++;
+	snprintf(name, sizeof(name), "%.200s %u", entry->name, earlier + 1);
+
+	int err = stacks_switch_task(s->stack->core, first_key + earlier,
+				     earlier ? name : entry->name);
+
+	thread_stack_switched(s->stack);
+	return err;
+}
+
+static int start_new_task(struct switches *s, const struct block *block)
+{
+	const struct core *core = s->stack->core;
+	const struct function *entry =
+		block->start == STARTS_FUNCTION ? block_first_instance(block)->real : NULL;
 	const struct task *unused = find_task(s, TASK_REUSABLE, 0);
-	uint64_t new_key = (uint64_t)s->stack->core->number * TASKS_MAX + s->task_count;
-	int err = switch_task(s, unused ? unused->track->key : new_key);
+	uint64_t new_key = (uint64_t)core->number * TASKS_MAX + s->task_count;
+	/* Damaged trace can seem to start a task in every function, and must not use up the tracks.
+	 */
+	bool has_room = s->task_count < TASKS_MAX && core->stacks->tracks.count < TRACKS_MAX / 2;
+	int err = entry && has_room ? start_named_task(s, entry) :
+				      switch_task(s, unused ? unused->track->key : new_key);
 
 	return err ? err : thread_stack_unwind_to(s->stack, 0);
 }
@@ -115,7 +151,7 @@ int switches_unexpected_return(struct switches *s, const struct block *block)
 	if (depth >= 0 || !may_infer_switch(s))
 		return thread_stack_unwind_to(stack, depth + 1);
 	suspend_task(s, (struct resume_point){ 0 });
-	return start_new_task(s);
+	return start_new_task(s, block);
 }
 
 static int resume_interrupted(struct switches *s, struct resume_point *resume)
@@ -133,6 +169,19 @@ static int resume_interrupted(struct switches *s, struct resume_point *resume)
 	return err;
 }
 
+static int resume_known_task(struct switches *s, struct resume_point interrupted)
+{
+	const struct task *task = task_with_key(s, s->resumed->key);
+	bool is_same = s->resumed == s->stack->core->current;
+
+	s->resumed = NULL;
+	if (is_same)
+		return 0;
+	s->stack->transfer = task->resume.transfer;
+	suspend_task(s, interrupted);
+	return switch_task(s, task->track->key);
+}
+
 /* A handler that returns to another address has switched tasks, unless the function is the same. */
 int switches_exception_return(struct switches *s, const struct block *block)
 {
@@ -148,6 +197,10 @@ int switches_exception_return(struct switches *s, const struct block *block)
 		stack->transfer = (struct transfer){ 0 };
 	if (err || !resume.address)
 		return err;
+	if (s->resumed && resume.address != address)
+		s->scheduler = handler;
+	if (s->resumed)
+		return resume_known_task(s, resume);
 
 	const struct task *task =
 		may_infer_switch(s) ? find_task(s, TASK_INTERRUPTED_AT, address) : NULL;
@@ -168,7 +221,7 @@ int switches_exception_return(struct switches *s, const struct block *block)
 		return thread_stack_unwind_to(stack, 0);
 	suspend_task(s, resume);
 	s->scheduler = handler;
-	return task ? switch_task(s, task->track->key) : start_new_task(s);
+	return task ? switch_task(s, task->track->key) : start_new_task(s, block);
 }
 
 int switches_exception(struct switches *s, const struct trace_source *source,

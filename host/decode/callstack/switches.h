@@ -34,6 +34,7 @@ struct switches {
 	size_t task_count;
 	uint64_t task_switches;
 	const struct track *scheduler; /* the exception that last switched tasks */
+	const struct track *resumed; /* the task that the handler is known to return to, or NULL */
 };
 
 int switches_exception(struct switches *s, const struct trace_source *source,

@@ -447,7 +447,7 @@ int trace_reader_end(struct trace_reader *reader)
 void trace_reader_write_notes(const struct trace_reader *reader)
 {
 	const struct events *events = reader->stacks->events;
-	uint64_t costless = 0, counted = 0, stopped = 0;
+	uint64_t costless = 0, counted = 0, stopped = 0, guessed = 0;
 
 	for (size_t id = 0; id < TRACE_ID_COUNT; id++) {
 		if (reader->sources[id]) {
@@ -455,11 +455,18 @@ void trace_reader_write_notes(const struct trace_reader *reader)
 			stopped += reader->sources[id]->was_measured &&
 				   !reader->sources[id]->clock_moved;
 			counted += reader->sources[id]->builder.counts.ranges;
+			guessed += reader->sources[id]->builder.guessed_switches;
 		}
 	}
 	if (reader->options.notes_fast_path)
 		diag_note(events->diag, "%s: the fast path counted %" PRIu64 " range%s",
 			  events->capture, counted, plural(counted));
+	if (guessed)
+		diag_summary(
+			events->diag,
+			"%s: it is unknown which task resumed at %" PRIu64
+			" task switch%s, where several waited at one address and no return told them apart; the one that had waited longest is charged",
+			events->capture, guessed, guessed == 1 ? "" : "es");
 	if (stopped)
 		diag_summary(
 			events->diag,

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from support.calls import gprof_arcs, graph_arcs, info, report_rows
+from support.calls import gprof_arcs, graph_arcs, info, report_rows, symbols
 from support.captures import (A64_BASE, A64_PROGRAM, ETM4_E, ETM4_N, ETM4_SYNC, ETM4_TRACE_ON,
                               assemble, etm4_address, frames)
 from support.firmware import run_app
@@ -86,6 +86,30 @@ def test_tasks_keep_their_own_stacks(tmp_path):
     for job in "first_job", "second_job":
         assert rows[job]["min"] == rows[job]["max"]
     assert rows["second_job"]["total"] == pytest.approx(3 * rows["first_job"]["total"], rel=0.05)
+
+
+def test_a_return_tells_which_task_resumed(tmp_path):
+    capture, stretch = run_listed(tmp_path, "etm_blocking", "stm32h743")
+    at = {name: address & ~1 for name, address in symbols(capture[1]).items()}
+    tasks = ["main", "light_task", "middle_task", "heavy_task"]
+    order = iter([1, 2, 3, 3, 1, 1, 3, 2, 2, 1, 3, 2, 3, 1, 2, 0])
+    executed, task = Counter(), "main"
+    for address in stretch.traced:
+        function = max((start, name) for name, start in at.items() if start <= address)[1]
+        if address == at["PendSV_Handler"]:
+            task = tasks[next(order)]
+        executed["PendSV" if function in ("PendSV_Handler", "choose_task") else task] += 1
+    result = run("fwtrace", "report", "--by", "task", "--json", *capture)
+    assert {row["task"]: row["self"] for row in json.loads(result.stdout)} == executed
+    assert "unknown which task" not in result.stderr
+    # Views of totals take the builder's fast path.
+    rows = report_rows(*capture)
+    assert [rows[name]["total"] for name in tasks[1:]] == [executed[name] for name in tasks[1:]]
+
+
+def test_a_task_that_blocks_again_before_it_returns_is_unknown(tmp_path):
+    capture, _ = run_listed(tmp_path, "etm_blocking", "stm32h743", **{"app-cflags": "-DYIELDS=2"})
+    assert "unknown which task resumed" in run("fwtrace", "report", *capture).stderr
 
 
 def test_cores_that_run_one_context_do_not_share_a_stack(tmp_path):
