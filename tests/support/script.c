@@ -145,14 +145,16 @@ static int play_kernel_event(struct player *player, char *rest)
 		{ "free", KERNEL_FREED },          { "sleep", KERNEL_SLEEP },
 		{ "value", KERNEL_VALUE },
 	};
-	const char *verb = strsep(&rest, "="), *name = strsep(&rest, ",");
+	bool by_interrupt = *rest == ':';
+	const char *verb = strsep(&rest, "=") + by_interrupt, *name = strsep(&rest, ",");
 	size_t i = 0;
 
 	while (i + 1 < ARRAY_SIZE(verbs) && strcmp(verbs[i].verb, verb) != 0)
 		i++;
 	assert_string_equal(verbs[i].verb, verb);
 
-	struct kernel_event event = { .kind = verbs[i].kind };
+	struct kernel_event event = { .kind = verbs[i].kind,
+				      .by_untraced_interrupt = by_interrupt };
 	int64_t number = next_number(&rest);
 
 	if (event.kind == KERNEL_TASK_BLOCKED) {

@@ -13,6 +13,7 @@
  *   :create=TASK,PRIORITY   :ready=TASK   :delay   :wait=OBJECT   :sleep   :value=NAME,NUMBER
  *   :give=OBJECT,LEVEL   :take=OBJECT,LEVEL   :fail=OBJECT   :alloc=CALLER,ADDRESS,SIZE
  * :free=ADDRESS
+ *   ::VERB  the same, by an interrupt that is not traced
  *
  * A function is in the file /src/X/X.c, where X is the first letter of its name.
  */

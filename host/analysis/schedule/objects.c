@@ -27,8 +27,9 @@ int objects_event(struct objects *objects, const struct runner *actor,
 	totals->takes += is_taken;
 	totals->gives += !is_taken;
 	totals->high_water = MAX(totals->high_water, event->level + is_taken);
-	totals->is_signal |= !is_taken && totals->taker && totals->taker != actor;
-	totals->taker = is_taken ? actor : NULL;
+	totals->is_signal |= event->by_untraced_interrupt ||
+			     (!is_taken && totals->taker && totals->taker != actor);
+	totals->taker = is_taken && !event->by_untraced_interrupt ? actor : NULL;
 	return 0;
 }
 

@@ -54,6 +54,8 @@ static int draw_arrow_end(struct kernel_rows *rows, char phase, uint64_t id, uin
 /* A tick handler that is not traced ends delays and timeouts in the name of whichever task runs. */
 static bool has_known_waker(const struct kernel_rows *rows, const struct runner *task)
 {
+	if (rows->by_untraced_interrupt)
+		return false;
 	return task->core->interrupts.count || task->wait_kind == WAIT_SUSPENDED ||
 	       (task->object && task->object == rows->last_used);
 }
@@ -123,16 +125,29 @@ static int draw_counter(struct kernel_rows *rows, const struct point *point, con
 	return trace_event_close(rows->out);
 }
 
+static bool repeats_priority(const struct schedule *schedule, const struct kernel_event *event)
+{
+	if (event->kind != KERNEL_TASK_PRIORITY ||
+	    event->task->id >= schedule->by_track_id.capacity)
+		return false;
+
+	const struct runner *task = schedule->by_track_id.items[event->task->id];
+
+	return task && task->has_priority && task->priority == event->priority;
+}
+
 int kernel_rows_event(struct kernel_rows *rows, const struct point *point, struct thread core_row)
 {
 	const struct kernel_event *event = &point->kernel;
 
 	rows->is_active = true;
 	rows->core_row = core_row;
+	rows->by_untraced_interrupt = event->by_untraced_interrupt;
 
+	bool is_repeat = repeats_priority(&rows->schedule, event);
 	int err = SINK_CALL(&rows->sink, point, point);
 
-	if (err)
+	if (err || is_repeat)
 		return err;
 	switch (event->kind) {
 	case KERNEL_OBJECT_GIVEN:

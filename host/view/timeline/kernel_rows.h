@@ -16,6 +16,7 @@ struct kernel_rows {
 	 */
 	struct thread core_row;
 	const struct kernel_object *last_used;
+	bool by_untraced_interrupt; /* of that event */
 
 	ARRAY(struct state_row) rows; /* by the runner's index */
 	uint64_t arrows;

@@ -207,6 +207,13 @@ static void signals_and_urgent_holders_are_no_inversions(void **state)
 	assert_int_equal(schedule.objects.inversions.count, 0);
 }
 
+static void an_interrupt_does_not_give_in_the_name_of_a_task(void **state)
+{
+	(void)state;
+	play(PRIORITIES "@low :take=sem @high :wait=sem @low 5 ::give=sem,1 ::ready=high");
+	assert_int_equal(schedule.objects.inversions.count, 0);
+}
+
 static void objects_and_leaks_are_listed(void **state)
 {
 	(void)state;
@@ -267,6 +274,7 @@ int main(void)
 		TEST(a_task_that_hangs_misses_its_deadline),
 		TEST(an_inversion_is_named),
 		TEST(signals_and_urgent_holders_are_no_inversions),
+		TEST(an_interrupt_does_not_give_in_the_name_of_a_task),
 		TEST(objects_and_leaks_are_listed),
 		cmocka_unit_test(percentiles_are_never_low_and_within_their_bound),
 		cmocka_unit_test(any_order_of_events_keeps_the_sum),

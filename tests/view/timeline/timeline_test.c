@@ -90,6 +90,7 @@ static void tasks_have_states_and_wakers(void **state)
 	       "X running@0+1, X waits for q@1+2, X running@1+6, X ready@3+4, X running@7+8, X ready@7+8, "
 	       "X delayed@15+16, X asleep@31+32, X ready@31+32, X running@15+48, X running@163+64");
 	expect(script, "wake", "s wakes@3, f wakes@7");
+	expect("@a :wait=q @b 1 ::give=q,1 ::ready=a 1 @a 1", "wake", "");
 	expect(script, "counter",
 	       "C x@0=-5, C q level@3=1, C q level@7=0, C heap bytes@31=24, C heap bytes@163=0");
 	expect(script, "running", "X a@0+1, X b@1+6, X a@7+8, X b@15+48, X b@163+64");
