@@ -256,7 +256,7 @@ static int replay_held(struct callstack_builder *b)
 	ahead->held.count = 0;
 	b->guessed_switches += !ahead->resumed && ahead->is_in_doubt;
 	b->switches.resumed = ahead->resumed;
-	for (const struct held_flow *held = ahead->held.items; !err && count--; held++) {
+	for (const struct lookahead_item *held = ahead->held.items; !err && count--; held++) {
 		b->long_cost = held->long_cost;
 		err = held->block ? take_block_slowly(b, held->block, &held->range) :
 				    take_event(b, held->source, &held->event);
@@ -266,7 +266,7 @@ static int replay_held(struct callstack_builder *b)
 }
 
 /* Returns 1 if the lookahead has held the range or event. Otherwise it holds nothing any more. */
-static int offer_to_lookahead(struct callstack_builder *b, const struct held_flow *flow)
+static int offer_to_lookahead(struct callstack_builder *b, const struct lookahead_item *flow)
 {
 	int result = b->lookahead.held.count ? task_lookahead_take(&b->lookahead, flow) : 0;
 
@@ -285,9 +285,9 @@ __attribute__((noinline)) static int take_block_after_handler(struct callstack_b
 							      struct block *block,
 							      const struct instruction_range *range)
 {
-	const struct held_flow flow = { .block = block,
-					.range = *range,
-					.long_cost = b->long_cost };
+	const struct lookahead_item flow = { .block = block,
+					     .range = *range,
+					     .long_cost = b->long_cost };
 	int result = offer_to_lookahead(b, &flow);
 
 	return result ? MIN(result, 0) : take_block_slowly(b, block, range);
@@ -339,8 +339,8 @@ int callstack_builder_long_range(struct callstack_builder *b, const struct addre
 int callstack_builder_event(struct callstack_builder *b, const struct trace_source *source,
 			    const struct flow_event *event)
 {
-	int result =
-		offer_to_lookahead(b, &(struct held_flow){ .source = source, .event = *event });
+	int result = offer_to_lookahead(
+		b, &(struct lookahead_item){ .source = source, .event = *event });
 
 	return result ? MIN(result, 0) : take_event(b, source, event);
 }

@@ -136,7 +136,7 @@ static bool follow_event(struct task_lookahead *ahead, const struct flow_event *
 	return true;
 }
 
-int task_lookahead_take(struct task_lookahead *ahead, const struct held_flow *flow)
+int task_lookahead_take(struct task_lookahead *ahead, const struct lookahead_item *flow)
 {
 	if (ahead->held.count == TASK_LOOKAHEAD_HELD_MAX ||
 	    !(flow->block ? follow_range(ahead, &flow->range) : follow_event(ahead, &flow->event)))

@@ -9,7 +9,7 @@
 #define TASK_LOOKAHEAD_HELD_MAX SMALLER_IF_FUZZING(200000, 50)
 
 /* A range or, with no block, an event. */
-struct held_flow {
+struct lookahead_item {
 	struct block *block;
 	struct instruction_range range;
 	uint64_t long_cost;
@@ -26,7 +26,7 @@ struct candidate {
 
 struct task_lookahead {
 	const struct switches *switches;
-	ARRAY(struct held_flow) held;
+	ARRAY(struct lookahead_item) held;
 	struct candidate candidates[TASKS_MAX + 1];
 	size_t candidate_count;
 	bool is_in_doubt;            /* without an answer, the choice of a task will be a guess */
@@ -46,5 +46,5 @@ bool task_lookahead_begin(struct task_lookahead *ahead, uint64_t address);
  * Returns 1 if it has held the range or event, or ERR_MEMORY. With 0 it has not, and is done:
  * `resumed` is set if it can be, and what is held comes first.
  */
-int task_lookahead_take(struct task_lookahead *ahead, const struct held_flow *flow);
+int task_lookahead_take(struct task_lookahead *ahead, const struct lookahead_item *flow);
 void task_lookahead_free(struct task_lookahead *ahead);
