@@ -8,6 +8,7 @@
 #include "base/util.h"
 
 #define RINGS_MAX       256
+#define TASK_NAMES_MAX  1024
 #define DESCRIPTOR_SIZE ((size_t)4 * FWTRACE_WIRE_RING_WORDS)
 #define IDENTITY_SIZE   ((size_t)4 * FWTRACE_WIRE_IDENTITY_WORDS + FWTRACE_WIRE_BUILD_ID_MAX)
 #define NOTE_SIZE_MAX   20
@@ -271,7 +272,7 @@ static int emit_task_names(struct dump *dump, const struct dumped_ring *ring)
 		ring->state + (ring->WORD(TASK_COUNT) ? ring->WORD(TASKS_OFFSET) : 0);
 	int err = 0;
 
-	for (size_t i = 0; !err && i < ring->WORD(TASK_COUNT); i++)
+	for (size_t i = 0; !err && i < MIN(ring->WORD(TASK_COUNT), TASK_NAMES_MAX); i++)
 		err = emit_task_name(dump, ring, tasks + i * ring->WORD(TASK_SIZE));
 	return err;
 }

@@ -34,7 +34,9 @@ enum syntax_result binary_unit_parse(const char *bytes, size_t size, bool at_end
 		return at_end ? SYNTAX_TEXT : SYNTAX_NEED_MORE;
 
 	size_t block_size = read_le16(unit + 6), whole = HEAD_SIZE + block_size + TAIL_SIZE;
-	bool is_possible = whole <= ITEM_SIZE_MAX && block_size % 4 == 0;
+	/* The readers of other streams have room for only CONSOLE_PAYLOAD_MAX bytes. */
+	bool is_possible = bytes[3] == FWTRACE_WIRE_STREAM_BLOCK && whole <= ITEM_SIZE_MAX &&
+			   block_size % 4 == 0;
 
 	if (is_possible && size < whole && !at_end)
 		return SYNTAX_NEED_MORE;

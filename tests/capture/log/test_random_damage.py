@@ -11,13 +11,15 @@ detected, and so are not tried:
 import json
 import random
 import re
+import struct
+from itertools import accumulate
 
 import pytest
 
 from support.firmware import run_app
 from support.project import ROOT, run
 
-V1 = ROOT / "tests/fixtures/v1"
+FIXTURES = ROOT / "tests/fixtures"
 TRIALS = 120
 TODAY = {
     "text": dict(CONFIG_TRACE="y"),
@@ -46,14 +48,15 @@ class Log:
 
 
 @pytest.fixture(scope="module",
-                params=[f"{age} {kind}" for age in ("v1", "today") for kind in TODAY])
+                params=[f"{age} {kind}" for age in ("v1", "today") for kind in TODAY] + ["v2 ring"])
 def log(request, tmp_path_factory):
     age, kind = request.param.split()
     if age == "today":
         firmware = run_app(tmp_path_factory.mktemp(kind), "demo", **TODAY[kind])
         return Log(kind, firmware.log, ("-e", firmware.elf))
-    return Log(kind, V1 / f"{kind}.log",
-               ("-e", V1 / "dump.elf") if kind == "dump" else ("--symbols", V1 / f"{kind}.sym"))
+    kept = FIXTURES / age / f"{kind}.log"
+    return Log(kind, kept, ("-e", kept.with_suffix(".elf")) if kind == "dump" else
+               ("--symbols", kept.with_suffix(".sym")))
 
 
 def wrap(lines, width, ending=b"\n", trim=False):
@@ -99,6 +102,36 @@ def test_damage_gives_the_clean_result_or_a_reported_loss(log):
             rows, notes = log.read(data)
             changed = [line for line in lines if line not in log.lines]
             assert rows == log.clean[0] or notes != log.clean[1], (trial, changed)
+
+
+def test_damage_to_an_rtt_file_gives_the_clean_result_or_a_reported_loss():
+    path, rng = FIXTURES / "v2/rtt.log", random.Random(13)
+    log, data = Log("rtt", path, ("--symbols", path.with_suffix(".sym"))), path.read_bytes()
+    units = [(unit.start(), unit.start() + 20 + int.from_bytes(unit[1], "little"))
+             for unit in re.finditer(rb"(?s)~\xf5\xc1B..(..)", data)]
+    assert len(units) > 1
+    for trial in range(2 * TRIALS):
+        start, end = rng.choice(units)
+        # A unit's head and sums are its weak spots.
+        at = rng.choice((start + rng.randrange(12), end - rng.randint(1, 8),
+                         rng.randrange(start, end), rng.randrange(len(data))))
+        before, byte, after = data[:at], data[at:at + 1], data[at + 1:]
+        rows, notes = log.read(rng.choice((
+            before + after, before + byte * 2 + after, before + rng.randbytes(1) + after,
+            before + bytes([byte[0] ^ 1 << rng.randrange(8)]) + after,
+            before + after[rng.randrange(100):], before + rng.randbytes(9) + byte + after,
+            data[:start] + data[end:], data[:end] + data[start:], data[:end] + data[at:])))
+        assert rows == log.clean[0] or notes != log.clean[1], (trial, at)
+
+
+@pytest.mark.parametrize("stream", "RNCDEB")
+def test_a_long_binary_unit_of_any_stream_is_a_loss(stream):
+    path = FIXTURES / "v2/rtt.log"
+    log = Log("rtt", path, ("--symbols", path.with_suffix(".sym")))
+    unit = b"~\xf5\xc1" + stream.encode() + struct.pack("<HH", 99, 4000) + b"!" * 4004
+    sums = list(accumulate(word for word, in struct.iter_unpack("<I", unit)))
+    unit += struct.pack("<II", sums[-1] % 2**32, sum(sums) % 2**32)
+    assert log.read(path.read_bytes() + unit)[1] != log.clean[1]
 
 
 def test_a_wrap_at_any_width_loses_nothing(log):
