@@ -40,6 +40,27 @@ static void mend_frame(char *head, char *brace)
 	memcpy(brace + 1, digits, CHECKSUM_DIGITS);
 }
 
+/* Corrects the sums of the binary unit that starts here, if there is a whole one. */
+static void mend_unit(uint8_t *unit, size_t left)
+{
+	if (left < FWTRACE_WIRE_BINARY_HEAD_SIZE || unit[0] != FWTRACE_WIRE_PREFIX ||
+	    unit[1] != FWTRACE_WIRE_BINARY_SYNC_1)
+		return;
+
+	size_t size = FWTRACE_WIRE_BINARY_HEAD_SIZE + read_le16(unit + 6);
+	bool big_endian = unit[8] & FWTRACE_WIRE_BLOCK_BIG_ENDIAN;
+	uint32_t sums[2] = { 0 };
+
+	if (size + FWTRACE_WIRE_BINARY_TAIL_SIZE > left)
+		return;
+	for (size_t at = 0; at < size; at += 4) {
+		sums[0] += read_uint(unit + at, 4, big_endian);
+		sums[1] += sums[0];
+	}
+	for (size_t i = 0; i < FWTRACE_WIRE_BINARY_TAIL_SIZE; i++)
+		unit[size + i] = sums[i / 4] >> 8 * (big_endian ? 3 - i % 4 : i % 4);
+}
+
 /* A log whose frames get the right checksums first, so that changes reach the readers behind. */
 void fuzz_checksummed(const uint8_t *bytes, size_t size)
 {
@@ -56,6 +77,8 @@ void fuzz_checksummed(const uint8_t *bytes, size_t size)
 			head = NULL;
 		}
 	}
+	for (size_t at = 0; at < size; at++)
+		mend_unit((uint8_t *)log + at, size - at);
 
 	const char *path = fuzz_file((uint8_t *)log, size);
 

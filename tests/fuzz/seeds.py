@@ -8,8 +8,11 @@ from support.captures import sysrq_dump
 from support.project import run
 
 TARGETS = ["console", "packed", "dump", "hex", "frames", "etm3", "ptm", "etm4", "ete", "snapshot",
-           "perf", "symbols"]
+           "perf", "symbols", "blocks", "memory"]
 SIZE_MAX = 8192
+BINARY_UNIT = b"~\xf5\xc1B"
+RING_MAGIC = struct.pack("<II", 0x72747766, 0x32f5c1d2)
+CORE_FILE_HEAD = b"\x7fELF\1\1\1" + bytes(9) + b"\4\0" + bytes(34)
 CODE_SIZE = 2048
 # As in enum trace_register, enum framing and trace.c's enum use.
 REGISTERS = ("ETMCR ETMIDR ETMCCER ETMTRACEIDR TRCCONFIGR TRCTRACEIDR TRCIDR0 TRCIDR1 TRCIDR2 "
@@ -95,6 +98,12 @@ def from_file(path):
     data = start_of(path)
     if data.startswith(b"PERFILE2"):
         yield "perf", data
+    elif RING_MAGIC in data:
+        yield "memory", data
+        yield "memory", (CORE_FILE_HEAD + data)[:SIZE_MAX]
+    elif BINARY_UNIT in data:
+        yield "blocks", data
+        yield "console", data[:2048]
     elif path.suffix == ".sym":
         yield "symbols", data[:2048]
         yield "symbols", re.sub(rb"(?m)^(\w+) \w\w+ ", rb"\1 ", data[:2048])
