@@ -241,6 +241,11 @@ void info_write_json(FILE *file, const struct info *info)
 		json_number(&json, "min_ns", info->events->threshold.ns);
 		json_number(&json, "hidden_calls", info->events->threshold.hidden_calls);
 	}
+	if (info->log_size) {
+		json_number(&json, "log_bytes", info->log_size);
+		json_fixed(&json, "seconds_at_115200",
+			   (uint64_t)(1000 * seconds_at_115200(info->log_size) + 0.5), 3);
+	}
 	write_json_programs(&json, profile->catalog);
 	write_json_losses(&json, &info->events->losses);
 	source_table_write_json(&json, info->trace);
