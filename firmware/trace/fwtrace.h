@@ -48,6 +48,12 @@ struct fwtrace_register {
 #endif
 #if FWTRACE_RING && FWTRACE_RING_MIN_NS
 #define FWTRACE_THRESHOLD_API FWTRACE_DECLARE
+#elif FWTRACE_RING && (!defined(__clang__) || __clang_major__ >= 14)
+/* A stub would let a ring keep every call, although the firmware asked it not to. */
+#define FWTRACE_THRESHOLD_API(signature, body) \
+	signature __attribute__((__error__("set CONFIG_TRACE_RING_MIN_NS above 0 to use this")));
+#elif FWTRACE_RING
+#define FWTRACE_THRESHOLD_API FWTRACE_DECLARE /* a call fails to link */
 #else
 #define FWTRACE_THRESHOLD_API FWTRACE_OMIT
 #endif
@@ -122,7 +128,7 @@ FWTRACE_RING_API(void fwtrace_drain(void), )
 FWTRACE_RING_API(bool fwtrace_try_drain(void), return true)
 /*
  * From now on keeps only calls that take at least `ns`; 0 keeps all. Returns false if tracing has
- * not started, or the firmware was built without CONFIG_TRACE_RING_MIN_NS.
+ * not started. In ring mode, a call does not compile unless CONFIG_TRACE_RING_MIN_NS is above 0.
  */
 FWTRACE_THRESHOLD_API(bool fwtrace_set_min_ns(uint32_t ns), (void)ns; return false)
 /*

@@ -119,6 +119,13 @@
 #define FWTRACE_RING_STORE_ONLY 0
 #endif
 
+/* Less code, for longer masked periods and a ring that cannot be read from a memory dump. */
+#if !defined(FWTRACE_RING_SMALL) && defined(CONFIG_TRACE_RING_SMALL)
+#define FWTRACE_RING_SMALL CONFIG_TRACE_RING_SMALL
+#elif !defined(FWTRACE_RING_SMALL)
+#define FWTRACE_RING_SMALL 0
+#endif
+
 /* The ring is in memory that fwtrace_set_memory() gives. */
 #if !defined(FWTRACE_RING_PORT_MEMORY) && defined(CONFIG_TRACE_RING_PORT_MEMORY)
 #define FWTRACE_RING_PORT_MEMORY CONFIG_TRACE_RING_PORT_MEMORY

@@ -84,6 +84,22 @@ FWTRACE_INLINE void begin_boot(struct fwtrace_core *core, uint32_t end)
 #endif
 
 /* Sends events from the blocks before `end`. With none left, sends the unit that ends a flush. */
+#if FWTRACE_RING_SMALL && FWTRACE_RTT
+FWTRACE_INLINE void send_events(struct fwtrace_core *core, uint32_t end)
+{
+	struct fwtrace_cursor *cursor = &core->recorder.cursor;
+	/* No other sender can get in, so there is no need for a copy of the cursor. */
+	uintptr_t state = fwtrace_mask();
+	bool sent = fwtrace_send_unit(core, cursor, end, !is_before(cursor->block, end));
+	uint32_t number = cursor->number += sent;
+
+	if (sent && number % UNITS_PER_NOTICE == 0)
+		core->recorder.notices_due = FWTRACE_NOTICE_LINES;
+	fwtrace_unmask(state);
+	if (sent && number % UNITS_PER_TASK_NAME == 0)
+		fwtrace_repeat_task_name(core, number / UNITS_PER_TASK_NAME);
+}
+#else
 FWTRACE_INLINE void send_events(struct fwtrace_core *core, uint32_t end)
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
@@ -121,6 +137,7 @@ FWTRACE_INLINE void send_events(struct fwtrace_core *core, uint32_t end)
 	if (number % UNITS_PER_TASK_NAME == 0)
 		fwtrace_repeat_task_name(core, number / UNITS_PER_TASK_NAME);
 }
+#endif
 
 /* Runs with interrupts unmasked, so handlers may add to the ring. It reads only closed blocks. */
 FWTRACE_SKIP static void send_blocks(struct fwtrace_core *core, uint32_t end, bool last,
@@ -129,7 +146,7 @@ FWTRACE_SKIP static void send_blocks(struct fwtrace_core *core, uint32_t end, bo
 	volatile struct fwtrace_recorder *recorder = &core->recorder;
 	bool is_closing = false;
 
-	while (!ready || ready(FWTRACE_UNIT_MAX)) {
+	while ((!FWTRACE_RTT && !ready) || ready(FWTRACE_UNIT_MAX)) {
 #if FWTRACE_RING_RETAINED
 		begin_boot(core, end);
 #endif
@@ -165,10 +182,11 @@ FWTRACE_SKIP void fwtrace_send_ring(struct fwtrace_core *core, bool last, fwtrac
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
 	uint32_t muted = core->stack.muted, sender = core->header[FWTRACE_WIRE_FIELD_SENDER];
+	uint32_t self = fwtrace_context() + 1;
 
-	if (muted == fwtrace_context() + 1)
+	if (muted == self)
 		return; /* called by the console's own code */
-	core->stack.muted = fwtrace_context() + 1;
+	core->stack.muted = self;
 	if (FWTRACE_RTT && ready == FWTRACE_READY_TO_DRAIN && !ready(FWTRACE_UNIT_MAX)) {
 		core->stack.muted = muted;
 		return;

@@ -350,7 +350,7 @@ void fwtrace_reset_core(struct fwtrace_core *core);
 /* Describes the running image. */
 void fwtrace_identify(struct fwtrace_identity *identity);
 /* These three send notices. The hooks must be muted, or tracing not started. */
-void fwtrace_send_notice(const char *kind, const char *words);
+void fwtrace_send_notice(const char *kind, const char *words); /* not in ring mode */
 /* Sends one of an identity's two lines: the "image" notice, if it needs one, for a NULL `kind`. */
 void fwtrace_send_identity(const struct fwtrace_identity *identity, const char *kind);
 /* Sends both, for the running image. */

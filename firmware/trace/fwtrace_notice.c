@@ -65,6 +65,7 @@ FWTRACE_SKIP static void end_notice(char *line, char *at, bool needs_sum)
 	fwtrace_write(line, (size_t)(at - line));
 }
 
+#if !FWTRACE_RING
 FWTRACE_SKIP void fwtrace_send_notice(const char *kind, const char *words)
 {
 	char line[FWTRACE_WIRE_COLUMNS + 1];
@@ -72,6 +73,7 @@ FWTRACE_SKIP void fwtrace_send_notice(const char *kind, const char *words)
 	end_notice(line, put_text(put_text(put_text(line, fwtrace_notice_head), kind), words),
 		   false);
 }
+#endif
 
 FWTRACE_SKIP void fwtrace_send_identity(const struct fwtrace_identity *identity, const char *kind)
 {

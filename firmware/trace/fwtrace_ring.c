@@ -125,7 +125,7 @@ FWTRACE_SKIP void fwtrace_append(struct fwtrace_core *core, uintptr_t a, uintptr
 		fwtrace_store_pending(core);
 #endif
 	if (is_full(core)) {
-		if (fwtrace_may_unmask(core))
+		if (!FWTRACE_RING_SMALL && fwtrace_may_unmask(core))
 			fwtrace_make_room(core);
 		if (is_full(core)) /* handlers may have used up that room */
 			next_block(core);
@@ -178,10 +178,12 @@ __attribute__((__noinline__)) FWTRACE_SKIP void fwtrace_relock(struct fwtrace_co
 		core->recorder.now = fwtrace_clock(core);
 }
 
+#if !FWTRACE_RING_SMALL
 FWTRACE_SKIP void fwtrace_allow_interrupts(struct fwtrace_core *core)
 {
 	fwtrace_relock(core, fwtrace_suspend_lock(core));
 }
+#endif
 
 /* Whether the hooks' fast path can record the next event, with nothing else to do. */
 FWTRACE_INLINE bool is_plain(const struct fwtrace_core *core)

@@ -19,6 +19,10 @@
 
 #define FWTRACE_BLOCKS_MIN 4
 
+#if FWTRACE_RING_SMALL && (FWTRACE_RING_RETAINED || FWTRACE_RING_PORT_MEMORY)
+#error "CONFIG_TRACE_RING_SMALL works with neither RING_RETAINED nor RING_PORT_MEMORY"
+#endif
+
 /* How many boots' events the ring can hold. */
 #define FWTRACE_BOOTS (FWTRACE_RING_RETAINED ? 4 : 1)
 
@@ -197,7 +201,11 @@ void fwtrace_close_block(struct fwtrace_core *core);
 /* Lets interrupts in, and changes blocks if the open one is full. */
 void fwtrace_make_room(struct fwtrace_core *core);
 /* Lets waiting interrupts in. The core's state must be consistent, as it is at an unlock. */
+#if FWTRACE_RING_SMALL
+#define fwtrace_allow_interrupts(core) ((void)(core))
+#else
 void fwtrace_allow_interrupts(struct fwtrace_core *core);
+#endif
 
 /* Ends fwtrace_suspend_lock(). If no one locked the core meanwhile, that time is the tracer's. */
 void fwtrace_relock(struct fwtrace_core *core, fwtrace_ticks locked_at);

@@ -34,7 +34,7 @@ struct channel {
 };
 
 struct control_block {
-	char id[16];
+	uint32_t id[4];
 	uint32_t up_count, down_count;
 	struct channel up[FWTRACE_RTT_CHANNEL + 1];
 };
@@ -73,23 +73,33 @@ FWTRACE_INLINE void barrier(void)
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
+FWTRACE_INLINE uint32_t little_endian(uint32_t value)
+{
+	/* Not __builtin_bswap32(), which is a library call on some CPUs. */
+	return FWTRACE_BIG_ENDIAN ?
+		       value << 24 | (value & 0xff00) << 8 | (value >> 8 & 0xff00) | value >> 24 :
+		       value;
+}
+
+/* The word that holds these four bytes, in this order in memory. */
+#define BYTES(a, b, c, d) little_endian((uint32_t)(a) | (b) << 8 | (c) << 16 | (uint32_t)(d) << 24)
+
 FWTRACE_INLINE bool open_channel(void)
 {
 #if FWTRACE_RTT_CHANNEL
 	return SEGGER_RTT_ConfigUpBuffer(FWTRACE_RTT_CHANNEL, CHANNEL_NAME, rtt.buffer,
 					 sizeof(rtt.buffer), 0) >= 0;
 #else
-	/* Backwards, so that a probe that searches memory finds only the finished block. */
-	static const char reversed_id[] = "TTR REGGES";
-
 	_SEGGER_RTT.up_count = 1;
 	CHANNEL->name = CHANNEL_NAME;
 	CHANNEL->buffer = rtt.buffer;
 	CHANNEL->size = sizeof(rtt.buffer);
 	barrier();
-	for (unsigned int i = 0; i < sizeof(reversed_id) - 1; i++)
-		_SEGGER_RTT.id[sizeof(reversed_id) - 2 - i] =
-			((const volatile char *)reversed_id)[i];
+	/* Last and backwards, so that a probe that searches memory finds only the finished block.
+	 */
+	_SEGGER_RTT.id[2] = BYTES('T', 'T', 0, 0);
+	_SEGGER_RTT.id[1] = BYTES('E', 'R', ' ', 'R');
+	_SEGGER_RTT.id[0] = BYTES('S', 'E', 'G', 'G');
 	return true;
 #endif
 }
@@ -110,14 +120,52 @@ FWTRACE_SKIP bool fwtrace_rtt_has_room(size_t size)
 FWTRACE_SKIP bool fwtrace_rtt_wait_for_room(size_t size)
 {
 	for (uint32_t polls = 0; !fwtrace_rtt_has_room(size); polls++) {
-		if (!rtt.is_open || rtt.stalled_at == CHANNEL->read + 1)
+		if (FWTRACE_RTT_CHANNEL && !rtt.is_open)
 			return false;
+
+		uint32_t at = CHANNEL->read + 1;
+
 		if (polls == POLLS_MAX)
-			rtt.stalled_at = CHANNEL->read + 1;
+			rtt.stalled_at = at;
+		if (rtt.stalled_at == at)
+			return false;
 	}
 	rtt.stalled_at = 0;
 	return true;
 }
+
+#if FWTRACE_RING_SMALL
+
+/*
+ * Interrupts are masked from begin() to publish(), so no unit is ever abandoned, and the probe may
+ * see each piece at once.
+ */
+FWTRACE_INLINE bool begin(struct writer *writer, size_t size)
+{
+	writer->sum = writer->sum_of_sums = 0;
+	return fwtrace_rtt_has_room(size);
+}
+
+FWTRACE_SKIP static void put(struct writer *writer, const void *from, size_t count)
+{
+	uint32_t at = CHANNEL->write / 4;
+
+	for (const word *in = (const word *)from; count; count--) {
+		writer->sum_of_sums += writer->sum += rtt.buffer[at] = *in++;
+		if (++at == BUFFER_WORDS)
+			at = 0;
+	}
+	barrier();
+	CHANNEL->write = at * 4;
+}
+
+FWTRACE_INLINE bool publish(const struct writer *writer)
+{
+	(void)writer;
+	return true;
+}
+
+#else
 
 FWTRACE_INLINE bool begin(struct writer *writer, size_t size)
 {
@@ -176,6 +224,8 @@ FWTRACE_INLINE bool publish(const struct writer *writer)
 	return true;
 }
 
+#endif
+
 /* Blanks before the newline keep the write offset a multiple of 4. */
 FWTRACE_SKIP void fwtrace_write(const char *bytes, size_t size)
 {
@@ -186,13 +236,19 @@ FWTRACE_SKIP void fwtrace_write(const char *bytes, size_t size)
 
 	for (size_t i = 0; i < padded; i++)
 		text[i] = i + 1 < size ? bytes[i] : i + 1 < padded ? ' ' : '\n';
-	if (!fwtrace_rtt_wait_for_room(padded) || !begin(&writer, padded))
+	if (!fwtrace_rtt_wait_for_room(padded))
 		return;
-	put(&writer, words, padded / 4);
 
 	uintptr_t state = fwtrace_mask();
 
-	publish(&writer);
+	if (begin(&writer, padded)) {
+		if (!FWTRACE_RING_SMALL)
+			fwtrace_unmask(state);
+		put(&writer, words, padded / 4);
+		if (!FWTRACE_RING_SMALL)
+			state = fwtrace_mask();
+		publish(&writer);
+	}
 	fwtrace_unmask(state);
 }
 
@@ -203,41 +259,36 @@ FWTRACE_SKIP bool fwtrace_send_unit(struct fwtrace_core *core, struct fwtrace_cu
 {
 	const struct fwtrace_block *block = fwtrace_block_at(core, cursor->block);
 	uint32_t first_block = cursor->block;
-	/* The size is checked because a flight recorder may be overwriting the block. */
-	uint32_t events = block->size <= sizeof(block->events) ? block->size : 0;
+	/* Unless interrupts are masked, a flight recorder may be overwriting the block. */
+	uint32_t events =
+		FWTRACE_RING_SMALL || block->size <= sizeof(block->events) ? block->size : 0;
 	uint32_t size = last ? 0 : (FWTRACE_WIRE_BLOCK_HEADER_SIZE + events + 3) & ~3u;
-	union {
-		uint8_t bytes[FWTRACE_WIRE_BINARY_HEAD_SIZE];
-		word words[FWTRACE_WIRE_BINARY_HEAD_SIZE / 4];
-	} head;
+	uint32_t flags = last * FWTRACE_WIRE_BLOCK_LAST |
+			 (sizeof(void *) == 8) * FWTRACE_WIRE_BLOCK_64_BIT |
+			 FWTRACE_BIG_ENDIAN * FWTRACE_WIRE_BLOCK_BIG_ENDIAN;
+	word words[FWTRACE_WIRE_BINARY_HEAD_SIZE / 4];
 	struct writer writer;
 
 	(void)end;
-	head.bytes[0] = FWTRACE_WIRE_PREFIX;
-	head.bytes[1] = FWTRACE_WIRE_BINARY_SYNC_1;
-	head.bytes[2] = FWTRACE_WIRE_BINARY_SYNC_2;
-	head.bytes[3] = FWTRACE_WIRE_STREAM_BLOCK;
-	head.bytes[4] = (uint8_t)cursor->number;
-	head.bytes[5] = (uint8_t)(cursor->number >> 8);
-	head.bytes[6] = (uint8_t)size;
-	head.bytes[7] = (uint8_t)(size >> 8);
-	head.bytes[8] = (uint8_t)(last * FWTRACE_WIRE_BLOCK_LAST |
-				  (sizeof(void *) == 8) * FWTRACE_WIRE_BLOCK_64_BIT |
-				  FWTRACE_BIG_ENDIAN * FWTRACE_WIRE_BLOCK_BIG_ENDIAN);
-	head.bytes[9] = (uint8_t)fwtrace_core_number();
-	head.bytes[10] = last ? 0 : cursor->loss;
-	head.bytes[11] = FWTRACE_WIRE_VERSION;
+	words[0] = BYTES(FWTRACE_WIRE_PREFIX, FWTRACE_WIRE_BINARY_SYNC_1,
+			 FWTRACE_WIRE_BINARY_SYNC_2, FWTRACE_WIRE_STREAM_BLOCK);
+	words[1] = little_endian((cursor->number & 0xffff) | size << 16);
+	words[2] =
+		BYTES(flags, fwtrace_core_number(), last ? 0 : cursor->loss, FWTRACE_WIRE_VERSION);
 	if (!begin(&writer, FWTRACE_UNIT_MAX - FWTRACE_BLOCK_SIZE + size))
 		return false;
-	put(&writer, head.words, sizeof(head) / 4);
+	put(&writer, words, sizeof(words) / 4);
 	put(&writer, block, size / 4);
-	head.words[0] = writer.sum;
-	head.words[1] = writer.sum_of_sums;
-	put(&writer, head.words, FWTRACE_WIRE_BINARY_TAIL_SIZE / 4);
+	words[0] = writer.sum;
+	words[1] = writer.sum_of_sums;
+	put(&writer, words, FWTRACE_WIRE_BINARY_TAIL_SIZE / 4);
 	if (!last) {
 		cursor->block++;
 		cursor->loss = 0;
 	}
+
+	if (FWTRACE_RING_SMALL)
+		return publish(&writer); /* the caller has masked interrupts */
 
 	uintptr_t state = fwtrace_mask();
 	bool sent = !fwtrace_cursor_is_stale(core, cursor->number, first_block) && publish(&writer);

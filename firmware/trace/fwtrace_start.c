@@ -124,10 +124,13 @@ FWTRACE_INLINE bool start(const char *kind, uint32_t clock_hz)
 	fwtrace_clear(core, &core->filter);
 	core->recorder.notices_due = FWTRACE_NOTICE_LINES;
 	fwtrace_identify(core->ring.identities);
-	if (fwtrace_core_number() == 0)
-		fwtrace_announce(kind);
+	if (fwtrace_core_number() == 0) {
+		fwtrace_send_identity(core->ring.identities, NULL);
+		fwtrace_send_identity(core->ring.identities, kind);
+	}
 #endif
-	fwtrace_describe_ring(core);
+	if (!FWTRACE_RING_SMALL)
+		fwtrace_describe_ring(core);
 	fwtrace_start_clock(core);
 	fwtrace_reset_core(core);
 	core->last_clock = core->recorder.now;

@@ -18,8 +18,11 @@ SMALL_PICTURE = {"STB_WIDTH": 24}
 RTT = {"CONFIG_TRACE_RTT": "y", "CONFIG_TRACE_RTT_SIZE": 1 << 20}
 # Sending is not the hooks' work. These files do nothing else.
 SENDING = ("fwtrace_drain", "fwtrace_lines", "fwtrace_frame", "fwtrace_notice")
+NO_EXTRAS = {"CONFIG_TRACE_CRASH_DUMP": "n", "CONFIG_TRACE_RING_CONSOLE_LINES": "n"}
 # Still timed, streamed and safe under interrupts.
-SMALLEST = {"CONFIG_TRACE_CRASH_DUMP": "n", "CONFIG_TRACE_RING_CONSOLE_LINES": "n"}
+SMALLEST = {**NO_EXTRAS, "CONFIG_TRACE_RTT": "y", "CONFIG_TRACE_RING_SMALL": "y"}
+SECTION = re.compile(r"^ \.(?:text|rodata|data)\S*\s+0x\w+\s+0x(\w+) \S*/trace/(\w+)\.c\.o$",
+                     re.MULTILINE)
 PARTS = {
     "fwtrace_hooks": "hooks",
     "fwtrace": "shadow stack",
@@ -126,12 +129,18 @@ def show_six_tasks(figures, out):
         figures.show(f"six tasks, {name}: stack of a task that does not send", stack, "bytes",
                      at_most=128)
     figures.show("six tasks: RAM", symbol(elf, "fwtrace_cores")[1], "bytes", at_most=3072)
+    elf = build_app(out, "tracer_budget", **{**SMALLEST, **RTT}, CONFIG_TRACE_RING_SIZE=2048).elf
+    figures.show("six tasks, the smallest ring: longest time masked",
+                 longest_masked(elf, out / "tasks.log"), "instr")
 
 
 def code_sizes(elf):
+    """The bytes of code and constants in each part of the runtime, from the link map."""
+    kept = elf.with_suffix(".map").read_text().split("Linker script and memory")[1]
     sizes = Counter()
-    for _, size, file in runtime_functions(elf):
-        sizes[PARTS.get(file, file)] += size
+    for size, file in SECTION.findall(kept):
+        sizes[PARTS.get(file, file)] += int(size, 16)
+    assert sizes["hooks"], "the link map names no hooks"
     return sizes
 
 
@@ -165,8 +174,11 @@ def main():
                      sum(sizes.values()), "bytes")
         for part, size in sizes.most_common():
             figures.show(f"ring:   {part}", size, "bytes")
+        elf = build_app(out, "hello", **RING, **NO_EXTRAS).elf
+        figures.show("ring: without the crash dump and console lines",
+                     sum(code_sizes(elf).values()), "bytes")
         elf = build_app(out, "hello", **RING, **SMALLEST).elf
-        figures.show("ring: the smallest, without the crash dump and console lines",
+        figures.show("ring: the smallest, which also has RTT and RING_SMALL",
                      sum(code_sizes(elf).values()), "bytes", at_most=3072)
         show_streaming(figures, out)
         show_six_tasks(figures, out / "tasks")

@@ -117,10 +117,12 @@ FWTRACE_SKIP static void unknown_notes(void)
 FWTRACE_SKIP static void threshold(void)
 {
 	repeat(slow, 100);
+#if FWTRACE_RING_MIN_NS
 	fwtrace_set_min_ns(0);
 	repeat(urgent, 3);
 	fwtrace_set_min_ns(301);
 	repeat(urgent, 5);
+#endif
 }
 
 FWTRACE_SKIP static void urgent_task(void)

@@ -150,7 +150,8 @@ def test_it_builds_with_another_trees_headers(tmp_path, target, stdint):
                                             for name in ATTRIBUTES))
     whole.write_text(whole.read_text() + LINUX_TYPES)
     clock = [f"CLOCK_{CLOCKS[target]}=1"] if target in CLOCKS else []
-    for mode in [*MODES.values(), ["RING=1", "RING_MIN_NS=1000", "RING_PORT_MEMORY=1"]]:
+    for mode in [*MODES.values(), ["RING=1", "RING_MIN_NS=1000", "RING_PORT_MEMORY=1"],
+                 ["RING=1", "RING_SMALL=1", "RTT=1"]]:
         run(*TARGETS[target][0].split(), f"-I{tmp_path}", "-ffreestanding", "-Wall", "-Werror",
             "-DFWTRACE=1", *(f"-DFWTRACE_{option}" for option in mode + clock), "-fsyntax-only",
             whole)

@@ -19,6 +19,8 @@ BUILDS = {
     "recorder": "TASKS=2 RING_SIZE=4096 RING_FLIGHT_RECORDER=1",
     "memory": "TASKS=2 RING_SIZE=2048 RING_FLIGHT_RECORDER=1 RING_PORT_MEMORY=1 STACK_DEPTH=8",
     "rtt": "TASKS=2 RTT=1 RING_SIZE=2048",
+    "small": "TASKS=2 RTT=1 RING_SIZE=2048 RING_SMALL=1",
+    "small console": "TASKS=2 RING_SIZE=4096 RING_SMALL=1",
     "segger": "TASKS=2 RTT=1 RING_SIZE=2048 RTT_CHANNEL=1",
 }
 
@@ -105,6 +107,17 @@ def test_short_calls_are_hidden_and_their_time_stays_with_the_caller(scenario):
     assert (info["min_ns"], info["hidden_calls"], info["gaps"]) == (1000, 1005, 0)
     assert "at least 1000 ns, which hid 1005 calls" in run("fwtrace", "flame", log).stderr
     assert f"{log.stat().st_size / 11520:.2f} s at 115200" in run("fwtrace", "info", log).stdout
+    assert info["log_bytes"] == log.stat().st_size
+    assert info["seconds_at_115200"] == pytest.approx(log.stat().st_size / 11520, abs=0.0005)
+
+
+@pytest.mark.parametrize("options, status", [("RING=1", 1), ("RING=1 RING_MIN_NS=1", 0),
+                                             ("COUNT=1", 0)])
+def test_setting_a_threshold_needs_a_ring_that_has_one(options, status):
+    done = run("gcc", f"-I{RUNTIME}", "-DFWTRACE=1",
+               *(f"-DFWTRACE_{option}" for option in options.split()), "-xc", "-S", "-o-", "-",
+               input='#include "fwtrace.h"\nvoid f(void) { fwtrace_set_min_ns(5); }', status=status)
+    assert ("set CONFIG_TRACE_RING_MIN_NS above 0" in done.stderr) == bool(status)
 
 
 def test_too_few_task_stacks_get_a_note(scenario):
@@ -113,8 +126,9 @@ def test_too_few_task_stacks_get_a_note(scenario):
         assert ("CONFIG_TRACE_TASKS" in run("fwtrace", "info", log).stderr) == is_noted
 
 
-def test_a_preempted_sender_makes_no_one_lose_calls(scenario):
-    capture = scenario("stream", "preempted_sender")
+@pytest.mark.parametrize("build", ["stream", "small console"])
+def test_a_preempted_sender_makes_no_one_lose_calls(scenario, build):
+    capture = scenario(build, "preempted_sender")
     rows = rows_of(*capture)
     assert [rows[name]["calls"] for name in ("urgent", "slow", "quick")] == [2000, 400, 4000]
     assert (rows["urgent"]["self"], calls_lost(ask("info", *capture))) == (2000 * 300, 0)
@@ -163,7 +177,7 @@ def test_a_dump_that_is_cut_short_or_corrupt(scenario, tmp_path):
             assert run("fwtrace", "info", bad, status=None).returncode in (0, 1)
 
 
-@pytest.mark.parametrize("build", ["rtt", "segger"])
+@pytest.mark.parametrize("build", ["rtt", "segger", "small"])
 def test_rtt_gives_what_the_console_does(scenario, build):
     capture = scenario(build, "probed")
     assert ask("info", *capture)["gaps"] == 0 and "task the first task" in texts_of(capture)
