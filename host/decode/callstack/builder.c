@@ -365,14 +365,14 @@ int callstack_builder_stop_at(struct callstack_builder *b, const struct address_
 
 int callstack_builder_flush(struct callstack_builder *b)
 {
-	return edge_counts_flush(&b->counts);
+	int err = b->lookahead.held.count ? replay_held(b) : 0;
+
+	return err ? err : edge_counts_flush(&b->counts);
 }
 
 int callstack_builder_break(struct callstack_builder *b)
 {
-	int err = b->lookahead.held.count ? replay_held(b) : 0;
+	int err = callstack_builder_flush(b);
 
-	if (!err)
-		err = edge_counts_flush(&b->counts);
 	return err ? err : switches_break(&b->switches);
 }

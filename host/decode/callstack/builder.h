@@ -2,8 +2,8 @@
 #pragma once
 
 #include "decode/callstack/edge_counts.h"
-#include "decode/callstack/task_lookahead.h"
 #include "decode/callstack/switches.h"
+#include "decode/callstack/task_lookahead.h"
 
 struct callstack_builder {
 	struct thread_stack stack;
@@ -30,7 +30,7 @@ int callstack_builder_event(struct callstack_builder *b, const struct trace_sour
 /* The core has come to the instruction at `address`, which does not complete. Flush first. */
 int callstack_builder_stop_at(struct callstack_builder *b, const struct address_map *images,
 			      uint64_t address);
-/* Passes on what the fast path has counted. The graph may then be cleared. */
+/* Passes on all that was counted or held back. The graph may then be cleared. */
 int callstack_builder_flush(struct callstack_builder *b);
 /* Flushes, and closes every frame. The blocks may then be forgotten. */
 int callstack_builder_break(struct callstack_builder *b);
