@@ -143,17 +143,14 @@ struct coresight {
 	/* Cleans and invalidates caches that the core's own instructions do not reach. */
 	void (*flush_outer_cache)(void *ctx, uintptr_t start, size_t size);
 
-	/* Private. Called as a start is about to enable the source. */
-	void (*probed)(struct coresight *cs);
-
 	/* The drivers write these; anybody may read them. */
 	enum coresight_state state;
 	const struct coresight_unit *unit; /* the one last accessed */
 	struct coresight_failure failure;  /* the latest call's first failure */
 	struct coresight_capture capture;
 	uint32_t starts, dumps;
-	uintptr_t drain; /* not 0 while coresight_drain() writes a dump that the next can follow */
 	struct coresight_source source;
+	uintptr_t drain; /* not 0 while coresight_drain() writes a dump that the next can follow */
 
 	struct coresight_options options;
 	struct coresight_image image;
@@ -166,10 +163,11 @@ struct coresight {
 	uint32_t drained_at;
 
 	/* Private. */
-	struct coresight_compressor *compressor;
 	struct coresight_selection active;
 	uint32_t saved[CORESIGHT_SAVED_MAX];
 	bool have_saved;
+	struct coresight_compressor *compressor;
+	void (*probed)(struct coresight *cs); /* called as a start is about to enable the source */
 };
 
 /* Discards any capture that was not read. Does nothing if already running. */

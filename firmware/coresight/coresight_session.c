@@ -37,8 +37,10 @@ static int enable_clock(struct coresight *cs, const struct coresight_clock *cloc
 
 int coresight_enable_clocks(struct coresight *cs)
 {
-	for (size_t n = 0; n < cs->path->clock_count && !cs->failure.error; n++)
-		enable_clock(cs, &cs->path->clocks[n]);
+	const struct coresight_clock *clock = cs->path->clocks;
+
+	for (size_t left = cs->path->clock_count; left && !cs->failure.error; left--)
+		enable_clock(cs, clock++);
 	return cs->failure.error;
 }
 

@@ -30,13 +30,16 @@ int coresight_fail(struct coresight *cs, int error, const char *detail)
 {
 	struct coresight_failure *failure = &cs->failure;
 
-	if (!failure->error) {
-		failure->error = error;
-		failure->detail = detail;
-		failure->unit = cs->unit ? cs->unit->driver->name : NULL;
-		failure->address = cs->unit ? cs->unit->base : 0;
+	if (failure->error)
+		return failure->error;
+	failure->detail = detail;
+	failure->unit = NULL;
+	failure->address = 0;
+	if (cs->unit) {
+		failure->unit = cs->unit->driver->name;
+		failure->address = cs->unit->base;
 	}
-	return failure->error;
+	return failure->error = error;
 }
 
 static int wait_for(struct coresight *cs, unsigned int offset, uint32_t bits, int error,
@@ -156,8 +159,11 @@ int coresight_open(struct coresight *cs, const struct coresight_unit *unit)
 		return coresight_fail(cs, CORESIGHT_ERR_NO_BUFFER, NULL);
 	if (cs->announce)
 		cs->announce(cs, unit->driver->name, unit->base);
-	if (identify(cs))
-		return cs->failure.error;
+
+	int error = identify(cs);
+
+	if (error)
+		return error;
 	if (unit->driver->open)
 		unit->driver->open(cs);
 	else
