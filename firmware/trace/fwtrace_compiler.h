@@ -1,6 +1,6 @@
 /*
  * What the runtime needs of the compiler: extensions that GCC and Clang have, in C and C++, and the
- * standard types, also in a tree whose <stdint.h> is empty, as U-Boot's is.
+ * standard types, also in a tree whose <stdint.h> has none, as in U-Boot.
  */
 #pragma once
 
@@ -9,11 +9,11 @@
 #include <stdint.h>
 
 /*
- * The preprocessor cannot see a typedef, so a header without limits is taken to have no types.
- * These are the Linux kernel's, which such trees copy. Going through macros lets the tree declare
- * the names too, before this header or after it.
+ * The preprocessor cannot see a typedef, so a header without 32-bit limits is taken to have no
+ * types. These are the Linux kernel's, which such trees copy. Going through macros lets the tree
+ * declare the names too, before this header or after it.
  */
-#if !defined(UINT32_MAX) && !defined(UINT8_MAX) && !defined(INT32_MAX) && !defined(uint32_t)
+#if !defined(UINT32_MAX) && !defined(INT32_MAX) && !defined(uint32_t)
 typedef unsigned char fwtrace_uint8_t;
 typedef unsigned short fwtrace_uint16_t;
 typedef unsigned int fwtrace_uint32_t;

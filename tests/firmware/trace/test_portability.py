@@ -142,8 +142,9 @@ ATTRIBUTES = ("noinline", "always_inline", "weak", "naked", "packed")
 
 
 @pytest.mark.parametrize("target", ["m4", "a64", "x86-64"])
-@pytest.mark.parametrize("stdint", ["", LINUX_TYPES + "#define UINT32_MAX 0xffffffffu\n"],
-                         ids=["empty", "partial"])
+@pytest.mark.parametrize("stdint", ["", "#define UINT8_MAX 0xff\n",
+                                    LINUX_TYPES + "#define UINT32_MAX 0xffffffffu\n"],
+                         ids=["empty", "u-boot", "partial"])
 def test_it_builds_with_another_trees_headers(tmp_path, target, stdint):
     (tmp_path / "stdint.h").write_text("#pragma once\n" + stdint)
     whole = whole_runtime(tmp_path, "".join(f"#define {name} __attribute__(({name}))\n"
