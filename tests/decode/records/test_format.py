@@ -78,6 +78,26 @@ def test_costs_sending_and_a_change_of_rate():
     assert notes == ""
 
 
+def test_a_cost_that_exceeds_its_interval_comes_out_of_the_next():
+    """The hooks take 10 ticks, but 16 between two entries and 4 between two exits."""
+    rows, _ = report(ring_line(0, (F, 10), (G, 10), (H, 16), (15,), (4,), (110,), enter_cost=160,
+                               exit_cost=160))
+    assert (rows["0x00003000"][2], rows["0x00001000"][2]) == (5000, 105_000)
+
+
+def test_a_call_with_no_callees_keeps_its_time_after_a_shortfall():
+    rows, _ = report(ring_line(0, (F, 10), (G, 10), (H, 16), (15,), (4,), (0x4000, 10), (17,),
+                               (110,), enter_cost=160, exit_cost=160))
+    assert rows["0x00004000"][2] == pytest.approx(7000, abs=1000)
+    assert rows["0x00001000"][2] == 112_000
+
+
+def test_at_most_a_tick_and_one_calls_cost_is_carried_over():
+    rows, _ = report(ring_line(0, (F, 10), *[(G, 0), (0,)] * 3, (110,), enter_cost=160,
+                               exit_cost=160))
+    assert rows["0x00001000"][2] == (100 - 21) * 1000
+
+
 @pytest.mark.parametrize("kept, total", [(2, 37_000), (0, 10_000)])
 def test_a_missing_line_ends_only_the_calls_that_may_have_ended_in_it(kept, total):
     rows, notes = report(ring_line(0, (F, 0), (G, 10), last=False),

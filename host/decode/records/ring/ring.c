@@ -66,6 +66,30 @@ static inline void skip_time(struct ring *ring, double ns)
 	stacks_skip(ring->replay.core, take_whole(&ring->unskipped_ns));
 }
 
+static inline double call_cost_ns(const struct ring *ring)
+{
+	return ((double)ring->fields[FWTRACE_WIRE_FIELD_ENTER_COST] +
+		ring->fields[FWTRACE_WIRE_FIELD_EXIT_COST]) *
+	       ring->ns_per_tick / FWTRACE_WIRE_COST_SCALE;
+}
+
+/*
+ * The costs are those of a call with no callees. Between two entries the hooks take longer, and
+ * between two exits less by as much, so a cost may exceed its interval. That shortfall, up to one
+ * call's cost, comes out of the next time that is not inside a call with no callees.
+ */
+static inline void carry_shortfall(struct ring *ring, double shortfall_ns)
+{
+	if (shortfall_ns > 0) {
+		ring->shortfall_ns = MIN(ring->shortfall_ns + shortfall_ns, call_cost_ns(ring));
+	} else if (ring->shortfall_ns > 0 && ring->unspent_ns > 0 && !ring->is_in_leaf) {
+		double taken = MIN(ring->shortfall_ns, ring->unspent_ns);
+
+		ring->shortfall_ns -= taken;
+		ring->unspent_ns -= taken;
+	}
+}
+
 /* Advances the core's time. The hooks took `cost` / FWTRACE_WIRE_COST_SCALE of the ticks. */
 static inline void pass_time(struct ring *ring, uint32_t ticks, uint32_t cost)
 {
@@ -87,6 +111,7 @@ static inline void pass_time(struct ring *ring, uint32_t ticks, uint32_t cost)
 			 cost * ring->ns_per_tick / FWTRACE_WIRE_COST_SCALE;
 
 	ring->unspent_ns = MAX(unspent, -ring->ns_per_tick);
+	carry_shortfall(ring, ring->unspent_ns - unspent);
 
 	uint64_t spent = take_whole(&ring->unspent_ns);
 
@@ -316,9 +341,12 @@ static inline int play_event(struct ring *ring, const struct ring_event *event)
 		return err;
 	if (event->type == RING_EXIT) {
 		pass_time(ring, event->ticks, ring->fields[FWTRACE_WIRE_FIELD_EXIT_COST]);
+		ring->is_in_leaf = false;
 		return replay_exit(&ring->replay);
 	}
+	ring->is_in_leaf = false;
 	pass_time(ring, event->ticks, ring->fields[FWTRACE_WIRE_FIELD_ENTER_COST]);
+	ring->is_in_leaf = true;
 	ring->sequence.calls++;
 	return replay_enter(&ring->replay, event->a, event->b, event->type == RING_INTERRUPT);
 }
@@ -352,6 +380,13 @@ static int handle_gap(struct ring *ring, const struct console_item *item,
 	int err = end_crash(ring);
 
 	pass_time(ring, 0, 0);
+	/*
+	 * The gap may have left any shortfall, to come out of the next interval or a later one.
+	 * Assume the most for both, so that no function gains time.
+	 */
+	ring->shortfall_ns = call_cost_ns(ring);
+	ring->unspent_ns -= ring->shortfall_ns;
+	ring->is_in_leaf = true;
 	/* Stack frames that ended in the gap are closed before it, and new ones opened after it. */
 	if (!err)
 		err = kept_is_valid ?

@@ -34,6 +34,8 @@ struct ring {
 	uint64_t pending_ticks; /* from TIME notes; the next event's hook cost comes out of them */
 	uint64_t tracer_ticks;  /* the tracer's share of the time up to the next event */
 	double ns_per_tick;
+	double shortfall_ns; /* hook cost that is yet to be subtracted: see carry_shortfall() */
+	bool is_in_leaf;     /* the innermost call has made no call so far */
 	/* Fractions carried to the next event. `unspent_ns` may be negative: see pass_time(). */
 	double unspent_ns, unskipped_ns;
 	uint32_t first_time; /* the clock's reading at the start of this boot */
