@@ -49,6 +49,7 @@ stages=(bootblock romstage postcar ramstage)
 for stage in "${stages[@]}"; do
 	cp "$tree/build-$name/cbfs/fallback/$stage.debug" "$out"
 done
+printf -- '-e %s.debug ' "${stages[@]}" >"$out/elfs"
 
 # With -icount an instruction takes 1 ns, so a boot is the same on any host at any load.
 echo "  RUN     $tree/build-$name/coreboot.rom"
@@ -60,10 +61,3 @@ if [ "$status" != "$payload_status" ]; then
 	echo "coreboot-boot.sh: the boot did not reach its payload: see $out/serial.log" >&2
 	exit 1
 fi
-
-# Every stage but the first is moved after it is linked. Its start line gives the load offset.
-mapfile -t hooks < <(sed -n 's/.*~fwtrace . start hook=\([0-9a-f]*\).*/\1/p' "$out/serial.log")
-for i in "${!hooks[@]}"; do
-	linked=$(nm "$out/${stages[i]}.debug" | sed -n 's/ T __cyg_profile_func_enter$//p')
-	printf -- '-e %s.debug@0x%x ' "${stages[i]}" $(((0x${hooks[i]} - 0x$linked) & 0xffffffff))
-done >"$out/elfs"
