@@ -25,7 +25,7 @@ test:
 # Traces other people's firmware, from Debian's source packages: make test-real REAL=coreboot
 REAL ?=
 test-real:
-	@util/setup/packages.sh host firmware pictures test real coreboot
+	@util/setup/packages.sh host firmware pictures test real coreboot u-boot
 	@$(SUBMAKE) gprof2dot tools
 	@$(TEST_ENV) $(CACHE_ENV) $(PYTHON) -m pytest -q $(PYTEST_FLAGS) \
 		tests/real$(REAL:%=/test_%.py)

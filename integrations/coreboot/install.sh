@@ -6,10 +6,8 @@ here=$(dirname "$(realpath -- "$0")")
 tree=${1:?usage: install.sh COREBOOT_TREE}
 port=src/drivers/fwtrace
 
-fail() {
-	echo "install.sh: $*" >&2
-	exit 1
-}
+# shellcheck source=integrations/install-common.sh
+. "$here/../install-common.sh"
 
 if [ -f "$tree/Makefile.mk" ]; then
 	fragment=Makefile.mk
@@ -19,7 +17,6 @@ else
 	fail "$tree: not a coreboot tree: it has neither Makefile.mk nor Makefile.inc"
 fi
 
-# Each is a file, sed's command to add before (i) or after (a) a line, that line, and ours.
 header="#include <${port#src/}/stage.h>"
 edits=(
 	src/Kconfig a '^menu "Debugging"' "source \"$port/Kconfig.debug\""
@@ -33,28 +30,12 @@ edits=(
 	src/lib/prog_ops.c i '^\splatform_prog_run(prog);' '\\ttrace_stage_end();'
 )
 
-check() {
-	[ -f "$tree/$1" ] || fail "$tree/$1: there is no such file; nothing was changed"
-	[ "$(grep -c -- "$3" "$tree/$1")" = 1 ] ||
-		fail "$tree/$1: expected one line that matches '$3'; nothing was changed"
-}
-
-apply() {
-	grep -qF -- "${4#*\\t}" "$tree/$1" || sed -i "\\|$3|$2 $4" "$tree/$1"
-}
-
 if grep -qx 'config TRACE' "$tree/src/Kconfig" 2>/dev/null; then
 	fail "$tree/src/Kconfig: this tree still has coreboot's own CONFIG_TRACE; use 4.15 or later"
 fi
-for step in check apply; do
-	for ((i = 0; i < ${#edits[@]}; i += 4)); do
-		"$step" "${edits[@]:i:4}"
-	done
-done
+add_lines "$tree" "${edits[@]}"
 
-mkdir -p "$tree/$port/runtime"
-rm -f "$tree/$port"/runtime/fwtrace*.[ch]
-cp -p "$here"/../../firmware/trace/fwtrace*.[ch] "$tree/$port/runtime"
+copy_runtime "$tree/$port/runtime"
 cp -p "$here"/port/{Kconfig.debug,*.[ch]} "$tree/$port"
 cp -p "$here/port/Makefile.mk" "$tree/$port/$fragment"
 echo "Added $tree/$port. In make menuconfig, turn on Debugging > Trace function calls."

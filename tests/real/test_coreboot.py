@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from support.debian import debian_source
+from support.debian import contents, debian_source
 from support.project import ROOT, run
 
 STAGES = ["bootblock", "romstage", "postcar", "ramstage"]
@@ -104,10 +104,6 @@ def small_tree(source, tmp_path):
         shutil.copy(source / "src" / name, tmp_path / "src" / name)
     (tmp_path / "Makefile.mk").touch()
     return tmp_path
-
-
-def contents(tree):
-    return {path: path.read_bytes() for path in tree.rglob("*") if path.is_file()}
 
 
 def test_installing_twice_adds_the_option_once(small_tree):

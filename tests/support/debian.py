@@ -18,3 +18,7 @@ def debian_source(package, suite=None):
         pytest.skip(result.stderr.strip())
     assert result.returncode == 0, result.stderr
     return CACHE / result.stdout.strip()
+
+
+def contents(tree):
+    return {path: path.read_bytes() for path in tree.rglob("*") if path.is_file()}
