@@ -148,13 +148,16 @@ FWTRACE_INLINE bool begin(struct writer *writer, size_t size)
 
 FWTRACE_SKIP static void put(struct writer *writer, const void *from, size_t count)
 {
-	uint32_t at = CHANNEL->write / 4;
+	uint32_t at = CHANNEL->write / 4, sum = writer->sum, sum_of_sums = writer->sum_of_sums;
 
 	for (const word *in = (const word *)from; count; count--) {
-		writer->sum_of_sums += writer->sum += rtt.buffer[at] = *in++;
+		sum += rtt.buffer[at] = *in++;
+		sum_of_sums += sum;
 		if (++at == BUFFER_WORDS)
 			at = 0;
 	}
+	writer->sum = sum;
+	writer->sum_of_sums = sum_of_sums;
 	barrier();
 	CHANNEL->write = at * 4;
 }
