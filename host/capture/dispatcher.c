@@ -41,18 +41,20 @@ static struct trace_source described_source(struct dispatcher *dispatcher)
 		trace_source_init(&source, options->protocol, model ? model->profile : PROFILE_A);
 	dispatcher->core.type = model ? model->name : NULL;
 	source.user = &dispatcher->core;
-	strcpy(source.name, "etm");
+	source.may_be_itm = model && model->profile == PROFILE_M && !options->protocol;
+	strcpy(source.name, source.protocol == &itm_protocol ? "itm" : "etm");
 	return source;
 }
 
-/* A message about a buffer of several protocols names the one that the table lists last. */
+/* A message about a buffer of several protocols names the last instruction trace in the table. */
 static const struct trace_protocol *last_protocol(const struct dispatcher *dispatcher)
 {
 	const struct trace_protocol *last = NULL;
 
 	for (const struct trace_protocol *const *row = trace_protocols; *row; row++)
 		for (size_t i = 0; i < dispatcher->sources.count; i++)
-			if (dispatcher->sources.items[i].protocol == *row)
+			if (dispatcher->sources.items[i].protocol == *row &&
+			    (!last || (*row)->traces_instructions))
 				last = *row;
 	return last;
 }

@@ -81,6 +81,16 @@ static bool looks_like_text(const uint8_t *bytes, size_t size)
 	return text > 2 * other;
 }
 
+/* Text that went through an ITM's port 0 has a header byte of 1 to 3 for every four characters. */
+static bool looks_like_itm_text(const uint8_t *bytes, size_t size)
+{
+	size_t headers = 0;
+
+	for (size_t i = 0; i < size; i++)
+		headers += bytes[i] >= 1 && bytes[i] <= 3;
+	return headers > size / 8;
+}
+
 static bool is_elf_core(const uint8_t *bytes, size_t size)
 {
 	return size >= sizeof(Elf32_Ehdr) && !memcmp(bytes, ELFMAG, SELFMAG) &&
@@ -158,7 +168,7 @@ int recognise_input(struct input *input, struct dispatcher *dispatcher)
 		info->kind = CAPTURE_LOG;
 		dispatcher_hint(dispatcher, "it is empty");
 	} else if (info->kind == CAPTURE_UNKNOWN) {
-		bool is_text = looks_like_text(bytes, size);
+		bool is_text = looks_like_text(bytes, size) && !looks_like_itm_text(bytes, size);
 
 		/* Without --core or --protocol, only a log can be read, so try it as one. */
 		info->kind = is_text || !is_described ? CAPTURE_LOG : CAPTURE_RAW;

@@ -234,6 +234,31 @@ bool image_find_data(const struct image *image, const char *name, uint64_t *addr
 	return false;
 }
 
+size_t image_find_variables(const struct image *image, uint64_t address, uint64_t mask,
+			    struct variable *found)
+{
+	Elf *elf = image->internal->file.elf ? debug_elf(image) : NULL;
+	GElf_Shdr header, section;
+	GElf_Sym symbol;
+	Elf_Scn *table = elf ? find_section(elf, SHT_SYMTAB, &header) : NULL;
+	Elf_Data *data = table ? elf_getdata(table, NULL) : NULL;
+	size_t count = 0;
+
+	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++) {
+		const struct variable variable = { elf_strptr(elf, header.sh_link, symbol.st_name),
+						   (address - symbol.st_value) & mask };
+
+		if (variable.name && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT &&
+		    variable.offset < symbol.st_size &&
+		    gelf_getshdr(elf_getscn(elf, symbol.st_shndx), &section) &&
+		    (section.sh_flags & SHF_WRITE)) {
+			*found = variable;
+			count++;
+		}
+	}
+	return count;
+}
+
 /* Reads a build ID note that starts at an address. */
 static bool parse_build_id_note(const struct image *image, uint64_t address, struct build_id *id)
 {

@@ -97,6 +97,18 @@ bool image_find_symbol(const struct image *image, const char *name, uint64_t *ad
 /* The same for any symbol of an ELF, such as a variable. It searches the whole table. */
 bool image_find_data(const struct image *image, const char *name, uint64_t *address);
 
+struct variable {
+	const char *name;
+	uint64_t offset; /* of the address, in it */
+};
+
+/*
+ * Counts the writable variables that hold an address, of which only the low bits in `mask` are
+ * known, and describes the last. It searches the whole table.
+ */
+size_t image_find_variables(const struct image *image, uint64_t address, uint64_t mask,
+			    struct variable *found);
+
 enum image_contents {
 	CONTENTS_UNKNOWN,
 	CONTENTS_A32,

@@ -5,7 +5,7 @@ const char *cost_unit_name(enum cost_unit unit)
 	static const char *const names[] = {
 		[UNIT_NONE] = "calls",    [UNIT_NANOSECONDS] = "ns",
 		[UNIT_CYCLES] = "cycles", [UNIT_INSTRUCTIONS] = "instructions",
-		[UNIT_TICKS] = "ticks",
+		[UNIT_TICKS] = "ticks",   [UNIT_SAMPLES] = "samples",
 	};
 
 	return names[unit];
@@ -61,4 +61,12 @@ int fail_without_time(const struct events *events, const char *needed_by)
 	return diag_fail(events->diag, ERR_EMPTY,
 			 "%s: has calls without time, which %s needs; " HOW_TO_RECORD_TIME,
 			 events->capture, needed_by);
+}
+
+int fail_with_only_samples(const struct events *events, const char *needed_by)
+{
+	return diag_fail(
+		events->diag, ERR_EMPTY,
+		"%s: %s cannot be made from PC samples, which miss what ran between them; 'fwtrace report' shows them",
+		events->capture, needed_by);
 }

@@ -14,10 +14,11 @@ enum cost_unit {
 	UNIT_NANOSECONDS,
 	UNIT_CYCLES,
 	UNIT_INSTRUCTIONS,
-	UNIT_TICKS, /* of a timestamp counter whose rate is unknown */
+	UNIT_TICKS,   /* of a timestamp counter whose rate is unknown */
+	UNIT_SAMPLES, /* they stand for time, but give no call and no duration */
 };
 
-/* "ns", "cycles", "instructions", "ticks"; "calls" for UNIT_NONE. */
+/* "ns", "cycles", "instructions", "ticks", "samples"; "calls" for UNIT_NONE. */
 const char *cost_unit_name(enum cost_unit unit);
 
 struct core;
@@ -72,6 +73,12 @@ struct crash {
 	const struct function *unknown_function;
 };
 
+/* Where a sample found the PC, at link time. Its stack frames are open. */
+struct pc_sample {
+	struct program *program;
+	uint64_t address;
+};
+
 enum point_kind {
 	POINT_GAP,
 	POINT_MARK,
@@ -79,6 +86,7 @@ enum point_kind {
 	POINT_BOOT,
 	POINT_UNTRACED,
 	POINT_KERNEL,
+	POINT_SAMPLE,
 	/*
 	 * With no core: any piece of the log but a record that was used, in the order of the log.
 	 * With a core: one whole line without its ending, at the time when that core printed it.
@@ -97,11 +105,12 @@ struct point {
 		struct boot boot;
 		struct untraced untraced;
 		struct kernel_event kernel;
+		struct pc_sample sample;
 		struct log_text text;
 	};
 };
 
-/* Instructions that one core ran, in order. Only instruction trace has them. */
+/* Instructions that one core ran, in order. A PC sample is one instruction that costs 1. */
 struct execution {
 	/* At run-time addresses. Unless the unit is instructions, `cycles` is each one's cost. */
 	const struct instruction_range *ranges;
@@ -160,6 +169,7 @@ struct events {
 
 	enum cost_unit unit;
 	uint64_t calls;        /* in all captures */
+	uint64_t samples;      /* likewise, before any filter */
 	uint64_t earlier_gaps; /* in those before the current one */
 	bool stacks_were_cut;  /* by a gap or a pause, after which the callers were not known */
 
@@ -210,3 +220,4 @@ int events_gap(struct events *events, const struct core *core, struct gap gap);
 /* These fail because `needed_by`, a view or an option, needs what the capture does not have. */
 int fail_without_order(const struct events *events, const char *needed_by);
 int fail_without_time(const struct events *events, const char *needed_by);
+int fail_with_only_samples(const struct events *events, const char *needed_by);

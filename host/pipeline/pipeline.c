@@ -4,8 +4,10 @@
 
 #include "capture/log/dump_block.h"
 #include "capture/log/line_prefixes.h"
+#include "decode/coresight/itm/survey.h"
 #include "decode/records/lookahead.h"
 #include "decode/records/stages.h"
+#include "pipeline/itm_feed.h"
 
 /* The decoders of one capture. */
 struct run {
@@ -17,6 +19,9 @@ struct run {
 	struct flow_sink flow; /* the execution reader's, or an empty one that only counts */
 	bool has_both_sources;
 	bool awaits_data; /* a buffer has begun for the execution reader, and given no byte yet */
+	const struct capture_buffer *buffer;
+	bool may_be_only_itm; /* the buffer has not shown yet whether it has instruction trace */
+	struct itm_feed itm;
 
 	const struct capture_sink *observer; /* for pipeline_watch() */
 	bool has_failed;
@@ -27,6 +32,7 @@ void pipeline_init(struct pipeline *pipeline, const struct pipeline_options *opt
 {
 	*pipeline = (struct pipeline){
 		.options = *options,
+		.view_only_adds_up = sink->totals_only,
 		.catalog = { .diag = diag, .images = options->capture.images },
 		.events = { .sink = sink, .catalog = &pipeline->catalog, .diag = diag },
 		.stacks = { .events = &pipeline->events },
@@ -125,18 +131,31 @@ static int on_prefixed_item(void *ctx, const struct console_item *item)
 	return line_prefixes_feed(&((struct run *)ctx)->prefixes, item);
 }
 
+static int begin_instructions(struct run *run)
+{
+	run->may_be_only_itm = false;
+	if (!may_use(run, SOURCE_TRACE))
+		return 0;
+	run->flow = trace_reader_flow_sink(run->execution);
+
+	int err = held_text_release(&run->records.text);
+
+	return err ? err : trace_reader_begin(run->execution, run->buffer);
+}
+
 static int on_buffer_begin(void *ctx, const struct capture_buffer *buffer)
 {
 	struct run *run = ctx;
 
-	if (!may_use(run, SOURCE_TRACE))
+	run->buffer = buffer;
+	run->may_be_only_itm = buffer_may_hold_itm(&buffer->trace);
+	if (run->may_be_only_itm)
 		return 0;
-	run->flow = trace_reader_flow_sink(run->execution);
-	run->awaits_data = true;
 
-	int err = held_text_release(&run->records.text);
+	int err = begin_instructions(run);
 
-	return err ? err : trace_reader_begin(run->execution, buffer);
+	run->awaits_data = run->pipeline->source == SOURCE_TRACE;
+	return err;
 }
 
 static int on_buffer_data(void *ctx, const uint8_t *bytes, size_t size)
@@ -158,20 +177,33 @@ static int on_buffer_gap(void *ctx, uint64_t next_offset)
 static int on_buffer_end(void *ctx)
 {
 	struct run *run = ctx;
+	int err = itm_feed_end_buffer(&run->itm);
 
-	return trace_reader_end(run->execution);
+	if (!err && run->may_be_only_itm && !run->itm.has_events)
+		err = begin_instructions(run);
+	return err || run->may_be_only_itm ? err : trace_reader_end(run->execution);
 }
 
 static int on_ranges(void *ctx, const struct trace_source *source,
 		     const struct instruction_range *ranges, size_t count)
 {
-	return SINK_CALL(&((struct run *)ctx)->flow, ranges, source, ranges, count);
+	struct run *run = ctx;
+	int err = unlikely(run->may_be_only_itm) ? begin_instructions(run) : 0;
+
+	return err ? err : SINK_CALL(&run->flow, ranges, source, ranges, count);
 }
 
 static int on_flow_event(void *ctx, const struct trace_source *source,
 			 const struct flow_event *event)
 {
-	return SINK_CALL(&((struct run *)ctx)->flow, event, source, event);
+	struct run *run = ctx;
+
+	if (source->protocol == &itm_protocol)
+		return itm_feed_event(&run->itm, run->buffer, source, event);
+
+	int err = unlikely(run->may_be_only_itm) ? begin_instructions(run) : 0;
+
+	return err ? err : SINK_CALL(&run->flow, event, source, event);
 }
 
 static int explain_empty_result(const struct run *run)
@@ -196,6 +228,15 @@ static int explain_empty_result(const struct run *run)
 			"was the firmware built with CONFIG_TRACE=y, and is the baud rate right?");
 }
 
+/* Notes the losses of the buffers, of which only the ITM's part is used. */
+static int report_itm_losses(const struct pipeline *pipeline)
+{
+	struct capture_summary trace = pipeline->trace;
+
+	trace.expects_instructions = false;
+	return capture_summary_report(&trace, pipeline->events.diag);
+}
+
 /* Notes the losses and doubts, and fails if the capture gave nothing. */
 static int conclude(struct run *run, uint64_t calls_before)
 {
@@ -213,7 +254,18 @@ static int conclude(struct run *run, uint64_t calls_before)
 			  events->capture, events->threshold.ns, events->threshold.hidden_calls,
 			  plural(events->threshold.hidden_calls));
 	trace_reader_write_notes(run->execution);
-	if (run->has_both_sources && pipeline->options.source == SOURCE_FIRST)
+	if (run->itm.has_events || pipeline->source == SOURCE_SAMPLES) {
+		int err = run->itm.has_events && pipeline->source != SOURCE_TRACE ?
+				  report_itm_losses(pipeline) :
+				  0;
+
+		if (!err)
+			err = itm_feed_conclude(&run->itm);
+		if (err || (pipeline->source != SOURCE_RECORDS && pipeline->source != SOURCE_TRACE))
+			return err;
+		if (pipeline->source == SOURCE_TRACE && !trace->expects_instructions)
+			return explain_empty_result(run);
+	} else if (run->has_both_sources && pipeline->options.source == SOURCE_FIRST) {
 		diag_note(
 			events->diag,
 			"%s: has both function records and a CoreSight dump; calls are from the %s",
@@ -221,6 +273,7 @@ static int conclude(struct run *run, uint64_t calls_before)
 			pipeline->source == SOURCE_RECORDS ?
 				"records (--use trace takes the dump)" :
 				"dump (--use records takes the records)");
+	}
 	if (trace->info.buffers && pipeline->source == SOURCE_TRACE) {
 		struct diag aside = { .note = events->diag->note, .ctx = events->diag->ctx };
 		int err = capture_summary_report(trace, lenient ? &aside : events->diag);
@@ -260,6 +313,7 @@ static int open_run(struct run *run, const char *name)
 
 static void close_run(struct run *run)
 {
+	itm_feed_free(&run->itm);
 	trace_reader_free(run->execution);
 	lookahead_free(&run->lookahead);
 	records_close(&run->records);
@@ -295,12 +349,19 @@ static int decode(struct run *run, const char *path)
 					  .end = on_buffer_end,
 					  .ctx = run,
 					  .flow = &flow };
+
+	run->itm = (struct itm_feed){ .pipeline = pipeline,
+				      .console = sink.console,
+				      .console_ctx = run };
+
 	int err = capture_decode(path, &options->capture, &sink, pipeline->events.diag,
 				 &pipeline->trace);
 
 	/* Threads decode the sources, so each has had a ledger of its own. */
 	for (size_t i = 0; i < totals->sources.count; i++)
 		losses_merge(&pipeline->events.losses, &totals->sources.items[i].stats.losses);
+	if (!err)
+		err = itm_feed_finish(&run->itm);
 	if (!err)
 		err = line_prefixes_finish(&run->prefixes);
 	if (!err)
@@ -315,6 +376,8 @@ int pipeline_run(struct pipeline *pipeline, const char *path)
 	uint64_t calls_before = pipeline->events.calls;
 	int err = open_run(&run, strcmp(path, "-") ? path : "standard input");
 
+	if (!err && pipeline->source == SOURCE_SAMPLES && pipeline->options.refuses_samples)
+		err = fail_with_only_samples(&pipeline->events, pipeline->options.refuses_samples);
 	if (!err)
 		err = decode(&run, path);
 	if (!err)

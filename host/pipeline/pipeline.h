@@ -9,11 +9,14 @@
 #include "decode/records/nesting.h"
 #include "view/listing/line_writer.h"
 
-/* Where calls are taken from. A log may hold both kinds, and each call must count only once. */
+/* Where costs are taken from. A capture may hold several kinds, and each cost must count only once.
+ */
 enum source_kind {
 	SOURCE_FIRST, /* whichever comes first */
 	SOURCE_RECORDS,
 	SOURCE_TRACE,
+	SOURCE_SAMPLES,
+	SOURCE_EXCEPTIONS, /* and watched values, against an ITM's local timestamps */
 };
 
 struct pipeline_options {
@@ -28,6 +31,9 @@ struct pipeline_options {
 	bool places_text;
 	/* Turn text records into stack frames, as decode/records/nesting.h describes. */
 	bool nests_records;
+	/* What the command makes, such as "a timeline", if samples will not do for it; or NULL. */
+	const char *refuses_samples;
+	bool needs_code; /* exceptions alone will not do, as they name no function */
 };
 
 struct pipeline {
@@ -40,6 +46,8 @@ struct pipeline {
 	struct nesting nesting;
 	struct filter filter;
 	struct event_sink nesting_sink, filter_sink;
+
+	bool view_only_adds_up; /* its sink is `totals_only` */
 
 	/* What the last capture held. */
 	enum source_kind source;

@@ -52,13 +52,15 @@ static void choose_scale(struct writer *writer)
 		[UNIT_CYCLES] = { "cycles", "kcycles", "Mcycles", "Gcycles" },
 		[UNIT_INSTRUCTIONS] = { "insns", "kinsns", "Minsns", "Ginsns" },
 		[UNIT_TICKS] = { "ticks", "kticks", "Mticks", "Gticks" },
+		[UNIT_SAMPLES] = { "samples" },
 	};
 	const struct profile *profile = writer->profile;
 	uint64_t whole = profile->unit ? profile->all_cost : profile->all_calls;
 	uint64_t least = profile->unit == UNIT_NANOSECONDS ? 1 : 100;
 	size_t step = 0;
 
-	for (writer->cost_per_unit = 1; step < 3 && whole / writer->cost_per_unit / 1000 >= least;
+	for (writer->cost_per_unit = 1; step < 3 && dimensions[profile->unit][step + 1] &&
+					whole / writer->cost_per_unit / 1000 >= least;
 	     step++)
 		writer->cost_per_unit *= 1000;
 	writer->dimension = dimensions[profile->unit][step];
@@ -90,6 +92,33 @@ static bool add_sample(struct writer *writer, uint64_t address, uint64_t cost)
 {
 	return array_push(&writer->samples,
 			  (struct sample){ address & ~(uint64_t)(BIN_SIZE - 1), cost });
+}
+
+static bool collect_histogram(struct writer *writer)
+{
+	const struct profile *profile = writer->profile;
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < profile->histogram.count; i++) {
+		const struct sample_count *bin = &profile->histogram.items[i];
+
+		if (bin->at.program == writer->program)
+			ok = add_sample(writer, bin->at.address, bin->count);
+	}
+	return ok;
+}
+
+static void note_samples_without_pc(const struct profile *profile, struct diag *diag)
+{
+	uint64_t left_out = profile->all_cost;
+
+	for (size_t i = 0; i < profile->histogram.count; i++)
+		left_out -= MIN(left_out, profile->histogram.items[i].count);
+	if (profile->unit == UNIT_SAMPLES && left_out)
+		diag_note(diag,
+			  "the histogram leaves out %" PRIu64
+			  " sample%s with no PC, as when the core slept",
+			  left_out, plural(left_out));
 }
 
 /* Uses each call's target address: gprof sees each copy of a header's static function apart. */
@@ -236,7 +265,7 @@ int gmon_write(FILE *file, const struct profile *profile, const struct program *
 {
 	static const char spare[12];
 	struct writer writer = { .file = file, .profile = profile, .program = program };
-	bool ok = collect_samples(&writer);
+	bool ok = (profile->unit == UNIT_SAMPLES ? collect_histogram : collect_samples)(&writer);
 
 	choose_scale(&writer);
 	fputs("gmon", file);
@@ -250,6 +279,7 @@ int gmon_write(FILE *file, const struct profile *profile, const struct program *
 			put_arc(&writer, profile->catalog->calls.items[i],
 				profile->calls.items[i].count);
 	note_limits(profile, program, diag);
+	note_samples_without_pc(profile, diag);
 	free(writer.samples.items);
 	return ok ? 0 : diag_no_memory(diag);
 }

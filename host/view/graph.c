@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/quote.h"
 #include "view/amount.h"
+#include "view/sampling.h"
 
 /* In a crowded graph, arrows from this many callers to one function would hide all the rest. */
 #define CROWDED_EDGES 120
@@ -96,7 +97,8 @@ static void write_node(const struct drawing *drawing, const struct graph_node *n
 		if (is_listed_in_caller(drawing, edge)) {
 			fputs("\\n→ ", file);
 			escape_dot(file, edge->callee->function->name);
-			fprintf(file, " %" PRIu64 "×", edge->calls);
+			if (drawing->unit != UNIT_SAMPLES)
+				fprintf(file, " %" PRIu64 "×", edge->calls);
 		}
 	}
 	fprintf(file, "\", fillcolor=\"#%06x\", color=\"#%06x\"%s%s];\n", colour(warmth, 1),
@@ -136,9 +138,15 @@ static void write_legend(const struct drawing *drawing)
 		plural(graph->nodes_shown));
 	if (graph->nodes_hidden)
 		fprintf(drawing->file, " (%zu more left out)", graph->nodes_hidden);
-	fprintf(drawing->file, ", coloured by %s. An arrow with no number is one call.",
-		cost_quantity_name(drawing->unit));
-	if (has_dashes)
+	if (drawing->unit == UNIT_SAMPLES)
+		fprintf(drawing->file,
+			", coloured by their share of %" PRIu64
+			" samples (±%.1f points).\\lPC samples have no callers: an arrow leads to inlined code.",
+			graph->profile->all_cost, sampling_margin_max(graph->profile->all_cost));
+	else
+		fprintf(drawing->file, ", coloured by %s. An arrow with no number is one call.",
+			cost_quantity_name(drawing->unit));
+	if (has_dashes && drawing->unit != UNIT_SAMPLES)
 		fputs("\\lA dashed arrow is a call whose beginning was not seen.", drawing->file);
 	if (has_crash)
 		fputs("\\lPurple arrows are the calls that were open at a crash.", drawing->file);
@@ -192,7 +200,8 @@ void graph_write_json(FILE *file, const struct call_graph *graph)
 			json_string(&json, "caller_stage", edge->caller->function->program->name);
 			json_string(&json, "callee_stage", edge->callee->function->program->name);
 		}
-		json_number(&json, "calls", edge->calls);
+		if (unit != UNIT_SAMPLES)
+			json_number(&json, "calls", edge->calls);
 		if (unit) {
 			json_number(&json, "total", edge->total);
 			json_string(&json, "unit", cost_unit_name(unit));

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/quote.h"
 #include "view/amount.h"
+#include "view/sampling.h"
 
 #define UNKNOWN_FILE "(unknown)"
 
@@ -55,7 +56,8 @@ static uint64_t rank_of(const struct report *report, const struct function_cost 
 
 	if (order == ORDER_NAME)
 		return 0;
-	if (order == ORDER_CALLS || !report->profile->unit)
+	if ((order == ORDER_CALLS && report->profile->unit != UNIT_SAMPLES) ||
+	    !report->profile->unit)
 		return cost->calls;
 	return order == ORDER_TOTAL && !report->options->by_file ? cost->total : cost->self;
 }
@@ -125,8 +127,21 @@ enum column {
 
 static const char *const column_names[] = { "self", "total", "min", "mean", "max" };
 
+/* Samples have a margin of error, and no calls. */
+static bool is_sampled(const struct report *report)
+{
+	return report->profile->unit == UNIT_SAMPLES;
+}
+
+static double margin_of(const struct report *report, const struct row *row)
+{
+	return sampling_margin(row->cost.self, report->profile->all_cost);
+}
+
 static int column_count(const struct report *report)
 {
+	if (is_sampled(report) && !report->options->by_file)
+		return COLUMN_TOTAL + 1;
 	return !report->profile->unit ? 0 : report->options->by_file ? 1 : COLUMN_COUNT;
 }
 
@@ -154,7 +169,8 @@ static void write_text_row(const struct report *report, const struct row *row)
 	FILE *file = report->file;
 	uint64_t value;
 
-	fprintf(file, "%10" PRIu64, row->cost.calls);
+	if (!is_sampled(report))
+		fprintf(file, "%10" PRIu64, row->cost.calls);
 	if (!profile->unit)
 		fprintf(file, " %5.1f%%", percent_of(row->cost.calls, profile->all_calls));
 	for (int column = 0; column < column_count(report); column++) {
@@ -163,6 +179,8 @@ static void write_text_row(const struct report *report, const struct row *row)
 		fprintf(file, " %10s", known ? amount_format(value, profile->unit, amount) : "-");
 		if (column <= COLUMN_TOTAL)
 			fprintf(file, " %5.1f%%", percent_of(value, profile->all_cost));
+		if (column == COLUMN_SELF && is_sampled(report))
+			fprintf(file, " %6.1f", margin_of(report, row));
 	}
 	if (row->stage) {
 		escape_line_between(file, "  ", row->stage, "");
@@ -182,6 +200,10 @@ void report_write_totals(FILE *file, uint64_t calls, uint64_t cost, enum cost_un
 {
 	char amount[AMOUNT_SIZE];
 
+	if (unit == UNIT_SAMPLES) {
+		fprintf(file, "%" PRIu64 " sample%s\n\n", cost, plural(cost));
+		return;
+	}
 	fprintf(file, "%" PRIu64 " call%s", calls, plural(calls));
 	if (unit)
 		fprintf(file, " in %s %s", amount_format(cost, unit, amount),
@@ -195,10 +217,14 @@ static void write_text(const struct report *report)
 	FILE *file = report->file;
 
 	report_write_totals(file, profile->all_calls, profile->all_cost, profile->unit);
-	fprintf(file, "%10s%s", "calls", profile->unit ? "" : "       ");
-	for (int column = 0; column < column_count(report); column++)
+	if (!is_sampled(report))
+		fprintf(file, "%10s%s", "calls", profile->unit ? "" : "       ");
+	for (int column = 0; column < column_count(report); column++) {
 		fprintf(file, " %10s%s", column_names[column],
 			column <= COLUMN_TOTAL ? "       " : "");
+		if (column == COLUMN_SELF && is_sampled(report))
+			fputs(" margin", file);
+	}
 	if (report->has_stages)
 		fprintf(file, "  %-*s", report->stage_width, "stage");
 	fprintf(file, "  %s\n", subject(report));
@@ -214,7 +240,10 @@ static void write_json_row(struct json *json, const struct report *report, const
 	json_string(json, subject(report), row->name);
 	if (row->stage)
 		json_string(json, "stage", row->stage);
-	json_number(json, "calls", row->cost.calls);
+	if (is_sampled(report))
+		json_fixed(json, "margin", (uint64_t)ceil(100 * margin_of(report, row)), 2);
+	else
+		json_number(json, "calls", row->cost.calls);
 	for (int column = 0; column < column_count(report); column++)
 		if (column_value(&row->cost, column, &value))
 			json_number(json, column_names[column], value);
@@ -247,7 +276,10 @@ static void write_csv_row(const struct report *report, const struct row *row)
 	uint64_t value;
 
 	quote_csv(file, row->name);
-	fprintf(file, ",%" PRIu64, row->cost.calls);
+	if (is_sampled(report))
+		fprintf(file, ",%.2f", ceil(100 * margin_of(report, row)) / 100);
+	else
+		fprintf(file, ",%" PRIu64, row->cost.calls);
 	for (int column = 0; column < column_count(report); column++) {
 		fputc(',', file);
 		if (column_value(&row->cost, column, &value))
@@ -273,7 +305,7 @@ static void write_csv_row(const struct report *report, const struct row *row)
 
 static void write_csv(const struct report *report)
 {
-	fprintf(report->file, "%s,calls", subject(report));
+	fprintf(report->file, "%s,%s", subject(report), is_sampled(report) ? "margin" : "calls");
 	for (int column = 0; column < column_count(report); column++)
 		fprintf(report->file, ",%s", column_names[column]);
 	fprintf(report->file, "%s%s%s%s\n", report->profile->unit ? ",unit" : "",

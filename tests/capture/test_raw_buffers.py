@@ -98,7 +98,7 @@ def test_damage_is_reported_with_its_offset_and_decoding_resumes(saved, a64_elf)
 
 
 @pytest.mark.parametrize("options, message", [
-    (("--core", "z80"), "one of Cortex-M3"), (("--protocol", "itm"), "etm3, ptm"),
+    (("--core", "z80"), "one of Cortex-M3"), (("--protocol", "stm"), "etm3, ptm"),
     (("--reg", "TRCCONFIGR"), "NAME=VALUE"), (("--reg", "R0=1"), "one of ETMCR"),
     ((*A53, "--reg", "ETMCR=1"), "does not apply to etm4"), (("--id", "128"), "up to 0x7f"),
     (("--framing", "x"), "tpiu"), (("--threads", "0"), "from 1"), (("--frames=x",), "packed")])

@@ -6,7 +6,7 @@
 typedef void fuzz_target(const uint8_t *bytes, size_t size);
 
 fuzz_target fuzz_console, fuzz_checksummed, fuzz_hex, fuzz_perf, fuzz_symbols, fuzz_snapshot;
-fuzz_target fuzz_frames, fuzz_etm3, fuzz_ptm, fuzz_etm4, fuzz_ete;
+fuzz_target fuzz_frames, fuzz_etm3, fuzz_ptm, fuzz_etm4, fuzz_ete, fuzz_itm;
 
 /* Exits if there is none of that name. */
 fuzz_target *fuzz_target_named(const char *name);

@@ -12,20 +12,11 @@ static const struct {
 	const char *name;
 	fuzz_target *run;
 } targets[] = {
-	{ "console", fuzz_console },
-	{ "packed", fuzz_checksummed },
-	{ "dump", fuzz_checksummed },
-	{ "hex", fuzz_hex },
-	{ "frames", fuzz_frames },
-	{ "etm3", fuzz_etm3 },
-	{ "ptm", fuzz_ptm },
-	{ "etm4", fuzz_etm4 },
-	{ "ete", fuzz_ete },
-	{ "perf", fuzz_perf },
-	{ "snapshot", fuzz_snapshot },
-	{ "symbols", fuzz_symbols },
-	{ "blocks", fuzz_checksummed },
-	{ "memory", fuzz_console },
+	{ "console", fuzz_console }, { "packed", fuzz_checksummed }, { "dump", fuzz_checksummed },
+	{ "hex", fuzz_hex },         { "frames", fuzz_frames },      { "etm3", fuzz_etm3 },
+	{ "ptm", fuzz_ptm },         { "etm4", fuzz_etm4 },          { "ete", fuzz_ete },
+	{ "itm", fuzz_itm },         { "perf", fuzz_perf },          { "snapshot", fuzz_snapshot },
+	{ "symbols", fuzz_symbols }, { "blocks", fuzz_checksummed }, { "memory", fuzz_console },
 };
 
 fuzz_target *fuzz_target_named(const char *name)

@@ -8,7 +8,7 @@ from support.captures import sysrq_dump
 from support.project import run
 
 TARGETS = ["console", "packed", "dump", "hex", "frames", "etm3", "ptm", "etm4", "ete", "snapshot",
-           "perf", "symbols", "blocks", "memory"]
+           "perf", "symbols", "blocks", "memory", "itm"]
 SIZE_MAX = 8192
 BINARY_UNIT = b"~\xf5\xc1B"
 RING_MAGIC = struct.pack("<II", 0x72747766, 0x32f5c1d2)
@@ -16,11 +16,12 @@ CORE_FILE_HEAD = b"\x7fELF\1\1\1" + bytes(9) + b"\4\0" + bytes(34)
 CODE_SIZE = 2048
 # As in enum trace_register, enum framing and trace.c's enum use.
 REGISTERS = ("ETMCR ETMIDR ETMCCER ETMTRACEIDR TRCCONFIGR TRCTRACEIDR TRCIDR0 TRCIDR1 TRCIDR2 "
-             "TRCIDR8 TRCIDR9 TRCIDR10 TRCIDR11 TRCIDR12 TRCIDR13 TRCAUTHSTATUS TRCDEVARCH").split()
+             "TRCIDR8 TRCIDR9 TRCIDR10 TRCIDR11 TRCIDR12 TRCIDR13 TRCAUTHSTATUS TRCDEVARCH "
+             "ITMTCR DWT_COMP0 DWT_COMP1 DWT_COMP2 DWT_COMP3").split()
 FRAMING_AUTO, FRAMING_NONE, FRAMING_MEMORY, FRAMING_TPIU = range(4)
 USES = range(4)
 COMPARE_PROFILES = 2
-PROTOCOLS = {"etm3": "ETM3", "ptm": "P[TF]", "etm4": "ETM4", "ete": "ETE"}
+PROTOCOLS = {"etm3": "ETM3", "ptm": "P[TF]", "etm4": "ETM4", "ete": "ETE", "itm": "ITM"}
 
 
 def start_of(path, size=SIZE_MAX):

@@ -2,6 +2,7 @@
 import pytest
 
 from fuzz import seeds
+from support import itm
 from support.captures import (A64_BASE, ETM3_E, ETM3_N, ETM3_SYNC, a64_trace, etm3_branch,
                               etm3_isync, frames)
 from support.perf_files import ETM4, formatted, info, mmap2, perf_file
@@ -32,6 +33,8 @@ def seed_folder(tmp_path_factory):
     write_snapshot(made / "ptm", A15, ETM3_SYNC + PTM_ISYNC + (b"\x84" + back + b"\x84") * 9, a32)
     write_snapshot(made / "ete", ETE, etm4, a64)
     write_snapshot(made / "etm4", A53, frames((0x10, etm4), (0x11, etm4)), a64, (0x10, 0x11), True)
+    for name, stream in itm.EXAMPLES.items():
+        itm.write_snapshot(made / name, stream)
     perf_file(made, info(ETM4) + mmap2(1, A64_BASE, "/dump.elf") + formatted(a64_trace()))
 
     folder = tmp_path_factory.mktemp("seeds")

@@ -112,10 +112,11 @@ static void compare_pieces_with_whole(struct trial *trial)
 
 	decode_in_pieces(trial, trial->size, false);
 	memcpy(whole, trial->digests, sizeof(whole));
-	/* A pause may change which framing is detected. */
-	decode_in_pieces(trial, trial->choice % 37 + 1,
-			 trial->choice % 2 && (trial->framing == FRAMING_NONE ||
-					       trial->framing == FRAMING_MEMORY));
+	/* A pause may change which framing is detected, and what is found out about an ITM. */
+	decode_in_pieces(
+		trial, trial->choice % 37 + 1,
+		trial->choice % 2 && trial->core.protocol != &itm_protocol &&
+			(trial->framing == FRAMING_NONE || trial->framing == FRAMING_MEMORY));
 	REQUIRE(!memcmp(whole, trial->digests, sizeof(whole)));
 }
 
@@ -191,4 +192,9 @@ void fuzz_etm4(const uint8_t *bytes, size_t size)
 void fuzz_ete(const uint8_t *bytes, size_t size)
 {
 	fuzz_trace(bytes, size, &ete_protocol);
+}
+
+void fuzz_itm(const uint8_t *bytes, size_t size)
+{
+	fuzz_trace(bytes, size, &itm_protocol);
 }

@@ -1,20 +1,25 @@
 #include "common/analysis.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/cli.h"
+#include "view/sampling.h"
 
 static enum source_kind source;
 static struct trace_reader_options execution;
 
 static const char *set_source(void *target, const char *value)
 {
-	static const char *const names[] = {
-		[SOURCE_RECORDS] = "records", [SOURCE_TRACE] = "trace"
-	};
+	static const char *const names[] = { [SOURCE_RECORDS] = "records",
+					     [SOURCE_TRACE] = "trace",
+					     [SOURCE_SAMPLES] = "samples",
+					     [SOURCE_EXCEPTIONS] = "exceptions" };
 
-	return CLI_CHOOSE((enum source_kind *)target, value, names) ? NULL : "records or trace";
+	return CLI_CHOOSE((enum source_kind *)target, value, names) ?
+		       NULL :
+		       "records, trace, samples or exceptions";
 }
 
 static const char *set_cost(void *target, const char *value)
@@ -28,8 +33,8 @@ static const char *set_cost(void *target, const char *value)
 }
 
 const struct cli_option analysis_options[] = {
-	{ "use", 0, "records|trace", "in a log with both: function records, or the CoreSight dump",
-	  set_source, &source },
+	{ "use", 0, "records|trace|samples|exceptions",
+	  "which to take costs from, in a capture with several", set_source, &source },
 	{ "cost", 0, "UNIT",
 	  "for instruction trace: instructions, cycles or time; by default the best traced",
 	  set_cost, &execution.unit },
@@ -85,6 +90,16 @@ static void note_cut_stacks(const struct events *events, int capture_count)
 			&cli_diag,
 			"%s%sgaps or pauses cut the call stacks, so a total lacks what ran while its function was not known to be on the stack: those of outer functions may be far too low. Self costs do not depend on the stacks",
 			capture_count == 1 ? events->capture : "", capture_count == 1 ? ": " : "");
+}
+
+static void note_samples(const struct events *events, int capture_count)
+{
+	diag_note(
+		&cli_diag,
+		"%s%sthe figures are from %" PRIu64
+		" PC sample%s, with no callers and no counts of calls; a share of them is within %.1f points of the true one, with 95%% confidence",
+		capture_count == 1 ? events->capture : "", capture_count == 1 ? ": " : "",
+		events->samples, plural(events->samples), sampling_margin_max(events->samples));
 }
 
 static int run_captures(struct pipeline *pipeline, int count, char **captures)
@@ -151,6 +166,8 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 		.may_lack_calls = needs.may_lack_calls,
 		.places_text = needs.places_text,
 		.nests_records = needs.nests_records,
+		.refuses_samples = needs.refuses_samples,
+		.needs_code = needs.image || needs.real_frames_only,
 	};
 	int err = filter_options_check();
 
@@ -166,7 +183,9 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 	pipeline_init(pipeline, &options, sink, &cli_diag);
 	if (!err)
 		err = run_captures(pipeline, count, captures);
-	if (!err && needs.shows_totals)
+	if (!err && pipeline->events.unit == UNIT_SAMPLES)
+		note_samples(&pipeline->events, count);
+	else if (!err && needs.shows_totals && pipeline->source != SOURCE_EXCEPTIONS)
 		note_cut_stacks(&pipeline->events, count);
 	return err;
 }

@@ -25,6 +25,7 @@ struct analysis_needs {
 	bool addresses_only;              /* a stripped image will do */
 	bool shows_totals;                /* costs that include callees, which need whole stacks */
 	bool places_text, nests_records;  /* as in struct pipeline_options */
+	const char *refuses_samples;      /* likewise */
 	const struct address_map *images; /* in place of those that the options name */
 	/* For a command that writes as it reads. Progress then shows only if that is to a file. */
 	void (*before_read)(void *ctx, const struct input *input);

@@ -78,8 +78,10 @@ static int write_result(FILE *file, const struct code_profile *code)
 static int run(int count, char **captures)
 {
 	capture_count = count;
-	return line_view_run((struct analysis_needs){ .image = true, .counts_only = true }, count,
-			     captures, write_result);
+	return line_view_run((struct analysis_needs){ .refuses_samples = "coverage",
+						      .image = true,
+						      .counts_only = true },
+			     count, captures, write_result);
 }
 
 const struct cli_command coverage_command = {

@@ -68,7 +68,7 @@ static int check_units(void)
 
 	if (old->unit == new->unit)
 		return 0;
-	if (old->unit && new->unit)
+	if ((old->unit && new->unit) || old->samples || new->samples)
 		return diag_fail(
 			&cli_diag, ERR_FORMAT,
 			"%s is in %s and %s in %s, which cannot be compared; for instruction trace, --cost chooses the unit",

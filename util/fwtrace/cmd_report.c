@@ -83,8 +83,9 @@ static int run_breakdown(int count, char **captures)
 	const struct event_sink sink = grouping->breakdown(&breakdown);
 	struct output output;
 	int err = analysis_run(&pipeline, &sink,
-			       (struct analysis_needs){ .image_if_it_matches = true }, count,
-			       captures);
+			       (struct analysis_needs){ .image_if_it_matches = true,
+							.refuses_samples = "a report by stage" },
+			       count, captures);
 
 	if (!err)
 		err = result_open(&output);

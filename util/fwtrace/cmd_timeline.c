@@ -26,7 +26,8 @@ static void note_viewer_limits(const struct timeline *timeline)
 
 static int run(int count, char **captures)
 {
-	const struct analysis_needs needs = { .image_if_it_matches = true };
+	const struct analysis_needs needs = { .image_if_it_matches = true,
+					      .refuses_samples = "a timeline" };
 	struct timeline timeline;
 	const struct event_sink sink = timeline_sink(&timeline);
 	struct pipeline pipeline;

@@ -97,8 +97,9 @@ static int run(int count, char **captures)
 	struct timing_report report = { .view = { NULL, &schedule, &filter_selection } };
 	const struct event_sink sink = schedule_sink(&schedule);
 	int result = analysis_run(&pipeline, &sink,
-				  (struct analysis_needs){ .image_if_it_matches = true }, count,
-				  captures);
+				  (struct analysis_needs){ .image_if_it_matches = true,
+							   .refuses_samples = "a timing report" },
+				  count, captures);
 
 	if (!result)
 		result = check_unit(&pipeline.events);

@@ -49,6 +49,7 @@ static int run(int count, char **captures)
 {
 	const struct analysis_needs needs = { .image_if_it_matches = true,
 					      .nests_records = true,
+					      .refuses_samples = "a call tree",
 					      .places_text = !tree.options.without_text,
 					      .before_read = output_path ? NULL : flush_if_idle,
 					      .ctx = &tree };

@@ -277,6 +277,9 @@ static int forward_point(struct filter *filter, const struct point *original)
 		original->kind == POINT_CRASH ? crash_unknown_frame(original) : NULL;
 	struct point point = *original;
 
+	if (point.kind == POINT_SAMPLE &&
+	    !(filter_match_of(filter, stacks_top(original->core)) & MATCH_KEPT))
+		return 0;
 	point.core = &filter->latest->core;
 	if (point.kind == POINT_TEXT)
 		point.text.unselected = !selects_text(filter, original->core);

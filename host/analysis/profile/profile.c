@@ -1,5 +1,7 @@
 #include "analysis/profile/profile.h"
 
+#define UNMERGED_MIN 4096
+
 /* The cost of an unknown stack frame, up to the crash whose backtrace identified its function. */
 struct identified_cost {
 	const struct function *unknown, *function;
@@ -60,8 +62,32 @@ static bool add_identified_cost(struct profile *profile, const struct stack_fram
 						    .recursive = frame->recursive });
 }
 
+static int by_place(const void *left, const void *right)
+{
+	const struct pc_sample *a = left, *b = right;
+
+	return COMPARE(a->program->id, b->program->id) ?: COMPARE(a->address, b->address);
+}
+
+static void add_samples(struct sample_count *sum, const struct sample_count *more)
+{
+	sum->count += more->count;
+}
+
+/* Merging whenever the list has doubled keeps it to the size of the code. */
+static int count_sample(struct profile *profile, struct pc_sample sample)
+{
+	if (profile->histogram.count > 2 * profile->histogram_merged + UNMERGED_MIN) {
+		array_merge(&profile->histogram, by_place, add_samples);
+		profile->histogram_merged = profile->histogram.count;
+	}
+	return array_push(&profile->histogram, (struct sample_count){ sample, 1 }) ? 0 : ERR_MEMORY;
+}
+
 static int on_point(void *ctx, const struct point *point)
 {
+	if (point->kind == POINT_SAMPLE)
+		return count_sample(ctx, point->sample);
 	if (point->kind != POINT_CRASH)
 		return 0;
 
@@ -114,6 +140,7 @@ int profile_finish(struct profile *profile, const struct events *events)
 	if (!array_reserve(&profile->functions, catalog->functions.count) ||
 	    !array_reserve(&profile->calls, catalog->calls.count))
 		return ERR_MEMORY;
+	array_merge(&profile->histogram, by_place, add_samples);
 	profile->catalog = catalog;
 	profile->unit = events->unit;
 	profile->functions.count = catalog->functions.count;
@@ -138,6 +165,7 @@ void profile_free(struct profile *profile)
 {
 	free(profile->functions.items);
 	free(profile->calls.items);
+	free(profile->histogram.items);
 	free(profile->identified.items);
 	*profile = (struct profile){ 0 };
 }

@@ -18,12 +18,19 @@ struct call_cost {
 	bool open_at_crash;
 };
 
+struct sample_count {
+	struct pc_sample at;
+	uint64_t count;
+};
+
 /* All zero is an empty profile. */
 struct profile {
 	/* By ID. After profile_finish() they are as long as the catalog's arrays. */
 	ARRAY(struct function_cost) functions;
 	ARRAY(struct call_cost) calls;
 	ARRAY(struct identified_cost) identified; /* costs to move from "(unknown)" to a function */
+	ARRAY(struct sample_count) histogram; /* by program and address, after profile_finish() */
+	size_t histogram_merged;              /* its size when it was last merged */
 
 	/* Set by profile_finish(). */
 	const struct catalog *catalog;

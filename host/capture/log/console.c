@@ -294,6 +294,15 @@ static int scan_text(struct scanner *s, struct text *text)
 	}
 }
 
+static void scanner_init(struct scanner *s, struct input *input, console_item_fn *emit, void *ctx)
+{
+	s->input = input;
+	s->emit = emit;
+	s->ctx = ctx;
+	s->line = 1;
+	checksum_tables_fill(&s->checksums);
+}
+
 int console_scan(struct input *input, console_item_fn *emit, void *ctx)
 {
 	struct scanner *s = calloc(1, sizeof(*s));
@@ -301,11 +310,7 @@ int console_scan(struct input *input, console_item_fn *emit, void *ctx)
 
 	if (!s)
 		return diag_no_memory(input->diag);
-	s->input = input;
-	s->emit = emit;
-	s->ctx = ctx;
-	s->line = 1;
-	checksum_tables_fill(&s->checksums);
+	scanner_init(s, input, emit, ctx);
 
 	int err = text_open(&text, input);
 
@@ -314,4 +319,60 @@ int console_scan(struct input *input, console_item_fn *emit, void *ctx)
 	text_close(&text);
 	free(s);
 	return err;
+}
+
+struct console_scanner {
+	struct input input;     /* only for its name and its messages */
+	size_t held, unscanned; /* the bytes in the window, and how many of them are new */
+	struct scanner scanner;
+};
+
+struct console_scanner *console_scanner_new(const char *name, struct diag *diag,
+					    console_item_fn *emit, void *ctx)
+{
+	struct console_scanner *new = calloc(1, sizeof(*new));
+
+	if (new) {
+		input_open_memory(&new->input, name, "", 0, diag);
+		scanner_init(&new->scanner, &new->input, emit, ctx);
+	}
+	return new;
+}
+
+static int scan_held(struct console_scanner *scanner, bool at_end)
+{
+	struct scanner *s = &scanner->scanner;
+	const char *rest = s->window;
+
+	s->wrap.at_end = at_end;
+
+	int err = scan_window(s, &rest, s->window + scanner->held, at_end);
+
+	scanner->held -= rest - s->window;
+	scanner->unscanned = 0;
+	memmove(s->window, rest, scanner->held);
+	return err;
+}
+
+/* Scans a line at a time, since pieces may be single bytes. */
+int console_scanner_feed(struct console_scanner *scanner, const char *bytes, size_t size)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < size; i++) {
+		scanner->scanner.window[scanner->held++] = bytes[i];
+		if (++scanner->unscanned == ITEM_SIZE_MAX || bytes[i] == '\n')
+			err = scan_held(scanner, false);
+	}
+	return err;
+}
+
+int console_scanner_finish(struct console_scanner *scanner)
+{
+	return scan_held(scanner, true);
+}
+
+void console_scanner_free(struct console_scanner *scanner)
+{
+	free(scanner);
 }

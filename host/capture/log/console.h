@@ -61,6 +61,16 @@ uint16_t console_checksum(uint16_t crc, const char *text, size_t size);
 /* Reads a log in any encoding to its end. Items are delivered as soon as they are complete. */
 int console_scan(struct input *input, console_item_fn *emit, void *ctx);
 
+/* The same for text that the caller hands over in pieces, as UTF-8. `name` is for messages. */
+struct console_scanner;
+
+/* NULL if memory ran out. */
+struct console_scanner *console_scanner_new(const char *name, struct diag *diag,
+					    console_item_fn *emit, void *ctx);
+int console_scanner_feed(struct console_scanner *scanner, const char *bytes, size_t size);
+int console_scanner_finish(struct console_scanner *scanner);
+void console_scanner_free(struct console_scanner *scanner);
+
 /*
  * A binary payload is one character, '!' + value, for each 6 bits. Writes the bytes, which
  * need room for CONSOLE_PAYLOAD_MAX, and returns their count, or ERR_FORMAT.

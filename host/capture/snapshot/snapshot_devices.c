@@ -125,8 +125,7 @@ static int read_registers(const struct snapshot *snapshot, struct snapshot_devic
 
 	ini_file_for_each(entry, &device->ini, "regs") {
 		struct trace_source probe = *source;
-		bool holds_id = !source->protocol && (!strcasecmp(entry->key, "ITMTCR") ||
-						      !strcasecmp(entry->key, "STMTCSR"));
+		bool holds_id = !source->protocol && !strcasecmp(entry->key, "STMTCSR");
 		uint64_t value;
 
 		/* Debuggers save hundreds of registers, and only ours have to be numbers. */

@@ -198,8 +198,11 @@ static int find_core(struct snapshot_metadata *metadata, const struct trace_sour
 
 static uint32_t register_value(const struct trace_source *source, enum trace_register reg)
 {
+	unsigned int shift = source->protocol->id_shift;
+	uint32_t others = shift ? source->registers[reg] & ~((TRACE_ID_COUNT - 1u) << shift) : 0;
+
 	if (reg == source->protocol->id_register)
-		return source->id;
+		return others | (uint32_t)source->id << shift;
 	if (source->protocol->snapshot.register_value)
 		return source->protocol->snapshot.register_value(source, reg);
 	return source->registers[reg];

@@ -3,6 +3,7 @@
 
 #include "decode/coresight/demux.h"
 #include "decode/coresight/detect.h"
+#include "decode/coresight/itm/survey.h"
 
 #define PREFIX_SIZE     65536
 #define PREFIX_GAPS_MAX 256
@@ -32,6 +33,7 @@ struct trace_decoder {
 	size_t gap_count;
 	size_t size_when_tried; /* at the last attempt to detect it early */
 	bool started;
+	struct trace_source *surveyed; /* in place of `sources`, if one may be an ITM */
 
 	/* A trailing 0x01 and zeros are held back, since they may be the stop mark. */
 	uint64_t stop_mark_size;
@@ -88,7 +90,8 @@ static int pass_gap(struct trace_decoder *decoder, enum gap_cause cause, uint64_
 }
 
 /* Uses the longest part of the prefix that has no gap. */
-static int detect(const struct trace_decoder *decoder, struct detection *found)
+static int detect(const struct trace_decoder *decoder, const struct trace_buffer *buffer,
+		  struct detection *found)
 {
 	size_t best_start = 0, best_size = 0, start = 0;
 	uint64_t best_offset = 0;
@@ -105,10 +108,74 @@ static int detect(const struct trace_decoder *decoder, struct detection *found)
 		}
 		start = end;
 	}
-	status = detect_framing(&decoder->buffer, decoder->prefix + best_start, best_size,
-				best_offset, found);
+	status =
+		detect_framing(buffer, decoder->prefix + best_start, best_size, best_offset, found);
 	if (best_offset)
 		found->skip = (best_offset + found->skip) % FORMATTER_FRAME_SIZE;
+	return status;
+}
+
+static bool needs_detection(enum framing framing)
+{
+	return framing == FRAMING_AUTO || framing == FRAMING_TPIU;
+}
+
+static size_t size_before_first_gap(const struct trace_decoder *decoder)
+{
+	return decoder->gap_count ? decoder->gaps[0].position : decoder->prefix_size;
+}
+
+static int survey_as(const struct trace_decoder *decoder, struct detection framing,
+		     struct buffer_survey *survey)
+{
+	return itm_survey_buffer(&decoder->buffer, framing.framing, framing.skip, decoder->prefix,
+				 size_before_first_gap(decoder), survey);
+}
+
+/* An ETM's packets say nothing about the framing of a buffer that only the ITM wrote to. */
+static int detect_as_itm(const struct trace_decoder *decoder, struct detection *found,
+			 struct buffer_survey *survey)
+{
+	struct trace_source itm;
+	const struct trace_buffer buffer = { .framing = decoder->buffer.framing,
+					     .sources = &itm,
+					     .source_count = 1 };
+	struct buffer_survey other = { 0 };
+	struct detection framing;
+
+	trace_source_init(&itm, &itm_protocol, PROFILE_M);
+
+	int status = detect(decoder, &buffer, &framing);
+
+	if (status >= 0)
+		status = survey_as(decoder, framing, &other);
+	if (status < 0 || !other.found_itm) {
+		free(other.sources.items);
+		return status;
+	}
+	free(survey->sources.items);
+	*survey = other;
+	*found = framing;
+	return 0;
+}
+
+static int start_demux(struct trace_decoder *decoder, struct detection *found)
+{
+	struct trace_buffer buffer = decoder->buffer;
+	struct buffer_survey survey = { 0 };
+	int status = 0;
+
+	if (buffer_may_hold_itm(&buffer)) {
+		status = survey_as(decoder, *found, &survey);
+		if (status >= 0 && buffer.sources[0].may_be_itm && !survey.found_instructions &&
+		    needs_detection(buffer.framing))
+			status = detect_as_itm(decoder, found, &survey);
+		buffer.sources = survey.sources.items;
+		buffer.source_count = survey.sources.count;
+	}
+	if (status >= 0)
+		status = demux_start(&decoder->demux, &buffer, found->framing, found->skip);
+	decoder->surveyed = survey.sources.items;
 	return status;
 }
 
@@ -119,14 +186,12 @@ static int start(struct trace_decoder *decoder)
 	int status = 0;
 
 	decoder->started = true;
-	if (found.framing == FRAMING_AUTO || found.framing == FRAMING_TPIU)
-		status = detect(decoder, &found);
+	if (needs_detection(found.framing))
+		status = detect(decoder, &decoder->buffer, &found);
 	if (status >= 0)
-		status = demux_start(&decoder->demux, &decoder->buffer, found.framing, found.skip);
+		status = start_demux(decoder, &found);
 	if (status >= 0 && found.has_stray_ids)
-		demux_check_start(&decoder->demux, decoder->prefix,
-				  decoder->gap_count ? decoder->gaps[0].position :
-						       decoder->prefix_size);
+		demux_check_start(&decoder->demux, decoder->prefix, size_before_first_gap(decoder));
 	for (size_t i = 0; i < decoder->gap_count && status >= 0; i++) {
 		const struct prefix_gap *gap = &decoder->gaps[i];
 
@@ -157,7 +222,7 @@ int trace_decoder_new(const struct trace_buffer *buffer, const struct decoder_op
 	new->diag = diag;
 
 	status = demux_init(&new->demux, options);
-	if (status >= 0 && (buffer->framing == FRAMING_NONE || buffer->framing == FRAMING_MEMORY))
+	if (status >= 0 && !needs_detection(buffer->framing) && !buffer_may_hold_itm(buffer))
 		status = start(new);
 	if (status < 0) {
 		trace_decoder_free(new);
@@ -169,8 +234,10 @@ int trace_decoder_new(const struct trace_buffer *buffer, const struct decoder_op
 
 void trace_decoder_free(struct trace_decoder *decoder)
 {
-	if (decoder)
-		demux_free(&decoder->demux);
+	if (!decoder)
+		return;
+	demux_free(&decoder->demux);
+	free(decoder->surveyed);
 	free(decoder);
 }
 
@@ -207,12 +274,14 @@ static int start_if_proven(struct trace_decoder *decoder)
 {
 	struct detection found;
 
+	if (!needs_detection(decoder->buffer.framing))
+		return decoder->prefix_size ? start(decoder) : 0;
 	/* Detection reads the whole prefix some thirty times, so wait for more bytes. */
 	if (decoder->prefix_size < decoder->size_when_tried + EARLY_SCORE_MIN / 4)
 		return 0;
 	decoder->size_when_tried = decoder->prefix_size;
 
-	int status = detect(decoder, &found);
+	int status = detect(decoder, &decoder->buffer, &found);
 
 	return status < 0 || !found.is_proven || found.score < EARLY_SCORE_MIN ? status :
 										 start(decoder);

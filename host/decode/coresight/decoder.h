@@ -3,11 +3,12 @@
  *
  * The result does not depend on how the bytes are split between calls, or on the number of
  * threads. Unless the framing is FRAMING_NONE or FRAMING_MEMORY, the first 64 KiB are held back,
- * gaps included, to detect the framing; until then there are no sources. Frames and packets come in
- * the order of the buffer. Flow comes in order for each source, with the sources taking turns of
- * many kilobytes, and lags behind the input until trace_decoder_catch_up() or
- * trace_decoder_finish(). Sinks are never called at the same time, but with more than one thread
- * the flow sink may be called from any of them, also between calls to the decoder.
+ * gaps included, to detect the framing; until then there are no sources. So they are if a source
+ * may be an ITM, for itm/survey.h. Frames and packets come in the order of the buffer. Flow comes
+ * in order for each source, with the sources taking turns of many kilobytes, and lags behind the
+ * input until trace_decoder_catch_up() or trace_decoder_finish(). Sinks are never called at the
+ * same time, but with more than one thread the flow sink may be called from any of them, also
+ * between calls to the decoder.
  */
 #pragma once
 

@@ -100,6 +100,30 @@ static void look_for_sync(struct channel *channel, const uint8_t *bytes, size_t 
 	}
 }
 
+/* Lists and counts the bytes before an ITM's first sync packet. Returns how many of these are. */
+static ssize_t skip_unsynced(struct channel *channel, const uint8_t *bytes, size_t size,
+			     uint64_t offset)
+{
+	const struct decoder_options *options = &channel->demux->options;
+	size_t count = MIN(size, channel->source.survey.unsynced_bytes - channel->stats.bytes_lost);
+	struct packet packet = { .kind = PACKET_NOT_SYNC };
+
+	if (!channel->stats.bytes_lost)
+		stats_count_gap(&channel->stats, GAP_UNSYNCED, 0);
+	channel->stats.bytes_lost += count;
+	for (size_t at = 0; options->packet && at < count; at += packet.size) {
+		packet.offset = offset + at;
+		packet.bytes = bytes + at;
+		packet.size = MIN(count - at, NOT_SYNC_SIZE);
+
+		int status = options->packet(options->ctx, &channel->source, &packet);
+
+		if (status < 0)
+			return status;
+	}
+	return count;
+}
+
 static int channel_feed(struct channel *channel, const uint8_t *bytes, size_t size, uint64_t offset)
 {
 	int status = 0;
@@ -107,6 +131,15 @@ static int channel_feed(struct channel *channel, const uint8_t *bytes, size_t si
 	channel->bytes += size;
 	if (!channel->source.protocol)
 		return 0;
+	if (unlikely(channel->bytes - size < channel->source.survey.unsynced_bytes)) {
+		ssize_t skipped = skip_unsynced(channel, bytes, size, offset);
+
+		if (skipped < 0)
+			return skipped;
+		bytes += skipped;
+		offset += skipped;
+		size -= skipped;
+	}
 	if (unlikely(channel->is_tentative))
 		look_for_sync(channel, bytes, size);
 	if (lists_packets(channel->demux))
@@ -138,7 +171,7 @@ static int channel_end(struct channel *channel, const struct flow_event *gap)
 	channel->zeros = 0;
 	if (gap && !demux->workers)
 		stats_count_gap(&channel->stats, gap->cause, 0);
-	if (status < 0 || !demux->workers)
+	if (status < 0 || !channel->flow)
 		return status;
 
 	channel->next_offset = NO_OFFSET;

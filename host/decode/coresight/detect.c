@@ -9,8 +9,9 @@
 #define PLAUSIBLE_IDS_MAX 12
 #define UNSYNCED_IDS_MAX  2
 /* Wrong framing gives good packets for a while too, so a bad one costs this many bytes. */
-#define BAD_PACKET_COST 16
-#define SLIP_COST       1024
+#define BAD_PACKET_COST         16
+#define SLIP_COST               1024
+#define IMPLAUSIBLE_PACKET_COST 32
 
 struct trial {
 	struct packet_stream streams[TRACE_ID_COUNT];
@@ -19,6 +20,9 @@ struct trial {
 	uint8_t fed_id; /* the stream that packets come from */
 	uint8_t id;
 	int64_t score;
+	/* Streams of a protocol with `is_plausible` are scored apart, as some may be other units'.
+	 */
+	int64_t own_scores[TRACE_ID_COUNT];
 };
 
 static int score_packet(void *ctx, const struct trace_source *source, const struct packet *packet)
@@ -26,12 +30,16 @@ static int score_packet(void *ctx, const struct trace_source *source, const stru
 	struct trial *trial = ctx;
 	bool *in_sync = &trial->in_sync[trial->fed_id];
 
-	(void)source;
 	trial->is_proven |= *in_sync && packet->kind == PACKET_ASYNC;
 	*in_sync = !packet_is_lost_bytes(packet);
 	if (packet->kind == PACKET_ASYNC)
 		trial->had_sync[trial->fed_id] = true;
-	if (!packet_is_lost_bytes(packet))
+	if (source->protocol->is_plausible && !source->protocol->is_plausible(packet))
+		trial->own_scores[trial->fed_id] -= IMPLAUSIBLE_PACKET_COST;
+	else if (source->protocol->is_plausible)
+		trial->own_scores[trial->fed_id] +=
+			packet->kind == PACKET_IGNORE ? 0 : packet->size;
+	else if (!packet_is_lost_bytes(packet))
 		trial->score += packet->size;
 	else if (packet->kind != PACKET_NOT_SYNC)
 		trial->score -= MIN(BAD_PACKET_COST, trial->score / 2);
@@ -151,6 +159,9 @@ static struct detection try_framing(struct trial *trial, const struct trace_buff
 	/* The bonus offsets the frames' overhead, and breaks the tie if no sync was found. */
 	if (has_plausible_ids(trial))
 		candidate.score += candidate.score / 4 + 1;
+	/* These get no bonus: they parse well enough in the wrong frames to win by it. */
+	for (size_t id = 0; id < TRACE_ID_COUNT; id++)
+		candidate.score += MAX(trial->own_scores[id], 0);
 	return candidate;
 }
 

@@ -56,6 +56,13 @@ enum packet_kind {
 	PACKET_INSTRUMENTATION,
 	PACKET_DATA_SYNC_MARKER,
 	PACKET_CONDITIONAL, /* the instruction, result and flush packets of conditional tracing */
+
+	/* ITM, whose PACKET_TIMESTAMP has the low bits of the global timestamp */
+	PACKET_STIMULUS,
+	PACKET_DWT,
+	PACKET_LOCAL_TIMESTAMP,
+	PACKET_TIMESTAMP_HIGH,
+	PACKET_EXTENSION,
 	PACKET_KIND_COUNT,
 };
 
@@ -76,6 +83,7 @@ enum packet_flag {
 	FIRST_AFTER_SYNC = 1 << 12, /* the Trace Info that decoding starts from */
 	/* ETMv3 I-sync: `value` is the address of an unfinished load or store. */
 	LOAD_STORE_IN_PROGRESS = 1 << 13,
+	IN_DOUBT = 1 << 14, /* ITM: it follows a bad packet, so it may not start at a header */
 };
 
 enum isync_reason {
@@ -106,10 +114,11 @@ struct packet {
 	uint8_t isa;
 	/* How many low bits of the address, or of the timestamp, the packet itself held. */
 	uint8_t updated_bits;
-	/* An isync_reason, exception_address, data tag, resume point or exception level. */
+	/* An isync_reason, exception_address, data tag, resume point, exception level or port. */
 	uint8_t detail;
 	uint16_t exception;
-	uint8_t unknown_bits; /* the high bits of the address that no packet has given yet */
+	uint8_t unknown_bits;  /* the high bits of the address that no packet has given yet */
+	uint8_t unlisted_bits; /* flags in the last byte, which OpenCSD lists only in words */
 	uint64_t address;
 	/* A timestamp, data value, Q count, event mask, INFO field or TRCIT operand. */
 	uint64_t value;

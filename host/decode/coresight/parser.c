@@ -3,8 +3,6 @@
 #include "base/util.h"
 #include "decode/coresight/packet_fields.h"
 
-#define NOT_SYNC_SIZE 8
-
 const uint8_t *packet_find_async(const struct trace_protocol *protocol, const uint8_t *bytes,
 				 size_t size)
 {
@@ -103,7 +101,7 @@ size_t packet_parse(struct packet_parser *parser, const struct trace_source *sou
 			*packet = (struct packet){ .kind = PACKET_INCOMPLETE,
 						   .bytes = bytes,
 						   .size = available };
-	} else if (unlikely(packet_is_lost_bytes(packet))) {
+	} else if (unlikely(packet_is_lost_bytes(packet)) && !source->protocol->keeps_bad_packets) {
 		/* Skip only the header: an A-sync may start right after it. */
 		*packet = (struct packet){ .kind = packet->kind, .bytes = bytes, .size = 1 };
 		*parser = (struct packet_parser){ 0 };

@@ -4,6 +4,16 @@
 #include "decode/coresight/packet.h"
 
 #define ADDRESS_HISTORY 3
+/* The most bytes in one PACKET_NOT_SYNC. */
+#define NOT_SYNC_SIZE 8
+
+struct itm_parser {
+	uint32_t doubted_bytes; /* how many more are IN_DOUBT, unless a sync packet comes */
+	uint8_t page;           /* of the stimulus ports */
+	bool had_sync;
+	bool in_zeros; /* of a long sync packet */
+	uint8_t unused;
+};
 
 /* The state between packets. All zeros is the state before sync; memcmp() compares two. */
 struct packet_parser {
@@ -19,6 +29,7 @@ struct packet_parser {
 	/* How many low bits of each address have been traced. A Trace Info defines them all. */
 	uint8_t known_bits[ADDRESS_HISTORY], known_data_bits;
 	uint8_t unused[3];
+	struct itm_parser itm;
 };
 
 /*

@@ -5,12 +5,14 @@
 #include "base/util.h"
 
 const struct trace_protocol *const trace_protocols[] = { &etm3_protocol, &ptm_protocol,
-							 &etm4_protocol, &ete_protocol, NULL };
+							 &etm4_protocol, &ete_protocol,
+							 &itm_protocol,  NULL };
 
 static const char *const register_names[TRACE_REGISTER_COUNT] = {
-	"ETMCR",    "ETMIDR",   "ETMCCER",  "ETMTRACEIDR",   "TRCCONFIGR", "TRCTRACEIDR",
-	"TRCIDR0",  "TRCIDR1",  "TRCIDR2",  "TRCIDR8",       "TRCIDR9",    "TRCIDR10",
-	"TRCIDR11", "TRCIDR12", "TRCIDR13", "TRCAUTHSTATUS", "TRCDEVARCH",
+	"ETMCR",     "ETMIDR",    "ETMCCER",   "ETMTRACEIDR",   "TRCCONFIGR", "TRCTRACEIDR",
+	"TRCIDR0",   "TRCIDR1",   "TRCIDR2",   "TRCIDR8",       "TRCIDR9",    "TRCIDR10",
+	"TRCIDR11",  "TRCIDR12",  "TRCIDR13",  "TRCAUTHSTATUS", "TRCDEVARCH", "ITMTCR",
+	"DWT_COMP0", "DWT_COMP1", "DWT_COMP2", "DWT_COMP3",
 };
 
 _Static_assert(TRACE_REGISTER_COUNT <= 32, "a protocol lists its registers in 32 bits");
@@ -55,13 +57,21 @@ void trace_source_init(struct trace_source *source, const struct trace_protocol 
 
 bool trace_source_set(struct trace_source *source, const char *name, uint32_t value)
 {
+	const struct trace_protocol *protocol = source->protocol;
+
 	for (enum trace_register reg = 0; reg < TRACE_REGISTER_COUNT; reg++) {
-		if (strcasecmp(name, register_names[reg]) ||
-		    !trace_register_applies(reg, source->protocol))
+		bool applies = trace_register_applies(reg, protocol) ||
+			       (source->may_be_itm && trace_register_applies(reg, &itm_protocol));
+
+		if (!applies || strcasecmp(name, register_names[reg]))
 			continue;
 		source->registers[reg] = value;
-		if (reg == source->protocol->id_register)
-			source->id = value % TRACE_ID_COUNT;
+
+		uint8_t id = (value >> protocol->id_shift) % TRACE_ID_COUNT;
+
+		/* A register with other fields may have been given for those alone. */
+		if (reg == protocol->id_register && (id || !protocol->id_shift))
+			source->id = id;
 		return true;
 	}
 	return false;

@@ -31,6 +31,12 @@ enum trace_register {
 	REG_TRCIDR13,
 	REG_TRCAUTHSTATUS,
 	REG_TRCDEVARCH,
+	/* ITM and DWT */
+	REG_ITMTCR,
+	REG_DWT_COMP0,
+	REG_DWT_COMP1,
+	REG_DWT_COMP2,
+	REG_DWT_COMP3,
 	TRACE_REGISTER_COUNT,
 };
 
@@ -41,13 +47,24 @@ enum trace_register {
 /* Matches every such ID that no other source of the buffer has. */
 #define TRACE_ID_ANY 0xff
 
+/* What the start of its buffer shows about an ITM. The decoder fills it in. */
+struct source_survey {
+	uint32_t unsynced_bytes; /* before the first sync packet, unless they are valid packets */
+	bool is_unsound;         /* too many of its packets are faulty for an ITM */
+	bool has_local_timestamps, has_samples, has_exceptions_or_values;
+	bool has_records;            /* function records, in the text of port 0 */
+	bool is_beside_instructions; /* the buffer also holds instruction trace */
+};
+
 struct trace_source {
 	char name[64];
 	const struct trace_protocol *protocol; /* NULL: its bytes are counted, but not decoded */
 	enum cpu_profile profile;
 	uint8_t id;
 	uint32_t registers[TRACE_REGISTER_COUNT];
-	void *user; /* the caller's; the decoder passes it on */
+	void *user;      /* the caller's; the decoder passes it on */
+	bool may_be_itm; /* only the CPU model was given, and that has an ITM as well as an ETM */
+	struct source_survey survey;
 };
 
 /* The decoder's types, which a reader of captures does not need. */
@@ -71,6 +88,7 @@ struct trace_protocol {
 	/* Registers */
 	uint32_t registers; /* a REG_BIT() for each */
 	enum trace_register id_register, config_register;
+	unsigned int id_shift; /* of the trace ID, in a register that also has other fields */
 	uint32_t config_cycles, config_timestamps; /* the bits that turn those on */
 	/* The registers of a typical core, and those that differ on the M profile. */
 	uint32_t defaults[TRACE_REGISTER_COUNT], m_defaults[TRACE_REGISTER_COUNT];
@@ -95,6 +113,11 @@ struct trace_protocol {
 	unsigned int warm_up_size;
 	/* Reads the packet whose header has been consumed. Returns an enum packet_kind. */
 	int (*parse)(struct packet_reader *in, uint8_t header);
+	/* A bad packet has all the bytes that `parse` read, and leaves the parser's state alone. */
+	bool keeps_bad_packets;
+	/* If nearly any bytes parse: whether a packet is one that a real unit sends. For detection.
+	 */
+	bool (*is_plausible)(const struct packet *packet);
 	/* For speed: headers that are whole packets, unless one of these config bits is set. */
 	struct {
 		uint8_t mask, pattern;
@@ -124,7 +147,8 @@ struct trace_protocol {
 	const uint8_t *(*packet_of_atom)(const uint8_t *last, unsigned int atoms_left);
 };
 
-extern const struct trace_protocol etm3_protocol, ptm_protocol, etm4_protocol, ete_protocol;
+extern const struct trace_protocol etm3_protocol, ptm_protocol, etm4_protocol, ete_protocol,
+	itm_protocol;
 /* Ends with NULL. */
 extern const struct trace_protocol *const trace_protocols[];
 

@@ -31,11 +31,36 @@ enum flow_event_kind {
 	FLOW_TIMESTAMP_MARKER,
 	/* Armv8-M: the branch just before was a function return. */
 	FLOW_FUNCTION_RETURN,
+
+	/* From an ITM. The events after a local timestamp happened at its time, the sum of all so
+	 * far. */
+	FLOW_LOCAL_TIMESTAMP,
+	FLOW_STIMULUS,
+	/* The PC was at `address`; or the core slept; or it ran code that may not be traced. */
+	FLOW_SAMPLE,
+	FLOW_SAMPLE_ASLEEP,
+	FLOW_SAMPLE_PROHIBITED,
+	/* The handler of exception `value`. 0 is thread mode. */
+	FLOW_HANDLER_ENTERED,
+	FLOW_HANDLER_LEFT,
+	FLOW_HANDLER_RESUMED,
+	/* A comparator matched. `address` is the instruction's, and `value` the data. */
+	FLOW_DATA_ACCESS,
+	/* `value` has a bit for each of the DWT's counters, or of the PMU's, that wrapped. */
+	FLOW_COUNTER_WRAP,
+	FLOW_PMU_OVERFLOW,
 };
 
 enum trace_on_reason {
 	TRACE_ON_ENABLED,
 	TRACE_ON_DEBUG_EXIT,
+};
+
+/* A size is in bytes, and is 0 if that part was not traced. */
+struct data_access {
+	uint32_t address; /* its low `address_size` bytes */
+	uint8_t comparator, address_size, size;
+	bool is_write;
 };
 
 struct flow_event {
@@ -44,6 +69,7 @@ struct flow_event {
 	/* An exception's preferred return address, or as the kind or cause says. */
 	uint64_t address;
 	bool has_address;
+	bool is_undated; /* ITM: no local timestamp came for it */
 	/* The timestamp, the cycles, the protocol's exception number, or as the kind says. */
 	uint64_t value;
 	union {
@@ -51,6 +77,10 @@ struct flow_event {
 		enum gap_cause cause;
 		enum exception_kind exception;
 		struct core_context context;
+		struct data_access access;
+		struct {
+			uint8_t port, size;
+		} stimulus;
 	};
 };
 

@@ -171,6 +171,7 @@ static int run(struct reader *reader, const char *path, const struct fwtrace_opt
 		.point = on_point,
 	};
 	struct pipeline_options settings = {
+		.refuses_samples = "a list of calls",
 		.source = options->use == FWTRACE_USE_RECORDS ? SOURCE_RECORDS :
 			  options->use == FWTRACE_USE_TRACE   ? SOURCE_TRACE :
 								SOURCE_FIRST,

@@ -60,7 +60,7 @@ static void write_text_row(FILE *file, const struct comparison *comparison,
 	for (int side = OLD; side <= NEW; side++)
 		fprintf(file, " %10s",
 			change->ran[side] ? amount_format(values[side], unit, text) : "-");
-	if (unit)
+	if (unit && unit != UNIT_SAMPLES)
 		fprintf(file, " %10" PRIu64 " %10" PRIu64, calls[OLD], calls[NEW]);
 	escape_line_between(file, "  ", change->name, "");
 	if (change->file)
@@ -79,7 +79,7 @@ static void write_text_heading(FILE *file, const struct comparison *comparison,
 
 	fprintf(file, "%11s %9s %*sold %s %*snew %s", "change", "", indent - 1, "", name,
 		indent - 1, "", name);
-	if (has_cost)
+	if (has_cost && comparison->unit != UNIT_SAMPLES)
 		fprintf(file, " %10s %10s", "old calls", "new calls");
 	fputs("  function\n", file);
 }
@@ -114,6 +114,12 @@ static enum measure first_measure(const struct comparison *comparison)
 	return comparison->unit ? MEASURE_SELF : MEASURE_CALLS;
 }
 
+/* Samples give no counts of calls, which are the last measure. */
+static int measures_end(const struct comparison *comparison)
+{
+	return comparison->unit == UNIT_SAMPLES ? MEASURE_CALLS : MEASURE_COUNT;
+}
+
 static void write_json_row(struct json *json, const struct comparison *comparison,
 			   const struct change *change)
 {
@@ -131,7 +137,7 @@ static void write_json_row(struct json *json, const struct comparison *compariso
 			continue;
 		}
 		json_begin(json, key, '{', JSON_INLINE);
-		for (int i = first_measure(comparison); i < MEASURE_COUNT; i++)
+		for (int i = first_measure(comparison); i < measures_end(comparison); i++)
 			json_number(json, measure_names[i], change->values[i][side]);
 		json_end(json);
 	}
@@ -155,7 +161,7 @@ static void write_csv_row(FILE *file, const struct comparison *comparison,
 	quote_csv(file, change->name);
 	fputc(',', file);
 	quote_csv(file, change->file ? change->file : "");
-	for (int i = first_measure(comparison); i < MEASURE_COUNT; i++) {
+	for (int i = first_measure(comparison); i < measures_end(comparison); i++) {
 		for (int side = OLD; side <= NEW; side++) {
 			fputc(',', file);
 			if (change->ran[side])
@@ -173,7 +179,7 @@ static void write_csv_row(FILE *file, const struct comparison *comparison,
 static void write_csv(FILE *file, const struct comparison *comparison, size_t count)
 {
 	fputs("function,file", file);
-	for (int i = first_measure(comparison); i < MEASURE_COUNT; i++)
+	for (int i = first_measure(comparison); i < measures_end(comparison); i++)
 		fprintf(file, ",old_%s,new_%s", measure_names[i], measure_names[i]);
 	fputs(comparison->has_stages ? ",unit,stage\n" : ",unit\n", file);
 	for (size_t i = 0; i < count; i++)

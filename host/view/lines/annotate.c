@@ -40,9 +40,16 @@ static int open_source(struct annotator *a, const struct file_counts *file)
 	return source_text_read(&a->text, path);
 }
 
+/* Samples do not say how often anything ran. */
+static bool has_counts(const struct annotator *a)
+{
+	return a->unit != UNIT_SAMPLES;
+}
+
 static void put_headings(const struct annotator *a, const char *last)
 {
-	fprintf(a->file, "%10s", a->lines->from_records ? "calls" : "count");
+	if (has_counts(a))
+		fprintf(a->file, "%10s", a->lines->from_records ? "calls" : "count");
 	if (a->unit)
 		fprintf(a->file, " %12s %6s", cost_quantity_name(a->unit), "%");
 	fprintf(a->file, "  %s\n", last);
@@ -52,7 +59,8 @@ static void put_numbers(const struct annotator *a, uint64_t count, uint64_t cost
 {
 	char amount[AMOUNT_SIZE];
 
-	fprintf(a->file, "%10" PRIu64, count);
+	if (has_counts(a))
+		fprintf(a->file, "%10" PRIu64, count);
 	if (a->unit && (count || cost))
 		fprintf(a->file, " %12s %6.2f", amount_format(cost, a->unit, amount),
 			percent_of(cost, a->lines->code->all_cost));
@@ -62,7 +70,7 @@ static void put_numbers(const struct annotator *a, uint64_t count, uint64_t cost
 
 static void put_no_numbers(const struct annotator *a)
 {
-	fprintf(a->file, "%*s", a->unit ? 30 : 10, "");
+	fprintf(a->file, "%*s", (a->unit ? 20 : 0) + (has_counts(a) ? 10 : 0), "");
 }
 
 static void put_cost(const struct annotator *a, uint64_t cost)
@@ -84,7 +92,8 @@ static void put_call(const struct annotator *a, const struct call_count *call)
 {
 	put_no_numbers(a);
 	escape_line_between(a->file, "          -> ", call->callee->name, "");
-	fprintf(a->file, ": %" PRIu64 " call%s", call->calls, plural(call->calls));
+	if (has_counts(a))
+		fprintf(a->file, ": %" PRIu64 " call%s", call->calls, plural(call->calls));
 	if (call->total) {
 		fputs(", ", a->file);
 		put_share(a, call->total);
@@ -321,6 +330,12 @@ int annotate_write(FILE *file, const struct line_profile *lines, struct disassem
 	return err;
 }
 
+static void put_json_count(const struct annotator *a, const char *name, uint64_t count)
+{
+	if (has_counts(a))
+		json_number(a->json, name, count);
+}
+
 static void put_json_cost(const struct annotator *a, const char *name, uint64_t cost)
 {
 	if (a->unit)
@@ -335,7 +350,7 @@ static void put_json_calls(const struct annotator *a, const struct call_count *c
 	for (size_t i = 0; i < count; i++) {
 		json_begin(a->json, NULL, '{', JSON_INLINE);
 		json_string(a->json, "function", calls[i].callee->name);
-		json_number(a->json, "calls", calls[i].calls);
+		put_json_count(a, "calls", calls[i].calls);
 		put_json_cost(a, "total", calls[i].total);
 		json_end(a->json);
 	}
@@ -358,10 +373,10 @@ static void put_json_code(const struct annotator *a, const struct line_count *li
 		json_hex(a->json, "address", counts->address);
 		json_string(a->json, "text",
 			    disassembly_text(a->disassembly, &instructions[i], text));
-		json_number(a->json, "count", counts->runs);
+		put_json_count(a, "count", counts->runs);
 		put_json_cost(a, "cost", counts->cost);
 		if (is_conditional_branch(counts))
-			json_number(a->json, "taken", counts->taken);
+			put_json_count(a, "taken", counts->taken);
 		json_end(a->json);
 	}
 	json_end(a->json);
@@ -380,9 +395,9 @@ static void put_json_line(struct annotator *a, const struct file_counts *file, u
 	json_string(a->json, "unit", cost_unit_name(a->unit));
 	if (line) {
 		json_string(a->json, "function", line->function->name);
-		json_number(a->json, "count", line->count);
+		put_json_count(a, "count", line->count);
 		if (!a->lines->from_records)
-			json_number(a->json, "instructions", line->instructions);
+			put_json_count(a, "instructions", line->instructions);
 		put_json_cost(a, "cost", line->cost);
 		put_json_code(a, line);
 	}

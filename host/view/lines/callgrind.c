@@ -256,7 +256,7 @@ static void put_header(const struct writer *w)
 	static const char *const events[] = {
 		[UNIT_NONE] = "Calls",    [UNIT_NANOSECONDS] = "Nanoseconds",
 		[UNIT_CYCLES] = "Cycles", [UNIT_INSTRUCTIONS] = "Instructions",
-		[UNIT_TICKS] = "Ticks",
+		[UNIT_TICKS] = "Ticks",   [UNIT_SAMPLES] = "Samples",
 	};
 	uint64_t total = 0;
 
@@ -275,7 +275,9 @@ int callgrind_write(FILE *file, const struct code_profile *code,
 	int err = add_instructions(&writer);
 
 	add_functions(&writer);
-	add_calls(&writer);
+	/* The format has no call without a count, and samples give none. */
+	if (code->calls.unit != UNIT_SAMPLES)
+		add_calls(&writer);
 	array_merge(&writer.entries, by_position, add_costs);
 	if (!err && !writer.entries.count && !writer.out_of_memory)
 		err = diag_fail(code->catalog->diag, ERR_EMPTY, "none of the selected code ran");

@@ -21,6 +21,32 @@ static void write_context(char *out, const struct core_context *context)
 		sprintf(out, ", vmid %x", context->vmid);
 }
 
+static char *write_access(char *out, const struct flow_event *event)
+{
+	const struct data_access *access = &event->access;
+
+	out += sprintf(out, "comparator %u: ", access->comparator);
+	if (access->size)
+		out += sprintf(out, "%s 0x%0*" PRIx64, access->is_write ? "write" : "read",
+			       2 * access->size, event->value);
+	else
+		out += sprintf(out, "match");
+	if (access->address_size)
+		out += sprintf(out, ", address 0x%.*s%0*" PRIx32, 8 - 2 * access->address_size,
+			       "????????", 2 * access->address_size, access->address);
+	return out;
+}
+
+static void write_counters(char *out, uint64_t wrapped)
+{
+	static const char *const names[] = { "CPI", "EXC", "SLEEP", "LSU", "FOLD", "CYC" };
+
+	out += sprintf(out, "counter wrapped:");
+	for (size_t bit = 0; bit < ARRAY_SIZE(names); bit++)
+		if (wrapped >> bit & 1)
+			out += sprintf(out, " %s", names[bit]);
+}
+
 /* Returns the line without a newline, in `text` or as a constant. */
 static const char *event_text(const struct trace_source *source, const struct flow_event *event,
 			      char text[EVENT_TEXT_MAX])
@@ -44,6 +70,40 @@ static const char *event_text(const struct trace_source *source, const struct fl
 		return "transaction fail";
 	case FLOW_TIMESTAMP_MARKER:
 		return "marker for the next timestamp";
+	case FLOW_SAMPLE_ASLEEP:
+		return "sample: asleep";
+	case FLOW_SAMPLE_PROHIBITED:
+		return "sample: tracing prohibited";
+	case FLOW_SAMPLE:
+		out += sprintf(out, "sample");
+		before_address = " at";
+		break;
+	case FLOW_LOCAL_TIMESTAMP:
+		sprintf(text, "local time %" PRIu64, event->value);
+		break;
+	case FLOW_STIMULUS:
+		sprintf(text, "port %u: 0x%0*" PRIx64, event->stimulus.port,
+			2 * event->stimulus.size, event->value);
+		break;
+	case FLOW_HANDLER_ENTERED:
+	case FLOW_HANDLER_LEFT:
+	case FLOW_HANDLER_RESUMED:
+		sprintf(text, "exception %" PRIu64 " (%s) %s", event->value,
+			exception_name(source, event->value, name),
+			event->kind == FLOW_HANDLER_ENTERED ? "entered" :
+			event->kind == FLOW_HANDLER_LEFT    ? "left" :
+							      "resumed");
+		break;
+	case FLOW_DATA_ACCESS:
+		out = write_access(out, event);
+		before_address = ", at";
+		break;
+	case FLOW_COUNTER_WRAP:
+		write_counters(text, event->value);
+		break;
+	case FLOW_PMU_OVERFLOW:
+		sprintf(text, "PMU counters overflowed: 0x%02" PRIx64, event->value);
+		break;
 	case FLOW_GAP:
 		out += sprintf(out, "gap at offset %" PRIu64 ": %s", event->offset,
 			       gap_cause_text(event->cause));

@@ -12,9 +12,11 @@ char *packet_format(const struct trace_source *source, const struct packet *pack
 	out = put(put_id(put(out, "; ID:"), source->id), ";");
 	if (with_bytes) {
 		out = put(out, " [");
-		for (size_t i = 0; i < packet->size; i++)
+		for (size_t i = 0; i + 1 < packet->size; i++)
 			out = put(put_byte(put(out, "0x"), packet->bytes[i]), " ");
-		out = put(out, "];");
+		out = put(put_byte(put(out, "0x"),
+				   packet->bytes[packet->size - 1] & ~packet->unlisted_bits),
+			  " ];");
 	}
 	*out++ = '\t';
 	out = source->protocol->format(out, source, packet);

@@ -60,7 +60,8 @@ static struct table_row task_row(const struct runner *runner, bool shows_core)
 		[TASK_SELF] = cell_number(runner->self),
 		[TASK_SWITCHES] = cell_number(runner->switches),
 		[TASK_LONGEST_RUN] = cell_number(runner->longest_run),
-		[TASK_CALLS] = cell_number(runner->calls),
+		[TASK_CALLS] = cell_if(runner->core->schedule->events->unit != UNIT_SAMPLES,
+				       runner->calls),
 		[TASK_DEEPEST_STACK] = cell_if(runner->deepest_stack, runner->deepest_stack),
 	} };
 }

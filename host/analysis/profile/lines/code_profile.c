@@ -137,6 +137,9 @@ int code_profile_finish(struct code_profile *profile, const struct events *event
 				INSTRUCTIONS_MAX);
 	}
 	array_merge(&profile->instructions, by_address, add_instruction);
+	/* Samples with no PC are part of the whole too. */
+	if (events->unit == UNIT_SAMPLES)
+		profile->all_cost = MAX(profile->all_cost, profile->calls.all_cost);
 	array_merge(&profile->ranges.list, by_pair, add_pair);
 	array_merge(&profile->branches.list, by_pair, add_pair);
 	return 0;
