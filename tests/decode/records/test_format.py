@@ -56,6 +56,32 @@ def ring_line(line_number, *events, version=1, last=True, core=0, **fields):
     return wire_line("R", line_number, bits)
 
 
+def digits(*values):
+    for value in values:
+        while value >= 32:
+            yield 32 | value & 31
+            value >>= 5
+        yield value
+
+
+def ring_line_v2(*events, hook_cost):
+    """A whole flush in one line. An event is (ticks,) for an exit, or (callee, ticks)."""
+    header = dict.fromkeys(FIELDS, 0) | {"rate": 1_000_000, "enter_cost": 16 * hook_cost,
+                                         "exit_cost": 16 * hook_cost}
+    payload = [6 + 8 + 16, *digits(0, *header.values(), 0)]
+    last_callee = last_caller = 0
+    for *callee, ticks in events:
+        if not callee:
+            payload += [ticks & 15, *digits(ticks >> 4)]
+            continue
+        steps = callee[0] - last_callee, callee[0] + 0x102 - last_caller
+        last_callee, last_caller = callee[0], callee[0] + 0x102
+        payload += [48 + (ticks & 3), *digits(ticks >> 2, *(2 * s if s >= 0 else -2 * s - 1
+                                                            for s in steps))]
+    body = "R0000{" + "".join(chr(33 + digit) for digit in payload)
+    return f"~{body}}}{binascii.crc_hqx(body.encode(), 0xffff):04x}\n"
+
+
 def report(*lines):
     result = run("fwtrace", "report", "--json", "-", input="".join(lines))
     return {row["function"]: (row["calls"], row.get("self"), row.get("total"))
@@ -80,21 +106,21 @@ def test_costs_sending_and_a_change_of_rate():
 
 def test_a_cost_that_exceeds_its_interval_comes_out_of_the_next():
     """The hooks take 10 ticks, but 16 between two entries and 4 between two exits."""
-    rows, _ = report(ring_line(0, (F, 10), (G, 10), (H, 16), (15,), (4,), (110,), enter_cost=160,
-                               exit_cost=160))
+    rows, _ = report(ring_line_v2((F, 10), (G, 10), (H, 16), (15,), (4,), (110,),
+                                  hook_cost=10))
     assert (rows["0x00003000"][2], rows["0x00001000"][2]) == (5000, 105_000)
 
 
 def test_a_call_with_no_callees_keeps_its_time_after_a_shortfall():
-    rows, _ = report(ring_line(0, (F, 10), (G, 10), (H, 16), (15,), (4,), (0x4000, 10), (17,),
-                               (110,), enter_cost=160, exit_cost=160))
+    rows, _ = report(ring_line_v2((F, 10), (G, 10), (H, 16), (15,), (4,), (0x4000, 10), (17,),
+                                  (110,), hook_cost=10))
     assert rows["0x00004000"][2] == pytest.approx(7000, abs=1000)
     assert rows["0x00001000"][2] == 112_000
 
 
 def test_at_most_a_tick_and_one_calls_cost_is_carried_over():
-    rows, _ = report(ring_line(0, (F, 10), *[(G, 0), (0,)] * 3, (110,), enter_cost=160,
-                               exit_cost=160))
+    rows, _ = report(ring_line_v2((F, 10), *[(G, 0), (0,)] * 3, (110,),
+                                  hook_cost=10))
     assert rows["0x00001000"][2] == (100 - 21) * 1000
 
 

@@ -66,8 +66,11 @@ static inline void skip_time(struct ring *ring, double ns)
 	stacks_skip(ring->replay.core, take_whole(&ring->unskipped_ns));
 }
 
-static inline double call_cost_ns(const struct ring *ring)
+/* The most that is carried over. Version 1 carries nothing, so that its times stay as released. */
+static inline double shortfall_limit_ns(const struct ring *ring)
 {
+	if (ring->version == FWTRACE_WIRE_PACKED_VERSION)
+		return 0;
 	return ((double)ring->fields[FWTRACE_WIRE_FIELD_ENTER_COST] +
 		ring->fields[FWTRACE_WIRE_FIELD_EXIT_COST]) *
 	       ring->ns_per_tick / FWTRACE_WIRE_COST_SCALE;
@@ -81,7 +84,8 @@ static inline double call_cost_ns(const struct ring *ring)
 static inline void carry_shortfall(struct ring *ring, double shortfall_ns)
 {
 	if (shortfall_ns > 0) {
-		ring->shortfall_ns = MIN(ring->shortfall_ns + shortfall_ns, call_cost_ns(ring));
+		ring->shortfall_ns =
+			MIN(ring->shortfall_ns + shortfall_ns, shortfall_limit_ns(ring));
 	} else if (ring->shortfall_ns > 0 && ring->unspent_ns > 0 && !ring->is_in_leaf) {
 		double taken = MIN(ring->shortfall_ns, ring->unspent_ns);
 
@@ -384,7 +388,7 @@ static int handle_gap(struct ring *ring, const struct console_item *item,
 	 * The gap may have left any shortfall, to come out of the next interval or a later one.
 	 * Assume the most for both, so that no function gains time.
 	 */
-	ring->shortfall_ns = call_cost_ns(ring);
+	ring->shortfall_ns = shortfall_limit_ns(ring);
 	ring->unspent_ns -= ring->shortfall_ns;
 	ring->is_in_leaf = true;
 	/* Stack frames that ended in the gap are closed before it, and new ones opened after it. */
