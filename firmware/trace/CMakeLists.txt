@@ -9,6 +9,11 @@ target_sources(fwtrace_runtime INTERFACE ${fwtrace_sources})
 target_include_directories(fwtrace_runtime INTERFACE "${CMAKE_CURRENT_LIST_DIR}")
 add_library(fwtrace::runtime ALIAS fwtrace_runtime)
 
+# The headers alone, for a library that calls the tracer, such as an RTOS's kernel.
+add_library(fwtrace_headers INTERFACE)
+target_include_directories(fwtrace_headers INTERFACE "${CMAKE_CURRENT_LIST_DIR}")
+add_library(fwtrace::headers ALIAS fwtrace_headers)
+
 # fwtrace_instrument(SOURCE...) has the compiler call the tracer from these files.
 function(fwtrace_instrument)
 	set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS -finstrument-functions -fno-inline)

@@ -126,6 +126,8 @@ FWTRACE_RING_API(void fwtrace_drain(void), )
  * when idle, or from a transmit or DMA interrupt. Returns true if nothing is left to send.
  */
 FWTRACE_RING_API(bool fwtrace_try_drain(void), return true)
+/* With CONFIG_TRACE_TASKS: from now on the hooks never send, as after the first drain. */
+FWTRACE_RING_API(void fwtrace_store_only(void), )
 /*
  * From now on keeps only calls that take at least `ns`; 0 keeps all. Returns false if tracing has
  * not started. In ring mode, a call does not compile unless CONFIG_TRACE_RING_MIN_NS is above 0.
@@ -148,6 +150,8 @@ FWTRACE_RING_API(void fwtrace_poll_clock(void), )
 FWTRACE_RING_API(void fwtrace_mark(const char *name), (void)name)
 FWTRACE_RING_API(void fwtrace_span_begin(const char *name), (void)name)
 FWTRACE_RING_API(void fwtrace_span_end(const char *name), (void)name)
+/* Records a number, which the timeline draws as a counter. */
+FWTRACE_RING_API(void fwtrace_value(const char *name, long value), (void)name; (void)value)
 /*
  * With CONFIG_TRACE_RING_CONSOLE_LINES: call this after each byte that the console sends. There is
  * no need to leave out the tracer's own output.
@@ -170,5 +174,11 @@ FWTRACE_TASK_API(void fwtrace_task_switch(const void *task, const char *name),
 FWTRACE_TASK_API(void fwtrace_task_deleted(const void *task), (void)task)
 
 /* clang-format on */
+
+#if FWTRACE_FAULT_HANDLER
+/* For a Cortex-M's vector table. Each makes a crash dump, and never returns. */
+void HardFault_Handler(void);
+void fwtrace_watchdog_handler(void);
+#endif
 
 FWTRACE_END_C

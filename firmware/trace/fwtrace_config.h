@@ -57,6 +57,34 @@
 #define FWTRACE_TASKS 0
 #endif
 
+/* Record task states and kernel objects. Only the ring can. */
+#if !defined(FWTRACE_KERNEL) && defined(CONFIG_TRACE_KERNEL)
+#define FWTRACE_KERNEL CONFIG_TRACE_KERNEL
+#elif !defined(FWTRACE_KERNEL)
+#define FWTRACE_KERNEL 0
+#endif
+
+#if !FWTRACE_RING
+#undef FWTRACE_KERNEL
+#define FWTRACE_KERNEL 0
+#elif FWTRACE_KERNEL && !FWTRACE_TASKS
+#error "CONFIG_TRACE_KERNEL needs CONFIG_TRACE_TASKS: the number of tasks"
+#endif
+
+/* How many kernel objects can have a name, or be a mutex that is held. */
+#if !defined(FWTRACE_OBJECTS) && defined(CONFIG_TRACE_OBJECTS)
+#define FWTRACE_OBJECTS CONFIG_TRACE_OBJECTS
+#elif !defined(FWTRACE_OBJECTS)
+#define FWTRACE_OBJECTS 16
+#endif
+
+/* Define HardFault_Handler() and fwtrace_watchdog_handler(), for Cortex-M. */
+#if !defined(FWTRACE_FAULT_HANDLER) && defined(CONFIG_TRACE_FAULT_HANDLER)
+#define FWTRACE_FAULT_HANDLER CONFIG_TRACE_FAULT_HANDLER
+#elif !defined(FWTRACE_FAULT_HANDLER)
+#define FWTRACE_FAULT_HANDLER 0
+#endif
+
 #if !defined(FWTRACE_CORES) && defined(CONFIG_TRACE_CORES)
 #define FWTRACE_CORES CONFIG_TRACE_CORES
 #elif !defined(FWTRACE_CORES)

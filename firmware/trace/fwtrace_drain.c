@@ -231,6 +231,16 @@ FWTRACE_INLINE void stop_hooks_sending(struct fwtrace_core *core)
 	}
 }
 
+FWTRACE_SKIP void fwtrace_store_only(void)
+{
+	struct fwtrace_core *core = fwtrace_lock();
+
+	if (core) {
+		stop_hooks_sending(core);
+		fwtrace_unlock(core);
+	}
+}
+
 FWTRACE_SKIP void fwtrace_drain(void)
 {
 	struct fwtrace_core *core = fwtrace_lock();

@@ -7,6 +7,7 @@
 #include "fwtrace.h"
 #include "fwtrace_cpu.h"
 #include "fwtrace_frame.h"
+#include "fwtrace_kernel.h"
 
 /* What the notices say about an image. */
 struct fwtrace_identity {
@@ -81,7 +82,20 @@ struct fwtrace_task {
 	uint32_t sender; /* and the header's sender field */
 	char name[FWTRACE_NAME_MAX + 1];
 	bool is_name_due; /* the sender is to send it */
+#if FWTRACE_KERNEL
+	uint8_t state;           /* a FWTRACE_WIRE_REASON() */
+	uint32_t priority;       /* its own, as notes have it */
+	uint32_t priority_block; /* the last block in which a switch repeated that */
+	uint32_t object;         /* the key of what it waits for */
+	uintptr_t blocked_at;
+#endif
 	fwtrace_shadow_stack calls;
+};
+
+struct fwtrace_object {
+	uint32_t key;    /* the low 32 bits of its address; 0 in a free entry */
+	uint16_t holder; /* the number of the task that holds this mutex, or 0 */
+	char name[FWTRACE_OBJECT_NAME_MAX + 1];
 };
 
 struct fwtrace_core;
@@ -136,6 +150,10 @@ struct fwtrace_core {
 	struct fwtrace_task *task; /* NULL at start-up, and for a task that found no entry free */
 	uint32_t last_task_number;
 	bool are_names_due; /* some task's is_name_due may be set */
+#endif
+#if FWTRACE_KERNEL
+	uint32_t object_names_due; /* the sender is to send the names in so many entries */
+	struct fwtrace_object objects[FWTRACE_OBJECTS];
 #endif
 	fwtrace_shadow_stack calls_outside_tasks;
 
@@ -344,6 +362,39 @@ void fwtrace_enter(uintptr_t callee, uintptr_t site, uintptr_t sp, uintptr_t hoo
 void fwtrace_leave(uintptr_t callee, uintptr_t sp);
 /* Starts tracing with an empty shadow stack, and returns with the core locked. */
 void fwtrace_reset_core(struct fwtrace_core *core);
+
+/* fwtrace_tasks.c */
+
+struct fwtrace_task *fwtrace_find_task(struct fwtrace_core *core, const void *handle);
+/* Returns NULL if no entry is free. */
+struct fwtrace_task *fwtrace_new_task(struct fwtrace_core *core, const void *handle,
+				      const char *name);
+
+#if FWTRACE_KERNEL
+
+FWTRACE_INLINE uint32_t fwtrace_handler_flag(void)
+{
+	return fwtrace_context() ? FWTRACE_WIRE_NOTE_IN_HANDLER : 0;
+}
+
+/* fwtrace_kernel.c. Takes a locked core. Notes the running task's priority, once in a block. */
+void fwtrace_repeat_priority(struct fwtrace_core *core);
+
+/* fwtrace_objects.c */
+
+/* What notes call an object. */
+uint32_t fwtrace_object_key(const void *object, enum fwtrace_object_kind kind);
+/* The number of the task that holds a mutex, or 0 if that is unknown. */
+uint32_t fwtrace_holder_of(struct fwtrace_core *core, uint32_t key);
+/* These two do for objects what their namesakes in fwtrace_ring.h do for tasks. */
+void fwtrace_store_object_names(struct fwtrace_core *core);
+bool fwtrace_send_object_name(struct fwtrace_core *core);
+
+#else
+#define fwtrace_repeat_priority(core)    ((void)0)
+#define fwtrace_store_object_names(core) ((void)0)
+#define fwtrace_send_object_name(core)   false
+#endif
 
 /* fwtrace_notice.c */
 

@@ -1,4 +1,4 @@
-/* Ring mode: marks, spans and crash dumps. They are stored as notes, in order with the calls. */
+/* Ring mode: marks, values, heap calls, sleep and crash dumps, stored as notes among the calls. */
 #include "fwtrace_internal.h"
 
 #if FWTRACE_RING
@@ -90,6 +90,32 @@ FWTRACE_SKIP void fwtrace_span_end(const char *name)
 	fwtrace_note_name(FWTRACE_WIRE_NOTE_MARK, name, FWTRACE_WIRE_MARK_SPAN_END);
 }
 
+FWTRACE_SKIP void fwtrace_value(const char *name, long value)
+{
+	fwtrace_note_name(FWTRACE_WIRE_NOTE_VALUE, name, fwtrace_fold_sign(value));
+}
+
+FWTRACE_SKIP void fwtrace_allocated(const void *block, size_t size, uintptr_t caller)
+{
+	fwtrace_note4(FWTRACE_WIRE_NOTE_ALLOCATED, (uintptr_t)block, size, caller, 0);
+}
+
+FWTRACE_SKIP void fwtrace_freed(const void *block)
+{
+	if (block)
+		fwtrace_note(FWTRACE_WIRE_NOTE_FREED, (uintptr_t)block, 0);
+}
+
+FWTRACE_SKIP void fwtrace_sleep_begin(void)
+{
+	fwtrace_note(FWTRACE_WIRE_NOTE_SLEEP, 1, 0);
+}
+
+FWTRACE_SKIP void fwtrace_sleep_end(void)
+{
+	fwtrace_note(FWTRACE_WIRE_NOTE_SLEEP, 0, 0);
+}
+
 FWTRACE_SKIP void fwtrace_record_crash(struct fwtrace_core *core, const char *reason,
 				       const struct fwtrace_register *registers, size_t count)
 {
@@ -104,6 +130,7 @@ FWTRACE_SKIP void fwtrace_record_crash(struct fwtrace_core *core, const char *re
 				   FWTRACE_WIRE_NOTE_REGISTER);
 	for (const struct fwtrace_call *call = core->top; call->callee; call--)
 		fwtrace_append(core, call->callee, call->site, FWTRACE_WIRE_NOTE_STACK_FRAME);
+	fwtrace_record_tasks(core);
 }
 
 FWTRACE_SKIP void fwtrace_fault_entered(void)

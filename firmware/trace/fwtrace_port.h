@@ -48,4 +48,10 @@ void fwtrace_port_restore_interrupts(uintptr_t state);
 /* With CONFIG_TRACE_CORES above 1: the calling core's number, from 0. */
 unsigned int fwtrace_port_core(void);
 
+/*
+ * Optional, with CONFIG_TRACE_FAULT_HANDLER: called after the crash dump. If it returns, the core
+ * spins. The built-in one resets the chip if the ring is retained.
+ */
+void fwtrace_port_after_fault(void);
+
 FWTRACE_END_C

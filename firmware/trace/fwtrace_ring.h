@@ -173,6 +173,12 @@ FWTRACE_INLINE uint8_t *fwtrace_store_event(uint8_t *at, uint32_t head, uintptr_
 	return at + FWTRACE_ENTRY_SIZE;
 }
 
+/* Moves the sign to bit 0, so that a small value of either sign is a small number. */
+FWTRACE_INLINE uintptr_t fwtrace_fold_sign(long value)
+{
+	return (uintptr_t)value << 1 ^ (value < 0 ? __UINTPTR_MAX__ : 0);
+}
+
 FWTRACE_INLINE void fwtrace_discard_oldest(struct fwtrace_recorder *recorder)
 {
 	recorder->cursor.block++;
@@ -274,7 +280,12 @@ void fwtrace_store_task_names(struct fwtrace_core *core);
 bool fwtrace_send_task_name(struct fwtrace_core *core);
 /* Makes a task's name due again. Any number picks some task. */
 void fwtrace_repeat_task_name(struct fwtrace_core *core, uint32_t index);
+/* Sends an N line, unless the number at `entry` changes while the name is being copied. */
+void fwtrace_send_name(uint32_t of, const volatile uint32_t *entry, const volatile char *name);
+/* fwtrace_task_dump.c. Takes a locked core. */
+void fwtrace_record_tasks(struct fwtrace_core *core);
 #else
+#define fwtrace_record_tasks(core)            ((void)0)
 #define fwtrace_store_task_names(core)        ((void)0)
 #define fwtrace_send_task_name(core)          false
 #define fwtrace_repeat_task_name(core, index) ((void)0)

@@ -15,6 +15,7 @@ FWTRACE_SKIP void fwtrace_store_task_names(struct fwtrace_core *core)
 {
 	for (unsigned int i = 0; i < FWTRACE_TASKS; i++)
 		store_name(core, &core->tasks[i]);
+	fwtrace_store_object_names(core);
 }
 
 FWTRACE_SKIP static void write_line(void *ctx, const char *bytes, size_t size)
@@ -24,32 +25,33 @@ FWTRACE_SKIP static void write_line(void *ctx, const char *bytes, size_t size)
 }
 
 /* Names go straight from the table to the transport, so they take no room in the ring. */
-FWTRACE_INLINE void send_name(const volatile struct fwtrace_task *task)
+FWTRACE_SKIP void fwtrace_send_name(uint32_t of, const volatile uint32_t *entry,
+				    const volatile char *name)
 {
+	uint32_t number = *entry;
 	uint8_t bytes[FWTRACE_WIRE_NAME_TEXT + FWTRACE_NAME_MAX];
-	uint32_t number = task->number;
 	struct fwtrace_frames writer;
 	size_t size = 0;
 
-	bytes[FWTRACE_WIRE_NAME_OF] = FWTRACE_WIRE_NAME_OF_TASK;
+	bytes[FWTRACE_WIRE_NAME_OF] = (uint8_t)of;
 	bytes[FWTRACE_WIRE_NAME_CORE] = (uint8_t)fwtrace_core_number();
 	for (unsigned int i = 0; i < 4; i++)
 		bytes[FWTRACE_WIRE_NAME_NUMBER + i] = (uint8_t)(number >> 8 * i);
-	for (; size < FWTRACE_NAME_MAX && task->name[size]; size++)
-		bytes[FWTRACE_WIRE_NAME_TEXT + size] = (uint8_t)task->name[size];
+	for (; size < FWTRACE_NAME_MAX && name[size]; size++)
+		bytes[FWTRACE_WIRE_NAME_TEXT + size] = (uint8_t)name[size];
 	writer.write = write_line;
 	writer.ctx = NULL;
 	writer.number = (uint16_t)number;
 	writer.stream = FWTRACE_WIRE_STREAM_NAME;
-	/* The entry may have gone to another task meanwhile. */
-	if (size && task->number == number)
+	/* The entry may have gone to another task or object meanwhile. */
+	if (size && *entry == number)
 		fwtrace_frame_binary(&writer, bytes, FWTRACE_WIRE_NAME_TEXT + size);
 }
 
 FWTRACE_SKIP bool fwtrace_send_task_name(struct fwtrace_core *core)
 {
 	if (!core->are_names_due)
-		return false;
+		return fwtrace_send_object_name(core);
 	core->are_names_due = false;
 	__asm__ volatile("" : : : "memory");
 	for (unsigned int i = 0; i < FWTRACE_TASKS; i++) {
@@ -60,17 +62,21 @@ FWTRACE_SKIP bool fwtrace_send_task_name(struct fwtrace_core *core)
 			uint32_t number = task->number;
 
 			core->are_names_due = true;
-			send_name(task);
+			fwtrace_send_name(FWTRACE_WIRE_NAME_OF_TASK, &task->number, task->name);
 			task->is_name_due = task->number != number;
 			return true;
 		}
 	}
-	return false;
+	return fwtrace_send_object_name(core);
 }
 
 FWTRACE_SKIP void fwtrace_repeat_task_name(struct fwtrace_core *core, uint32_t index)
 {
 	core->tasks[index % FWTRACE_TASKS].is_name_due = core->are_names_due = true;
+#if FWTRACE_KERNEL
+	if (index % FWTRACE_TASKS == 0)
+		core->object_names_due = FWTRACE_OBJECTS;
+#endif
 }
 
 /* A task's entry is about to be freed. The ring keeps its name, if the host may not have it. */
@@ -114,7 +120,7 @@ FWTRACE_INLINE void resume_sender(struct fwtrace_core *core)
 
 #endif
 
-FWTRACE_SKIP static struct fwtrace_task *find_task(struct fwtrace_core *core, const void *handle)
+FWTRACE_SKIP struct fwtrace_task *fwtrace_find_task(struct fwtrace_core *core, const void *handle)
 {
 	for (unsigned int i = 0; i < FWTRACE_TASKS; i++)
 		if (core->tasks[i].handle == handle)
@@ -122,8 +128,8 @@ FWTRACE_SKIP static struct fwtrace_task *find_task(struct fwtrace_core *core, co
 	return NULL;
 }
 
-FWTRACE_SKIP static struct fwtrace_task *new_task(struct fwtrace_core *core, const void *handle,
-						  const char *name)
+FWTRACE_SKIP struct fwtrace_task *fwtrace_new_task(struct fwtrace_core *core, const void *handle,
+						   const char *name)
 {
 	/* Entries are used in turn, so that a deleted task's name lasts until it has been sent. */
 	for (unsigned int i = 0; i < FWTRACE_TASKS; i++) {
@@ -223,16 +229,19 @@ FWTRACE_SKIP void fwtrace_task_switch(const void *task, const char *name)
 #if FWTRACE_RING
 		fwtrace_ticks locked_at = fwtrace_suspend_lock(core);
 #endif
-		struct fwtrace_task *to = find_task(core, task);
+		struct fwtrace_task *to = fwtrace_find_task(core, task);
 
 		if (!to)
-			to = new_task(core, task, name);
+			to = fwtrace_new_task(core, task, name);
 #if FWTRACE_RING
 		fwtrace_relock(core, locked_at);
 #endif
 		core->handle = task;
 		switch_stacks(core, to);
 		resume_sender(core);
+		/* The ring may wrap, and lose the last note that had the priority. */
+		if (FWTRACE_RING_FLIGHT_RECORDER)
+			fwtrace_repeat_priority(core);
 #if FWTRACE_RING
 		fwtrace_allow_interrupts(core);
 #endif
@@ -247,10 +256,13 @@ FWTRACE_SKIP void fwtrace_task_deleted(const void *task)
 	if (!core)
 		return;
 
-	struct fwtrace_task *known = find_task(core, task);
+	struct fwtrace_task *known = fwtrace_find_task(core, task);
 
 	if (known) {
 		keep_name(core, known);
+#if FWTRACE_KERNEL
+		fwtrace_append(core, known->number, 0, FWTRACE_WIRE_NOTE_TASK_DELETED);
+#endif
 		known->handle = NULL;
 		/* If it was deleted while it was sending, release the console. */
 		if (known != core->task && known->stack.muted)

@@ -165,7 +165,51 @@ enum fwtrace_wire_note {
 	FWTRACE_WIRE_NOTE_TRACER_TIME, /* a * 2^32 + b of the next event's ticks are the tracer's */
 	FWTRACE_WIRE_NOTE_THRESHOLD,   /* calls under a ns are hidden; b since the start */
 	FWTRACE_WIRE_NOTE_OPERANDS,    /* a and b are the next note's third and fourth values */
+	/* An RTOS. A priority is 1 + its value with the sign in bit 0, or 0 if it is unknown. */
+	FWTRACE_WIRE_NOTE_TASK_CREATED = 16, /* task a, with priority b */
+	FWTRACE_WIRE_NOTE_TASK_DELETED,      /* task a */
+	FWTRACE_WIRE_NOTE_TASK_READY,        /* task a, whose own priority is b */
+	FWTRACE_WIRE_NOTE_TASK_BLOCKED,      /* a is the task, above a reason; b is the object */
+	FWTRACE_WIRE_NOTE_TASK_PRIORITY,     /* task a's own is b */
+	FWTRACE_WIRE_NOTE_TASK_INHERITED,    /* task a runs at priority b */
+	FWTRACE_WIRE_NOTE_GIVEN,             /* object a; b is its level, above its kind */
+	FWTRACE_WIRE_NOTE_TAKEN,             /* the same */
+	FWTRACE_WIRE_NOTE_FAILED,            /* the same, with level 0 */
+	FWTRACE_WIRE_NOTE_ALLOCATED,         /* b bytes at a; the third value is the caller */
+	FWTRACE_WIRE_NOTE_FREED,             /* the block at a */
+	FWTRACE_WIRE_NOTE_SLEEP,             /* it begins if a is 1, and ends if a is 0 */
+	FWTRACE_WIRE_NOTE_VALUE,             /* named; b is the value, with the sign in bit 0 */
+	FWTRACE_WIRE_NOTE_OBJECT_NAME,       /* named; b is the object */
+	FWTRACE_WIRE_NOTE_TASK_STATE,        /* in a crash dump: task a, and its reason b */
+	FWTRACE_WIRE_NOTE_TASK_WAIT,         /* that task waits for object a, in a call from b */
 };
+
+/* Added to READY, GIVEN, TAKEN and FAILED in an interrupt handler, which may not be traced. */
+#define FWTRACE_WIRE_NOTE_IN_HANDLER 0x100u
+
+/* An object is known by the low 32 bits of its address; a notification, by its task's number. */
+enum fwtrace_wire_object_kind {
+	FWTRACE_WIRE_OBJECT_QUEUE = 1,
+	FWTRACE_WIRE_OBJECT_SEMAPHORE,
+	FWTRACE_WIRE_OBJECT_MUTEX,
+	FWTRACE_WIRE_OBJECT_NOTIFICATION,
+	FWTRACE_WIRE_OBJECT_EVENT_GROUP,
+};
+
+enum fwtrace_wire_state {
+	FWTRACE_WIRE_STATE_UNKNOWN,
+	FWTRACE_WIRE_STATE_READY,
+	FWTRACE_WIRE_STATE_DELAYED,
+	FWTRACE_WIRE_STATE_SUSPENDED,
+	FWTRACE_WIRE_STATE_TO_TAKE,
+	FWTRACE_WIRE_STATE_TO_GIVE,
+};
+
+#define FWTRACE_WIRE_OBJECT_KIND_BITS 3
+#define FWTRACE_WIRE_STATE_BITS       3
+/* A "reason" is a task's state, with the kind of object that it waits for above it. */
+#define FWTRACE_WIRE_REASON(state, kind) ((uint32_t)(kind) << FWTRACE_WIRE_STATE_BITS | (state))
+#define FWTRACE_WIRE_REASON_BITS         (FWTRACE_WIRE_STATE_BITS + FWTRACE_WIRE_OBJECT_KIND_BITS)
 
 enum fwtrace_wire_mark {
 	FWTRACE_WIRE_MARK_POINT,
@@ -230,6 +274,7 @@ enum fwtrace_wire_name_byte {
 
 enum fwtrace_wire_name_of {
 	FWTRACE_WIRE_NAME_OF_TASK,
+	FWTRACE_WIRE_NAME_OF_OBJECT,
 };
 
 /* Blocks, as they are in RAM. An event starts with 16 bits: one of these types, plus its ticks. */

@@ -60,6 +60,26 @@ struct crash_register {
 	uint64_t value;
 };
 
+/* One task at the time of a crash. Its tracks are the decoder's own, even behind a filter. */
+struct crash_task {
+	const struct track *track;
+	enum {
+		CRASH_TASK_UNKNOWN,
+		CRASH_TASK_READY,
+		CRASH_TASK_BLOCKED,
+	} state;
+	/* If it is blocked. Each pointer is NULL if it is unknown, or does not apply. */
+	enum wait_kind wait;
+	const struct kernel_object *object;
+	const struct track *holder;      /* of that mutex */
+	const struct function *function; /* which called the kernel */
+	struct source_line at;
+	/* As in struct crash, and how many calls further out were left out. Empty if it was
+	 * running. */
+	const struct call *const *stack;
+	size_t depth, missing, missing_outer;
+};
+
 struct crash {
 	const char *reason;
 	const struct crash_register *registers;
@@ -71,6 +91,9 @@ struct crash {
 	size_t depth, missing;
 	/* Which function the backtrace shows the task's innermost unknown frame to be, or NULL. */
 	const struct function *unknown_function;
+	const struct track *task; /* that was running or interrupted; NULL with no RTOS */
+	const struct crash_task *tasks;
+	size_t task_count, missing_tasks;
 };
 
 /* Where a sample found the PC, at link time. Its stack frames are open. */

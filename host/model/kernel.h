@@ -89,8 +89,8 @@ struct kernel_event {
 	enum kernel_event_kind kind;
 	const struct track *task;
 	const struct kernel_object *object;
-	bool by_untraced_interrupt; /* the current track does not act: a handler that has none does
-				     */
+	/* What acts is not the current track, but an interrupt handler that has none. */
+	bool by_untraced_interrupt;
 	union {
 		int64_t priority; /* higher is more urgent: negate it for kernels that count down */
 		enum wait_kind wait;

@@ -1,6 +1,7 @@
 #include "decode/records/packed.h"
 
 #include "decode/records/counts.h"
+#include "decode/records/ring/kernel_notes.h"
 #include "decode/records/ring/short_headers.h"
 
 struct packed {
@@ -125,14 +126,18 @@ static int feed_name(struct packed *packed, const struct wire_line *wire)
 
 	if (wire_line_unpack(wire, bytes) < FWTRACE_WIRE_NAME_TEXT)
 		return LINE_MALFORMED;
-	if (bytes[FWTRACE_WIRE_NAME_OF] != FWTRACE_WIRE_NAME_OF_TASK)
+	if (bytes[FWTRACE_WIRE_NAME_OF] > FWTRACE_WIRE_NAME_OF_OBJECT)
 		return 0;
 
 	int err = find_ring(packed, bytes[FWTRACE_WIRE_NAME_CORE], &ring);
+	uint32_t number = read_le32(bytes + FWTRACE_WIRE_NAME_NUMBER);
+	const char *name = (const char *)bytes + FWTRACE_WIRE_NAME_TEXT;
 
-	return err ? err :
-		     ring_name_task(ring, read_le32(bytes + FWTRACE_WIRE_NAME_NUMBER),
-				    (const char *)bytes + FWTRACE_WIRE_NAME_TEXT);
+	if (err)
+		return err;
+	return bytes[FWTRACE_WIRE_NAME_OF] == FWTRACE_WIRE_NAME_OF_TASK ?
+		       ring_name_task(ring, number, name) :
+		       kernel_name_object(ring, number, name);
 }
 
 static int decode(struct packed *packed, const struct console_item *item,

@@ -18,6 +18,9 @@ enum row_kind {
 	ROW_CRASH,
 	ROW_CRASH_FRAME,
 	ROW_CRASH_REGISTERS,
+	ROW_CRASH_TASK,
+	ROW_CRASH_TASK_FRAME,
+	ROW_DEADLOCK,
 };
 
 /* A row may stand for many calls, and then `calls` and `total` are their sums. */

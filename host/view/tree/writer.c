@@ -99,6 +99,9 @@ static void write_text(FILE *file, const struct tree_row *row, enum cost_unit un
 		[ROW_CRASH] = "!! crash: ",
 		[ROW_CRASH_FRAME] = "!!   ",
 		[ROW_CRASH_REGISTERS] = "!!   ",
+		[ROW_CRASH_TASK] = "!! ",
+		[ROW_CRASH_TASK_FRAME] = "!!   ",
+		[ROW_DEADLOCK] = "!! ",
 	};
 
 	char figures[FIGURES_SIZE], *at = put_columns(figures, row, unit);
@@ -140,6 +143,9 @@ static void write_json(struct json *json, const struct tree_row *row, enum cost_
 		[ROW_CRASH] = "crash",
 		[ROW_CRASH_FRAME] = "crash_frame",
 		[ROW_CRASH_REGISTERS] = "crash_registers",
+		[ROW_CRASH_TASK] = "crash_task",
+		[ROW_CRASH_TASK_FRAME] = "crash_task_frame",
+		[ROW_DEADLOCK] = "deadlock",
 	};
 
 	json_begin(json, NULL, '{', JSON_INLINE);

@@ -17,6 +17,8 @@ $(call trace-lint,console drain hooks lines notes retained ring start tasks): \
 	FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) $(full-ring-flags)
 $(call trace-lint,memory rtt threshold): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) $(full-ring-flags) \
 	-DFWTRACE_RING_PORT_MEMORY=1 -DFWTRACE_RTT=1 -DFWTRACE_RING_MIN_NS=1
+$(call trace-lint,fault interrupts kernel objects task_dump): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) \
+	$(full-ring-flags) -DFWTRACE_KERNEL=1 -DFWTRACE_FAULT_HANDLER=1
 $(call trace-lint,count): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) -DCONFIG_TRACE_COUNT=1
 $(call trace-lint,fentry masks): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) --target=x86_64-none-elf
 $(LINT)/tests/apps/tracer_cores/%.tidy: LINT_BOARD = zynqmp

@@ -5,14 +5,20 @@
 void crash_dump_free(struct crash_dump *dump)
 {
 	free(dump->calls.items);
+	free(dump->tasks.items);
 }
 
-void crash_dump_begin(struct crash_dump *dump, const char *reason, uint64_t missing)
+void crash_dump_begin(struct crash_dump *dump, const char *reason, uint64_t missing,
+		      const struct core *core)
 {
+	const struct track *task =
+		core->interrupted.count ? core->interrupted.items[0] : core->current;
+
+	dump->task = task->key == TASK_MAIN ? NULL : task;
 	dump->open = true;
 	snprintf(dump->reason, sizeof(dump->reason), "%s", *reason ? reason : "fault");
 	dump->missing = missing;
-	dump->register_count = dump->calls.count = 0;
+	dump->register_count = dump->calls.count = dump->tasks.count = dump->missing_tasks = 0;
 }
 
 void crash_dump_add_register(struct crash_dump *dump, const char *name, uint64_t value)
@@ -28,19 +34,29 @@ void crash_dump_add_register(struct crash_dump *dump, const char *name, uint64_t
 
 bool crash_dump_add_call(struct crash_dump *dump, uint64_t callee, uint64_t site)
 {
-	return !dump->open || dump->calls.count == STACK_DEPTH_MAX ||
-	       array_push(&dump->calls, (struct backtrace_entry){ callee, site });
+	if (!dump->open || dump->calls.count == STACK_DEPTH_MAX)
+		return true;
+	if (!array_push(&dump->calls, (struct backtrace_entry){ callee, site }))
+		return false;
+	if (dump->tasks.count)
+		dump->tasks.items[dump->tasks.count - 1].depth++;
+	return true;
+}
+
+bool crash_dump_add_task(struct crash_dump *dump, const struct crash_task *task)
+{
+	return !dump->open || dump->tasks.count == TRACKS_MAX || array_push(&dump->tasks, *task);
 }
 
 /* An inlined function has the same call site as the entry outside it, which is its caller. */
-static int resolve_call(const struct crash_dump *dump, size_t index, struct resolver *resolver,
-			struct catalog *catalog, const struct call **call)
+static int resolve_call(const struct crash_dump *dump, size_t index, size_t end,
+			struct resolver *resolver, struct catalog *catalog,
+			const struct call **call)
 {
 	const struct backtrace_entry *entry = &dump->calls.items[index], *outer = entry + 1;
 	struct call inlined = { 0 };
 
-	if (index + 1 == dump->calls.count || outer->site != entry->site ||
-	    outer->callee == entry->callee)
+	if (index + 1 == end || outer->site != entry->site || outer->callee == entry->callee)
 		return resolver_call(resolver, entry->callee, entry->site, call);
 
 	int err = resolver_function(resolver, entry->callee, &inlined.callee, NULL);
@@ -100,11 +116,25 @@ int crash_dump_end(struct crash_dump *dump, const struct replay *replay)
 		.stack = stack,
 		.depth = dump->calls.count,
 		.missing = dump->missing,
+		.task = dump->task,
+		.tasks = dump->tasks.items,
+		.task_count = dump->tasks.count,
+		.missing_tasks = dump->missing_tasks,
 	};
 	int err = stack ? locate_fault(dump, resolver, &crash) : diag_no_memory(events->diag);
 
+	/* The tasks' backtraces come off the end, which leaves the crash's own. */
+	for (size_t i = dump->tasks.count; !err && i--;) {
+		struct crash_task *task = &dump->tasks.items[i];
+		size_t end = crash.depth;
+
+		crash.depth -= task->depth;
+		task->stack = stack + crash.depth;
+		for (size_t at = crash.depth; !err && at < end; at++)
+			err = resolve_call(dump, at, end, resolver, events->catalog, &stack[at]);
+	}
 	for (size_t i = 0; !err && i < crash.depth; i++)
-		err = resolve_call(dump, i, resolver, events->catalog, &stack[i]);
+		err = resolve_call(dump, i, crash.depth, resolver, events->catalog, &stack[i]);
 	if (!err) {
 		crash.unknown_function = identify_unknown(&crash, replay);
 		err = events_point(events, &(struct point){ POINT_CRASH, core, .crash = crash });

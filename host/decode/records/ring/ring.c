@@ -1,5 +1,7 @@
 #include "decode/records/ring/ring.h"
 
+#include "decode/records/ring/kernel_notes.h"
+
 void ring_init(struct ring *ring, struct core *core, struct resolver *resolver,
 	       struct held_text *text, struct board_clock *clock)
 {
@@ -134,16 +136,27 @@ static uint64_t task_key(const struct ring *ring, size_t slot)
 	return slot ? (uint64_t)ring->replay.core->number << 32 | slot : TASK_MAIN;
 }
 
+static const char *task_name(const struct ring *ring, size_t slot)
+{
+	return slot < ring->task_names.capacity ? ring->task_names.items[slot] : NULL;
+}
+
+int ring_task(const struct ring *ring, uint64_t number, const struct track **task)
+{
+	size_t slot = task_slot(number);
+
+	return stacks_task(ring->replay.core, task_key(ring, slot), task_name(ring, slot), task);
+}
+
 static int switch_task(struct ring *ring, uint32_t number, uint32_t depth)
 {
 	size_t slot = task_slot(number);
-	const char *name = slot < ring->task_names.capacity ? ring->task_names.items[slot] : NULL;
 
 	ring->fields[FWTRACE_WIRE_FIELD_TASK] = number;
 	if (ring->version != FWTRACE_WIRE_PACKED_VERSION)
 		ring->fields[FWTRACE_WIRE_FIELD_SENDER] = 0;
 	apply_fields(ring);
-	return replay_switch(&ring->replay, task_key(ring, slot), name, depth);
+	return replay_switch(&ring->replay, task_key(ring, slot), task_name(ring, slot), depth);
 }
 
 static bool replace_text(char **text, const char *with)
@@ -283,7 +296,7 @@ static int play_note(struct ring *ring, uint32_t kind, uint64_t a, uint64_t b)
 		take_name(ring, a, name);
 		err = end_crash(ring);
 		if (!err)
-			crash_dump_begin(&ring->crash, name, b);
+			crash_dump_begin(&ring->crash, name, b, ring->replay.core);
 		return err;
 	case FWTRACE_WIRE_NOTE_REGISTER:
 		take_name(ring, a, name);
@@ -298,8 +311,19 @@ static int play_note(struct ring *ring, uint32_t kind, uint64_t a, uint64_t b)
 		if (err || !ring->text)
 			return err;
 		return held_text_match(ring->text, (struct line_hash){ a, b }, ring->replay.core);
+	case FWTRACE_WIRE_NOTE_TASK_STATE:
+		return kernel_note_task_state(ring, a, b);
+	case FWTRACE_WIRE_NOTE_TASK_WAIT:
+		return kernel_note_task_wait(ring, a, b);
+	case FWTRACE_WIRE_NOTE_OBJECT_NAME:
+		return take_name(ring, a, name) ? kernel_name_object(ring, b, name) : 0;
+	case FWTRACE_WIRE_NOTE_VALUE:
+		err = end_crash(ring);
+		return take_name(ring, a, name) && !err ? kernel_note_play_value(ring, name, b) :
+							  err;
 	default:
-		return 0; /* a later release's */
+		err = end_crash(ring);
+		return err ? err : kernel_note_play(ring, kind, a, b);
 	}
 }
 

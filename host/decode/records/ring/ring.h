@@ -55,4 +55,6 @@ void ring_free(struct ring *ring);
 /* The line's header must be complete. */
 int ring_feed(struct ring *ring, const struct console_item *item, const struct ring_line *line);
 int ring_name_task(struct ring *ring, uint64_t number, const char *name);
+/* The track of the task that the firmware gives this number. */
+int ring_task(const struct ring *ring, uint64_t number, const struct track **task);
 int ring_finish(struct ring *ring);
