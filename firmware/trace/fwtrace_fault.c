@@ -38,7 +38,7 @@ struct exception_frame {
 };
 
 /* The handlers have a stack of their own, because an overflow may be the cause. */
-static uint64_t stack[STACK_SIZE / 8];
+static uint64_t fault_stack[STACK_SIZE / 8];
 
 FWTRACE_INLINE const char *reason_of(uint32_t cfsr)
 {
@@ -77,8 +77,8 @@ FWTRACE_INLINE struct fwtrace_register *add(struct fwtrace_register *at, const c
 	return at + 1;
 }
 
-__attribute__((__noreturn__)) FWTRACE_SKIP static void dump(const struct exception_frame *frame,
-							    uint32_t exc_return, bool is_watchdog)
+__attribute__((__noreturn__)) FWTRACE_SKIP static void
+dump_and_halt(const struct exception_frame *frame, uint32_t exc_return, bool is_watchdog)
 {
 	fwtrace_fault_entered();
 
@@ -132,7 +132,7 @@ __attribute__((__noreturn__)) FWTRACE_SKIP static void dump(const struct excepti
 				 "bl	%c[dump]\n"				\
 				 ".balign 4\n"					\
 			"2:	 .word	%c[stack] + %c[size]\n"			\
-				 : : [dump] "i"(dump), [stack] "i"(stack), [size] "i"(STACK_SIZE)); \
+				 : : [dump] "i"(dump_and_halt), [stack] "i"(fault_stack), [size] "i"(STACK_SIZE)); \
 	}
 
 HANDLER(HardFault_Handler, 0)

@@ -30,9 +30,9 @@ FWTRACE_INLINE uintptr_t running_handler(void)
 {
 #if FWTRACE_CORTEX_M
 	/* A Cortex-M0 has no such register, and reads 0, which is where its table is. */
-	uintptr_t table = *(const volatile uintptr_t *)SCB_VTOR;
+	uintptr_t vectors = *(const volatile uintptr_t *)SCB_VTOR;
 
-	return ((const volatile uintptr_t *)table)[fwtrace_context()];
+	return ((const volatile uintptr_t *)vectors)[fwtrace_context()];
 #else
 	return FWTRACE_ADDRESS(interrupt_root);
 #endif

@@ -77,7 +77,8 @@ FWTRACE_SKIP void fwtrace_task_inherited(const void *handle, int priority)
 }
 
 /* `reason` is a FWTRACE_WIRE_REASON(). A NULL handle stands for the running task. */
-FWTRACE_SKIP static void block(const void *handle, uint32_t reason, uint32_t key, uintptr_t caller)
+FWTRACE_SKIP static void record_blocked(const void *handle, uint32_t reason, uint32_t key,
+					uintptr_t caller)
 {
 	const struct fwtrace_core *core = fwtrace_this_core();
 	struct fwtrace_task *task = core ? lock_task(handle ? handle : core->handle) : NULL;
@@ -94,26 +95,26 @@ FWTRACE_SKIP static void block(const void *handle, uint32_t reason, uint32_t key
 FWTRACE_SKIP void fwtrace_task_suspended(const void *handle)
 {
 	if (handle)
-		block(handle, FWTRACE_WIRE_STATE_SUSPENDED, 0, 0);
+		record_blocked(handle, FWTRACE_WIRE_STATE_SUSPENDED, 0, 0);
 }
 
 FWTRACE_SKIP void fwtrace_wait_for_time(uintptr_t caller)
 {
-	block(NULL, FWTRACE_WIRE_STATE_DELAYED, 0, caller);
+	record_blocked(NULL, FWTRACE_WIRE_STATE_DELAYED, 0, caller);
 }
 
 FWTRACE_SKIP void fwtrace_wait_to_take(const void *object, enum fwtrace_object_kind kind,
 				       uintptr_t caller)
 {
-	block(NULL, FWTRACE_WIRE_REASON(FWTRACE_WIRE_STATE_TO_TAKE, kind),
-	      fwtrace_object_key(object, kind), caller);
+	record_blocked(NULL, FWTRACE_WIRE_REASON(FWTRACE_WIRE_STATE_TO_TAKE, kind),
+		       fwtrace_object_key(object, kind), caller);
 }
 
 FWTRACE_SKIP void fwtrace_wait_to_give(const void *object, enum fwtrace_object_kind kind,
 				       uintptr_t caller)
 {
-	block(NULL, FWTRACE_WIRE_REASON(FWTRACE_WIRE_STATE_TO_GIVE, kind),
-	      fwtrace_object_key(object, kind), caller);
+	record_blocked(NULL, FWTRACE_WIRE_REASON(FWTRACE_WIRE_STATE_TO_GIVE, kind),
+		       fwtrace_object_key(object, kind), caller);
 }
 
 FWTRACE_SKIP void fwtrace_repeat_priority(struct fwtrace_core *core)

@@ -63,3 +63,21 @@ demo-autofdo:
 $(BUILD)/lint/firmware/apps/stb-image/%.tidy: LINT_FLAGS += -idirafter /usr/include/stb -DROUNDS=1 \
 	-Ifirmware/coresight -Ifirmware/trace
 $(BUILD)/lint/util/demo/%.tidy: EXTRA_CPPFLAGS = -idirafter /usr/include/stb
+
+# `make demo-rtos`: a product on Debian's copy of FreeRTOS, with a priority inversion and a leak.
+
+RTOS_DIR ?= $(BUILD)/demo-rtos
+rtos-capture = -e $(RTOS_DIR)/firmware.elf $(RTOS_DIR)/serial.log
+
+.PHONY: demo-rtos
+demo-rtos:
+	@util/setup/packages.sh host firmware real
+	@$(SUBMAKE) tools
+	@source=$$(util/setup/debian-source.sh build/sources micropython trixie) && \
+		$(MAKE) -s -C integrations/freertos/example O=$(abspath $(RTOS_DIR)) \
+		FREERTOS="$$source/ports/cc3200/FreeRTOS/Source"
+	@util/demo/rtos-run.sh $(RTOS_DIR)
+	$(BIN)/fwtrace report --by task $(rtos-capture)
+	$(BIN)/fwtrace timing $(rtos-capture)
+	$(BIN)/fwtrace report --by object $(rtos-capture)
+	$(BIN)/fwtrace timeline -o $(RTOS_DIR)/timeline.json $(rtos-capture)

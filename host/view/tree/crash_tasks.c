@@ -54,7 +54,7 @@ bool crash_task_describe_deadlock(const struct crash *crash, const struct crash_
 
 	for (size_t steps = 0; next && next > task && steps < crash->task_count; steps++)
 		next = holder_of(crash, next);
-	if (next != task)
+	if (!next || next != task)
 		return false;
 	*text = '\0';
 	message_append(text, size, "", "deadlock: %s", task->track->name);

@@ -7,7 +7,7 @@
 #include "semphr.h"
 #include "task.h"
 
-#define PERIOD_MS 20
+#define PERIOD_MS 50
 #define CYCLES    50
 #define TASKS     4
 
@@ -58,7 +58,7 @@ static void control(void *unused)
 			vTaskDelay(PERIOD_MS * CYCLES * 10); /* no one feeds the watchdog now */
 #endif
 	}
-	vTaskDelay(1);
+	vTaskDelayUntil(&wake, PERIOD_MS);
 	vTaskSuspendAll();
 	print_measurements(missed, (start - first) / (CYCLES - 1), longest);
 	board_exit();
@@ -82,7 +82,7 @@ __attribute__((noinline)) static void erase_flash(void)
 {
 	xSemaphoreTake(flash, portMAX_DELAY);
 	xSemaphoreTake(bus, portMAX_DELAY);
-	work(21000);
+	work(51000);
 	xSemaphoreGive(bus);
 	xSemaphoreGive(flash);
 }
@@ -91,7 +91,7 @@ __attribute__((noinline)) static void erase_flash(void)
 static void lock_both(SemaphoreHandle_t one, SemaphoreHandle_t other)
 {
 	xSemaphoreTake(one, portMAX_DELAY);
-	vTaskDelay(200);
+	vTaskDelay(400);
 	xSemaphoreTake(other, portMAX_DELAY);
 	work(1);
 }
@@ -114,7 +114,7 @@ static void display(void *unused)
 	TickType_t wake = xTaskGetTickCount();
 
 	for (;;) {
-		vTaskDelayUntil(&wake, 100);
+		vTaskDelayUntil(&wake, 250);
 		work(12000);
 #ifdef DEADLOCK
 		lock_both(settings, flash);

@@ -126,7 +126,7 @@ static int play_use(const struct ring *ring, struct kernel_event event, uint64_t
 
 static int play_allocated(const struct ring *ring, uint64_t address, uint64_t size)
 {
-	struct kernel_event event = { KERNEL_ALLOCATED, .block = { address, size } };
+	struct kernel_event event = { KERNEL_ALLOCATED, .block = { address, size, NULL } };
 	int err = find_caller(ring, ring->operands[0], &event.block.caller, NULL);
 
 	return err ? err : stacks_kernel_event(ring->replay.core, event);
