@@ -74,8 +74,11 @@ FWTRACE_SKIP void fwtrace_record_tasks(struct fwtrace_core *core)
 	if (left_out)
 		fwtrace_append(core, 0, left_out, FWTRACE_WIRE_NOTE_TASK_STATE);
 
-	uint32_t frames_max = count ? notes / count - NOTES_FOR_A_TASK : 0;
+	uint32_t frames_max = FWTRACE_STACK_DEPTH;
 
+	/* A division would need a helper from libgcc on a Cortex-M0. */
+	while (count * (NOTES_FOR_A_TASK + frames_max) > notes)
+		frames_max--;
 	for (const struct fwtrace_task *task = core->tasks; count; task++) {
 		if (task->handle) {
 			record_task(core, task, frames_max);
