@@ -115,6 +115,37 @@ static void add_to_tail(struct held_text *text, unsigned char c)
 		text->escape = ANSI_CSI;
 }
 
+/* Whether the text from `brace` up to `end` is a binary payload in braces, and a checksum. */
+static bool is_wire_line_end(const char *brace, const char *end)
+{
+	const char *at = brace + 1;
+
+	while (at < end && *at >= FWTRACE_WIRE_FIRST_DIGIT && *at <= FWTRACE_WIRE_LAST_DIGIT)
+		at++;
+	return at - brace > FWTRACE_WIRE_HEAD_SIZE && end - at == FWTRACE_WIRE_TAIL_SIZE &&
+	       *at == '}';
+}
+
+/*
+ * A wire line that was sent in mid-line, and then lost its '~', ends the open piece of text. This
+ * takes it out again, so that the firmware's line can go on. The scanner has counted the loss.
+ */
+static bool cut_damaged_wire_line(struct held_text *text)
+{
+	const char *brace = memrchr(text->piece, '{', text->piece_size);
+	size_t head_size = FWTRACE_WIRE_HEAD_SIZE - strlen("~{");
+
+	if (!brace || brace <= text->piece + head_size ||
+	    !is_wire_line_end(brace, text->piece + text->piece_size))
+		return false;
+	text->piece_size = brace - head_size - text->piece;
+	text->tail.length = 0;
+	text->escape = ANSI_TEXT;
+	for (size_t i = 0; i < text->piece_size; i++)
+		add_to_tail(text, text->piece[i]);
+	return true;
+}
+
 static int hold(struct held_text *text, const struct console_item *item)
 {
 	int err = 0;
@@ -123,11 +154,15 @@ static int hold(struct held_text *text, const struct console_item *item)
 		char c = item->bytes[i];
 
 		if (c == '\n' || c == '\r') {
-			err = text->piece_size ? hold_piece(text, true) : 0;
+			if (text->piece_size && !text->in_cut_ending &&
+			    !(text->in_cut_ending = cut_damaged_wire_line(text)))
+				err = hold_piece(text, true);
+			text->in_cut_ending &= c == '\r';
 			text->on_record_line = false;
 		} else if (c) {
 			if (text->piece_size == HELD_PIECE_MAX)
 				err = hold_piece(text, false);
+			text->in_cut_ending = false;
 			text->piece[text->piece_size++] = c;
 			add_to_tail(text, c);
 		}

@@ -45,6 +45,7 @@ struct held_text {
 	struct line_tail tail;
 	enum ansi_state escape;
 	bool on_record_line; /* it holds a record too, so its text is a logger's or noise */
+	bool in_cut_ending;  /* the CR of a damaged wire line has come, and its LF may follow */
 	size_t piece_size;
 	char piece[HELD_PIECE_MAX + 1];
 };
