@@ -487,10 +487,21 @@ static int add_crash_registers(struct tree *tree, const struct crash *crash)
 	return err;
 }
 
+/* Whether the kernel is instrumented, so that the backtrace has the call of it already. */
+static bool has_call_of_kernel(const struct crash_task *task)
+{
+	for (size_t i = 0; i < task->depth && task->stack[i]->callee != task->function; i++)
+		if (task->stack[i]->caller == task->function &&
+		    task->stack[i]->at.line == task->at.line)
+			return true;
+	return false;
+}
+
 static int add_crash_task(struct tree *tree, const struct crash *crash,
 			  const struct crash_task *task)
 {
-	const struct crash backtrace = { .function = task->function,
+	const struct crash backtrace = { .function =
+						 has_call_of_kernel(task) ? NULL : task->function,
 					 .at = task->at,
 					 .stack = task->stack,
 					 .depth = task->depth,
