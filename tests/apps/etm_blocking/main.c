@@ -5,7 +5,12 @@
 
 #include "coresight_port/etm.h"
 
-#define KEPT           __attribute__((noipa, used))
+#if __has_attribute(noipa)
+#define KEPT __attribute__((noipa, used))
+#else
+#define KEPT __attribute__((noinline, used))
+#endif
+
 #define ICSR           (*(volatile uint32_t *)0xe000ed04)
 #define ICSR_PENDSVSET (1u << 28)
 #define XPSR_THUMB     (1u << 24)
