@@ -6,11 +6,25 @@ void line_check_free(struct line_check *check)
 		free(check->histories[i].hashes.items);
 }
 
+static unsigned int count_cut_digits(const struct console_item *item)
+{
+	const size_t number_end = FWTRACE_WIRE_HEAD_SIZE - strlen("{");
+	size_t size = item->size - item->ending_size;
+
+	/* A binary unit, and a tail that was found in text, do not start with their stream. */
+	return size > 1 && size < number_end && item->bytes[1] == item->wire_line.stream ?
+		       number_end - size :
+		       0;
+}
+
 void line_check_damaged(struct line_check *check, const struct console_item *item)
 {
 	if (!check->damaged++)
 		check->first_damaged_line = item->line;
+	check->damaged_stream = item->wire_line.stream;
 	check->damaged_number = item->wire_line.number;
+	check->cut_digits = count_cut_digits(item);
+	check->has_no_head = !item->size;
 	check->damaged_runs += !check->in_damaged_run;
 	check->in_damaged_run = true;
 }
@@ -28,6 +42,27 @@ static int report_doubt(struct line_check *check, struct line_history *history)
 	return line ? report(check, GAP_REPEAT_IN_DOUBT, line) : 0;
 }
 
+/*
+ * Whether a line is the latest damaged one, sent again. A part of a number fits many lines, so it
+ * counts only if none is missing and no other core can have sent it.
+ */
+static bool is_sent_again(const struct line_check *check, const struct wire_line *line,
+			  unsigned int missing)
+{
+	if (!check->in_damaged_run ||
+	    line->number >> 4 * check->cut_digits != check->damaged_number)
+		return false;
+	return !check->cut_digits ||
+	       (!missing && line->stream == check->damaged_stream && !check->has_several_cores);
+}
+
+/* Whether the latest damage is the rest of a line, from a preempted sender that has resumed. */
+static bool is_late_tail(const struct line_check *check, unsigned int missing)
+{
+	return check->in_damaged_run && check->has_no_head && check->tails_due && !missing &&
+	       !check->has_several_cores;
+}
+
 int line_check_good(struct line_check *check, const struct console_item *item,
 		    unsigned int sequence, uint32_t calls)
 {
@@ -37,10 +72,15 @@ int line_check_good(struct line_check *check, const struct console_item *item,
 
 	if (verdict < 0)
 		return diag_no_memory(check->events->diag);
+	check->has_several_cores |= sequence && sequence != LINE_SEQUENCE_COUNTS;
 	/* A line that a preempted sender left unfinished is sent again, so nothing is lost. */
-	if (check->in_damaged_run && verdict == LINE_NEW &&
-	    item->wire_line.number == check->damaged_number)
+	if (verdict == LINE_NEW && is_sent_again(check, &item->wire_line, missing)) {
+		check->tails_due++;
 		missing++;
+	} else if (verdict == LINE_NEW && is_late_tail(check, missing)) {
+		check->tails_due--;
+		missing++;
+	}
 	/* The decoder reports the hole. */
 	check->damaged -= MIN(check->damaged, missing);
 	check->damaged_runs = MIN(check->damaged_runs, check->damaged);
@@ -61,7 +101,7 @@ int line_check_finish(struct line_check *check, uint64_t cut_short)
 
 	for (; !err && check->damaged_runs > cut_short; check->damaged_runs--)
 		err = report(check, GAP_LINES_MISSING, check->first_damaged_line);
-	check->damaged = check->damaged_runs = 0;
+	check->damaged = check->damaged_runs = check->tails_due = 0;
 	check->in_damaged_run = false;
 	for (size_t i = 0; !err && i < ARRAY_SIZE(check->histories); i++)
 		err = report_doubt(check, &check->histories[i]);

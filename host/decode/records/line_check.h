@@ -19,7 +19,14 @@ struct line_check {
 	uint64_t damaged, first_damaged_line;
 	uint64_t damaged_runs; /* how many unbroken runs they came in */
 	bool in_damaged_run;
-	uint16_t damaged_number; /* of the latest, if that can be believed */
+	/* Of the latest, if they can be believed. */
+	char damaged_stream;
+	uint16_t damaged_number;
+	unsigned int cut_digits; /* how many digits of its number it lacks */
+	bool has_no_head;
+
+	uint64_t tails_due;     /* lines that were sent again, whose first sender may yet resume */
+	bool has_several_cores; /* a core other than 0 has sent a line */
 };
 
 void line_check_free(struct line_check *check);

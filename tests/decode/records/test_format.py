@@ -195,3 +195,27 @@ def test_a_core_whose_last_line_is_damaged():
     first, second = numbered(4), numbered(2, core=1)
     _, notes = report(first[0], second[0], first[1], second[1].replace("}", "!}"), *first[2:])
     assert "line 4: lines are damaged or missing" in notes
+
+
+@pytest.mark.parametrize("size", range(1, 10))
+def test_a_line_that_is_cut_in_its_head_and_sent_again_is_no_loss(size):
+    lines = numbered(0x70)
+    cut = *lines[:0x6e], lines[0x6e][:size], *lines[0x6e:]
+    assert report(*cut) == (report(*lines)[0], "")
+
+
+def test_a_cut_head_that_may_be_another_line_is_a_loss():
+    lines, other_core = numbered(0x70), numbered(1, core=1)
+    for log in ([*lines[:0x6d], "~R006", *lines[0x6e:]],
+                [*lines[:0x6e], "~R005", *lines[0x6e:]],
+                [*lines[:0x6e], "~C006", *lines[0x6e:]],
+                [*other_core, lines[0], "~R000", *lines[1:]]):
+        assert "lines are damaged or missing" in report(*log)[1]
+
+
+def test_the_rest_of_a_line_that_was_sent_again_is_no_loss():
+    lines = numbered(4)
+    head, rest = lines[1][:12], lines[1][12:]
+    assert report(lines[0], head, *lines[1:3], rest, lines[3]) == (report(*lines)[0], "")
+    for log in [*lines[:3], rest, lines[3]], [lines[0], head, *lines[1:3], rest]:
+        assert "lines are damaged or missing" in report(*log)[1]
