@@ -18,6 +18,9 @@ target_link_libraries(freertos_config INTERFACE fwtrace::headers)
 if(EXISTS "${FREERTOS}/CMakeLists.txt")
 	set(FREERTOS_PORT GCC_ARM_CM3 CACHE STRING "")
 	set(FREERTOS_HEAP 4 CACHE STRING "")
+	# Release 10.5 does not know freertos_config, and needs these two lines.
+	set(FREERTOS_CONFIG_FILE_DIRECTORY "${CMAKE_CURRENT_LIST_DIR}" CACHE STRING "")
+	link_libraries(freertos_config)
 	add_subdirectory("${FREERTOS}" freertos)
 else()
 	# An older release has no recipe of its own.
