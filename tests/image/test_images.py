@@ -23,8 +23,9 @@ def test_lines_agree_with_addr2line(tmp_path, flags):
     elf = build_app(tmp_path, "demo", "zynqmp", OPT=f"-O0 {flags}").elf
     table = run("nm", "-l", "-S", elf).stdout
     functions = re.findall(r"^(\w+) (\w+) [tT] \w+\t.*/demo/", table, re.MULTILINE)
+    # After the last instruction, which is no call, a return address is the next function's.
     sites = [int(start, 16) + offset for start, size in functions
-             for offset in range(0, int(size, 16), 4)]
+             for offset in range(0, int(size, 16) - 4, 4)]
     main = symbols(elf)["main"]
     log = "".join(record(main, site + 4, 16) for site in sites)
     ours = [line.split()[0] for line in run("log2dress", "-e", elf, input=log).stdout.splitlines()]

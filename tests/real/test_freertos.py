@@ -1,11 +1,12 @@
 """The FreeRTOS example on a real kernel, against the kernel's and the firmware's own figures."""
+import json
 import re
 
 import pytest
 
 from support.debian import debian_source
 from support.project import ROOT, run
-from support.tracer import ask
+from support.tracer import arcs_of, ask
 
 EXAMPLE = ROOT / "integrations/freertos/example"
 NS_PER_TICK = 40
@@ -21,8 +22,9 @@ def boot(directory):
     return directory / "serial.log", directory / "firmware.elf"
 
 
-def make_and_boot(kernel, directory, flags=""):
-    run("make", "-C", EXAMPLE, f"FREERTOS={kernel}", f"O={directory}", f"CFLAGS=-Werror {flags}")
+def make_and_boot(kernel, directory, flags="", *settings):
+    run("make", "-C", EXAMPLE, f"FREERTOS={kernel}", f"O={directory}", f"CFLAGS=-Werror {flags}",
+        *settings)
     return boot(directory)
 
 
@@ -95,3 +97,65 @@ def test_a_fault_names_its_task(kernel, tmp_path):
     assert rows[0] == "bad data access" and rows[1].startswith("in save_record")
     assert "the crash was in task logger" in rows
     assert any("address=0xdeadbee0" in row for row in rows)
+
+
+INSTRUMENT = ("-finstrument-functions "
+              "-finstrument-functions-exclude-file-list=FreeRTOS/Source,firmware/trace,board.c")
+
+
+def test_a_backtrace_ends_where_the_task_would_return_to(kernel, tmp_path):
+    rows = crash_rows(make_and_boot(kernel, tmp_path, f"-DBAD_POINTER {INSTRUMENT}"))
+    callers = [row.split()[2] for row in rows if row.startswith("called by")]
+    assert callers[:2] == ["logger", "prvTaskExitError"]
+    assert callers.count("prvTaskExitError") == 3
+
+
+@pytest.fixture(scope="module")
+def waits(kernel, tmp_path_factory):
+    return make_and_boot(kernel, tmp_path_factory.mktemp("waits"),
+                         f"-DconfigUSE_TICKLESS_IDLE=1 -DINCLUDE_vTaskSuspend=1 {INSTRUMENT}",
+                         f"MAIN={ROOT}/tests/real/freertos_waits.c")
+
+
+def timeline_events(capture, name):
+    events = json.loads(run("fwtrace", "timeline", "-e", capture[1], capture[0]).stdout)
+    return [event for event in events["traceEvents"] if event.get("name") == name]
+
+
+def object_row(capture, kind):
+    [row] = [row for row in ask("report", *capture, "--by", "object") if row["kind"] == kind]
+    return row
+
+
+def test_a_task_function_has_no_false_caller(waits):
+    assert arcs_of(*waits) == {("prvTaskExitError", "high"): 1, ("prvTaskExitError", "low"): 1}
+    assert ask("info", *waits)["gaps"] == 0
+
+
+def test_without_the_code_a_task_functions_caller_is_unknown(waits, tmp_path):
+    (tmp_path / "symbols").write_text(run("arm-none-eabi-nm", waits[1]).stdout)
+    arcs = arcs_of(waits[0], None, "--symbols", tmp_path / "symbols")
+    assert {(caller[:2], callee) for caller, callee in arcs} == {("0x", "high"), ("0x", "low")}
+
+
+def test_one_notification_comes_and_one_times_out(waits):
+    row = object_row(waits, "notification")
+    assert [row[key] for key in ("waiter", "waits", "gives", "takes", "failures")] == [
+        "high", 2, 1, 1, 1]
+
+
+def test_a_mutexs_holder_inherits_the_priority_for_the_wait(waits):
+    changes = timeline_events(waits, "low priority")
+    assert [change["args"]["value"] for change in changes] == [1, 3, 1]
+    waited = pytest.approx(printed(waits)["waited"] * NS_PER_TICK, 0.01)
+    assert 1000 * (changes[2]["ts"] - changes[1]["ts"]) == waited
+    row = object_row(waits, "mutex")
+    assert (row["waiter"], row["holder"], row["longest_wait"]) == ("high", "low", waited)
+
+
+def test_the_core_sleeps_once_in_each_wait(waits):
+    _, lent, returned = timeline_events(waits, "low priority")
+    first, second, third = timeline_events(waits, "asleep")
+    assert first["ts"] + first["dur"] < lent["ts"] < second["ts"]
+    assert second["ts"] + second["dur"] == pytest.approx(returned["ts"], abs=1000)
+    assert returned["ts"] < third["ts"]

@@ -1,6 +1,7 @@
 #include "decode/records/attribution.h"
 
 #include "decode/records/branches.h"
+#include "decode/records/call_site.h"
 #include "decode/records/late_hooks.h"
 
 /* Cortex-M's EXC_RETURN values, which a handler has as its return address. */
@@ -64,6 +65,49 @@ static const struct scope *inlined_entry(struct image *image, uint64_t return_ad
 	while (scope->parent && !same_function(scope, callee))
 		scope = scope->parent;
 	return scope->parent ? scope : NULL;
+}
+
+static bool calls_another(struct program_address returns_to, const struct function *callee)
+{
+	struct image *image = returns_to.program->image;
+	const struct symbol *called;
+	uint64_t target;
+
+	if (!callee || !callee->symbol || callee->program != returns_to.program ||
+	    !direct_call_target(image, returns_to.address, &target))
+		return false;
+	called = image_function_at(image, target);
+	return !called ||
+	       image_original_of(image, called) != image_original_of(image, callee->symbol);
+}
+
+enum return_place return_place_of(struct program_address returns_to, const struct function *callee)
+{
+	const struct image *image = returns_to.program->image;
+	const struct symbol *next = image ? image_function_at(image, returns_to.address) : NULL;
+
+	/* Bit 0 may be Thumb's, which a symbol file does not tell. */
+	if (!next || returns_to.address - next->start > 1)
+		return RETURN_AFTER_CALL;
+
+	enum call_site site = call_ends_at(image, returns_to.address);
+
+	if (site == CALL_SITE_NO)
+		return RETURN_TO_ENTRY;
+	if (site == CALL_SITE_UNKNOWN)
+		return RETURN_UNREAD;
+	return calls_another(returns_to, callee) ? RETURN_IN_DOUBT : RETURN_AFTER_CALL;
+}
+
+int attribute_without_call(struct catalog *catalog, struct program_address returns_to,
+			   enum return_place place, struct call *call)
+{
+	call->site = 0;
+	if (place != RETURN_TO_ENTRY)
+		return catalog_function_named_after(catalog, returns_to.program, returns_to.address,
+						    &call->caller);
+	call->from = returns_to.address;
+	return catalog_function_at(catalog, returns_to.program, returns_to.address, &call->caller);
 }
 
 int attribute_call(struct catalog *catalog, struct program_address returns_to, struct call *call)

@@ -12,6 +12,24 @@ static inline uint64_t call_site_of(uint64_t return_address)
 	return (return_address & ~(uint64_t)1) - 1;
 }
 
+/*
+ * A return address at a function's first byte follows a call that ends the function before, or was
+ * put there, as a kernel does for a new task.
+ */
+enum return_place {
+	RETURN_AFTER_CALL,
+	RETURN_TO_ENTRY, /* no call comes before it */
+	RETURN_IN_DOUBT, /* a call of another function does */
+	RETURN_UNREAD,   /* the code cannot be read */
+};
+
+/* `callee` is the function that has this return address, or NULL if that is not known. */
+enum return_place return_place_of(struct program_address returns_to, const struct function *callee);
+
+/* Fills in the caller and `from`, for a return address that is not known to follow a call. */
+int attribute_without_call(struct catalog *catalog, struct program_address returns_to,
+			   enum return_place place, struct call *call);
+
 /* Fills in the caller, its line and `from`, for a call whose callee and site are set. */
 int attribute_call(struct catalog *catalog, struct program_address returns_to, struct call *call);
 

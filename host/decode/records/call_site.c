@@ -5,9 +5,10 @@
 #include "base/util.h"
 #include "isa/isa.h"
 
-#define RISCV_MRET 0x30200073
-#define RISCV_SRET 0x10200073
-#define X86_IRET   0xcf
+#define RISCV_MRET    0x30200073
+#define RISCV_SRET    0x10200073
+#define A32_MOV_LR_PC 0xe1a0e00f
+#define X86_IRET      0xcf
 
 /* The `size` bytes before an address, or NULL. */
 static const uint8_t *code_before(const struct image *image, uint64_t address, size_t size)
@@ -18,9 +19,10 @@ static const uint8_t *code_before(const struct image *image, uint64_t address, s
 	return code && available >= size ? code : NULL;
 }
 
-/* Each of these also accepts a jump, as code may set the return address itself and then jump. */
+/* With `jumps` these accept a jump too, as code may set the return address itself and then jump. */
 
-static bool arm_branches(const struct image *image, enum isa isa, uint64_t address, size_t size)
+static bool arm_branches(const struct image *image, enum isa isa, uint64_t address, size_t size,
+			 bool jumps)
 {
 	const uint8_t *code = code_before(image, address, size);
 	struct instruction instruction;
@@ -29,17 +31,22 @@ static bool arm_branches(const struct image *image, enum isa isa, uint64_t addre
 	       isa_classify(isa, 0, address - size, code, size, &instruction) &&
 	       instruction.size == size &&
 	       ((instruction.flags & INSN_LINK) ||
-		((instruction.flags & INSN_BRANCH) && !(instruction.flags & INSN_RETURN) &&
+		(jumps && (instruction.flags & INSN_BRANCH) && !(instruction.flags & INSN_RETURN) &&
 		 (instruction.flags & (INSN_DIRECT | INSN_CONDITIONAL)) !=
 			 (INSN_DIRECT | INSN_CONDITIONAL)));
 }
 
-static bool riscv_branches(const struct image *image, uint64_t address)
+static bool riscv_branches(const struct image *image, uint64_t address, bool jumps)
 {
 	const uint8_t *wide = code_before(image, address, 4),
 		      *narrow = code_before(image, address, 2);
 	unsigned int half = narrow ? read_le16(narrow) : 0;
 
+	/* JAL or JALR with a link register; C.JAL; C.JALR, which C.EBREAK resembles; CM.JALT. */
+	if (!jumps)
+		return (wide && (wide[0] & 0x77) == 0x67 && (read_le16(wide) & 0xf80)) ||
+		       ((half & 0xe003) == 0x2001 && image->pointer_size == 4) ||
+		       ((half & 0xf07f) == 0x9002 && half != 0x9002) || (half & 0xfc03) == 0xa002;
 	return !(address & 1) && ((wide && (wide[0] & 0x77) == 0x67) || /* JAL, JALR */
 				  (half & 0x6003) == 0x2001 ||          /* C.JAL, C.J */
 				  (half & 0xe07f) == 0x8002 ||          /* C.JALR, C.JR */
@@ -57,7 +64,7 @@ static size_t x86_size(const uint8_t *code, size_t available)
 	return 2 + has_sib + (mode == 1 ? 1 : mode == 2 || (!mode && base == 5) ? 4 : 0);
 }
 
-static bool x86_branches(const struct image *image, uint64_t address)
+static bool x86_branches(const struct image *image, uint64_t address, bool jumps)
 {
 	for (size_t size = 2; size <= 7; size++) {
 		const uint8_t *code = code_before(image, address, size);
@@ -65,9 +72,9 @@ static bool x86_branches(const struct image *image, uint64_t address)
 		if (!code)
 			break;
 		/* Relative, near or short; far; and through a register or memory. */
-		if ((size == 5 && (code[0] | 1) == 0xe9) || (size == 2 && code[0] == 0xeb) ||
-		    (size == 7 && code[0] == 0x9a) ||
-		    (code[0] == 0xff && (code[1] >> 3 & 7) - 2u < 4 &&
+		if ((size == 5 && (code[0] == 0xe8 || (jumps && code[0] == 0xe9))) ||
+		    (jumps && size == 2 && code[0] == 0xeb) || (size == 7 && code[0] == 0x9a) ||
+		    (code[0] == 0xff && (code[1] >> 3 & 7) - 2u < (jumps ? 4 : 2) &&
 		     x86_size(code, size) == size))
 			return true;
 	}
@@ -82,29 +89,59 @@ static bool is_assembly(struct image *image, uint64_t address)
 	return suffix && (!strcasecmp(suffix, ".s") || !strcasecmp(suffix, ".asm"));
 }
 
-enum call_site call_site_before(struct image *image, uint64_t return_address)
+/* Before Armv5 a call through a register is two instructions. */
+static bool sets_link_register(const struct image *image, uint64_t address)
 {
-	uint64_t address =
-		image->machine == EM_ARM ? return_address & ~(uint64_t)1 : return_address;
-	const struct symbol *function = image_function_at(image, address - 1);
-	bool follows_call;
+	const uint8_t *code = code_before(image, address, 8);
 
-	if (!function || !code_before(image, address, 1) || image->big_endian)
+	return code && read_le32(code) == A32_MOV_LR_PC;
+}
+
+static uint64_t without_thumb_bit(const struct image *image, uint64_t address)
+{
+	return image->machine == EM_ARM ? address & ~(uint64_t)1 : address;
+}
+
+static enum call_site branch_before(const struct image *image, uint64_t address, bool may_be_a32,
+				    bool jumps)
+{
+	bool found;
+
+	if (!code_before(image, address, 1) || image->big_endian)
 		return CALL_SITE_UNKNOWN;
 	if (image->machine == EM_ARM)
-		follows_call = arm_branches(image, ISA_T32, address, 4) ||
-			       arm_branches(image, ISA_T32, address, 2) ||
-			       (!function->thumb && arm_branches(image, ISA_A32, address, 4));
+		found = arm_branches(image, ISA_T32, address, 4, jumps) ||
+			arm_branches(image, ISA_T32, address, 2, jumps) ||
+			(may_be_a32 && arm_branches(image, ISA_A32, address, 4,
+						    jumps || sets_link_register(image, address)));
 	else if (image->machine == EM_AARCH64)
-		follows_call = arm_branches(image, ISA_A64, address, 4);
+		found = arm_branches(image, ISA_A64, address, 4, jumps);
 	else if (image->machine == EM_RISCV)
-		follows_call = riscv_branches(image, address);
+		found = riscv_branches(image, address, jumps);
 	else if (image->machine == EM_386 || image->machine == EM_X86_64)
-		follows_call = x86_branches(image, address);
+		found = x86_branches(image, address, jumps);
 	else
 		return CALL_SITE_UNKNOWN;
-	if (follows_call)
-		return CALL_SITE_YES;
+	return found ? CALL_SITE_YES : CALL_SITE_NO;
+}
+
+enum call_site call_ends_at(const struct image *image, uint64_t return_address)
+{
+	uint64_t address = without_thumb_bit(image, return_address);
+	const struct symbol *function = image_function_at(image, address - 1);
+
+	return branch_before(image, address, !function || !function->thumb, false);
+}
+
+enum call_site call_site_before(struct image *image, uint64_t return_address)
+{
+	uint64_t address = without_thumb_bit(image, return_address);
+	const struct symbol *function = image_function_at(image, address - 1);
+	enum call_site site = function ? branch_before(image, address, !function->thumb, true) :
+					 CALL_SITE_UNKNOWN;
+
+	if (site != CALL_SITE_NO)
+		return site;
 
 	/* A kernel makes a new task "return" to a function's start, and assembly code to any label.
 	 */

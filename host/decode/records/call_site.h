@@ -13,6 +13,9 @@ enum call_site {
 /* Addresses are link-time ones, and may have a Thumb bit. */
 enum call_site call_site_before(struct image *image, uint64_t return_address);
 
+/* Whether a call, and no mere jump, comes just before an address. */
+enum call_site call_ends_at(const struct image *image, uint64_t return_address);
+
 /*
  * Whether a function may be entered by an exception, and so have any return address: it has an
  * exception return, or never returns.

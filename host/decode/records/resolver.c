@@ -150,13 +150,19 @@ static int resolve_arc(struct resolver *resolver, struct arc *arc)
 
 	const struct program_address caller = { site.program, site.address + site_distance };
 
+	enum return_place place = return_place_of(caller, call.callee);
 	bool late = late_hook_entry(callee.program->image, &callee.address);
 
+	/* A log with no notice is another runtime's, such as coreboot's, and has no tasks. */
+	if (place == RETURN_UNREAD && !resolver->stages.has_notice)
+		place = RETURN_AFTER_CALL;
 	stages_count_callee(&resolver->stages, arc->key.callee, callee);
 	call.to = callee.address;
 	call.site = site.address;
-	if (late && site.program == callee.program &&
-	    image_function_at(site.program->image, call.site))
+	if (place != RETURN_AFTER_CALL)
+		err = attribute_without_call(resolver->catalog, caller, place, &call);
+	else if (late && site.program == callee.program &&
+		 image_function_at(site.program->image, call.site))
 		err = attribute_late_call(resolver->catalog, site.program, caller.address, &call);
 	else
 		err = attribute_call(resolver->catalog, caller, &call);
@@ -303,6 +309,18 @@ int resolver_function(struct resolver *resolver, uint64_t address, struct functi
 				image_line_at(linked.program->image, linked.address) :
 				(struct source_line){ 0 };
 	return catalog_function_at(resolver->catalog, linked.program, linked.address, function);
+}
+
+int resolver_caller(struct resolver *resolver, uint64_t return_address, struct function **function,
+		    struct source_line *line)
+{
+	struct program_address returns_to;
+	int err = stages_locate(&resolver->stages, return_address, &returns_to);
+
+	*function = NULL;
+	if (err || return_place_of(returns_to, NULL) != RETURN_AFTER_CALL)
+		return err;
+	return resolver_function(resolver, call_site_of(return_address), function, line);
 }
 
 int resolver_program(struct resolver *resolver, struct program **program)

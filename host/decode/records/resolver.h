@@ -61,6 +61,10 @@ int resolver_report_doubts(struct resolver *resolver);
 int resolver_function(struct resolver *resolver, uint64_t address, struct function **function,
 		      struct source_line *line);
 
+/* The same for the call before a return address. The function is NULL if there may be no call. */
+int resolver_caller(struct resolver *resolver, uint64_t return_address, struct function **function,
+		    struct source_line *line);
+
 /* The image that is running; its `image` member is NULL if the user gave none for it. */
 int resolver_program(struct resolver *resolver, struct program **program);
 

@@ -1,11 +1,12 @@
 # make FREERTOS=path/to/FreeRTOS-Kernel
 FREERTOS ?= $(error set FREERTOS to the folder that holds the kernel's tasks.c)
 O ?= build
+MAIN := main.c
 
 include ../../../firmware/trace/fwtrace.mk
 
 PORT := $(FREERTOS)/portable/GCC/ARM_CM3
-SOURCES := main.c board.c $(FWTRACE_SOURCES) $(PORT)/port.c \
+SOURCES := $(MAIN) board.c $(FWTRACE_SOURCES) $(PORT)/port.c \
 	$(addprefix $(FREERTOS)/,tasks.c queue.c list.c event_groups.c portable/MemMang/heap_4.c)
 
 # The same definitions must reach every file: the kernel's hooks are compiled from them.

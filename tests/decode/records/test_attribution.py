@@ -7,6 +7,7 @@ import pytest
 from support.calls import gprof_arcs, graph_arcs, trace_on_host
 from support.firmware import TEST_APPS, run_app
 from support.project import run
+from support.tracer import ask
 
 APP = TEST_APPS / "attribution"
 LEVELS = ["-O0", "-Os", "-O2", "-O2 -flto"]
@@ -87,3 +88,27 @@ def test_doubt_is_reported(tmp_path):
         int main(void) { for (int i = 0; i < 2; i++) table[i](); }
     """)
     assert "in doubt" in run("fwtrace", "report", "-e", elf, log).stderr
+
+
+THUMB = "arm-none-eabi-gcc -mthumb -mcpu=cortex-m3"
+A32 = "arm-none-eabi-gcc -marm"
+
+
+@pytest.mark.parametrize("compiler, last, caller", [
+    (THUMB, "bx lr", "task_exit"), (THUMB, "b.w other", "task_exit"), (THUMB, "bl task", "before"),
+    (THUMB, "blx r3", "before"), (THUMB, "bl other", None),
+    (A32, "bx r3", "task_exit"), (A32, "mov lr, pc; bx r3", "before")])
+def test_a_return_address_at_a_functions_first_byte(tmp_path, compiler, last, caller):
+    """A kernel gives a task one. So does a call that ends the function before."""
+    bodies = {"other": "b .", "task": "b .", "before": f"nop; {last}", "task_exit": "b ."}
+    (tmp_path / "a.s").write_text(".syntax unified\n" + "".join(
+        f".type {name}, %function\n{name}: {body}\n.size {name}, . - {name}\n"
+        for name, body in bodies.items()))
+    thumb = "-mthumb" in compiler
+    run(*compiler.split(), *["-Wa,-mthumb"] * thumb, "-nostdlib", "-Wl,-e0", "a.s", cwd=tmp_path)
+    elf, log = tmp_path / "a.out", tmp_path / "log"
+    address = {name: f"0x{int(value, 16) | thumb:08x}" for value, _, name in
+               map(str.split, run("arm-none-eabi-nm", "--defined-only", elf).stdout.splitlines())}
+    log.write_text(f"~{address['task']}({address['task_exit']})\n")
+    assert graph_arcs("-e", elf, log) == {(caller or address["task_exit"], "task"): 1}
+    assert ask("info", log, elf)["gaps"] == 0

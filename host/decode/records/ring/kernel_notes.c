@@ -74,14 +74,11 @@ int kernel_name_object(const struct ring *ring, uint64_t key, const char *name)
 		       0;
 }
 
-/* A return address is after its call, perhaps on the next line. Bit 0 may be the Thumb bit. */
 static int find_caller(const struct ring *ring, uint64_t address, const struct function **caller,
 		       struct source_line *at)
 {
 	struct function *function = NULL;
-	int err = address < 2 ? 0 :
-				resolver_function(ring->replay.resolver, (address & ~1ull) - 1,
-						  &function, at);
+	int err = address < 2 ? 0 : resolver_caller(ring->replay.resolver, address, &function, at);
 
 	*caller = function;
 	return err;
