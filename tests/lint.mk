@@ -6,7 +6,7 @@ LINT := $(BUILD)/lint
 ALL_FILES := $(if $(goals-lint),$(sort $(shell find \
 	$(wildcard host util firmware boards tests examples docs integrations) \
 	-name build -prune -o -print)))
-# The ports in integrations/, and the FreeRTOS test program, compile only inside other people's trees.
+# These need other people's headers, so `make test-real` runs clang-tidy on them.
 C_SOURCES := $(filter-out integrations/% tests/real/freertos_waits.c,$(filter %.c,$(ALL_FILES)))
 C_FILES := $(filter %.c %.h %.cc,$(ALL_FILES))
 SHELL_FILES := .ci/run $(filter %.sh %.bash,$(ALL_FILES))

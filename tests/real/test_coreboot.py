@@ -120,3 +120,17 @@ def test_an_unexpected_tree_is_left_alone(small_tree):
     before = contents(small_tree)
     assert "prog_ops.c: expected one line" in run(INSTALL, small_tree, status=1).stderr
     assert contents(small_tree) == before
+
+
+@pytest.mark.parametrize("stage", ["bootblock", "romstage", "postcar", "ramstage"])
+def test_clang_tidy_passes_with_coreboots_headers(boots, stage):
+    tree = boots / "tree"
+    folders = ["build-traced", "src", "src/include", "src/commonlib/include",
+               "src/commonlib/bsd/include", "src/arch/x86/include"]
+    headers = ["src/include/kconfig.h", "src/include/rules.h",
+               "src/commonlib/bsd/include/commonlib/bsd/compiler.h"]
+    run("clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", "--header-filter=/fwtrace/",
+        "src/drivers/fwtrace/port.c", "--", "-m32", "-ffreestanding", "-nostdinc",
+        f"-D__{stage.upper()}__", "-D__ARCH_x86_32__", "-DTRACED_STAGE",
+        '-DFWTRACE_CONFIG_FILE="../options.h"', *(f"-isystem{folder}" for folder in folders),
+        *(f"-include{header}" for header in headers), cwd=tree)

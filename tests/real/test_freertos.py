@@ -159,3 +159,15 @@ def test_the_core_sleeps_once_in_each_wait(waits):
     assert first["ts"] + first["dur"] < lent["ts"] < second["ts"]
     assert second["ts"] + second["dur"] == pytest.approx(returned["ts"], abs=1000)
     assert returned["ts"] < third["ts"]
+
+
+@pytest.mark.parametrize("source", [*sorted(EXAMPLE.glob("*.c")),
+                                    ROOT / "tests/real/freertos_waits.c"],
+                         ids=lambda source: source.name)
+def test_clang_tidy_passes_with_the_kernels_headers(kernel, source):
+    headers = run("arm-none-eabi-gcc", "-M", "-include", "newlib.h", "-xc", "/dev/null").stdout
+    libc = re.search(r"(\S+)/newlib\.h", headers)[1]
+    run("clang-tidy", "--quiet", "--header-filter=/example/", source, "--",
+        "--target=thumbv7m-none-eabi", "-isystem", libc, "-isystem", kernel / "include",
+        "-isystem", kernel / "portable/GCC/ARM_CM3", f"-I{EXAMPLE}", f"-I{ROOT}/firmware/trace",
+        '-DFWTRACE_CONFIG_FILE="trace_options.h"', "-DINCLUDE_vTaskSuspend=1")

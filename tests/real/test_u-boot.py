@@ -167,3 +167,12 @@ def test_an_unexpected_tree_is_left_alone(small_tree):
     before = contents(small_tree)
     assert "hang.c: expected one line" in run(INSTALL, small_tree, status=1).stderr
     assert contents(small_tree) == before
+
+
+def test_clang_tidy_passes_with_u_boots_headers(boots):
+    folders = ["ours/include", "tree/include", "tree/arch/arm/include"]
+    run("clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", "--header-filter=/fwtrace/",
+        "tree/lib/fwtrace/port.c", "--", "--target=aarch64-none-elf", "-ffreestanding",
+        "-ffixed-x18", "-D__KERNEL__", "-D__UBOOT__", "-D__ARM__", "-D__LINUX_ARM_ARCH__=8",
+        '-DFWTRACE_CONFIG_FILE="../options.h"', *(f"-isystem{folder}" for folder in folders),
+        "-includetree/include/linux/kconfig.h", cwd=boots)

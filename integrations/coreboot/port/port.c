@@ -38,6 +38,7 @@ FWTRACE_SKIP void fwtrace_port_write(const char *bytes, size_t size)
 /* coreboot runs with interrupts off, so no handler ever has to ask. */
 FWTRACE_SKIP bool fwtrace_port_can_write(size_t size)
 {
+	(void)size;
 	return false;
 }
 

@@ -35,7 +35,7 @@ static void print_measurements(uint32_t missed, uint32_t period, uint32_t longes
 	board_print_figure("longest response", "", longest);
 }
 
-static void control(void *unused)
+static void control(void *parameter __attribute__((unused)))
 {
 	TickType_t wake = xTaskGetTickCount();
 	uint32_t first = 0, start = 0, longest = 0, missed = 0;
@@ -97,7 +97,7 @@ static void lock_both(SemaphoreHandle_t one, SemaphoreHandle_t other)
 }
 #endif
 
-static void logger(void *unused)
+static void logger(void *parameter __attribute__((unused)))
 {
 	for (int sample; xQueueReceive(samples, &sample, portMAX_DELAY);) {
 		save_record(sample);
@@ -109,7 +109,7 @@ static void logger(void *unused)
 	}
 }
 
-static void display(void *unused)
+static void display(void *parameter __attribute__((unused)))
 {
 	TickType_t wake = xTaskGetTickCount();
 
