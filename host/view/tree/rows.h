@@ -3,6 +3,10 @@
 
 #include "model/stacks.h"
 
+/* A row's text is cut to this. Buffers have room beyond it for the "..." of message_append(). */
+#define ROW_TEXT_MAX  1023
+#define ROW_TEXT_SIZE (ROW_TEXT_MAX + sizeof("..."))
+
 enum row_kind {
 	ROW_CALL,
 	ROW_REPEAT,   /* a loop: the rows under it ran in turn, `calls` times */

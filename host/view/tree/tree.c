@@ -3,19 +3,13 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "view/tree/crash_tasks.h"
+#include "view/tree/crash_rows.h"
 #include "view/tree/recursion.h"
 
 /* How many of a task's open calls a ROW_SWITCH names. */
-#define CALLERS_NAMED      6
-#define REGISTERS_IN_A_ROW 4
-/* The most calls in one turn of a recursion that is folded in a backtrace. */
-#define CYCLE_MAX 8
+#define CALLERS_NAMED 6
 /* With --last, how many rows are shown at each end of a deep stack. */
 #define ANCESTORS_SHOWN ((size_t)12)
-/* A row's text is cut to this. Buffers have room beyond it for the "..." of message_append(). */
-#define ROW_TEXT_MAX  1023
-#define ROW_TEXT_SIZE (ROW_TEXT_MAX + sizeof("..."))
 
 /* NULL if the frame's row has been closed or written. */
 static struct tree_row *row_of(struct tree *tree, const struct stack_frame *frame)
@@ -407,146 +401,14 @@ static void close_crashed_rows(struct tree *tree, const struct point *crash)
 		close_open_rows(tree, crash->core->stacks);
 }
 
-static int add_crash_frame(struct tree *tree, enum row_kind kind, const char *how,
-			   const struct function *function, struct source_line at)
+static int add_crash_row(void *ctx, struct tree_row row, const char *text)
 {
-	char text[ROW_TEXT_SIZE];
-
-	snprintf(text, sizeof(text), "%s %s", how, function->name);
-	if (at.file)
-		message_append(text, sizeof(text), "", " (%s:%u)", basename(at.file), at.line);
-	return add_text_row(tree, (struct tree_row){ .kind = kind, .function = function }, text);
-}
-
-/* How many calls, from `first` on, only go round a recursion again that the calls before showed. */
-static size_t repeated_calls(const struct crash *crash, size_t first)
-{
-	for (size_t period = 1; period <= MIN(first, CYCLE_MAX); period++) {
-		size_t end = first;
-
-		while (end < crash->depth && crash->stack[end] == crash->stack[end - period])
-			end++;
-		if (end - first >= 3 * period)
-			return (end - first) / period * period;
-	}
-	return 0;
-}
-
-static int add_repeated_calls(struct tree *tree, enum row_kind kind, size_t count)
-{
-	char text[ROW_TEXT_SIZE];
-
-	snprintf(text, sizeof(text), "(%zu more calls of that recursion)", count);
-	return add_text_row(tree, (struct tree_row){ .kind = kind }, text);
-}
-
-static int add_crash_stack(struct tree *tree, enum row_kind kind, const struct crash *crash)
-{
-	const struct function *last = crash->function;
-	int err = last ? add_crash_frame(tree, kind, "in", last, crash->at) : 0;
-
-	if (!err && crash->missing) {
-		char text[ROW_TEXT_SIZE];
-
-		snprintf(text, sizeof(text), "(%zu call%s not recorded)", crash->missing,
-			 plural(crash->missing));
-		err = add_text_row(tree, (struct tree_row){ .kind = kind }, text);
-	}
-	for (size_t i = 0; !err && i < crash->depth; i++) {
-		const struct call *call = crash->stack[i];
-		size_t repeated = tree->options.unfolded ? 0 : repeated_calls(crash, i);
-
-		if (repeated) {
-			err = add_repeated_calls(tree, kind, repeated);
-			i += repeated - 1;
-			continue;
-		}
-		if (call->callee != last)
-			err = add_crash_frame(tree, kind, last ? "under" : "in", call->callee,
-					      (struct source_line){ 0 });
-		if (!err)
-			err = add_crash_frame(tree, kind, "called by", call->caller, call->at);
-		last = call->caller;
-	}
-	return err;
-}
-
-static int add_crash_registers(struct tree *tree, const struct crash *crash)
-{
-	int err = 0;
-
-	for (size_t first = 0; !err && first < crash->register_count; first += REGISTERS_IN_A_ROW) {
-		char text[ROW_TEXT_SIZE] = "";
-
-		for (size_t i = first; i < MIN(first + REGISTERS_IN_A_ROW, crash->register_count);
-		     i++)
-			message_append(text, sizeof(text), "  ", "%s=0x%08" PRIx64,
-				       crash->registers[i].name, crash->registers[i].value);
-		err = add_text_row(tree, (struct tree_row){ .kind = ROW_CRASH_REGISTERS }, text);
-	}
-	return err;
-}
-
-/* Whether the kernel is instrumented, so that the backtrace has the call of it already. */
-static bool has_call_of_kernel(const struct crash_task *task)
-{
-	for (size_t i = 0; i < task->depth && task->stack[i]->callee != task->function; i++)
-		if (task->stack[i]->caller == task->function &&
-		    task->stack[i]->at.line == task->at.line)
-			return true;
-	return false;
-}
-
-static int add_crash_task(struct tree *tree, const struct crash *crash,
-			  const struct crash_task *task)
-{
-	const struct crash backtrace = { .function =
-						 has_call_of_kernel(task) ? NULL : task->function,
-					 .at = task->at,
-					 .stack = task->stack,
-					 .depth = task->depth,
-					 .missing = task->missing };
-	char text[ROW_TEXT_SIZE];
-
-	crash_task_describe(crash, task, text, sizeof(text));
-
-	int err = add_text_row(tree, (struct tree_row){ .kind = ROW_CRASH_TASK }, text);
-
-	if (!err)
-		err = add_crash_stack(tree, ROW_CRASH_TASK_FRAME, &backtrace);
-	if (err || !task->missing_outer)
-		return err;
-	snprintf(text, sizeof(text), "(%zu outer call%s did not fit in the ring)",
-		 task->missing_outer, plural(task->missing_outer));
-	return add_text_row(tree, (struct tree_row){ .kind = ROW_CRASH_TASK_FRAME }, text);
-}
-
-static int add_crash_tasks(struct tree *tree, const struct crash *crash)
-{
-	char text[ROW_TEXT_SIZE];
-	int err = 0;
-
-	if (crash->task) {
-		snprintf(text, sizeof(text), "the crash was in task %s", crash->task->name);
-		err = add_text_row(tree, (struct tree_row){ .kind = ROW_CRASH_TASK }, text);
-	}
-	for (size_t i = 0; !err && i < crash->task_count; i++)
-		if (crash->tasks[i].track != crash->task ||
-		    crash->tasks[i].state == CRASH_TASK_BLOCKED)
-			err = add_crash_task(tree, crash, &crash->tasks[i]);
-	if (!err && crash->missing_tasks) {
-		snprintf(text, sizeof(text), "(%zu more task%s did not fit in the ring)",
-			 crash->missing_tasks, plural(crash->missing_tasks));
-		err = add_text_row(tree, (struct tree_row){ .kind = ROW_CRASH_TASK }, text);
-	}
-	for (size_t i = 0; !err && i < crash->task_count; i++)
-		if (crash_task_describe_deadlock(crash, &crash->tasks[i], text, sizeof(text)))
-			err = add_text_row(tree, (struct tree_row){ .kind = ROW_DEADLOCK }, text);
-	return err;
+	return add_text_row(ctx, row, text);
 }
 
 static int add_crash(struct tree *tree, const struct point *point)
 {
+	const struct crash_rows out = { add_crash_row, tree, tree->options.unfolded };
 	int err = tree->options.last ? keep_last(tree) : 0;
 
 	tree->crashed = true;
@@ -554,11 +416,7 @@ static int add_crash(struct tree *tree, const struct point *point)
 	if (!err)
 		err = add_event(tree, ROW_CRASH, point->core, point->crash.reason);
 	if (!err)
-		err = add_crash_stack(tree, ROW_CRASH_FRAME, &point->crash);
-	if (!err)
-		err = add_crash_registers(tree, &point->crash);
-	if (!err)
-		err = add_crash_tasks(tree, &point->crash);
+		err = crash_rows_add(&out, &point->crash);
 	return !err && tree->options.last ? write_held(tree) : err;
 }
 
