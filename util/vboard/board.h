@@ -22,13 +22,15 @@ struct board_register {
 	const struct clock_gate *status_of;
 	/* For a reset status register: it reads as the bits of `initial` that are clear there. */
 	uint64_t inverse_of;
+	const struct clock_gate *clock; /* if not NULL, a write is dropped while it is off */
 	uint16_t password; /* if not 0, a write is dropped unless its upper half is this */
 };
 
 struct board {
 	const char *name;
 	const struct cpu_type *cpu;
-	int cpu_model; /* Unicorn's UC_CPU_* */
+	int cpu_model;  /* Unicorn's UC_CPU_* */
+	uint32_t cpuid; /* M profile */
 	bool secure;
 	uint32_t counter_hz; /* CNTFRQ_EL0 */
 	struct memory_range memory[MEMORY_REGIONS_MAX];
@@ -42,5 +44,5 @@ struct board {
 	const char *(*missing_ram_step)(struct machine *machine);
 };
 
-extern const struct board beagleboard_board, rp2350_board, zynq7000_board, stm32h743_board,
-	zynqmp_board, armv9_generic_board;
+extern const struct board beagleboard_board, rp2350_board, zynq7000_board, stm32f407_board,
+	stm32h743_board, zynqmp_board, armv9_generic_board;

@@ -45,6 +45,11 @@ static const struct board_register *find_board_register(const struct machine *ma
 	return spec;
 }
 
+static bool is_open(struct machine *machine, const struct clock_gate *gate)
+{
+	return (bus_read_board(machine, gate->address) & gate->mask) == gate->value;
+}
+
 uint32_t bus_read_board(void *ctx, uint64_t address)
 {
 	struct machine *machine = ctx;
@@ -56,9 +61,7 @@ uint32_t bus_read_board(void *ctx, uint64_t address)
 	if (spec->inverse_of)
 		return spec->initial & ~bus_read_board(ctx, spec->inverse_of);
 	if (gate)
-		return (bus_read_board(ctx, gate->address) & gate->mask) == gate->value ?
-			       spec->initial :
-			       0;
+		return is_open(machine, gate) ? spec->initial : 0;
 	return stored ? stored->value : spec->initial;
 }
 
@@ -80,7 +83,8 @@ static void write_board(struct machine *machine, uint64_t address, uint32_t valu
 	struct register_value *stored =
 		find_value(machine->registers.items, machine->registers.count, address);
 
-	if (spec->password && value >> 16 != spec->password)
+	if ((spec->password && value >> 16 != spec->password) ||
+	    (spec->clock && !is_open(machine, spec->clock)))
 		return;
 	if (spec->password)
 		value = field(value, 15, 0);
@@ -139,6 +143,9 @@ void bus_write(struct machine *machine, uint64_t address, unsigned int size, uin
 	struct component *component = device ? NULL : component_at(machine, address);
 	uint32_t byte_lanes = field(UINT32_MAX, 8 * size - 1, 0) << 8 * (address % 4);
 
+	if (component && component->spec->type->write_port &&
+	    component->spec->type->write_port(component, address % COMPONENT_SIZE, size, value))
+		return;
 	if (!is_whole_word(machine, address, size) && component)
 		return;
 	value = value << 8 * (address % 4) & byte_lanes;

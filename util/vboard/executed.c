@@ -6,9 +6,11 @@
 
 #define LINE_MAX_SIZE 64
 
-void executed_open(struct executed_list *list, FILE *file, bool traced_only)
+void executed_open(struct executed_list *list, FILE *file, bool traced_only, bool marks_returns)
 {
-	*list = (struct executed_list){ .file = file, .traced_only = traced_only };
+	*list = (struct executed_list){ .file = file,
+					.traced_only = traced_only,
+					.marks_returns = marks_returns };
 	executed_event(list, "fwtrace-vboard executed 1");
 }
 

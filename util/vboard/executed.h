@@ -15,13 +15,14 @@ struct totals {
 struct executed_list {
 	FILE *file; /* NULL: keep only the totals */
 	bool traced_only;
+	bool marks_returns; /* from exceptions */
 	struct totals totals;
 	/* The pending instructions. Whether they are traced is known only when their block ends. */
 	uint64_t pending_count;
 	ARRAY(char) lines;
 };
 
-void executed_open(struct executed_list *list, FILE *file, bool traced_only);
+void executed_open(struct executed_list *list, FILE *file, bool traced_only, bool marks_returns);
 void executed_close(struct executed_list *list);
 
 void executed_buffer_line(struct executed_list *list,

@@ -57,6 +57,7 @@ struct exception {
 struct core_state {
 	uint64_t cycle; /* does not advance while the core sleeps in WFI */
 	uint64_t sleep_cycles;
+	uint64_t last_pc; /* the address of the instruction that retired last */
 	uint32_t context_id;
 	unsigned int level; /* the exception level; 0 on AArch32 */
 	bool secure;

@@ -3,6 +3,9 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "vboard/coresight/dwt.h"
+#include "vboard/debug/debugger.h"
+
 #define FLUSH_CYCLES (1u << 18)
 
 static volatile sig_atomic_t cancelled;
@@ -92,6 +95,11 @@ void machine_cancel(void)
 	cancelled = true;
 }
 
+bool machine_is_cancelled(void)
+{
+	return cancelled;
+}
+
 static void check_limit(struct machine *machine)
 {
 	uint64_t instructions = machine->executed.totals.instructions;
@@ -107,6 +115,11 @@ void machine_update(struct machine *machine)
 {
 	uint64_t cycle = machine->core.cycle, wait = FLUSH_CYCLES - cycle % FLUSH_CYCLES;
 
+	if (machine->debugger) {
+		uint64_t until_served = debugger_update(machine->debugger);
+
+		wait = MIN(wait, until_served);
+	}
 	machine->next_event = NEVER;
 	for (unsigned int n = 0; n < machine->device_count; n++) {
 		struct device *device = machine->devices[n];
@@ -121,6 +134,11 @@ void machine_update(struct machine *machine)
 		fflush(stdout);
 	}
 	check_limit(machine);
+
+	/* A sample is no timer event: it neither wakes the core nor keeps the run going. */
+	uint64_t until_sample = dwt_update(&machine->coresight);
+
+	wait = MIN(wait, until_sample);
 	wait = MIN(wait, machine->next_event - core_time(&machine->core));
 	machine->update_at =
 		cycle + MIN(wait, machine->limit - machine->executed.totals.instructions);

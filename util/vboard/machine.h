@@ -33,6 +33,7 @@ struct machine {
 	struct executed_list executed;
 	struct coresight coresight;
 	struct serial_console console;
+	struct debugger *debugger; /* NULL without --jtag */
 	struct device *devices[DEVICES_MAX];
 	unsigned int device_count;
 	/* Plain storage for addresses outside every device and component. */
@@ -56,6 +57,7 @@ void machine_update(struct machine *machine);
 bool machine_sleep(struct machine *machine);
 /* Ends the run at the next machine_update(). Safe in a signal handler. */
 void machine_cancel(void);
+bool machine_is_cancelled(void);
 
 struct device *machine_find_device(const struct machine *machine, const struct device_type *type);
 

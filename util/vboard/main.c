@@ -5,32 +5,38 @@
 #include "base/json.h"
 #include "common/cli.h"
 #include "vboard/cpu/cpu.h"
+#include "vboard/debug/debugger.h"
 
 #define EXIT_DIAGNOSED    3
 #define EXIT_STUCK        124 /* as timeout(1) */
 #define TRACE_RAM_MAX     (64 * MIB)
 #define BRANCH_CYCLES_MAX 1000
+#define NO_JTAG           UINT64_MAX
 
 enum {
 	EXECUTED,
 	BUFFER,
 	STREAM,
+	SWO,
 	TOTALS,
 	RESULTS
 };
 
 static const struct board *const boards[] = {
-	&armv9_generic_board, &beagleboard_board, &rp2350_board,
+	&armv9_generic_board, &beagleboard_board, &rp2350_board, &stm32f407_board,
 	&stm32h743_board,     &zynq7000_board,    &zynqmp_board,
 };
 
 static const char *board_name, *input_text, *result_paths[RESULTS];
 static uint64_t limit = 2000000000, resets = 1, trace_ram_size, branch_cycles;
+static uint64_t jtag_port = NO_JTAG, jtag_step;
+static struct debugger debugger;
 static struct cli_strings faults, id_values, forced_reads;
-static bool strict, traced_only;
+static bool strict, traced_only, mark_returns;
 
 static const struct cli_option options[] = {
-	{ "board", 0, "NAME", "armv9-generic, beagleboard, rp2350, stm32h743, zynq7000 or zynqmp",
+	{ "board", 0, "NAME",
+	  "armv9-generic, beagleboard, rp2350, stm32f407, stm32h743, zynq7000 or zynqmp",
 	  cli_set_string, &board_name },
 	{ "input", 0, "TEXT",
 	  "console input, with \\n, \\r, \\t and \\xHH (default: standard input)", cli_set_string,
@@ -44,12 +50,16 @@ static const struct cli_option options[] = {
 	  &result_paths[EXECUTED] },
 	{ "traced-only", 0, NULL, "leave those that were not traced out of the list", cli_set_flag,
 	  &traced_only },
+	{ "mark-returns", 0, NULL, "mark each return from an exception in the list", cli_set_flag,
+	  &mark_returns },
 	{ "totals", 0, "FILE", "write the run's totals as JSON", cli_set_string,
 	  &result_paths[TOTALS] },
 	{ "save-buffer", 0, "FILE", "save the trace buffer, oldest byte first", cli_set_string,
 	  &result_paths[BUFFER] },
 	{ "save-stream", 0, "FILE", "save every byte that the trace unit sent, unframed",
 	  cli_set_string, &result_paths[STREAM] },
+	{ "save-swo", 0, "FILE", "save what a serial adapter on the SWO pin would receive",
+	  cli_set_string, &result_paths[SWO] },
 	{ "fault", 0, "NAME[:PART]", "inject a fault; repeatable", cli_add_string, &faults },
 	{ "reg", 0, "NAME=VALUE", "change an ID register of the trace unit; repeatable",
 	  cli_add_string, &id_values },
@@ -59,6 +69,10 @@ static const struct cli_option options[] = {
 	  &trace_ram_size },
 	{ "branch-cycles", 0, "N", "extra cycles for a taken branch (default: 0)", cli_set_number,
 	  &branch_cycles },
+	{ "jtag", 0, "PORT", "serve OpenOCD's remote_bitbang on 127.0.0.1; 0 picks a port",
+	  cli_set_number, &jtag_port },
+	{ "jtag-step", 0, "N", "run only about N cycles for each access by the debugger",
+	  cli_set_number, &jtag_step },
 	{ 0 },
 };
 
@@ -121,11 +135,28 @@ static int assign_each(struct machine *machine, const struct cli_strings *assign
 	return status;
 }
 
+static int open_jtag(struct machine *machine)
+{
+	if (jtag_port == NO_JTAG)
+		return jtag_step ? diag_fail(&cli_diag, ERR_USAGE, "--jtag-step needs --jtag") : 0;
+	if (jtag_port > UINT16_MAX || jtag_step > UINT32_MAX)
+		return diag_fail(&cli_diag, ERR_USAGE,
+				 "--jtag takes at most %d, and --jtag-step %u", UINT16_MAX,
+				 UINT32_MAX);
+	if (machine->board->cpu != &armv7m_cpu)
+		return diag_fail(&cli_diag, ERR_USAGE, "--jtag needs a board with a Cortex-M");
+	machine->debugger = &debugger;
+	return debugger_open(&debugger, machine, (uint16_t)jtag_port, jtag_step);
+}
+
 static int prepare(struct machine *machine, const char *elf)
 {
 	int status = check_options(machine);
 
 	status = status ? status : machine_build(machine, (uint32_t)trace_ram_size);
+	if (!status && result_paths[SWO] && !machine->coresight.swo)
+		status = diag_fail(&cli_diag, ERR_USAGE, "--save-swo: %s has no SWO pin",
+				   board_name);
 	for (size_t n = 0; n < faults.list.count && !status; n++)
 		status = coresight_inject(&machine->coresight, faults.list.items[n]);
 	status = status ? status : assign_each(machine, &id_values, override_id);
@@ -151,6 +182,8 @@ static void write_totals(const struct machine *machine, FILE *file)
 	json_number(&json, "enabled_cycles", totals->enabled_cycles);
 	json_number(&json, "trace_bytes", totals->trace_bytes);
 	json_number(&json, "diagnoses", machine->coresight.diagnoses);
+	if (machine->debugger)
+		json_number(&json, "debug_halts", debugger.tap.dap.halts);
 	json_end(&json);
 }
 
@@ -173,6 +206,8 @@ static int boot(struct machine *machine)
 
 		machine_reset(machine);
 		status = cpu_run(machine);
+		if (machine->debugger && !status && machine->state != MACHINE_RESETTING)
+			debugger_serve_to_end(machine->debugger);
 		coresight_finish(&machine->coresight);
 		if (status || machine->state != MACHINE_RESETTING)
 			return status;
@@ -195,8 +230,9 @@ static int run_with_results(struct machine *machine)
 		if (result_paths[n] && !(status = named_files_add_output(result_paths[n])))
 			status = output_open(&results[n], result_paths[n], &cli_diag);
 	coresight->stream = results[STREAM].file;
+	coresight->swo_file = results[SWO].file;
 	coresight->keep_buffer = results[BUFFER].file;
-	executed_open(&machine->executed, results[EXECUTED].file, traced_only);
+	executed_open(&machine->executed, results[EXECUTED].file, traced_only, mark_returns);
 	status = status ? status : boot(machine);
 	executed_close(&machine->executed);
 	if (results[TOTALS].file)
@@ -219,7 +255,10 @@ static int run(int count, char **operands)
 	(void)count;
 	if (input)
 		serial_console_set_input(&machine.console, input);
+	status = status ? status : open_jtag(&machine);
 	status = status ? status : run_with_results(&machine);
+	if (machine.debugger)
+		debugger_close(machine.debugger);
 	if (!status && machine.state == MACHINE_STUCK)
 		status = EXIT_STUCK;
 	else if (!status && strict && machine.coresight.diagnoses)

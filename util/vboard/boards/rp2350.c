@@ -25,6 +25,7 @@ static const struct component_spec coresight[] = {
 	{ "source", &etm4_type, 0xe0041000, 0xd21, .devarch = 0x47724a13, .clock = &core_trace,
 	  .has_no_lock = true, .listed_in = "core-rom", .ids = ids, .timestamps = &timestamps,
 	  .outputs = { { "funnel0", 1 } } },
+	{ "dwt", &dwt_type, 0xe0001000, 0xd21, .has_no_lock = true, .devarch = 0x47701a02 },
 	{ "rom", &rom_table_type, 0x40140000, .part = 0x004 },
 	{ "funnel0", &funnel_type, 0x40147000, 0x9eb, LISTED, .devid = 0x34,
 	  .outputs = { { "tpiu" } } },
@@ -38,7 +39,6 @@ static const struct device_spec devices[] = {
 	{ &counter_type, .base = 0x400b0028 }, /* TIMER0's TIMERAWL */
 	{ &rp2350_dma_type, .base = 0x50000000 },
 	{ &rp2350_trace_fifo_type, .base = 0x50700000 },
-	{ &cyccnt_type, .base = 0xe0001004 },
 	{ &systick_type, 0xe000e010, .interrupt = VECTOR_SYSTICK },
 	{ &nvic_type, .base = NVIC_BASE },
 	{ 0 },
@@ -59,6 +59,7 @@ const struct board rp2350_board = {
 	.name = "rp2350",
 	.cpu = &armv7m_cpu,
 	.cpu_model = UC_CPU_ARM_CORTEX_M33,
+	.cpuid = 0x411fd210,
 	.secure = true,
 	.memory = { { 0x10000000, 4 * MIB, .flash = true }, { 0x20000000, 520 * KIB } },
 	.mmio_regions = { { 0x40000000, 512 * MIB }, { 0xe0000000, 1 * MIB } },

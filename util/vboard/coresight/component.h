@@ -70,6 +70,9 @@ struct component_type {
 	/* Offsets below CS_ITCTRL. */
 	uint32_t (*read)(struct component *component, uint32_t offset);
 	void (*write)(struct component *component, uint32_t offset, uint32_t value);
+	/* Sees each write first, whatever its size and the lock. True if it was to a data port. */
+	bool (*write_port)(struct component *component, uint32_t offset, unsigned int size,
+			   uint32_t value);
 	void (*receive)(struct component *component, unsigned int port,
 			const struct transfer *data);
 	void (*trigger)(struct component *component);
@@ -78,7 +81,8 @@ struct component_type {
 };
 
 extern const struct component_type etm3_type, etm4_type, funnel_type, replicator_type, tpiu_type,
-	tpiu_capture_type, etb_type, tmc_type, trbe_type, cti_type, rom_table_type;
+	tpiu_capture_type, etb_type, tmc_type, trbe_type, cti_type, rom_table_type, no_source_type,
+	dwt_type, itm_type, swo_type, swo_tpiu_type;
 
 /* A component's clock is on while (the register at `address` & mask) == value. */
 struct clock_gate {
@@ -111,8 +115,10 @@ struct component_spec {
 	} outputs[OUTPUTS_MAX];
 	const char *listed_in; /* the name of the ROM table that lists it */
 	const struct clock_gate *out_of_reset;
-	const struct clock_gate *timestamps; /* the generator of a source's timestamps */
-	const char *trigger;                 /* the sink that a source's trigger is wired to */
+	const struct clock_gate *timestamps;  /* the generator of a source's timestamps */
+	const char *trigger;                  /* the sink that a source's trigger is wired to */
+	const struct clock_gate *sleep_clock; /* a DWT runs on in WFI only with this */
+	const struct clock_gate *pin; /* all that the SWO pin needs; ends with an empty entry */
 };
 
 struct component {

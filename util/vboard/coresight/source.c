@@ -207,3 +207,6 @@ void source_exception(struct source *source, const struct exception *exception)
 	executed_event(executed, "exception %s %" PRIx64 "%s", names[exception->kind],
 		       exception->resume.address, exception->tail_chained ? " tail-chained" : "");
 }
+
+/* For a board with no trace unit. It never starts, and only lists what was executed. */
+const struct component_type no_source_type = { .size = sizeof(struct source), .role = ROLE_SOURCE };

@@ -59,4 +59,6 @@ static inline void source_retire(struct source *source,
 		source_trace(source, instruction);
 	else
 		executed_mark_pending(executed, false);
+	if (executed->marks_returns && instruction->returns_from_exception && instruction->passed)
+		executed_event(executed, "return");
 }

@@ -46,6 +46,9 @@ int coresight_build(struct coresight *system, const struct component_spec *specs
 			component->outputs[output] =
 				coresight_find(system, component->spec->outputs[output].name);
 	}
+	system->dwt = coresight_find(system, "dwt");
+	system->itm = coresight_find(system, "itm");
+	system->swo = coresight_find(system, "swo");
 	return 0;
 }
 

@@ -24,11 +24,14 @@ struct coresight {
 	void (*capture_word)(void *board, uint32_t word);
 	void *board;
 	FILE *stream;     /* gets every byte that the source sends; may be NULL */
+	FILE *swo_file;   /* gets the bytes of the SWO pin; may be NULL */
 	bool keep_buffer; /* whether to fill `buffer` */
 
 	struct component *components[COMPONENTS_MAX];
 	unsigned int count;
 	struct source *source;
+	struct component *dwt, *itm, *swo; /* NULL on a board without them */
+	bool watches_changed; /* the core has yet to see a change to a DWT comparator */
 	ARRAY(struct named_value) id_overrides;
 	ARRAY(uint8_t) buffer; /* a copy of the sink that stopped last, oldest byte first */
 	ARRAY(struct report) reports;

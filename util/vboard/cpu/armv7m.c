@@ -154,6 +154,7 @@ static void enter_exception(struct cpu *cpu, struct exception *exception, const 
 	set_interrupt_bit(interrupts->pending, vector, false);
 	set_interrupt_bit(interrupts->active, vector, true);
 	nvic->current = exception->number = vector;
+	dwt_exception(&cpu->machine->coresight, vector, DWT_ENTERED);
 	/* Writing a non-zero exception number also switches Unicorn to the main stack. */
 	cpu_write(cpu, UC_ARM_REG_XPSR,
 		  (cpu_read(cpu, UC_ARM_REG_XPSR) & ~(XPSR_VECTOR | XPSR_IT)) | XPSR_T | vector);
@@ -197,11 +198,13 @@ static bool return_from_exception(struct cpu *cpu, uint64_t pc)
 	cpu->current.tail_chains = takes_interrupt(cpu);
 	cpu->pc = (struct pc_state){ frame.pc & ~1u, ISA_T32 };
 	cpu_retire(cpu, cpu->pc);
+	dwt_exception(&cpu->machine->coresight, nvic->current, DWT_LEFT);
 	if (cpu->current.tail_chains) {
 		cpu_write(cpu, UC_ARM_REG_LR, pc | 1);
 		cpu_take_exception(cpu, NULL, true);
 	} else {
 		restore_exception_frame(cpu, &frame, sp, process);
+		dwt_exception(&cpu->machine->coresight, nvic->current, DWT_RETURNED_TO);
 	}
 	cpu->machine->update_at = 0;
 	return true;

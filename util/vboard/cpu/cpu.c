@@ -236,6 +236,8 @@ static void run(struct cpu *cpu)
 			handle_trap(cpu);
 		else if (cpu->stop == STOP_WAIT)
 			handle_wait(cpu);
+		else if (cpu->stop == STOP_WATCHES_CHANGED)
+			cpu_update_watches(cpu);
 		check_progress(cpu, instructions);
 	}
 }

@@ -3,6 +3,7 @@
 
 #include <unicorn/unicorn.h>
 
+#include "vboard/coresight/dwt.h"
 #include "vboard/cpu/classify.h"
 #include "vboard/machine.h"
 
@@ -44,6 +45,7 @@ enum stop_reason {
 	STOP_NONE,
 	STOP_MACHINE,
 	STOP_INTERRUPT,
+	STOP_WATCHES_CHANGED,
 	STOP_WAIT,
 	STOP_TRAP,
 };
@@ -73,7 +75,7 @@ struct cpu {
 
 	uint32_t sctlr;         /* A profile */
 	uint64_t checked_cycle; /* of the last instruction whose alignment was checked */
-	uc_hook first_use_hook;
+	uc_hook first_use_hook, watch_hook;
 	struct {
 		uint32_t vbar, dfsr, ifsr, dfar, ifar;
 	} cp15;
@@ -92,6 +94,8 @@ __attribute__((format(printf, 2, 3))) void cpu_fail(struct cpu *cpu, const char 
 void cpu_raise_trap(struct cpu *cpu, struct trap trap);
 /* Adds Unicorn's hooks for the rules of memory accesses that it does not know. */
 uc_err cpu_check_accesses(struct cpu *cpu);
+/* Follows a change to the DWT's comparators. Unicorn must be stopped. */
+void cpu_update_watches(struct cpu *cpu);
 
 /* Unicorn's code hook. */
 void cpu_step(uc_engine *uc, uint64_t address, uint32_t size, void *ctx);

@@ -58,6 +58,7 @@ static inline void complete(struct cpu *cpu, struct pc_state next)
 	current->cycle = machine->core.cycle;
 	current->cycles = 1 + (is_taken_branch(current) ? machine->branch_cycles : 0);
 	machine->core.cycle += current->cycles;
+	machine->core.last_pc = current->at.address;
 	cpu->has_current = false;
 	source_retire(machine->coresight.source, current);
 }
@@ -108,6 +109,10 @@ static bool must_stop(struct cpu *cpu, struct pc_state pc)
 	cpu->pc = pc;
 	if (machine->state != MACHINE_RUNNING)
 		cpu_stop(cpu, STOP_MACHINE);
+	else if (machine->coresight.watches_changed && cpu->it_left)
+		machine->update_at = 0;
+	else if (machine->coresight.watches_changed)
+		cpu_stop(cpu, STOP_WATCHES_CHANGED);
 	else if (machine->interrupts.asserted && !cpu->it_left && cpu->type->takes_interrupt(cpu))
 		cpu_stop(cpu, STOP_INTERRUPT);
 	return cpu->stop;

@@ -69,11 +69,11 @@ struct uart_layout {
 	uint32_t has_input, no_input; /* status bits set while input is, or is not, waiting */
 };
 
-extern const struct uart_layout cadence_uart, ns16550_uart, pl011_uart, stm32_uart;
+extern const struct uart_layout cadence_uart, ns16550_uart, pl011_uart, stm32_uart, stm32f4_uart;
 
-extern const struct device_type uart_type, counter_type, cyccnt_type, a9_timer_type,
-	omap_timer_type, generic_timer_type, systick_type, gic_distributor_type, gic_cpu_type,
-	omap_intc_type, nvic_type, rp2350_dma_type, rp2350_trace_fifo_type;
+extern const struct device_type uart_type, counter_type, a9_timer_type, omap_timer_type,
+	generic_timer_type, systick_type, gic_distributor_type, gic_cpu_type, omap_intc_type,
+	nvic_type, rp2350_dma_type, rp2350_trace_fifo_type;
 
 /* Gives the RP2350's trace FIFO a word. It is coresight.capture_word, with the machine as `ctx`. */
 void rp2350_capture_word(void *ctx, uint32_t word);

@@ -23,8 +23,6 @@
 #define HFSR            0xc2c
 #define BFAR            0xc38
 
-#define CORTEX_M7_R1P1 0x411fc271
-
 static struct interrupts *interrupts_of(const struct nvic *nvic)
 {
 	return &nvic->device.machine->interrupts;
@@ -114,7 +112,7 @@ static uint32_t nvic_read(struct device *device, uint32_t offset)
 		return interrupts_read_priorities(interrupts, priority_vector(offset));
 	switch (offset) {
 	case CPUID:
-		return CORTEX_M7_R1P1;
+		return device->machine->board->cpuid;
 	case ICSR:
 		return nvic->current |
 		       (interrupt_bit(interrupts->pending, VECTOR_PENDSV) ? ICSR_PENDSVSET : 0) |

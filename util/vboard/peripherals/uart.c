@@ -31,6 +31,13 @@ const struct uart_layout stm32_uart = {
 	.idle = BIT(6) | BIT(7) | BIT(21) | BIT(22),
 	.has_input = BIT(5),
 };
+const struct uart_layout stm32f4_uart = {
+	.send = 0x04,
+	.receive = 0x04,
+	.status = 0x00,
+	.idle = BIT(6) | BIT(7),
+	.has_input = BIT(5),
+};
 
 struct uart {
 	struct device device;
