@@ -35,8 +35,10 @@ FW_FLAGS := $(fw-arch-flags) -g $(FW_OPT) -ffunction-sections -fdata-sections \
 FW_WARNINGS := -Wall -Wextra -Werror -Wshadow
 # C++ goes without the features that need its run-time library.
 FW_CXXFLAGS := -std=gnu++17 -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-use-cxa-atexit
+# The tests replace this, so that their runs do not depend on the checkout's path.
+fw-build-id := sha1
 FW_LDFLAGS := $(fw-arch-flags) -g $(FW_OPT) -nostartfiles -T $(O)/firmware.ld \
-	-Wl,--gc-sections,--build-id=sha1,-Map=$(O)/firmware.map $(fw-ldflags-y)
+	-Wl,--gc-sections,--build-id=$(fw-build-id),-Map=$(O)/firmware.map $(fw-ldflags-y)
 
 app-srcs := $(call canonical,$(app-srcs))
 fw-srcs-y += $(if $(filter $(CXX_FILES),$(app-srcs)),firmware/libc/cxx.cc)

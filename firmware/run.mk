@@ -8,7 +8,8 @@ ICOUNT ?= 6
 runner-qemu = $(or $(board-qemu),$(error QEMU has no machine for $(BOARD): use RUNNER=vboard)) \
 	-display none -monitor none -nic none -serial stdio -icount shift=$(ICOUNT),sleep=off \
 	-kernel $(O)/firmware.elf $(RUN_FLAGS)
-runner-vboard = $(BIN)/fwtrace-vboard --board $(BOARD) $(RUN_FLAGS) $(O)/firmware.elf
+runner-vboard = $(BIN)/fwtrace-vboard --board $(BOARD) \
+	$(if $(CONFIG_TRACE_SWO),--save-swo $(O)/swo.bin) $(RUN_FLAGS) $(O)/firmware.elf
 
 run: $(if $(filter vboard,$(RUNNER)),vboard)
 	$(if $(filter qemu vboard,$(RUNNER)),,$(error RUNNER=$(RUNNER): choose qemu or vboard))

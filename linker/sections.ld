@@ -87,6 +87,7 @@ SECTIONS
 
 	/* First in RAM: stacks grow down, so an overflow cannot overwrite the variables. */
 	.stacks (NOLOAD) : {
+		__stacks_start = .;
 		. += CONFIG_CORES * CONFIG_STACK_SIZE;
 		__stacks_end = .;
 		. += CONFIG_CORES * FAULT_STACK_SIZE;
@@ -139,6 +140,11 @@ SECTIONS
 	__heap_end = END_OF(RAM);
 	dma_region_start = ORIGIN(DMA);
 	dma_region_end = END_OF(DMA);
+
+#ifdef CONFIG_TRACE_SAMPLE
+	/* The C library's call-frame information, for the host to unwind with. It is not loaded. */
+	.eh_frame 0 (INFO) : { KEEP(*(.eh_frame)) } :NONE
+#endif
 
 	/DISCARD/ : {
 		*(.eh_frame .eh_frame_hdr .note.GNU-stack .note.gnu.property)

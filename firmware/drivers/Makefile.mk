@@ -3,6 +3,7 @@ fw-srcs-$(CONFIG_UART_CMSDK) += firmware/drivers/uart_cmsdk.c
 fw-srcs-$(CONFIG_UART_NS16550) += firmware/drivers/uart_ns16550.c
 fw-srcs-$(CONFIG_UART_PL011) += firmware/drivers/uart_pl011.c
 fw-srcs-$(CONFIG_UART_STM32) += firmware/drivers/uart_stm32.c
+fw-srcs-$(CONFIG_UART_STM32F4) += firmware/drivers/uart_stm32f4.c
 
 fw-srcs-$(CONFIG_ARCH_ARMV7M) += firmware/drivers/timer_systick.c
 fw-srcs-$(CONFIG_ARCH_ARMV8A) += firmware/drivers/timer_generic.c

@@ -95,6 +95,11 @@ void console_print_hex(uintptr_t value)
 		console_put("0123456789abcdef"[(value >> shift) & 0xf]);
 }
 
+FWTRACE_SKIP bool console_is_mid_line(void)
+{
+	return line_open;
+}
+
 void console_finish_line(void)
 {
 	if (line_open)

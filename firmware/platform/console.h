@@ -23,6 +23,7 @@ void console_print_decimal(int value);
 /* "0x" and as many digits as a pointer has. */
 void console_print_hex(uintptr_t value);
 
+bool console_is_mid_line(void);
 /* Ends the current line, unless it is empty. */
 void console_finish_line(void);
 

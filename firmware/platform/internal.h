@@ -9,10 +9,19 @@
 extern irq_handler_fn *volatile platform_tick_handler;
 
 /* Whose turn it is at this interrupt of the tick timer. */
-#ifdef CONFIG_TICK_SHARED
+#if defined(CONFIG_TICK_SHARED) || defined(CONFIG_SAMPLE_TIMER_SHARED)
 irq_handler_fn *platform_next_tick_handler(void);
 #else
 #define platform_next_tick_handler() platform_tick_handler
+#endif
+
+/* Where the sampler shares the tick's timer, sample_port/shared_timer.c drives it. */
+#ifdef CONFIG_SAMPLE_TIMER_SHARED
+void platform_set_tick(uint32_t period, irq_handler_fn *handler);
+/* At the end of each interrupt. `has_run` is false if it had no handler to call. */
+void platform_handler_done(bool has_run);
+#else
+#define platform_handler_done(has_run) ((void)0)
 #endif
 
 /* Cortex-M: what SysTick_Handler is unless the application defines it. */

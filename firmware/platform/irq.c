@@ -30,6 +30,7 @@ PLATFORM_INLINE void dispatch(unsigned int irq, bool is_tick)
 		intc_disable(&this_board.intc, irq);
 	if (handler)
 		handler();
+	platform_handler_done(handler != NULL);
 	/* Also keeps the call above from becoming a tail call. */
 	cpu_barrier();
 }

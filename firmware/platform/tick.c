@@ -74,6 +74,10 @@ FWTRACE_SKIP irq_handler_fn *platform_next_tick_handler(void)
 	return platform_tick_handler;
 }
 
+#elif defined(CONFIG_SAMPLE_TIMER_SHARED)
+
+#define set_tick platform_set_tick
+
 #else
 
 PLATFORM_INLINE void set_tick(uint32_t period, irq_handler_fn *handler)

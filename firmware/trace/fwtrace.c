@@ -75,8 +75,8 @@ FWTRACE_INLINE bool in_current_context(const struct fwtrace_call *call)
 	return (uint32_t)(call->context ^ fwtrace_context()) << 1 == 0;
 }
 
-/* Ends the innermost call. */
-FWTRACE_SKIP static void pop(struct fwtrace_core *core)
+/* Ends the innermost call. Returns whether it was recorded. */
+FWTRACE_SKIP static bool pop(struct fwtrace_core *core)
 {
 	struct fwtrace_stack_state *stack = &core->stack;
 
@@ -91,7 +91,9 @@ FWTRACE_SKIP static void pop(struct fwtrace_core *core)
 			stack->overflow--;
 		else
 			core->top--;
+		return true;
 	}
+	return false;
 }
 
 /* Ends a call that longjmp() abandoned. There may be many, so interrupts get in after each. */
@@ -170,7 +172,7 @@ FWTRACE_SKIP void fwtrace_enter(uintptr_t callee, uintptr_t site, uintptr_t sp,
 	if (recorded)
 		fwtrace_record_enter(core, callee, caller, interrupt);
 	push(core, callee, site, sp, !recorded);
-	fwtrace_unlock(core);
+	fwtrace_end_hook(core, FWTRACE_HOOK_ENTRY | recorded);
 }
 
 FWTRACE_SKIP void fwtrace_leave(uintptr_t callee, uintptr_t sp)
@@ -183,10 +185,11 @@ FWTRACE_SKIP void fwtrace_leave(uintptr_t callee, uintptr_t sp)
 		core->filter(core, callee, false);
 
 	const struct fwtrace_call *call = core->top;
+	bool recorded = false;
 
 	if ((core->stack.overflow | core->stack.overflow_hidden) &&
 	    (sp <= call->sp || !in_current_context(call))) {
-		pop(core);
+		recorded = pop(core);
 	} else {
 		/*
 		 * Find the call that returns. After a longjmp() it is below the top, and if it
@@ -197,9 +200,9 @@ FWTRACE_SKIP void fwtrace_leave(uintptr_t callee, uintptr_t sp)
 		while (call->callee && core->top > call)
 			pop_abandoned(core);
 		while (call->callee && core->top == call)
-			pop(core);
+			recorded = pop(core);
 	}
-	fwtrace_unlock(core);
+	fwtrace_end_hook(core, FWTRACE_HOOK_EXIT | recorded);
 }
 
 FWTRACE_SKIP void fwtrace_pause(void)
@@ -219,6 +222,9 @@ FWTRACE_SKIP void fwtrace_resume(void)
 	if (core) {
 		if (core->paused)
 			core->paused--;
+#if FWTRACE_RING
+		fwtrace_note_unmeasured_hooks(core);
+#endif
 		fwtrace_unlock(core);
 	}
 }
@@ -252,6 +258,8 @@ FWTRACE_SKIP bool fwtrace_start(uint32_t clock_hz)
 
 FWTRACE_SKIP void fwtrace_flush(void)
 {
+	fwtrace_send_samples(FWTRACE_SEND_FLUSH);
+
 	struct fwtrace_core *core = fwtrace_lock();
 
 	if (!core)

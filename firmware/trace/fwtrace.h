@@ -41,6 +41,17 @@ struct fwtrace_register {
 #else
 #define FWTRACE_RING_API FWTRACE_OMIT
 #endif
+/* The sampler has these two sets too. */
+#if FWTRACE || FWTRACE_SAMPLE
+#define FWTRACE_COMMON_API FWTRACE_DECLARE
+#else
+#define FWTRACE_COMMON_API FWTRACE_OMIT
+#endif
+#if FWTRACE_RING || FWTRACE_SAMPLE
+#define FWTRACE_DRAIN_API FWTRACE_DECLARE
+#else
+#define FWTRACE_DRAIN_API FWTRACE_OMIT
+#endif
 #if FWTRACE_RING && FWTRACE_RING_RETAINED
 #define FWTRACE_RETAINED_API FWTRACE_DECLARE
 #else
@@ -67,7 +78,7 @@ struct fwtrace_register {
 #else
 #define FWTRACE_CONSOLE_API FWTRACE_OMIT
 #endif
-#if FWTRACE && FWTRACE_TASKS
+#if (FWTRACE || FWTRACE_SAMPLE) && FWTRACE_TASKS
 #define FWTRACE_TASK_API FWTRACE_DECLARE
 #else
 #define FWTRACE_TASK_API FWTRACE_OMIT
@@ -86,11 +97,11 @@ FWTRACE_API(bool fwtrace_start(uint32_t clock_hz), (void)clock_hz; return false)
 FWTRACE_API(void fwtrace_relocated(void), )
 
 /* Sends all that has not been sent, waiting for the console. Call it at the end of a run. */
-FWTRACE_API(void fwtrace_flush(void), )
+FWTRACE_COMMON_API(void fwtrace_flush(void), )
 
-/* Stop and restart the recording of calls. Pauses nest: each needs its own resume. */
-FWTRACE_API(void fwtrace_pause(void), )
-FWTRACE_API(void fwtrace_resume(void), )
+/* Stop and restart the recording of calls and samples. Each pause needs its own resume. */
+FWTRACE_COMMON_API(void fwtrace_pause(void), )
+FWTRACE_COMMON_API(void fwtrace_resume(void), )
 
 /*
  * For a fault handler: ends tracing and, in ring mode, records the registers and a backtrace.
@@ -117,17 +128,17 @@ FWTRACE_API(void fwtrace_start_at(uintptr_t function), (void)function)
 FWTRACE_API(void fwtrace_stop_at(uintptr_t function), (void)function)
 FWTRACE_API(void fwtrace_clear_filters(void), )
 
-/* The ring. */
+/* The ring. The first three also serve the sampler, of which they send only whole lines. */
 
 /* For the idle loop: sends the ring's content, if anything was recorded since the last time. */
-FWTRACE_RING_API(void fwtrace_drain(void), )
+FWTRACE_DRAIN_API(void fwtrace_drain(void), )
 /*
  * The same, but it never waits: it sends lines while fwtrace_port_can_write() says yes. Call it
  * when idle, or from a transmit or DMA interrupt. Returns true if nothing is left to send.
  */
-FWTRACE_RING_API(bool fwtrace_try_drain(void), return true)
+FWTRACE_DRAIN_API(bool fwtrace_try_drain(void), return true)
 /* With CONFIG_TRACE_TASKS: from now on the hooks never send, as after the first drain. */
-FWTRACE_RING_API(void fwtrace_store_only(void), )
+FWTRACE_DRAIN_API(void fwtrace_store_only(void), )
 /*
  * From now on keeps only calls that take at least `ns`; 0 keeps all. Returns false if tracing has
  * not started. In ring mode, a call does not compile unless CONFIG_TRACE_RING_MIN_NS is above 0.

@@ -10,5 +10,6 @@ FWTRACE_INCLUDES := -I$(FWTRACE_DIR)
 FWTRACE_INSTRUMENT := -finstrument-functions -fno-inline
 
 # In its place, to trace the code as it is optimised. The second has entries only: no ring.
-FWTRACE_INSTRUMENT_FENTRY := -pg -mfentry -minstrument-return=call
-FWTRACE_INSTRUMENT_MCOUNT := -pg
+# With LTO, GCC generates the code as it links, and would leave these hooks out.
+FWTRACE_INSTRUMENT_FENTRY := -pg -mfentry -minstrument-return=call -fno-lto
+FWTRACE_INSTRUMENT_MCOUNT := -pg -fno-lto

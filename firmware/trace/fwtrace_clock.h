@@ -109,7 +109,7 @@ FWTRACE_INLINE void fwtrace_check_clock(void)
 	FWTRACE_REGISTER(FWTRACE_DEMCR) |= FWTRACE_DEMCR_TRCENA;
 	/* On QEMU the bit never sets. */
 	if (!FWTRACE_RTT && FWTRACE_REGISTER(FWTRACE_DEMCR) & FWTRACE_DEMCR_TRCENA)
-		fwtrace_port_write(warning, sizeof(warning) - 1);
+		fwtrace_write(warning, sizeof(warning) - 1);
 #endif
 }
 

@@ -36,6 +36,11 @@
 #define FWTRACE_EXCEPTION_NMI  2
 #define FWTRACE_EXC_RETURN_MIN 0xff000000u
 
+/* What a Cortex-M pushes when it takes an exception. */
+struct fwtrace_exception_frame {
+	uint32_t r0, r1, r2, r3, r12, lr, pc, xpsr;
+};
+
 FWTRACE_INLINE uintptr_t fwtrace_mask(void)
 {
 	uintptr_t state;

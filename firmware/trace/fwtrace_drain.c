@@ -12,10 +12,7 @@
 #include "fwtrace_clock.h"
 
 /* Only fwtrace_try_drain() needs it, so a port without it must link even if nothing is dropped. */
-FWTRACE_BEGIN_C
-/* NOLINTNEXTLINE(readability-redundant-declaration) */
-bool fwtrace_port_can_write(size_t size) __attribute__((__weak__));
-FWTRACE_END_C
+#pragma weak fwtrace_port_can_write
 
 /* These are repeated after so many units, for a host that joins late. */
 #define UNITS_PER_NOTICE    1024
@@ -233,6 +230,8 @@ FWTRACE_INLINE void stop_hooks_sending(struct fwtrace_core *core)
 
 FWTRACE_SKIP void fwtrace_store_only(void)
 {
+	fwtrace_send_samples(FWTRACE_SEND_NOTHING);
+
 	struct fwtrace_core *core = fwtrace_lock();
 
 	if (core) {
@@ -243,6 +242,8 @@ FWTRACE_SKIP void fwtrace_store_only(void)
 
 FWTRACE_SKIP void fwtrace_drain(void)
 {
+	fwtrace_send_samples(FWTRACE_SEND_WAITING);
+
 	struct fwtrace_core *core = fwtrace_lock();
 
 	if (core) {
@@ -259,10 +260,11 @@ FWTRACE_SKIP void fwtrace_drain(void)
  */
 FWTRACE_SKIP bool fwtrace_try_drain(void)
 {
+	bool has_no_samples = fwtrace_send_samples(FWTRACE_SEND_IF_READY);
 	struct fwtrace_core *core = fwtrace_lock();
 
 	if (!core)
-		return true;
+		return has_no_samples;
 
 	struct fwtrace_recorder *recorder = &core->recorder;
 	uint32_t muted = core->stack.muted;
@@ -284,6 +286,8 @@ FWTRACE_SKIP bool fwtrace_try_drain(void)
 
 #if FWTRACE_RTT
 		send_blocks(core, end, false, fwtrace_rtt_has_room);
+#elif FWTRACE_ITM
+		send_blocks(core, end, false, fwtrace_itm_is_ready);
 #else
 		send_blocks(core, end, false, fwtrace_port_can_write);
 #endif
@@ -295,14 +299,17 @@ FWTRACE_SKIP bool fwtrace_try_drain(void)
 	bool is_empty = !fwtrace_has_unsent(core);
 
 	fwtrace_unlock(core);
-	return is_empty;
+	return is_empty && has_no_samples;
 }
 
 FWTRACE_SKIP void fwtrace_flush(void)
 {
+	fwtrace_send_samples(FWTRACE_SEND_FLUSH);
+
 	struct fwtrace_core *core = fwtrace_lock();
 
 	if (core) {
+		fwtrace_store_totals(core);
 		/* A full ring has no room for the block that says how much was dropped. */
 		if (!core->recorder.limit)
 			fwtrace_send_ring(core, false, FWTRACE_READY_TO_FLUSH);

@@ -1,5 +1,6 @@
 /* Handlers for a Cortex-M's faults and for a watchdog's warning, which end in a crash dump. */
 #include "fwtrace_internal.h"
+#include "fwtrace_sample.h"
 
 #if FWTRACE_FAULT_HANDLER
 
@@ -32,10 +33,6 @@
 
 /* Enough for a flush, even at -O0, and for a console driver. */
 #define STACK_SIZE 1280
-
-struct exception_frame {
-	uint32_t r0, r1, r2, r3, r12, lr, pc, xpsr;
-};
 
 /* The handlers have a stack of their own, because an overflow may be the cause. */
 static uint64_t fault_stack[STACK_SIZE / 8];
@@ -77,8 +74,24 @@ FWTRACE_INLINE struct fwtrace_register *add(struct fwtrace_register *at, const c
 	return at + 1;
 }
 
+/* `entry` is NULL if the exception frame cannot be read. */
+FWTRACE_INLINE void send_stack(const char *reason, const struct fwtrace_register *registers,
+			       size_t count, const struct fwtrace_handler_entry *entry)
+{
+#if FWTRACE_SAMPLE
+	struct fwtrace_interrupted at;
+
+	if (!entry || !fwtrace_read_exception_frame(entry, &at))
+		fwtrace_clear(&at, &at + 1);
+	fwtrace_sample_crash(reason, registers, count, &at);
+#else
+	(void)reason, (void)registers, (void)count, (void)entry;
+#endif
+}
+
 __attribute__((__noreturn__)) FWTRACE_SKIP static void
-dump_and_halt(const struct exception_frame *frame, uint32_t exc_return, bool is_watchdog)
+dump_and_halt(const struct fwtrace_exception_frame *frame, uint32_t exc_return, bool is_watchdog,
+	      const uint32_t *r11_and_r7)
 {
 	fwtrace_fault_entered();
 
@@ -98,8 +111,15 @@ dump_and_halt(const struct exception_frame *frame, uint32_t exc_return, bool is_
 		end = add(end, "cfsr", cfsr);
 	if (cfsr & (CFSR_BFARVALID | CFSR_MMARVALID))
 		end = add(end, "address", REGISTER(cfsr & CFSR_BFARVALID ? SCB_BFAR : SCB_MMFAR));
-	fwtrace_crash(is_watchdog ? "watchdog" : reason_of(cfsr), registers,
-		      (size_t)(end - registers));
+
+	const char *reason = is_watchdog ? "watchdog" : reason_of(cfsr);
+	const struct fwtrace_handler_entry entry = { exc_return, (uintptr_t)frame,
+						     FWTRACE_SAMPLE ? r11_and_r7[0] : 0,
+						     FWTRACE_SAMPLE ? r11_and_r7[1] : 0 };
+
+	fwtrace_crash(reason, registers, (size_t)(end - registers));
+	send_stack(reason, registers, (size_t)(end - registers),
+		   cfsr & CFSR_BAD_STACK ? NULL : &entry);
 	if (!(FWTRACE_RING && FWTRACE_RING_RETAINED))
 		fwtrace_flush();
 	fwtrace_port_after_fault();
@@ -112,6 +132,12 @@ dump_and_halt(const struct exception_frame *frame, uint32_t exc_return, bool is_
 #define CLEAR_STACK_LIMIT "movs r3, #0\n msr msplim, r3\n"
 #else
 #define CLEAR_STACK_LIMIT ""
+#endif
+
+#if FWTRACE_SAMPLE
+#define PUSH_FRAME_POINTERS "mov r3, r11\n push {r3, r7}\n mov r3, sp\n"
+#else
+#define PUSH_FRAME_POINTERS ""
 #endif
 
 /* In instructions that a Cortex-M0 has. Bit 2 of EXC_RETURN says which stack has the frame. */
@@ -129,6 +155,7 @@ dump_and_halt(const struct exception_frame *frame, uint32_t exc_return, bool is_
 				 CLEAR_STACK_LIMIT				\
 				 "ldr	r3, 2f\n"				\
 				 "mov	sp, r3\n"				\
+				 PUSH_FRAME_POINTERS				\
 				 "bl	%c[dump]\n"				\
 				 ".balign 4\n"					\
 			"2:	 .word	%c[stack] + %c[size]\n"			\

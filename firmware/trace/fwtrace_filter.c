@@ -17,6 +17,9 @@ static struct filters {
 	uintptr_t start_at, stop_at;
 	unsigned int stop_nesting; /* open calls of stop_at, which may be recursive */
 	bool stopped;
+#if FWTRACE_RING && !FWTRACE_SLOW_COSTS
+	uint32_t noted_block; /* the last with a note that the hooks' cost is not measured */
+#endif
 } filters_of[FWTRACE_TRACED_CORES];
 
 /* Whether a pointer to a function has the Thumb bit depends on where it came from. */
@@ -54,6 +57,13 @@ FWTRACE_SKIP static bool passes(struct fwtrace_core *core, uintptr_t callee, boo
 {
 	struct filters *filters = &filters_of[fwtrace_core_number()];
 
+#if FWTRACE_RING && !FWTRACE_SLOW_COSTS
+	/* Once in each block, since a flight recorder keeps only the last few. */
+	if (filters->noted_block != core->recorder.head + 1) {
+		fwtrace_note_unmeasured_hooks(core);
+		filters->noted_block = core->recorder.head + 1;
+	}
+#endif
 	callee = code_address(callee);
 	if (!entering) {
 		if (is_entry_of(callee, filters->stop_at) &&

@@ -12,7 +12,7 @@
 
 #include "fwtrace_kernel.h"
 
-#if FWTRACE && !FWTRACE_TASKS
+#if (FWTRACE || FWTRACE_SAMPLE) && !FWTRACE_TASKS
 #error "Set CONFIG_TRACE_TASKS to the number of FreeRTOS tasks"
 #endif
 
@@ -123,7 +123,7 @@
 #endif /* FWTRACE_KERNEL */
 
 #ifndef FWTRACE_FREERTOS_IDLE_SENDS
-#define FWTRACE_FREERTOS_IDLE_SENDS (FWTRACE_RING && !FWTRACE_RING_FLIGHT_RECORDER)
+#define FWTRACE_FREERTOS_IDLE_SENDS (FWTRACE_RING ? !FWTRACE_RING_FLIGHT_RECORDER : FWTRACE_SAMPLE)
 #endif
 
 /* A firmware whose idle task has a smaller stack than this is not made to send from it. */

@@ -3,13 +3,13 @@
 
 #if FWTRACE_RING && !FWTRACE_RTT
 
+#include "fwtrace_digits.h"
+
 #define PAYLOAD_MAX (FWTRACE_WIRE_COLUMNS - FWTRACE_WIRE_HEAD_SIZE - FWTRACE_WIRE_TAIL_SIZE)
 /* An event is packed before it is known to fit, so the buffer has room for one past the end. */
-#define NUMBER_MAX  ((8 * sizeof(uintptr_t) + 4) / 5)
-#define BUFFER_SIZE (FWTRACE_WIRE_COLUMNS + 16 + 2 * NUMBER_MAX)
+#define BUFFER_SIZE (FWTRACE_WIRE_COLUMNS + 16 + 2 * FWTRACE_NUMBER_MAX)
 
-#define DIGIT(value) ((char)(FWTRACE_WIRE_FIRST_DIGIT + (value)))
-#define FIELD(name)  fields[FWTRACE_WIRE_FIELD_##name]
+#define FIELD(name) fields[FWTRACE_WIRE_FIELD_##name]
 
 struct arc {
 	uintptr_t callee, caller;
@@ -21,24 +21,10 @@ struct packer {
 	struct arc last; /* the line's last new arc */
 };
 
-FWTRACE_SKIP static char *put_number(char *at, uintptr_t value)
-{
-	for (; value >= FWTRACE_WIRE_DIGIT_MORE; value >>= FWTRACE_WIRE_DIGIT_VALUE_BITS)
-		*at++ = DIGIT(FWTRACE_WIRE_DIGIT_MORE + value % FWTRACE_WIRE_DIGIT_MORE);
-	*at++ = DIGIT(value);
-	return at;
-}
-
-/* The sign goes in bit 0, so a small difference of either sign is a small number. */
-FWTRACE_INLINE uintptr_t distance(uintptr_t from, uintptr_t to)
-{
-	return (to - from) << 1 ^ -((to - from) >> (8 * sizeof(to) - 1));
-}
-
 FWTRACE_SKIP static char *put_low_bits(char *at, uint32_t value, unsigned int digits)
 {
 	for (; digits; digits--, value >>= FWTRACE_WIRE_DIGIT_BITS)
-		*at++ = DIGIT(value % (1u << FWTRACE_WIRE_DIGIT_BITS));
+		*at++ = FWTRACE_DIGIT(value % (1u << FWTRACE_WIRE_DIGIT_BITS));
 	return at;
 }
 
@@ -50,20 +36,21 @@ FWTRACE_INLINE char *put_header(char *at, struct fwtrace_cursor *cursor, unsigne
 	if (FIELD(LOSS) || cursor->number % FWTRACE_WIRE_FULL_HEADER_PERIOD == 0)
 		flags |= FWTRACE_WIRE_LINE_FULL;
 	if (flags & FWTRACE_WIRE_LINE_FULL) {
-		at = put_number(at, 2 * core + (sizeof(void *) == 8));
+		at = fwtrace_put_number(at, 2 * core + (sizeof(void *) == 8));
 		for (unsigned int i = 0; i < FWTRACE_WIRE_V2_FIELDS; i++)
-			at = put_number(at, fields[i]);
+			at = fwtrace_put_number(at, fields[i]);
 	} else {
 		at = put_low_bits(at, FIELD(CALLS), FWTRACE_WIRE_CALLS_DIGITS);
 		at = put_low_bits(at, FIELD(TIME), FWTRACE_WIRE_TIME_DIGITS);
-		at = put_number(put_number(at, FIELD(DEPTH)), FIELD(KEPT));
+		at = fwtrace_put_number(fwtrace_put_number(at, FIELD(DEPTH)), FIELD(KEPT));
 		if (core | FIELD(TASK) | FIELD(SENDER)) {
 			flags |= FWTRACE_WIRE_LINE_CONTEXT;
-			at = put_number(put_number(put_number(at, core), FIELD(TASK)),
-					FIELD(SENDER));
+			at = fwtrace_put_number(
+				fwtrace_put_number(fwtrace_put_number(at, core), FIELD(TASK)),
+				FIELD(SENDER));
 		}
 	}
-	*first = DIGIT(FWTRACE_WIRE_LINE_V2 | flags);
+	*first = FWTRACE_DIGIT(FWTRACE_WIRE_LINE_V2 | flags);
 	/*
 	 * Start KEPT for the next line. If this line reports a loss, KEPT carries over: should this
 	 * line go missing, the next one's KEPT must cover that loss too. Its header must be full as
@@ -79,10 +66,10 @@ FWTRACE_INLINE char *put_header(char *at, struct fwtrace_cursor *cursor, unsigne
 /* An event's first digit is its code, plus the lowest bits of its ticks. */
 FWTRACE_INLINE char *put_code(char *at, unsigned int code, unsigned int bits, uint32_t ticks)
 {
-	*at++ = DIGIT(code + ticks % (1u << bits));
+	*at++ = FWTRACE_DIGIT(code + ticks % (1u << bits));
 	if (ticks >> bits >= FWTRACE_WIRE_DIGIT_MORE)
-		return put_number(at, ticks >> bits);
-	*at++ = DIGIT(ticks >> bits);
+		return fwtrace_put_number(at, ticks >> bits);
+	*at++ = FWTRACE_DIGIT(ticks >> bits);
 	return at;
 }
 
@@ -104,9 +91,9 @@ FWTRACE_INLINE char *put_entry(char *at, struct packer *packer, const struct fwt
 
 	/* A caller is usually in the last callee, or near the last caller. */
 	struct arc *last = &packer->last;
-	uintptr_t step = distance(last->callee, callee);
-	uintptr_t from_caller = distance(last->caller, caller);
-	uintptr_t from_callee = distance(last->callee ? last->callee : callee, caller);
+	uintptr_t step = fwtrace_distance(last->callee, callee);
+	uintptr_t from_caller = fwtrace_distance(last->caller, caller);
+	uintptr_t from_callee = fwtrace_distance(last->callee ? last->callee : callee, caller);
 
 	code = FWTRACE_WIRE_V2_NEW_ARC;
 	if (from_callee < from_caller) {
@@ -116,14 +103,15 @@ FWTRACE_INLINE char *put_entry(char *at, struct packer *packer, const struct fwt
 	last->callee = callee;
 	last->caller = caller;
 	at = put_code(at, code, FWTRACE_WIRE_V2_NEW_ARC_BITS, ticks);
-	return put_number(put_number(at, step), from_caller);
+	return fwtrace_put_number(fwtrace_put_number(at, step), from_caller);
 }
 
 FWTRACE_SKIP static char *put_note(char *at, uint32_t ticks, uint32_t kind,
 				   const struct fwtrace_event *event)
 {
 	at = put_code(at, FWTRACE_WIRE_V2_NOTE, FWTRACE_WIRE_V2_NOTE_BITS, ticks);
-	return put_number(put_number(put_number(at, kind), event->a), event->b);
+	return fwtrace_put_number(fwtrace_put_number(fwtrace_put_number(at, kind), event->a),
+				  event->b);
 }
 
 FWTRACE_INLINE void add_time(struct fwtrace_cursor *cursor, uint32_t ticks)
@@ -188,8 +176,8 @@ FWTRACE_INLINE char *put_events(char *at, const char *limit, struct packer *pack
 			if (FIELD(KEPT) > FIELD(DEPTH)--)
 				FIELD(KEPT)--;
 		} else if (head >= FWTRACE_WIRE_EVENT_TRACER) {
-			*after++ = DIGIT(FWTRACE_WIRE_V2_TRACER);
-			after = put_number(after, ticks);
+			*after++ = FWTRACE_DIGIT(FWTRACE_WIRE_V2_TRACER);
+			after = fwtrace_put_number(after, ticks);
 			if (after > limit)
 				break;
 			ticks = 0;
@@ -198,7 +186,7 @@ FWTRACE_INLINE char *put_events(char *at, const char *limit, struct packer *pack
 			size = FWTRACE_ENTRY_SIZE;
 			if (head >= FWTRACE_WIRE_EVENT_NOTE) {
 				size = FWTRACE_NOTE_SIZE;
-				*after++ = DIGIT(FWTRACE_WIRE_V2_INTERRUPT);
+				*after++ = FWTRACE_DIGIT(FWTRACE_WIRE_V2_INTERRUPT);
 			}
 			after = put_entry(after, packer, event, ticks);
 			if (after > limit)
@@ -208,8 +196,8 @@ FWTRACE_INLINE char *put_events(char *at, const char *limit, struct packer *pack
 		} else {
 			size = FWTRACE_NOTE_SIZE;
 			if (event->kind == FWTRACE_WIRE_NOTE_TRACER_TIME && !event->a) {
-				*after++ = DIGIT(FWTRACE_WIRE_V2_TRACER);
-				after = put_number(after, event->b);
+				*after++ = FWTRACE_DIGIT(FWTRACE_WIRE_V2_TRACER);
+				after = fwtrace_put_number(after, event->b);
 			} else {
 				after = put_note(at, ticks, event->kind, event);
 			}
@@ -251,8 +239,8 @@ FWTRACE_INLINE char *put_lines_due(char *at, const struct fwtrace_core *core,
 	uint32_t due = core->recorder.lines - cursor->lines;
 
 	if (due) {
-		*at++ = DIGIT(FWTRACE_WIRE_V2_LINES_DUE);
-		at = put_number(at, due);
+		*at++ = FWTRACE_DIGIT(FWTRACE_WIRE_V2_LINES_DUE);
+		at = fwtrace_put_number(at, due);
 	}
 #else
 	(void)core;
@@ -305,17 +293,15 @@ FWTRACE_SKIP bool fwtrace_send_unit(struct fwtrace_core *core, struct fwtrace_cu
 		 * is from corrupt retained RAM, and the rest of its block is skipped.
 		 */
 		if (!FWTRACE_RING_RETAINED || !is_first || at != before ||
-		    (*payload - DIGIT(0)) & FWTRACE_WIRE_LINE_FULL)
+		    (*payload - FWTRACE_DIGIT(0)) & FWTRACE_WIRE_LINE_FULL)
 			break;
 	}
-	line[0] = FWTRACE_WIRE_PREFIX;
-	line[1] = FWTRACE_WIRE_STREAM_RING;
-	*fwtrace_put_hex(line + 2, cursor->number, 4) = '{';
-	*at = '}';
-	*fwtrace_put_hex(at + 1, fwtrace_checksum(line + 1, at), 4) = '\n';
+
+	size_t length = fwtrace_enclose_payload(line, FWTRACE_WIRE_STREAM_RING, cursor->number, at);
+
 	if (fwtrace_cursor_is_stale(core, cursor->number, first_block))
 		return false;
-	fwtrace_port_write(line, (size_t)(at - line) + FWTRACE_WIRE_TAIL_SIZE + 1);
+	fwtrace_write(line, length);
 	return true;
 }
 

@@ -1,7 +1,7 @@
 /* Interrupt masks for x86 and RISC-V. They are weak, so a port's own take their place. */
 #include "fwtrace_internal.h"
 
-#if FWTRACE && !FWTRACE_PORT_MASKS && (FWTRACE_X86 || defined(__riscv))
+#if (FWTRACE || FWTRACE_SAMPLE) && !FWTRACE_PORT_MASKS && (FWTRACE_X86 || defined(__riscv))
 
 #define DEFAULT __attribute__((__weak__)) FWTRACE_SKIP
 

@@ -1,7 +1,8 @@
 /* The "~fwtrace" lines of docs/formats/console.md. */
 #include "fwtrace_internal.h"
+#include "fwtrace_sample.h"
 
-#if FWTRACE
+#if FWTRACE || FWTRACE_SAMPLE
 
 #define QUOTE(text)         #text
 #define QUOTE_VALUE(number) QUOTE(number)
@@ -32,7 +33,11 @@ FWTRACE_SKIP static char *put_text(char *at, const char *text)
 FWTRACE_KEEP void fwtrace_identify(struct fwtrace_identity *identity)
 {
 	const uint8_t *note = __build_id_start, *end = __build_id_end;
+#if FWTRACE
 	uintptr_t hook = (uintptr_t)__cyg_profile_func_enter;
+#else
+	uintptr_t hook = (uintptr_t)fwtrace_sample_start;
+#endif
 
 	/* Keeps offsets out of the relocations: with no such symbols, x86-64's would overflow. */
 	__asm__("" : "+r"(note), "+r"(end));

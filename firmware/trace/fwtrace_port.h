@@ -19,6 +19,12 @@ void fwtrace_port_write(const char *bytes, size_t size);
  */
 bool fwtrace_port_can_write(size_t size);
 
+/*
+ * Optional, for the sampler: has the firmware printed part of a line? The timer's handler then does
+ * not send, unless the queue is half full.
+ */
+bool fwtrace_port_is_mid_line(void);
+
 /* For the ring, if no built-in clock is chosen: a count that rises, and wraps at 32 bits. */
 uint32_t fwtrace_port_clock(void);
 /* In its place, with FWTRACE_CLOCK_BITS=64. It should count from reset. */

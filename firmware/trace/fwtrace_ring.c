@@ -199,7 +199,86 @@ FWTRACE_INLINE bool is_plain(const struct fwtrace_core *core)
 		 stack->overflow | stack->overflow_hidden | stack->muted);
 }
 
-FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
+/* The tracer's time follows an event that was just stored, or it alone could fill the ring. */
+FWTRACE_INLINE bool may_store_tracer_time(const struct fwtrace_core *core)
+{
+#if FWTRACE_RING_MIN_NS
+	if (core->threshold.count) /* pending entries come before it */
+		return false;
+#endif
+	return !is_full(core) && core->last_clock == core->recorder.now;
+}
+
+/*
+ * Reads the clock for the last time. What follows that takes as long whether it stores an event or
+ * not, since one measurement serves both cases. The empty asm statements keep branches out of it.
+ */
+FWTRACE_INLINE void store_tracer_time(struct fwtrace_core *core)
+{
+	struct fwtrace_recorder *recorder = &core->recorder;
+	uint16_t nowhere;
+	uint8_t *at = core->at;
+	fwtrace_ticks most = FWTRACE_WIRE_TICKS_MAX;
+
+	if (!may_store_tracer_time(core)) {
+		at = (uint8_t *)&nowhere;
+		most = 0;
+		core->fast_limit = NULL;
+	}
+	__asm__ volatile("" : "+r"(at), "+r"(most));
+	recorder->tracer_ticks += fwtrace_clock(core) - recorder->now;
+
+	fwtrace_ticks ticks = recorder->tracer_ticks - recorder->stored_tracer_ticks;
+	uintptr_t keep = -(uintptr_t)(ticks <= most);
+
+	__asm__ volatile("" : "+r"(keep));
+	core->fast_limit = (uint8_t *)((uintptr_t)core->fast_limit & keep);
+	ticks &= keep;
+	fwtrace_event_at(at)->head = (uint16_t)(FWTRACE_WIRE_EVENT_TRACER | ticks);
+	core->at += (ticks != 0) * FWTRACE_HEAD_SIZE;
+	recorder->stored_tracer_ticks += ticks;
+}
+
+#if FWTRACE_SLOW_COSTS
+
+/*
+ * Adds to the tracer's time what a slow hook takes outside the lock, up to the next hook. For a
+ * recorded call the host subtracts the fast path's cost, so only the difference is added.
+ */
+FWTRACE_INLINE void add_slow_cost(struct fwtrace_core *core, unsigned int hook)
+{
+	struct fwtrace_slow_costs *slow = &core->slow;
+	bool is_entry = hook & FWTRACE_HOOK_ENTRY;
+
+	/*
+	 * The assembly hooks spend most of the difference before they read the clock, in another
+	 * function's time. That evens out only while every hook is slow.
+	 */
+	if (!hook || (FWTRACE_ASSEMBLY_HOOKS && core->fast_limit))
+		return;
+	slow->owed += is_entry ? slow->exit : slow->enter;
+	if (hook & FWTRACE_HOOK_RECORDED)
+		slow->owed -= (int32_t)core->header[is_entry ? FWTRACE_WIRE_FIELD_EXIT_COST :
+							       FWTRACE_WIRE_FIELD_ENTER_COST];
+
+	int32_t ticks = slow->owed / FWTRACE_WIRE_COST_SCALE;
+
+	if (ticks < 0) {
+		/* The tracer's time must not go back, as it would with a coarse clock. */
+		fwtrace_ticks locked = fwtrace_clock(core) - core->recorder.now;
+
+		if (locked < (uint32_t)-ticks)
+			ticks = -(int32_t)locked;
+	}
+	slow->owed -= ticks * FWTRACE_WIRE_COST_SCALE;
+	core->recorder.tracer_ticks += (fwtrace_ticks)ticks;
+}
+
+#else
+#define add_slow_cost(core, hook) ((void)(hook))
+#endif
+
+FWTRACE_INLINE void unlock_core(struct fwtrace_core *core, unsigned int hook)
 {
 	struct fwtrace_recorder *recorder = &core->recorder;
 
@@ -208,25 +287,26 @@ FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
 	if (hooks_send(core) && recorder->must_send && !(fwtrace_context() | core->paused))
 		fwtrace_send_ring(core, false, FWTRACE_READY_TO_DRAIN);
 
-	uint8_t *limit = recorder->limit;
-	/* If no event was stored, the tracer's time waits for one, or it alone could fill the ring.
-	 */
-	bool may_store =
-		(uintptr_t)core->at < (uintptr_t)limit && core->last_clock == recorder->now;
-
-	core->fast_limit = is_plain(core) ? limit : NULL;
-	recorder->tracer_ticks += fwtrace_clock(core) - recorder->now;
-
-	fwtrace_ticks ticks = recorder->tracer_ticks - recorder->stored_tracer_ticks;
-
-	if (!may_store || ticks > FWTRACE_WIRE_TICKS_MAX) {
-		core->fast_limit = NULL;
-	} else if (ticks) {
-		fwtrace_event_at(core->at)->head = (uint16_t)(FWTRACE_WIRE_EVENT_TRACER | ticks);
-		core->at += FWTRACE_HEAD_SIZE;
-		recorder->stored_tracer_ticks = recorder->tracer_ticks;
-	}
+	core->fast_limit = is_plain(core) ? recorder->limit : NULL;
+	add_slow_cost(core, hook);
+	store_tracer_time(core);
 	fwtrace_unmask(core->saved_mask);
+}
+
+#if FWTRACE_SLOW_COSTS
+FWTRACE_SKIP void fwtrace_end_hook(struct fwtrace_core *core, unsigned int hook)
+{
+	unlock_core(core, hook);
+}
+#endif
+
+FWTRACE_SKIP void fwtrace_unlock(struct fwtrace_core *core)
+{
+#if FWTRACE_SLOW_COSTS
+	fwtrace_end_hook(core, 0);
+#else
+	unlock_core(core, 0);
+#endif
 }
 
 FWTRACE_SKIP void fwtrace_poll_clock(void)

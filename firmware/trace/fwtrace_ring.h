@@ -23,6 +23,15 @@
 #error "CONFIG_TRACE_RING_SMALL works with neither RING_RETAINED nor RING_PORT_MEMORY"
 #endif
 
+#if FWTRACE_RING_TOTALS && (!FWTRACE_RING_MIN_NS || FWTRACE_RING_FLIGHT_RECORDER)
+#error "CONFIG_TRACE_RING_TOTALS needs RING_MIN_NS, and does not work with RING_FLIGHT_RECORDER"
+#elif FWTRACE_RING_TOTALS & (FWTRACE_RING_TOTALS - 1) || FWTRACE_RING_TOTALS > 65536
+#error "CONFIG_TRACE_RING_TOTALS must be a power of two, up to 65536"
+#endif
+
+/* Whether the hooks' slow path allows for its own cost. A threshold puts every call on it. */
+#define FWTRACE_SLOW_COSTS (!FWTRACE_RING_SMALL || FWTRACE_RING_MIN_NS)
+
 /* How many boots' events the ring can hold. */
 #define FWTRACE_BOOTS (FWTRACE_RING_RETAINED ? 4 : 1)
 
@@ -121,10 +130,27 @@ struct fwtrace_pending_entry {
 struct fwtrace_threshold {
 	uint32_t ns, hidden; /* the host reads these two from a memory dump */
 	fwtrace_ticks ticks;
-	/* The hooks' time for a hidden call, outside the lock, and the fraction carried over. */
-	uint32_t cost, cost_fraction;
 	uint32_t count; /* of pending entries, which are those of the innermost recorded calls */
 	bool is_storing;
+};
+
+/*
+ * A slow hook times itself only while it has the core locked. These are the rest of its cost, in
+ * ticks times FWTRACE_WIRE_COST_SCALE: `enter` before an entry, and `exit` before an exit.
+ */
+struct fwtrace_slow_costs {
+	int32_t enter, exit;
+	int32_t owed; /* to the tracer's time; negative if the host subtracts too much */
+	/* While they are measured: when the hooks of two calls ran, less the tracer's time. */
+	uint32_t stamps[4], stamp_count;
+};
+
+/* One function's short calls. Times are in ticks times FWTRACE_WIRE_COST_SCALE. */
+struct fwtrace_totals {
+	uintptr_t callee; /* 0 in a free entry */
+	uint32_t uses, calls;
+	int32_t total;
+	int32_t self; /* less the time of the short calls that it made, from long calls too */
 };
 
 struct fwtrace_ring {
@@ -241,6 +267,17 @@ bool fwtrace_defer_entry(struct fwtrace_core *core, uintptr_t callee, uintptr_t 
 			 uint32_t kind);
 bool fwtrace_hide_call(struct fwtrace_core *core);
 void fwtrace_store_pending(struct fwtrace_core *core);
+
+/* fwtrace_totals.c */
+#if FWTRACE_RING_TOTALS
+/* Adds the call that is returning. If it returns false, that call must be stored as usual. */
+bool fwtrace_add_short_call(struct fwtrace_core *core, fwtrace_ticks elapsed,
+			    fwtrace_ticks tracer_ticks);
+/* Empties the table into the ring, and sends the ring as often as that needs. */
+void fwtrace_store_totals(struct fwtrace_core *core);
+#else
+#define fwtrace_store_totals(core) ((void)0)
+#endif
 
 /* These take a core that is not locked. */
 

@@ -51,6 +51,59 @@ __attribute__((__noinline__)) FWTRACE_SKIP void fwtrace_empty_function(void)
 	__cyg_profile_func_exit(self, __builtin_return_address(0));
 }
 
+#if FWTRACE_SLOW_COSTS
+
+/* A filter that passes nothing. It notes when each hook ran. */
+FWTRACE_SKIP static bool stamp_hook(struct fwtrace_core *core, uintptr_t callee, bool entering)
+{
+	(void)callee;
+	(void)entering;
+	core->slow.stamps[core->slow.stamp_count++ % 4] =
+		(uint32_t)(core->recorder.now - core->recorder.tracer_ticks);
+	return false;
+}
+
+/* Times the hooks of two calls in each trial, and lets interrupts in between trials. */
+FWTRACE_INLINE void measure_slow_costs(struct fwtrace_core *core)
+{
+	fwtrace_empty_fn *empty_function = fwtrace_empty_function_of(core);
+	struct fwtrace_recorder *recorder = &core->recorder;
+	uint32_t enter_cost = 0, exit_cost = 0, *stamps = core->slow.stamps;
+
+	core->slow.enter = core->slow.exit = 0;
+	for (unsigned int trial = 0; trial <= FWTRACE_WIRE_COST_SCALE; trial++) {
+		fwtrace_relock(core, fwtrace_suspend_lock(core));
+
+		uintptr_t saved_mask = core->saved_mask;
+		fwtrace_ticks charged = recorder->now - recorder->tracer_ticks;
+		fwtrace_filter_fn *filter = core->filter;
+
+		core->slow.owed = 0;
+		core->slow.stamp_count = 0;
+		core->filter = stamp_hook;
+		core->fast_limit = NULL;
+		core->paused++; /* keeps the hooks from sending */
+		empty_function();
+		empty_function();
+		core->paused--;
+		core->filter = filter;
+		/* The first trial only warms the caches. While sending, hooks are ignored. */
+		if (trial && core->slow.stamp_count == 4) {
+			enter_cost += stamps[2] - stamps[1];
+			exit_cost += stamps[3] - stamps[2];
+		}
+		core->saved_mask = saved_mask;
+		recorder->now = fwtrace_clock(core);
+		recorder->tracer_ticks = recorder->now - charged;
+	}
+	core->slow.enter = (int32_t)enter_cost;
+	core->slow.exit = (int32_t)exit_cost;
+}
+
+#else
+#define measure_slow_costs(core) ((void)0)
+#endif
+
 /*
  * Records the clock's rate and the hooks' cost, and unlocks the core. The cost is measured by
  * running the real hooks on a scratch buffer and a scratch shadow stack.
@@ -94,6 +147,7 @@ FWTRACE_SKIP static void set_rate(struct fwtrace_core *core, uint32_t clock_hz)
 	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_RATE, clock_hz);
 	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_ENTER_COST, enter_cost);
 	fwtrace_set_field(core, FWTRACE_WIRE_FIELD_EXIT_COST, exit_cost);
+	measure_slow_costs(core);
 	fwtrace_unlock(core);
 #if FWTRACE_RING_MIN_NS
 	fwtrace_apply_threshold(core, core->threshold.ns);
@@ -104,8 +158,10 @@ FWTRACE_SKIP void fwtrace_set_clock_rate(uint32_t clock_hz)
 {
 	struct fwtrace_core *core = fwtrace_lock();
 
-	if (core)
+	if (core) {
+		fwtrace_store_totals(core); /* they are in ticks of the old rate */
 		set_rate(core, clock_hz);
+	}
 }
 
 /* Starts tracing on the calling core. `kind` is the notice to send: "start" or "moved". */

@@ -220,6 +220,8 @@ FWTRACE_INLINE void switch_stacks(struct fwtrace_core *core, struct fwtrace_task
 
 FWTRACE_SKIP void fwtrace_task_switch(const void *task, const char *name)
 {
+	fwtrace_sample_task_switch(task, name);
+
 	struct fwtrace_core *core = task ? fwtrace_lock() : NULL;
 
 	if (!core)
@@ -251,6 +253,8 @@ FWTRACE_SKIP void fwtrace_task_switch(const void *task, const char *name)
 
 FWTRACE_SKIP void fwtrace_task_deleted(const void *task)
 {
+	fwtrace_sample_task_deleted(task);
+
 	struct fwtrace_core *core = task ? fwtrace_lock() : NULL;
 
 	if (!core)

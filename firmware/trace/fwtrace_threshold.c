@@ -6,8 +6,6 @@
 
 #if FWTRACE_RING && FWTRACE_RING_MIN_NS
 
-#include "fwtrace_clock.h"
-
 #define NS_PER_SECOND 1000000000u
 
 FWTRACE_SKIP void fwtrace_store_pending(struct fwtrace_core *core)
@@ -62,17 +60,21 @@ FWTRACE_SKIP bool fwtrace_hide_call(struct fwtrace_core *core)
 
 	const struct fwtrace_pending_entry *entry = &core->pending[threshold->count - 1];
 	fwtrace_ticks elapsed = recorder->now - entry->time;
-	fwtrace_ticks tracer_ticks =
-		recorder->tracer_ticks - entry->tracer_ticks +
-		core->header[FWTRACE_WIRE_FIELD_EXIT_COST] / FWTRACE_WIRE_COST_SCALE;
+	fwtrace_ticks tracer_ticks = recorder->tracer_ticks - entry->tracer_ticks;
+	fwtrace_ticks overhead =
+		tracer_ticks + core->header[FWTRACE_WIRE_FIELD_EXIT_COST] / FWTRACE_WIRE_COST_SCALE;
 
-	if (elapsed > tracer_ticks && elapsed - tracer_ticks >= threshold->ticks)
+	if (elapsed > overhead && elapsed - overhead >= threshold->ticks)
 		return false;
+#if FWTRACE_RING_TOTALS
+	if (!fwtrace_add_short_call(core, elapsed, tracer_ticks))
+		return false;
+#endif
 	threshold->count--;
 	threshold->hidden++;
-	threshold->cost_fraction += threshold->cost;
-	recorder->tracer_ticks += threshold->cost_fraction / FWTRACE_WIRE_COST_SCALE;
-	threshold->cost_fraction %= FWTRACE_WIRE_COST_SCALE;
+	/* The host would have subtracted these for a call that it saw. */
+	core->slow.owed += (int32_t)(core->header[FWTRACE_WIRE_FIELD_ENTER_COST] +
+				     core->header[FWTRACE_WIRE_FIELD_EXIT_COST]);
 	return true;
 }
 
@@ -94,49 +96,15 @@ FWTRACE_INLINE fwtrace_ticks ticks_of(uint32_t ns, uint32_t hz)
 	return (fwtrace_ticks)ticks == ticks ? (fwtrace_ticks)ticks : ~(fwtrace_ticks)0;
 }
 
-/* Makes some hidden calls. Returns their ticks outside the lock, which no hook can time. */
-FWTRACE_SKIP static uint32_t time_hidden_calls(struct fwtrace_core *core, unsigned int count)
-{
-	struct fwtrace_threshold *threshold = &core->threshold;
-	struct fwtrace_recorder *recorder = &core->recorder;
-	fwtrace_empty_fn *empty_function = fwtrace_empty_function_of(core);
-	uintptr_t state = fwtrace_mask();
-	fwtrace_ticks saved_ticks = threshold->ticks, start = fwtrace_clock(core);
-	fwtrace_ticks before = recorder->tracer_ticks;
-	uint32_t hidden = threshold->hidden;
-
-	threshold->ticks = ~(fwtrace_ticks)0;
-	while (count--)
-		empty_function();
-
-	fwtrace_ticks outside = fwtrace_clock(core) - start - (recorder->tracer_ticks - before);
-
-	recorder->tracer_ticks += outside;
-	threshold->ticks = saved_ticks;
-	threshold->hidden = hidden;
-	fwtrace_unmask(state);
-	return (uint32_t)outside;
-}
-
 FWTRACE_SKIP void fwtrace_apply_threshold(struct fwtrace_core *core, uint32_t ns)
 {
-	struct fwtrace_threshold *threshold = &core->threshold;
 	fwtrace_ticks ticks = ticks_of(ns, core->header[FWTRACE_WIRE_FIELD_RATE]);
-	int32_t cost = 0;
 
 	fwtrace_lock();
-	threshold->ns = ns;
-	threshold->ticks = ticks;
-	threshold->cost = 0;
+	core->threshold.ns = ns;
+	core->threshold.ticks = ticks;
 	fwtrace_note_threshold(core);
 	fwtrace_unlock(core);
-	if (!ticks)
-		return;
-	time_hidden_calls(core, 1); /* warms the caches */
-	/* The difference between two calls and one leaves out the cost of measuring. */
-	for (unsigned int trial = 0; trial < FWTRACE_WIRE_COST_SCALE; trial++)
-		cost += (int32_t)(time_hidden_calls(core, 2) - time_hidden_calls(core, 1));
-	threshold->cost = cost > 0 ? (uint32_t)cost : 0;
 }
 
 FWTRACE_SKIP bool fwtrace_set_min_ns(uint32_t ns)

@@ -165,6 +165,7 @@ enum fwtrace_wire_note {
 	FWTRACE_WIRE_NOTE_TRACER_TIME, /* a * 2^32 + b of the next event's ticks are the tracer's */
 	FWTRACE_WIRE_NOTE_THRESHOLD,   /* calls under a ns are hidden; b since the start */
 	FWTRACE_WIRE_NOTE_OPERANDS,    /* a and b are the next note's third and fourth values */
+	FWTRACE_WIRE_NOTE_SHORT_CALLS, /* b hidden calls of a; then their total and self times */
 	/* An RTOS. A priority is 1 + its value with the sign in bit 0, or 0 if it is unknown. */
 	FWTRACE_WIRE_NOTE_TASK_CREATED = 16, /* task a, with priority b */
 	FWTRACE_WIRE_NOTE_TASK_DELETED,      /* task a */
@@ -182,6 +183,7 @@ enum fwtrace_wire_note {
 	FWTRACE_WIRE_NOTE_OBJECT_NAME,       /* named; b is the object */
 	FWTRACE_WIRE_NOTE_TASK_STATE,        /* in a crash dump: task a, and its reason b */
 	FWTRACE_WIRE_NOTE_TASK_WAIT,         /* that task waits for object a, in a call from b */
+	FWTRACE_WIRE_NOTE_UNMEASURED_HOOKS,  /* a filter or a pause left their cost in the times */
 };
 
 /* Added to READY, GIVEN, TAKEN and FAILED in an interrupt handler, which may not be traced. */
@@ -340,6 +342,26 @@ enum fwtrace_wire_identity_word {
 	FWTRACE_WIRE_IDENTITY_DATA,
 	FWTRACE_WIRE_IDENTITY_ID_SIZE,
 	FWTRACE_WIRE_IDENTITY_WORDS
+};
+
+/* The ITM's stimulus ports. An announcement is the 32-bit words below, and then their sum. */
+
+#define FWTRACE_WIRE_ITM_TEXT_PORT      0
+#define FWTRACE_WIRE_SWO_PORT           27
+#define FWTRACE_WIRE_SWO_MAGIC          0xf5d0a100u
+#define FWTRACE_WIRE_SWO_LENGTH_MASK    0xffu
+#define FWTRACE_WIRE_SWO_SUM_MULTIPLIER 31u
+#define FWTRACE_WIRE_SWO_WATCHES        4
+#define FWTRACE_WIRE_SWO_ID_BYTES       20
+
+enum fwtrace_wire_swo_word {
+	FWTRACE_WIRE_SWO_HEAD, /* the magic number, plus the number of words before the sum */
+	FWTRACE_WIRE_SWO_CORE_HZ,
+	FWTRACE_WIRE_SWO_PERIOD,
+	FWTRACE_WIRE_SWO_WATCHED, /* an address for each comparator */
+	FWTRACE_WIRE_SWO_ID_SIZE = FWTRACE_WIRE_SWO_WATCHED + FWTRACE_WIRE_SWO_WATCHES,
+	FWTRACE_WIRE_SWO_ID,
+	FWTRACE_WIRE_SWO_WORDS = FWTRACE_WIRE_SWO_ID + FWTRACE_WIRE_SWO_ID_BYTES / 4
 };
 
 /* The CoreSight dump: a description in E lines, the data in D lines, and the description again. */

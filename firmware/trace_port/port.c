@@ -4,6 +4,7 @@
 #include "platform/hooks.h"
 #include "trace/fwtrace.h"
 #include "trace/fwtrace_port.h"
+#include "trace_port/crash_registers.h"
 
 /*
  * No UART driver here reports the free space in its FIFO. But the tracer's first line is longer
@@ -62,8 +63,16 @@ void fwtrace_port_write(const char *bytes, size_t size)
 			console_has_waited = true;
 		console_put(bytes[i]);
 	}
+	/* The sampler's handler may have interrupted code that had just found the UART ready. */
+	while (FWTRACE_SAMPLE && irq_current() && !console_ready())
+		;
 	if (SHARED_CONSOLE)
 		want_console(false);
+}
+
+bool fwtrace_port_is_mid_line(void)
+{
+	return console_is_mid_line();
 }
 
 bool fwtrace_port_can_write(MAYBE_UNUSED size_t size)
@@ -99,13 +108,7 @@ static void dump_crash(MAYBE_UNUSED const struct fault *fault)
 #if !FWTRACE_RING
 	fwtrace_crash(NULL, NULL, 0);
 #elif defined(CONFIG_TRACE_CRASH_DUMP)
-	const struct fwtrace_register registers[] = {
-		{ "pc", fault->pc },           { "lr", fault->lr },
-		{ "sp", fault->sp },           { "psr", fault->psr },
-		{ "status", fault->status },   { "address", fault->address },
-		{ "r0", fault->registers[0] }, { "r1", fault->registers[1] },
-		{ "r2", fault->registers[2] }, { "r3", fault->registers[3] },
-	};
+	const struct fwtrace_register registers[] = CRASH_REGISTERS(fault);
 
 	fwtrace_crash(fault->cause, registers, sizeof(registers) / sizeof(registers[0]));
 #endif

@@ -81,6 +81,13 @@ END(set_up_core)
 FUNCTION(irq_entry)
 	sub	lr, lr, #4
 	push	{r0-r3, r12, lr}
+#ifdef CONFIG_TRACE_SAMPLE
+	ldr	r0, =arch_interrupted		/* a struct fwtrace_interrupted */
+	str	lr, [r0], #4
+	stm	r0, {sp, lr}^			/* System mode's */
+	str	r7, [r0, #8]
+	str	r11, [r0, #12]
+#endif
 	bl	interrupt_root
 	clrex
 	ldm	sp!, {r0-r3, r12, pc}^

@@ -19,7 +19,15 @@ vectors:
 	.word fault_entry
 	.word PendSV_Handler
 	.word SysTick_Handler
+#if defined(CONFIG_TRACE_SAMPLE) && !defined(CONFIG_SAMPLE_TIMER_SHARED)
+	.rept CONFIG_SAMPLE_TIMER_IRQ
+	.word interrupt_root
+	.endr
+	.word sample_timer_handler
+	.rept CONFIG_IRQ_COUNT - CONFIG_SAMPLE_TIMER_IRQ - 1
+#else
 	.rept CONFIG_IRQ_COUNT
+#endif
 	.word interrupt_root
 	.endr
 END(vectors)
@@ -68,7 +76,11 @@ END(\name)
 	default_handler SVC_Handler, fault_entry
 	default_handler PendSV_Handler, fault_entry
 .Ldefault_systick_handler:
+#ifdef CONFIG_SAMPLE_TIMER_SHARED
+	default_handler SysTick_Handler, sample_timer_handler
+#else
 	default_handler SysTick_Handler, interrupt_root
+#endif
 
 	.section .rodata.arch_default_systick_handler, "a"
 	.balign	4

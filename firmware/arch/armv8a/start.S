@@ -198,6 +198,16 @@ FUNCTION(set_up_core)
 END(set_up_core)
 
 FUNCTION(irq_entry)
+#ifdef CONFIG_TRACE_SAMPLE
+	stp	x0, x1, [sp, #-16]!
+	ldr	x0, =arch_interrupted		/* a struct fwtrace_interrupted */
+	mrs	x1, elr_el1
+	str	x1, [x0]
+	add	x1, sp, #16
+	stp	x1, x30, [x0, #8]
+	str	x29, [x0, #24]
+	ldp	x0, x1, [sp], #16
+#endif
 	call_and_return interrupt_root
 END(irq_entry)
 

@@ -75,7 +75,18 @@ FUNCTION(trap_entry)
 	mv	a0, sp
 	call	arch_fault
 
-2:	call_and_return interrupt_root
+2:
+#ifdef CONFIG_TRACE_SAMPLE
+	la	gp, arch_interrupted		/* a struct fwtrace_interrupted */
+	STORE	sp, 1 * WORD(gp)
+	STORE	ra, 2 * WORD(gp)
+	STORE	s0, 3 * WORD(gp)
+	STORE	t0, 4 * WORD(gp)
+	csrr	t0, mepc
+	STORE	t0, 0(gp)
+	LOAD	t0, 4 * WORD(gp)
+#endif
+	call_and_return interrupt_root
 3:	call_and_return arch_call_svc_handler
 END(trap_entry)
 

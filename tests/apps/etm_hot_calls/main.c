@@ -97,6 +97,7 @@ int main(void)
 		if (!setjmp(escape))
 			one_round(n);
 	tick_stop();
+	recurses(300); /* deeper than the fast path goes in one stretch */
 	etm_stop();
 	return 0;
 }
