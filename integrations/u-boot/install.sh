@@ -13,6 +13,11 @@ port=lib/fwtrace
 
 header='#include <fwtrace_boot.h>'
 if_traced='#if CONFIG_IS_ENABLED(FWTRACE)\n\t'
+# The table of initcalls has become a function that calls them.
+reserve=('^\sreserve_trace,' '\\tFWTRACE_BOOT_RESERVE')
+if grep -q 'INITCALL(reserve_trace)' "$tree/common/board_f.c"; then
+	reserve=('^\sINITCALL(reserve_trace);' "${if_traced}INITCALL(fwtrace_boot_reserve);\n#endif")
+fi
 # shellcheck disable=SC2016 # make expands them
 edits=(
 	arch/arm/Kconfig.debug a '^menu "ARM debug"' "source \"$port/Kconfig\""
@@ -22,7 +27,7 @@ edits=(
 	arch/arm/lib/crt0_64.S i '^\s/\* call board_init_r(' "${if_traced}bl fwtrace_relocated\n#endif"
 	common/board_f.c a '^#include <init.h>' "$header"
 	common/board_f.c i '^\sgd->flags = boot_flags;' '\\tFWTRACE_BOOT_START();'
-	common/board_f.c a '^\sreserve_trace,' '\\tFWTRACE_BOOT_RESERVE'
+	common/board_f.c a "${reserve[@]}"
 	common/main.c a '^#include <cli.h>' "$header"
 	common/main.c i '^\scli_loop();' '\\tfwtrace_boot_end();'
 	arch/arm/cpu/armv8/cpu.c a '^#include <cpu_func.h>' "$header"

@@ -17,4 +17,4 @@ FLAGS := -mcpu=cortex-m3 -mthumb -Os -g -Wall -ffunction-sections -fdata-section
 $(O)/firmware.elf: $(SOURCES) $(wildcard *.h $(FWTRACE_DIR)/*.h) link.ld
 	@mkdir -p $(@D)
 	arm-none-eabi-gcc $(FLAGS) $(CFLAGS) $(SOURCES) -nostartfiles -T link.ld \
-		-Wl,--gc-sections,--build-id -o $@
+		-Wl,--gc-sections,--build-id $(LDFLAGS) -o $@

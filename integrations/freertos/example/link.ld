@@ -4,7 +4,7 @@ MEMORY {
 }
 
 SECTIONS {
-	.text : { KEEP(*(.vectors)) *(.text*) *(.rodata*) } >FLASH
+	.text : { KEEP(*(.vectors)) *(.text*) text_end = .; *(.rodata*) } >FLASH
 	.note.gnu.build-id : { __build_id_start = .; KEEP(*(.note.gnu.build-id)) __build_id_end = .; } >FLASH
 	.data : { *(.data*) } >RAM
 	.bss : { bss_start = .; *(.bss*) *(COMMON) bss_end = .; } >RAM

@@ -1,7 +1,13 @@
 /* The tracer's options. Every file sees them, the kernel's too, through FWTRACE_CONFIG_FILE. */
 #pragma once
 
-#define FWTRACE               1
+/* With -DSAMPLE, a timer samples the tasks and their stacks instead. */
+#ifdef SAMPLE
+#define FWTRACE_SAMPLE        1
+#define FWTRACE_SAMPLE_STACKS 1
+#else
+#define FWTRACE 1
+#endif
 #define FWTRACE_RING          1
 #define FWTRACE_TASKS         6
 #define FWTRACE_KERNEL        1
