@@ -1,6 +1,6 @@
 # The one entry point. Each directory lists its own sources in a Makefile.mk fragment.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build$(if $(SANITIZE),/sanitize)
 BIN := $(BUILD)/bin
 SHARED ?= ../shared

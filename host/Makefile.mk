@@ -20,7 +20,11 @@ $(BUILD)/obj/%.o: %.c
 	$(Q)$(CC) $(EXTRA_CPPFLAGS) $(HOST_CPPFLAGS) $(CPPFLAGS) $(HOST_WARNINGS) $(CFLAGS) \
 		$(SANITIZE_FLAGS) -MMD -MP -c $< -o $@
 
+# These print VERSION.
+$(call host-objects,host/pipeline/api/reader.c host/view/html/document.c host/view/lines/callgrind.c \
+	host/view/timeline/trace_events.c util/common/cli_help.c): Makefile
 $(BUILD)/obj/host/view/flame/svg.o: host/view/flame/flame.js
+$(BUILD)/obj/host/view/html/document.o: host/view/html/page.css $(wildcard host/view/html/script/*.js)
 
 $(LIB): $(call host-objects,$(lib-srcs))
 	@mkdir -p $(@D)

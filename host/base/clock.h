@@ -14,6 +14,12 @@ static inline int64_t now_ms(void)
 	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+/* Asked during a wait: whether the work is due to end, because the user or the clock says so. */
+struct stop_check {
+	bool (*has_come)(void *ctx);
+	void *ctx;
+};
+
 /* How much longer output may be held back while a live input has nothing to read. */
 struct deadline {
 	int64_t milliseconds;

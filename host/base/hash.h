@@ -1,14 +1,29 @@
 /* uthash, set up so that running out of memory is an error and not an exit. */
 #pragma once
 
+#include "base/util.h"
+
+/* uthash's own function takes a byte at a time, and most keys here are a few words. */
+static inline unsigned int hash_of_key(const void *key, size_t size)
+{
+	const uint8_t *bytes = key;
+	uint64_t hash = size;
+
+	for (; size >= sizeof(hash); size -= sizeof(hash), bytes += sizeof(hash)) {
+		hash = (hash ^ read_le64(bytes)) * 0x9e3779b97f4a7c15;
+		hash ^= hash >> 32;
+	}
+	return (hash ^ read_uint(bytes, size, false)) * 0xff51afd7ed558ccd >> 32;
+}
+
 #define HASH_NONFATAL_OOM 1
 #ifdef __clang_analyzer__
 /* The analyser takes the bytes of a struct for garbage when they are hashed one by one. */
 #define HASH_FUNCTION(key, size, hash) ((hash) = (size))
+#else
+#define HASH_FUNCTION(key, size, hash) ((hash) = hash_of_key(key, size))
 #endif
 #include <uthash.h>
-
-#include "base/util.h"
 
 /* Whether HASH_ADD found the memory to add `item`. */
 #define HASH_ADDED(item) ((item)->hh.tbl != NULL)

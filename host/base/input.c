@@ -9,6 +9,9 @@
 
 #include "base/util.h"
 
+/* On AMD's Zen 3, read() takes three times as long into a buffer that is 16 bytes into a page. */
+#define BUFFER_ALIGNMENT 4096
+
 /* Takes over the result of open() or dup(), which may be -1. */
 static int open_owned_fd(struct input *input, const char *name, int fd, struct diag *diag)
 {
@@ -23,7 +26,7 @@ static int open_owned_fd(struct input *input, const char *name, int fd, struct d
 	} else {
 		input->live = !S_ISREG(status.st_mode);
 		input->size = input->live ? 0 : (uint64_t)status.st_size;
-		input->pending = input->buffer = malloc(INPUT_BUFFER_SIZE);
+		input->pending = input->buffer = aligned_alloc(BUFFER_ALIGNMENT, INPUT_BUFFER_SIZE);
 		err = input->buffer ? 0 : diag_no_memory(diag);
 	}
 	if (err)

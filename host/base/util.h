@@ -136,3 +136,9 @@ static inline size_t hex_run_length(const char *text)
 		length++;
 	return length;
 }
+
+/* Undoes zigzag encoding, which has the sign in bit 0. */
+static inline int64_t unfold_sign(uint64_t value)
+{
+	return (int64_t)(value >> 1 ^ -(value & 1));
+}

@@ -21,8 +21,12 @@ const char *capture_kind_name(enum capture_kind kind)
 /* A buffer as a debugger saves it, or as a trace port sends it. */
 static int raw_read(struct input *input, struct dispatcher *dispatcher)
 {
+	/* An ITM's last packet may well end in 0x01 and zeros. */
+	bool is_swo = dispatcher->recognised || dispatcher->options->protocol == &itm_protocol;
 	const struct capture_buffer buffer = {
-		.trace = { .name = "raw", .may_have_stop_mark = true },
+		.trace = { .name = "raw",
+			   .framing = dispatcher->recognised ? FRAMING_NONE : FRAMING_AUTO,
+			   .may_have_stop_mark = !is_swo },
 		.size = input->live ? BUFFER_SIZE_UNKNOWN : input->size,
 	};
 	uint64_t all = UINT64_MAX;
@@ -91,6 +95,8 @@ int capture_read(const char *path, const struct capture_options *options,
 	struct stat status;
 	int err;
 
+	if (options->input)
+		return capture_read_input(options->input, options, sink, info);
 	*info = (struct capture_info){ .name = path };
 	if (options->kind == CAPTURE_UNKNOWN && strcmp(path, "-") && !stat(path, &status) &&
 	    (S_ISDIR(status.st_mode) || names_snapshot_ini(path)))

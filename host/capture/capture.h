@@ -5,7 +5,7 @@
 #pragma once
 
 #include "capture/buffer.h"
-#include "capture/log/console.h"
+#include "capture/log/call_run.h"
 #include "decode/coresight/source.h"
 
 /* The CPU models that --core knows: each one's protocol and ID registers. */
@@ -62,6 +62,7 @@ struct capture_options {
 	const struct address_map *images; /* may be NULL */
 	unsigned int threads;             /* for decoding; 0 is one for each processor */
 
+	struct input *input; /* if not NULL it is read, and the path only names it */
 	/* As in struct input, for every file that is read as a stream. */
 	void (*before_read)(void *ctx, const struct input *input);
 	void *ctx;
@@ -70,6 +71,7 @@ struct capture_options {
 struct capture_sink {
 	/* Gets every item of a log. May be NULL. */
 	console_item_fn *console;
+	call_run_fn *call_runs; /* if not NULL, gets the records that form runs instead */
 	void *console_ctx;
 	/* With no begin(), CoreSight trace is not looked for. */
 	struct buffer_sink buffers;

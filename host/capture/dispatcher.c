@@ -33,12 +33,14 @@ static struct trace_source described_source(struct dispatcher *dispatcher)
 {
 	const struct capture_options *options = dispatcher->options;
 	const struct cpu_model *model = options->cpu_model;
+	const struct trace_protocol *protocol =
+		options->protocol ? options->protocol : dispatcher->recognised;
 	struct trace_source source;
 
 	if (model && (!options->protocol || options->protocol == model->protocol))
 		cpu_model_describe(model, &source);
 	else
-		trace_source_init(&source, options->protocol, model ? model->profile : PROFILE_A);
+		trace_source_init(&source, protocol, model ? model->profile : PROFILE_A);
 	dispatcher->core.type = model ? model->name : NULL;
 	source.user = &dispatcher->core;
 	source.may_be_itm = model && model->profile == PROFILE_M && !options->protocol;
@@ -108,7 +110,8 @@ static int collect_sources(struct dispatcher *dispatcher, const struct trace_buf
 	for (size_t i = 0; i < trace->source_count; i++)
 		if (!array_push(&dispatcher->sources, trace->sources[i]))
 			return diag_no_memory(dispatcher->diag);
-	if (!trace->source_count && options_describe_source(dispatcher->options) &&
+	if (!trace->source_count &&
+	    (options_describe_source(dispatcher->options) || dispatcher->recognised) &&
 	    !array_push(&dispatcher->sources, described_source(dispatcher)))
 		return diag_no_memory(dispatcher->diag);
 	dispatcher->buffer.trace.sources = dispatcher->sources.items;

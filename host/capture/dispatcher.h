@@ -54,7 +54,9 @@ struct dispatcher {
 	struct capture_info *info;
 	struct diag *diag;
 	struct buffer_sink sink; /* what readers write to */
-	bool is_open;            /* between begin() and end() */
+	const struct trace_protocol
+		*recognised; /* of a raw buffer that the user did not describe */
+	bool is_open;        /* between begin() and end() */
 
 	const struct capture_sink *caller;
 	struct buffer_sink next;

@@ -7,7 +7,6 @@
 
 #include "base/util.h"
 
-#define RINGS_MAX       256
 #define TASK_NAMES_MAX  1024
 #define DESCRIPTOR_SIZE ((size_t)4 * FWTRACE_WIRE_RING_WORDS)
 #define IDENTITY_SIZE   ((size_t)4 * FWTRACE_WIRE_IDENTITY_WORDS + FWTRACE_WIRE_BUILD_ID_MAX)
@@ -16,19 +15,10 @@
 
 #define WORD(name) words[FWTRACE_WIRE_RING_##name]
 
-/* One core's state, all of which is inside the file. */
-struct dumped_ring {
-	const uint8_t *state;
-	bool big_endian;
-	uint32_t words[FWTRACE_WIRE_RING_WORDS];
-};
-
 struct dump {
 	const uint8_t *bytes;
 	size_t size;
-	struct dumped_ring rings[RINGS_MAX];
-	size_t count;
-	bool has_cut_ring; /* a ring's description was found, but not all that it describes */
+	struct dumped_rings found;
 
 	console_item_fn *emit;
 	void *ctx;
@@ -78,15 +68,16 @@ static void write_value(uint8_t *at, size_t size, uint64_t value, bool big_endia
 		at[big_endian ? size - 1 - i : i] = (uint8_t)value;
 }
 
-static void find_rings(struct dump *dump, bool big_endian)
+static void find_rings(const uint8_t *bytes, size_t size, bool big_endian,
+		       struct dumped_rings *found)
 {
-	const uint8_t *end = dump->bytes + dump->size;
+	const uint8_t *end = bytes + size;
 	uint8_t magic[8];
 
 	write_value(magic, 4, FWTRACE_WIRE_RING_FIRST_WORD, big_endian);
 	write_value(magic + 4, 4, FWTRACE_WIRE_RING_SECOND_WORD, big_endian);
-	for (const uint8_t *at = dump->bytes;
-	     dump->count < RINGS_MAX && (at = memmem(at, end - at, magic, sizeof(magic))) &&
+	for (const uint8_t *at = bytes;
+	     found->count < DUMPED_RINGS_MAX && (at = memmem(at, end - at, magic, sizeof(magic))) &&
 	     (size_t)(end - at) >= DESCRIPTOR_SIZE;
 	     at++) {
 		struct dumped_ring ring = { .big_endian = big_endian };
@@ -98,13 +89,19 @@ static void find_rings(struct dump *dump, bool big_endian)
 
 		if (!extent)
 			continue;
-		if (before > (size_t)(at - dump->bytes) || extent - before > (size_t)(end - at)) {
-			dump->has_cut_ring = true;
+		if (before > (size_t)(at - bytes) || extent - before > (size_t)(end - at)) {
+			found->has_cut_ring = true;
 			continue;
 		}
 		ring.state = at - before;
-		dump->rings[dump->count++] = ring;
+		found->rings[found->count++] = ring;
 	}
+}
+
+void memory_dump_find_rings(const uint8_t *bytes, size_t size, struct dumped_rings *found)
+{
+	find_rings(bytes, size, false, found);
+	find_rings(bytes, size, true, found);
 }
 
 static int open_dump(struct dump *dump, const struct input *input)
@@ -115,8 +112,7 @@ static int open_dump(struct dump *dump, const struct input *input)
 		return diag_fail(input->diag, ERR_IO, "%s: %s", input->name, strerror(errno));
 	dump->bytes = bytes;
 	dump->size = input->size;
-	find_rings(dump, false);
-	find_rings(dump, true);
+	memory_dump_find_rings(bytes, dump->size, &dump->found);
 	return 0;
 }
 
@@ -137,7 +133,7 @@ int memory_dump_has_ring(const struct input *input)
 	if (err)
 		return err;
 	close_dump(&dump);
-	return dump.count || dump.has_cut_ring;
+	return dump.found.count || dump.found.has_cut_ring;
 }
 
 static int emit_notice(struct dump *dump, const char *words)
@@ -191,17 +187,14 @@ static int emit_task_name(struct dump *dump, const struct dumped_ring *ring, con
 		[FWTRACE_WIRE_NAME_CORE] = ring->WORD(CORE),
 	};
 	char digits[CONSOLE_PAYLOAD_MAX] = "";
-	size_t count = 0;
 
 	if (!read_at(ring, task + pointer, 4))
 		return 0;
 	write_value(bytes + FWTRACE_WIRE_NAME_NUMBER, 4, read_at(ring, task + pointer, 4), false);
 	memcpy(bytes + FWTRACE_WIRE_NAME_TEXT, name, length);
-	for (size_t bit = 0; bit < 8 * (FWTRACE_WIRE_NAME_TEXT + length);
-	     bit += FWTRACE_WIRE_DIGIT_BITS)
-		digits[count++] =
-			(char)(FWTRACE_WIRE_FIRST_DIGIT +
-			       (read_uint(bytes + bit / 8, 2, true) >> (10 - bit % 8) & 0x3f));
+
+	size_t count = wire_line_pack(bytes, FWTRACE_WIRE_NAME_TEXT + length, digits);
+
 	return emit_wire_line(dump,
 			      (struct wire_line){ FWTRACE_WIRE_STREAM_NAME, 0, digits, count });
 }
@@ -358,17 +351,17 @@ int memory_dump_read(const struct input *input, console_item_fn *emit, void *ctx
 
 	if (err)
 		return err;
-	if (dump.has_cut_ring && !dump.count)
+	if (dump.found.has_cut_ring && !dump.found.count)
 		err = diag_fail(
 			input->diag, ERR_FORMAT,
 			"%s: holds only part of the tracer's ring; dump all of fwtrace_cores, or of the memory that fwtrace_set_memory() was given",
 			input->name);
-	else if (dump.has_cut_ring)
+	else if (dump.found.has_cut_ring)
 		diag_note(input->diag, "%s: holds only part of one ring, which is left out",
 			  input->name);
-	qsort(dump.rings, dump.count, sizeof(*dump.rings), compare_rings);
-	for (size_t i = 0; !err && i < dump.count; i++)
-		err = emit_ring(&dump, &dump.rings[i]);
+	qsort(dump.found.rings, dump.found.count, sizeof(*dump.found.rings), compare_rings);
+	for (size_t i = 0; !err && i < dump.found.count; i++)
+		err = emit_ring(&dump, &dump.found.rings[i]);
 	close_dump(&dump);
 	return err;
 }

@@ -7,6 +7,8 @@
 #include "capture/memory_dump.h"
 
 #define SAMPLE_SIZE 4096
+/* Enough for a protocol to show itself. */
+#define PROTOCOL_SAMPLE_SIZE 256
 /* A live input is judged by what it has sent once it has been quiet for this long. */
 #define QUIET_MILLISECONDS 500
 /* ETE's Ignore packet pads TRBE buffers. It is also the letter p, but is no sign of text. */
@@ -50,12 +52,12 @@ static int find_signature(struct input *input, const struct signature **found)
 	return 0;
 }
 
-static ssize_t peek_sample(struct input *input, bool may_wait, const uint8_t **bytes)
+static ssize_t peek_sample(struct input *input, ssize_t worth_waiting_for, const uint8_t **bytes)
 {
 	struct pollfd readable = { .fd = input->fd, .events = POLLIN };
 	ssize_t size = input_peek(input, input->live ? 1 : SAMPLE_SIZE, bytes);
 
-	while (may_wait && size > 0 && size < SAMPLE_SIZE && !input->at_end &&
+	while (size > 0 && size < worth_waiting_for && !input->at_end &&
 	       poll(&readable, 1, QUIET_MILLISECONDS))
 		size = input_peek(input, size + 1, bytes);
 	return MIN(size, SAMPLE_SIZE);
@@ -121,7 +123,7 @@ static bool may_be_memory(const uint8_t *bytes, size_t size)
 static int find_ring(struct input *input, const struct signature *signature)
 {
 	const uint8_t *bytes;
-	ssize_t size = input->live ? 0 : peek_sample(input, false, &bytes);
+	ssize_t size = input->live ? 0 : peek_sample(input, 0, &bytes);
 
 	if (size <= 0)
 		return (int)size;
@@ -135,6 +137,19 @@ static int find_ring(struct input *input, const struct signature *signature)
 			       input->diag, ERR_FORMAT,
 			       "%s: is an ELF core file with no ring in it; was the firmware built with CONFIG_TRACE_RING=y, and had it called fwtrace_start()?",
 			       input->name);
+}
+
+static const struct trace_protocol *protocol_shown_by(const uint8_t *bytes, size_t size)
+{
+	for (const struct trace_protocol *const *row = trace_protocols; *row; row++)
+		if ((*row)->recognises && (*row)->recognises(bytes, size))
+			return *row;
+	return NULL;
+}
+
+static bool looks_like_log(const uint8_t *bytes, size_t size)
+{
+	return looks_like_text(bytes, size) && !looks_like_itm_text(bytes, size);
 }
 
 int recognise_input(struct input *input, struct dispatcher *dispatcher)
@@ -159,8 +174,10 @@ int recognise_input(struct input *input, struct dispatcher *dispatcher)
 	if (signature && signature->error)
 		return diag_fail(input->diag, ERR_FORMAT, "%s: %s", input->name, signature->error);
 
-	ssize_t size = peek_sample(input, is_described, &bytes);
+	ssize_t size = peek_sample(input, is_described ? SAMPLE_SIZE : 0, &bytes);
 
+	if (size > 0 && !looks_like_log(bytes, size))
+		size = peek_sample(input, PROTOCOL_SAMPLE_SIZE, &bytes);
 	if (size < 0)
 		return (int)size;
 	info->kind = signature ? CAPTURE_PERF : dispatcher->options->kind;
@@ -168,9 +185,12 @@ int recognise_input(struct input *input, struct dispatcher *dispatcher)
 		info->kind = CAPTURE_LOG;
 		dispatcher_hint(dispatcher, "it is empty");
 	} else if (info->kind == CAPTURE_UNKNOWN) {
-		bool is_text = looks_like_text(bytes, size) && !looks_like_itm_text(bytes, size);
+		const struct trace_protocol *shown = protocol_shown_by(bytes, size);
+		bool is_text = !shown && looks_like_log(bytes, size);
 
-		/* Without --core or --protocol, only a log can be read, so try it as one. */
+		dispatcher->recognised = is_described ? NULL : shown;
+		is_described |= shown != NULL;
+		/* With no description, only a log can be read, so try it as one. */
 		info->kind = is_text || !is_described ? CAPTURE_LOG : CAPTURE_RAW;
 		if (!is_text && !is_described)
 			dispatcher_hint(dispatcher, "it is not text; if it is a raw trace buffer, "

@@ -35,6 +35,61 @@ const struct mapping *address_map_find(const struct address_map *map, uint64_t a
 	return NULL;
 }
 
+/* How far a span reaches on each side of an address. */
+struct reach {
+	uint64_t below, above;
+};
+
+static void stop_at(struct reach *reach, uint64_t address, uint64_t boundary)
+{
+	if (boundary <= address)
+		reach->below = MIN(reach->below, address - boundary);
+	else
+		reach->above = MIN(reach->above, boundary - address);
+}
+
+static void stop_at_wraps(struct reach *reach, uint64_t address)
+{
+	stop_at(reach, address, 0);
+	stop_at(reach, address, (uint64_t)UINT32_MAX + 1);
+	reach->above = MIN(reach->above, UINT64_MAX - address);
+}
+
+/* Stops at the nearest ends of segments and of functions, and where addresses wrap. */
+static void stop_in_image(struct reach *reach, const struct image *image, uint64_t address)
+{
+	const struct image_segment *segments = image->segments;
+	const struct symbol *functions = image->functions;
+	size_t next = PARTITION_POINT(i, image->segment_count, segments[i].address <= address);
+
+	for (size_t i = next - !!next; i <= next && i < image->segment_count; i++) {
+		stop_at(reach, address, segments[i].address);
+		stop_at(reach, address, segments[i].address + segments[i].size);
+	}
+	next = PARTITION_POINT(i, image->function_count, functions[i].start <= address);
+	for (size_t i = next - !!next; i <= next && i < image->function_count; i++) {
+		stop_at(reach, address, functions[i].start);
+		stop_at(reach, address, functions[i].end);
+	}
+	stop_at_wraps(reach, address);
+}
+
+struct address_span address_map_span(const struct address_map *map, uint64_t address)
+{
+	struct reach reach = { UINT64_MAX, UINT64_MAX };
+
+	stop_at_wraps(&reach, address);
+	for (size_t i = 0; i < map->mappings.count; i++) {
+		const struct mapping *mapping = &map->mappings.items[i];
+		uint64_t linked = mapping_link_address(mapping, address);
+
+		stop_in_image(&reach, mapping->image, linked);
+		if (image_has_code_at(mapping->image, linked))
+			break;
+	}
+	return (struct address_span){ address - reach.below, address + reach.above };
+}
+
 const uint8_t *address_map_code(const struct address_map *map, uint64_t address, size_t *available)
 {
 	uint64_t linked;

@@ -24,6 +24,14 @@ uint64_t mapping_link_address(const struct mapping *mapping, uint64_t address);
 /* The mapping whose image has code at a run-time address, and the link-time address; or NULL. */
 const struct mapping *address_map_find(const struct address_map *map, uint64_t address,
 				       uint64_t *link_address);
+
+struct address_span {
+	uint64_t start, end; /* `end` is exclusive */
+};
+
+/* Run-time addresses around one, which all have the same mapping and function, or lack of them. */
+struct address_span address_map_span(const struct address_map *map, uint64_t address);
+
 /* Like image_code(), for a run-time address. */
 const uint8_t *address_map_code(const struct address_map *map, uint64_t address, size_t *available);
 

@@ -215,7 +215,8 @@ static int read_symbols(struct image *image)
 	return symbols_find_functions(image);
 }
 
-bool image_find_data(const struct image *image, const char *name, uint64_t *address)
+bool image_find_sized_data(const struct image *image, const char *name, uint64_t *address,
+			   uint64_t *size)
 {
 	Elf *elf = image->internal->file.elf ? debug_elf(image) : NULL;
 	GElf_Shdr header;
@@ -228,10 +229,16 @@ bool image_find_data(const struct image *image, const char *name, uint64_t *addr
 
 		if (found && symbol.st_shndx != SHN_UNDEF && !strcmp(found, name)) {
 			*address = symbol.st_value;
+			*size = symbol.st_size;
 			return true;
 		}
 	}
 	return false;
+}
+
+bool image_find_data(const struct image *image, const char *name, uint64_t *address)
+{
+	return image_find_sized_data(image, name, address, &(uint64_t){ 0 });
 }
 
 size_t image_find_variables(const struct image *image, uint64_t address, uint64_t mask,

@@ -43,6 +43,7 @@ void image_close(struct image *image)
 	free(internal->labels.items);
 	cxx_names_free(image);
 	shared_code_free(image);
+	cfi_free(image);
 	free(internal->statements.items);
 	free(internal->copies.items);
 	source_paths_free(image);

@@ -96,6 +96,8 @@ const struct symbol *image_function_at(const struct image *image, uint64_t addre
 bool image_find_symbol(const struct image *image, const char *name, uint64_t *address);
 /* The same for any symbol of an ELF, such as a variable. It searches the whole table. */
 bool image_find_data(const struct image *image, const char *name, uint64_t *address);
+bool image_find_sized_data(const struct image *image, const char *name, uint64_t *address,
+			   uint64_t *size);
 
 struct variable {
 	const char *name;

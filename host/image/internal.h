@@ -76,7 +76,7 @@ struct image_internal {
 	ARRAY(struct mapping_symbol) mapping_symbols;
 	struct source_path *paths;
 
-	bool definitions_read, lines_read, scopes_read, labels_made;
+	bool definitions_read, lines_read, scopes_read, has_inlined_code, labels_made;
 	ARRAY(struct definition) definitions; /* by start */
 	struct cxx_name *cxx_names;
 	ARRAY(struct label) labels; /* by key */
@@ -86,6 +86,8 @@ struct image_internal {
 	ARRAY(struct statement) statements;
 	ARRAY(struct scope *) scopes;
 	ARRAY(struct scope_range) innermost; /* in address order, without overlaps */
+
+	struct cfi *cfi;
 
 	bool copies_listed;
 	ARRAY(struct scope *) copies; /* the inlined scopes, by real function and declaration */
@@ -150,6 +152,7 @@ const char *cxx_signature(struct image *image, Dwarf_Die *die);
 void cxx_names_free(struct image *image);
 
 void shared_code_free(struct image *image);
+void cfi_free(struct image *image);
 
 /* Leaves the spans of the code that is in the image, in address order and without overlaps. */
 void sequences_resolve(struct image *image);

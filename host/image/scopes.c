@@ -282,6 +282,9 @@ static void read_scopes(struct image *image)
 			walk_children(&walk, die, add_scope(&walk, die, NULL), 0);
 	}
 	free(linked.items);
+	for (size_t i = 0; i < image->internal->scopes.count; i++)
+		image->internal->has_inlined_code |=
+			image->internal->scopes.items[i]->parent != NULL;
 	flatten(&walk);
 	find_bodies(image);
 	free(walk.ranges.items);
@@ -307,6 +310,13 @@ const struct scope *image_real_scope_at(struct image *image, uint64_t address)
 	while (scope && scope->parent)
 		scope = scope->parent;
 	return scope;
+}
+
+bool image_has_inlined_code(struct image *image)
+{
+	if (!image->internal->scopes_read)
+		read_scopes(image);
+	return image->internal->has_inlined_code;
 }
 
 bool image_built_by_clang(const struct image *image, const struct scope *scope)

@@ -29,6 +29,8 @@ const struct scope *image_scope_at(struct image *image, uint64_t address);
 /* The outermost. */
 const struct scope *image_real_scope_at(struct image *image, uint64_t address);
 
+bool image_has_inlined_code(struct image *image);
+
 /* How much of a symbol's name is left without a compiler's suffix, such as .constprop.0. */
 size_t symbol_stem_size(const char *name);
 

@@ -1,5 +1,7 @@
 #include "model/events.h"
 
+#include <inttypes.h>
+
 const char *cost_unit_name(enum cost_unit unit)
 {
 	static const char *const names[] = {
@@ -21,6 +23,13 @@ void events_begin_capture(struct events *events, const char *name)
 	events->threshold = (struct threshold){ 0 };
 	memset(&events->warned, 0, sizeof(events->warned));
 	events->losses = (struct losses){ 0 };
+}
+
+void events_note_once(struct events *events, bool *was_given, const char *text)
+{
+	if (!*was_given)
+		diag_note(events->diag, "%s: %s", events->capture, text);
+	*was_given = true;
 }
 
 void events_begin_stage(struct events *events, const struct program *stage)
@@ -69,4 +78,29 @@ int fail_with_only_samples(const struct events *events, const char *needed_by)
 		events->diag, ERR_EMPTY,
 		"%s: %s cannot be made from PC samples, which miss what ran between them; 'fwtrace report' shows them",
 		events->capture, needed_by);
+}
+
+void events_note_threshold(const struct events *events)
+{
+	const struct threshold *threshold = &events->threshold;
+	const char *effect = "their time is in their callers' self time";
+
+	if (!threshold->ns)
+		return;
+	if (threshold->summed_calls && !events->sink->short_calls)
+		effect =
+			"their time is in their callers' self time here, but `report` and `diff` with no filter count them";
+	else if (threshold->summed_calls)
+		effect = "they are counted here, from the firmware's totals";
+	diag_note(events->diag,
+		  "%s: the firmware kept only calls of at least %" PRIu32 " ns, which hid %" PRIu64
+		  " call%s; %s",
+		  events->capture, threshold->ns, threshold->hidden_calls,
+		  plural(threshold->hidden_calls), effect);
+	if (threshold->summed_calls && threshold->summed_calls < threshold->hidden_calls)
+		diag_note(
+			events->diag,
+			"%s: the firmware's totals cover only %" PRIu64
+			" of those calls, so self times may be wrong; fwtrace_flush() sends the rest",
+			events->capture, threshold->summed_calls);
 }

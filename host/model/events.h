@@ -148,6 +148,14 @@ struct execution {
 	uint64_t extra_cost;
 };
 
+/* The firmware's sums for some calls of one function that a threshold hid, in nanoseconds. */
+struct short_calls {
+	const struct function *function;
+	uint64_t count;
+	/* To add to its costs. `self` also takes away the short calls that its long calls made. */
+	double total, self;
+};
+
 /*
  * Any callback may be NULL. A negative result stops the run. What the callbacks are shown is
  * valid only during the call, except for what the catalog holds, tracks and cores.
@@ -166,6 +174,8 @@ struct event_sink {
 	int (*broken)(void *ctx, const struct core *core);
 	int (*executed)(void *ctx, const struct execution *execution);
 	int (*point)(void *ctx, const struct point *point);
+	/* They have no time and no caller, so no filter passes them on. */
+	int (*short_calls)(void *ctx, const struct short_calls *calls);
 	/*
 	 * The view only adds frames up. Then one frame may stand for many calls, out of
 	 * order and with times that mean nothing, which is much faster.
@@ -173,6 +183,8 @@ struct event_sink {
 	bool totals_only;
 	/* Wants a text record although its caller is in doubt, as it makes no arc of it. */
 	bool takes_doubted_records;
+	/* A crash is a result even among samples that the view has no use for. */
+	bool shows_crashes;
 };
 
 #define SINK_CALL(sink, callback, ...) \
@@ -182,6 +194,7 @@ struct event_sink {
 struct threshold {
 	uint32_t ns;
 	uint64_t hidden_calls;
+	uint64_t summed_calls; /* those of them that came as struct short_calls */
 };
 
 /* Where decoders send their events. One may serve several captures in turn. */
@@ -196,6 +209,9 @@ struct events {
 	uint64_t earlier_gaps; /* in those before the current one */
 	bool stacks_were_cut;  /* by a gap or a pause, after which the callers were not known */
 
+	uint64_t cut_stacks;    /* samples whose callers could not all be found */
+	bool calls_were_hidden; /* by a threshold, in any capture */
+
 	uint64_t stage_runs; /* changes whenever a stage starts, and with each capture */
 
 	/* The current capture. */
@@ -205,11 +221,14 @@ struct events {
 	struct losses losses;
 	struct threshold threshold;
 	struct {
-		bool too_few_stacks, no_rate;
+		bool too_few_stacks, no_rate, unmeasured_hooks;
 	} warned; /* notes that are given once */
 };
 
 void events_begin_capture(struct events *events, const char *name);
+
+/* Gives a note about the capture, unless `*was_given`, a member of `warned`, says that it was. */
+void events_note_once(struct events *events, bool *was_given, const char *text);
 
 void events_begin_stage(struct events *events, const struct program *stage);
 
@@ -237,6 +256,9 @@ static inline int events_point(const struct events *events, const struct point *
 
 /* Enters a gap in the ledger, and passes it on. It closes no stack frame. `core` may be NULL. */
 int events_gap(struct events *events, const struct core *core, struct gap gap);
+
+/* Says what a threshold hid in this capture, if one was on. */
+void events_note_threshold(const struct events *events);
 
 #define HOW_TO_RECORD_TIME "CONFIG_TRACE_RING=y or CONFIG_TRACE_ETM=y records it"
 

@@ -5,19 +5,19 @@
 
 static const struct {
 	const char *text;
-	bool in_trace;
+	bool in_trace, in_samples;
 } causes[GAP_CAUSE_COUNT] = {
-	[GAP_UNSYNCED] = { "no sync point yet", true },
-	[GAP_WRAPPED] = { "buffer wrapped", true },
-	[GAP_DAMAGED] = { "capture damaged", true },
-	[GAP_OVERFLOW] = { "trace unit overflow", true },
-	[GAP_BAD_PACKET] = { "bad packet", true },
-	[GAP_CUT_OFF] = { "packet cut off", true },
-	[GAP_NO_IMAGE] = { "address outside every image", true },
-	[GAP_MISMATCH] = { "image contradicts the trace", true },
-	[GAP_UNSUPPORTED] = { "code that cannot be followed", true },
-	[GAP_RETURN_UNKNOWN] = { "return to a call that was not seen", true },
-	[GAP_WHILE_HALTED] = { "trace while the core was halted", true },
+	[GAP_UNSYNCED] = { "no sync point yet", .in_trace = true },
+	[GAP_WRAPPED] = { "buffer wrapped", .in_trace = true },
+	[GAP_DAMAGED] = { "capture damaged", .in_trace = true },
+	[GAP_OVERFLOW] = { "trace unit overflow", .in_trace = true },
+	[GAP_BAD_PACKET] = { "bad packet", .in_trace = true },
+	[GAP_CUT_OFF] = { "packet cut off", .in_trace = true },
+	[GAP_NO_IMAGE] = { "address outside every image", .in_trace = true },
+	[GAP_MISMATCH] = { "image contradicts the trace", .in_trace = true },
+	[GAP_UNSUPPORTED] = { "code that cannot be followed", .in_trace = true },
+	[GAP_RETURN_UNKNOWN] = { "return to a call that was not seen", .in_trace = true },
+	[GAP_WHILE_HALTED] = { "trace while the core was halted", .in_trace = true },
 	[GAP_STACK_TOO_DEEP].text = "a call stack too deep to follow; its calls are only counted",
 	[GAP_STACK_RESTARTED].text = "a call stack too deep to follow, started afresh",
 	[GAP_RECORD_CUT_OFF].text = "cut-off record, not counted",
@@ -44,11 +44,21 @@ static const struct {
 	[GAP_RING_WRAPPED].text = "the ring wrapped, and older events were overwritten",
 	[GAP_COUNT_TABLE_FULL].text =
 		"the firmware's table was full (raise CONFIG_TRACE_COUNT_ARCS)",
+	[GAP_SAMPLES_DROPPED] = { "the firmware could not send its samples fast enough, so busy times may lack their share (lower CONFIG_TRACE_SAMPLE_HZ)",
+				  .in_samples = true },
+	[GAP_SAMPLE_LINES_MISSING] = { "lines of samples are damaged or missing",
+				       .in_samples = true },
+	[GAP_SAMPLES_START_LATE] = { "the log starts after the sampler did", .in_samples = true },
 };
 
 const char *gap_cause_text(enum gap_cause cause)
 {
 	return causes[cause].text;
+}
+
+const char *gap_cause_noun(enum gap_cause cause)
+{
+	return causes[cause].in_samples ? "sample" : "call";
 }
 
 bool gap_cause_is_in_trace(enum gap_cause cause)
@@ -137,8 +147,8 @@ void losses_note(const struct losses *losses, const char *capture, struct diag *
 			snprintf(others, sizeof(others), ", and %" PRIu64 " more time%s",
 				 loss->gaps - 1, plural(loss->gaps - 1));
 		if (loss->calls_lost)
-			snprintf(lost, sizeof(lost), "; %" PRIu64 " call%s lost", loss->calls_lost,
-				 plural(loss->calls_lost));
+			snprintf(lost, sizeof(lost), "; %" PRIu64 " %s%s lost", loss->calls_lost,
+				 gap_cause_noun(cause), plural(loss->calls_lost));
 		diag_summary(diag, "%s: %s%s%s%s", capture, place, gap_cause_text(cause), others,
 			     lost);
 	}

@@ -44,11 +44,18 @@ enum gap_cause {
 	GAP_RING_FULL,
 	GAP_RING_WRAPPED,
 	GAP_COUNT_TABLE_FULL,
+
+	/* In samples. `calls_lost` counts samples. */
+	GAP_SAMPLES_DROPPED,
+	GAP_SAMPLE_LINES_MISSING,
+	GAP_SAMPLES_START_LATE,
 	GAP_CAUSE_COUNT,
 };
 
 /* A few words for the user, such as "trace unit overflow". */
 const char *gap_cause_text(enum gap_cause cause);
+/* What its `calls_lost` counts: "call" or "sample". */
+const char *gap_cause_noun(enum gap_cause cause);
 /* Whether it is a cause in instruction trace, which is reported for each trace source. */
 bool gap_cause_is_in_trace(enum gap_cause cause);
 /* Whether calls may follow it whose callers were entered in the part that is missing. */

@@ -1,6 +1,7 @@
 /* Decides what a capture's ITM is used for, and sends its flow there. */
 #pragma once
 
+#include "decode/coresight/itm/announcement.h"
 #include "decode/samples/itm_reader.h"
 #include "pipeline/pipeline.h"
 
@@ -15,6 +16,15 @@ struct itm_feed {
 	struct itm_reader *reader;
 	struct console_scanner *text;
 	uint8_t text_id; /* of the first source that wrote to port 0 */
+
+	struct announcement_reader announcement;
+	/* The latest announcement, which the reader has yet to see if `is_new`. */
+	struct {
+		bool is_new;
+		uint8_t source_id;
+		uint32_t words[FWTRACE_WIRE_SWO_WORDS];
+	} announced;
+	struct address_map images; /* with the announced one first; empty before that */
 };
 
 int itm_feed_event(struct itm_feed *feed, const struct capture_buffer *buffer,

@@ -8,6 +8,7 @@
 #include "decode/records/lookahead.h"
 #include "decode/records/stages.h"
 #include "pipeline/itm_feed.h"
+#include "pipeline/sample_feed.h"
 
 /* The decoders of one capture. */
 struct run {
@@ -22,6 +23,7 @@ struct run {
 	const struct capture_buffer *buffer;
 	bool may_be_only_itm; /* the buffer has not shown yet whether it has instruction trace */
 	struct itm_feed itm;
+	struct sample_feed samples;
 
 	const struct capture_sink *observer; /* for pipeline_watch() */
 	bool has_failed;
@@ -32,7 +34,8 @@ void pipeline_init(struct pipeline *pipeline, const struct pipeline_options *opt
 {
 	*pipeline = (struct pipeline){
 		.options = *options,
-		.view_only_adds_up = sink->totals_only,
+		.view_only_adds_up = sink->totals_only || options->prefers_samples,
+		.view_shows_crashes = sink->shows_crashes,
 		.catalog = { .diag = diag, .images = options->capture.images },
 		.events = { .sink = sink, .catalog = &pipeline->catalog, .diag = diag },
 		.stacks = { .events = &pipeline->events },
@@ -79,7 +82,7 @@ static bool is_damaged_record_line(const struct run *run, const struct console_i
 	enum source_kind source = run->pipeline->source;
 
 	return packed_owns(&item->wire_line) ?
-		       source != SOURCE_TRACE :
+		       source != SOURCE_TRACE && source != SOURCE_SAMPLES :
 		       source == SOURCE_RECORDS && !is_dump_stream(item->wire_line.stream);
 }
 
@@ -97,6 +100,13 @@ static inline int decode_item(void *ctx, const struct console_item *item)
 	if (likely(item->kind == CONSOLE_CALL)) {
 		if (unlikely(!may_use(run, SOURCE_RECORDS)))
 			return records_pass_text(&run->pipeline->events, item);
+	} else if (is_sample_line(item)) {
+		return sample_feed_item(&run->samples, item);
+	} else if (item->kind == CONSOLE_NOTICE) {
+		int err = sample_feed_item(&run->samples, item);
+
+		if (err)
+			return err;
 	} else if (item->kind == CONSOLE_WIRE_LINE) {
 		if (!packed_owns(&item->wire_line) || !may_use(run, SOURCE_RECORDS))
 			return 0;
@@ -124,6 +134,23 @@ static int on_console_item(void *ctx, const struct console_item *item)
 
 	return unlikely(run->lookahead.stages->undecided) ? look_ahead(run, item) :
 							    decode_item(run, item);
+}
+
+static int on_call_run(void *ctx, const struct call_run *calls)
+{
+	struct run *run = ctx;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < calls->count; i++) {
+		if (run->pipeline->source == SOURCE_RECORDS && !run->lookahead.stages->undecided)
+			err = records_feed_known(&run->records, calls, &i);
+		if (!err && i < calls->count) {
+			const struct console_item item = call_run_item(calls, i);
+
+			err = on_console_item(run, &item);
+		}
+	}
+	return err;
 }
 
 static int on_prefixed_item(void *ctx, const struct console_item *item)
@@ -246,14 +273,11 @@ static int conclude(struct run *run, uint64_t calls_before)
 	bool lenient = pipeline->options.may_lack_calls;
 
 	losses_note(&events->losses, events->capture, events->diag);
-	if (events->threshold.ns)
-		diag_note(events->diag,
-			  "%s: the firmware kept only calls of at least %" PRIu32
-			  " ns, which hid %" PRIu64
-			  " call%s; their time is in their callers' self time",
-			  events->capture, events->threshold.ns, events->threshold.hidden_calls,
-			  plural(events->threshold.hidden_calls));
+	events_note_threshold(events);
 	trace_reader_write_notes(run->execution);
+	if (sample_feed_decides(&run->samples))
+		return sample_feed_conclude(&run->samples);
+	sample_feed_note_unused(&run->samples);
 	if (run->itm.has_events || pipeline->source == SOURCE_SAMPLES) {
 		int err = run->itm.has_events && pipeline->source != SOURCE_TRACE ?
 				  report_itm_losses(pipeline) :
@@ -298,6 +322,7 @@ static int open_run(struct run *run, const char *name)
 
 	capture_summary_free(&pipeline->trace);
 	pipeline->source = options->source;
+	pipeline->unused_samples = 0;
 	events_begin_capture(&pipeline->events, name);
 	filter_next_capture(&pipeline->filter);
 
@@ -308,12 +333,15 @@ static int open_run(struct run *run, const char *name)
 	run->lookahead = (struct lookahead){ .stages = resolver_stages(run->records.resolver),
 					     .emit = decode_item,
 					     .ctx = run };
+	run->samples =
+		(struct sample_feed){ .pipeline = pipeline, .resolver = run->records.resolver };
 	return trace_reader_new(&pipeline->stacks, &options->execution, &run->execution);
 }
 
 static void close_run(struct run *run)
 {
 	itm_feed_free(&run->itm);
+	sample_feed_free(&run->samples);
 	trace_reader_free(run->execution);
 	lookahead_free(&run->lookahead);
 	records_close(&run->records);
@@ -326,6 +354,8 @@ static int finish_log(struct run *run)
 	const struct gap gap = { GAP_DUMP_UNREADABLE, info->unread_dump_line, 0 };
 	int err = lookahead_finish(&run->lookahead);
 
+	if (!err)
+		err = sample_feed_finish(&run->samples);
 	if (!err)
 		err = records_finish(&run->records);
 	/* The dumps of a log do not matter when its calls are taken from its records. */
@@ -342,6 +372,7 @@ static int decode(struct run *run, const char *path)
 	const struct flow_sink flow = { on_ranges, on_flow_event, run };
 	const struct decode_sink sink = { .console = options->places_text ? on_prefixed_item :
 									    on_console_item,
+					  .call_runs = options->places_text ? NULL : on_call_run,
 					  .console_ctx = run,
 					  .begin = on_buffer_begin,
 					  .data = on_buffer_data,
@@ -376,7 +407,8 @@ int pipeline_run(struct pipeline *pipeline, const char *path)
 	uint64_t calls_before = pipeline->events.calls;
 	int err = open_run(&run, strcmp(path, "-") ? path : "standard input");
 
-	if (!err && pipeline->source == SOURCE_SAMPLES && pipeline->options.refuses_samples)
+	if (!err && pipeline->source == SOURCE_SAMPLES && pipeline->options.refuses_samples &&
+	    !pipeline->view_shows_crashes)
 		err = fail_with_only_samples(&pipeline->events, pipeline->options.refuses_samples);
 	if (!err)
 		err = decode(&run, path);

@@ -33,6 +33,8 @@ struct pipeline_options {
 	bool nests_records;
 	/* What the command makes, such as "a timeline", if samples will not do for it; or NULL. */
 	const char *refuses_samples;
+	/* Where an ITM has both, take samples and not exceptions, as a view of totals does. */
+	bool prefers_samples;
 	bool needs_code; /* exceptions alone will not do, as they name no function */
 };
 
@@ -47,11 +49,13 @@ struct pipeline {
 	struct filter filter;
 	struct event_sink nesting_sink, filter_sink;
 
-	bool view_only_adds_up; /* its sink is `totals_only` */
+	bool view_only_adds_up; /* its sink is `totals_only`, or it `prefers_samples` */
+	bool view_shows_crashes;
 
 	/* What the last capture held. */
 	enum source_kind source;
 	struct capture_summary trace;
+	uint64_t unused_samples; /* in S lines beside records or trace */
 };
 
 /* The pipeline must not move afterwards. Its tracks and cores last until it is freed. */

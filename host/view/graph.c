@@ -141,7 +141,7 @@ static void write_legend(const struct drawing *drawing)
 	if (drawing->unit == UNIT_SAMPLES)
 		fprintf(drawing->file,
 			", coloured by their share of %" PRIu64
-			" samples (±%.1f points).\\lPC samples have no callers: an arrow leads to inlined code.",
+			" samples (±%.1f points).\\lAn arrow is a call, or inlined code, that a sample was in. Calls are not counted.",
 			graph->profile->all_cost, sampling_margin_max(graph->profile->all_cost));
 	else
 		fprintf(drawing->file, ", coloured by %s. An arrow with no number is one call.",

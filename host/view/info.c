@@ -70,8 +70,8 @@ static void write_losses(FILE *file, const struct losses *losses)
 			continue;
 		fprintf(file, LABEL "%" PRIu64 ": %s", "", loss->gaps, gap_cause_text(cause));
 		if (loss->calls_lost)
-			fprintf(file, "; %" PRIu64 " call%s lost", loss->calls_lost,
-				plural(loss->calls_lost));
+			fprintf(file, "; %" PRIu64 " %s%s lost", loss->calls_lost,
+				gap_cause_noun(cause), plural(loss->calls_lost));
 		if (loss->first_line)
 			fprintf(file, " (first at line %" PRIu64 ")", loss->first_line);
 		fputc('\n', file);
@@ -177,8 +177,11 @@ static void write_json_losses(struct json *json, const struct losses *losses)
 		json_number(json, "gaps", loss->gaps);
 		json_number(json, "first_line", loss->first_line);
 		if (loss->calls_lost) {
+			char nouns[16];
+
+			snprintf(nouns, sizeof(nouns), "%ss", gap_cause_noun(cause));
 			json_number(json, "lost", loss->calls_lost);
-			json_string(json, "of", "calls");
+			json_string(json, "of", nouns);
 		}
 		json_end(json);
 	}

@@ -145,7 +145,7 @@ static int column_count(const struct report *report)
 	return !report->profile->unit ? 0 : report->options->by_file ? 1 : COLUMN_COUNT;
 }
 
-/* False if no call of the function was seen from entry to return. */
+/* False if no call was seen from entry to return, or if calls that were only summed matter. */
 static bool column_value(const struct function_cost *cost, enum column column, uint64_t *value)
 {
 	uint64_t calls = cost->whole.count;
@@ -154,7 +154,8 @@ static bool column_value(const struct function_cost *cost, enum column column, u
 				    cost->whole.longest };
 
 	*value = values[column];
-	return column <= COLUMN_TOTAL || calls;
+	return column <= COLUMN_TOTAL ||
+	       (calls && (column == COLUMN_MAX || !cost->has_short_calls));
 }
 
 static const char *subject(const struct report *report)

@@ -40,7 +40,8 @@ const struct cli_option analysis_options[] = {
 	  set_cost, &execution.unit },
 	{ "timestamp-hz", 0, "HZ", "the rate of the trace's timestamps, to show time in seconds",
 	  cli_set_real, &execution.timestamp_hz },
-	{ "no-inline", 0, NULL, "for instruction trace: count inlined code as part of its host",
+	{ "no-inline", 0, NULL,
+	  "for instruction trace: count inlined code as part of the function around it",
 	  cli_set_flag, &execution.real_frames_only },
 	{ 0 },
 };
@@ -97,7 +98,7 @@ static void note_samples(const struct events *events, int capture_count)
 	diag_note(
 		&cli_diag,
 		"%s%sthe figures are from %" PRIu64
-		" PC sample%s, with no callers and no counts of calls; a share of them is within %.1f points of the true one, with 95%% confidence",
+		" PC sample%s, with no counts of calls; a share of them is within %.1f points of the true one, with 95%% confidence",
 		capture_count == 1 ? events->capture : "", capture_count == 1 ? ": " : "",
 		events->samples, plural(events->samples), sampling_margin_max(events->samples));
 }
@@ -155,10 +156,9 @@ static bool is_switched_on(const char *variable)
 	return value && !strcmp(value, "1");
 }
 
-int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
-		 struct analysis_needs needs, int count, char **captures)
+int analysis_choose(struct analysis_needs needs, struct pipeline_options *options)
 {
-	struct pipeline_options options = {
+	*options = (struct pipeline_options){
 		.capture = capture_options,
 		.source = needs.instructions ? SOURCE_TRACE : source,
 		.execution = execution,
@@ -167,17 +167,27 @@ int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
 		.places_text = needs.places_text,
 		.nests_records = needs.nests_records,
 		.refuses_samples = needs.refuses_samples,
+		.prefers_samples = needs.prefers_samples,
 		.needs_code = needs.image || needs.real_frames_only,
 	};
 	int err = filter_options_check();
 
 	if (!err)
-		err = choose_images(&options, &needs);
+		err = choose_images(options, &needs);
 	if (needs.counts_only)
-		options.execution.unit = UNIT_INSTRUCTIONS;
-	options.execution.real_frames_only |= needs.real_frames_only;
-	options.execution.no_fast_path = is_switched_on("FWTRACE_NO_FAST_PATH");
-	options.execution.notes_fast_path = is_switched_on("FWTRACE_FAST_PATH_STATS");
+		options->execution.unit = UNIT_INSTRUCTIONS;
+	options->execution.real_frames_only |= needs.real_frames_only;
+	options->execution.no_fast_path = is_switched_on("FWTRACE_NO_FAST_PATH");
+	options->execution.notes_fast_path = is_switched_on("FWTRACE_FAST_PATH_STATS");
+	return err;
+}
+
+int analysis_run(struct pipeline *pipeline, const struct event_sink *sink,
+		 struct analysis_needs needs, int count, char **captures)
+{
+	struct pipeline_options options;
+	int err = analysis_choose(needs, &options);
+
 	options.capture.before_read = before_read;
 	options.capture.ctx = &needs;
 	pipeline_init(pipeline, &options, sink, &cli_diag);
@@ -211,7 +221,7 @@ int analysis_profile(struct analysis_needs needs, int count, char **captures,
 		     analysis_show_fn *show)
 {
 	struct profile profile = { 0 };
-	const struct event_sink sink = profile_sink(&profile);
+	const struct event_sink sink = (needs.is_flat ? profile_flat_sink : profile_sink)(&profile);
 	struct pipeline pipeline;
 	int err = analysis_run(&pipeline, &sink, needs, count, captures);
 

@@ -16,21 +16,26 @@ extern const struct cli_option analysis_options[];
 #define ANALYSIS_OPTION_GROUPS output_options, image_options, analysis_options, coresight_options
 
 struct analysis_needs {
-	bool image;                       /* fall back on the default image, and fail without any */
-	bool image_if_it_matches;         /* use the default image for a stage with its build ID */
-	bool instructions;                /* needs instruction trace, not function records */
-	bool counts_only;                 /* as --cost instructions */
-	bool real_frames_only;            /* as --no-inline */
-	bool may_lack_calls;              /* accept a trace with no calls, and a stripped image */
-	bool addresses_only;              /* a stripped image will do */
-	bool shows_totals;                /* costs that include callees, which need whole stacks */
+	bool image;               /* fall back on the default image, and fail without any */
+	bool image_if_it_matches; /* use the default image for a stage with its build ID */
+	bool instructions;        /* needs instruction trace, not function records */
+	bool counts_only;         /* as --cost instructions */
+	bool real_frames_only;    /* as --no-inline */
+	bool may_lack_calls;      /* accept a trace with no calls, and a stripped image */
+	bool addresses_only;      /* a stripped image will do */
+	bool shows_totals;        /* costs that include callees, which need whole stacks */
+	bool is_flat;             /* shows a profile without its arcs: see profile_flat_sink() */
 	bool places_text, nests_records;  /* as in struct pipeline_options */
 	const char *refuses_samples;      /* likewise */
+	bool prefers_samples;             /* likewise */
 	const struct address_map *images; /* in place of those that the options name */
 	/* For a command that writes as it reads. Progress then shows only if that is to a file. */
 	void (*before_read)(void *ctx, const struct input *input);
 	void *ctx;
 };
+
+/* Turns the command line into a pipeline's options, and opens the images. */
+int analysis_choose(struct analysis_needs needs, struct pipeline_options *options);
 
 /*
  * Sends every capture through the filters to the sink. Call pipeline_free() afterwards, even

@@ -98,7 +98,7 @@ const struct cli_option coresight_options[] = {
 	{ "buffer", 0, "NAME", "only this buffer of the capture", cli_set_string,
 	  &capture_options.buffer },
 	{ "id", 0, "N", "only the source with this trace ID", set_id, &capture_options },
-	{ "core", 0, "NAME", "the core that a raw buffer is from, such as cortex-m3",
+	{ "core", 0, "NAME", "the CPU model that wrote a raw buffer, such as cortex-m3",
 	  set_core_option, &capture_options.cpu_model },
 	{ "protocol", 0, "NAME", protocol_help, set_protocol, &capture_options.protocol },
 	{ "reg", 0, "NAME=VALUE", "a trace register as it was while tracing; repeatable",

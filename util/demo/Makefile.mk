@@ -23,6 +23,22 @@ demo-etm:
 		</dev/null >/dev/null
 	@PATH="$(abspath $(BIN)):$$PATH" util/demo/etm.sh $(DEMO_ETM_DIR)
 
+# `make demo-swo`: a profile of uninstrumented code on an STM32F4, from its SWO pin.
+
+DEMO_SWO_DIR ?= $(BUILD)/demo-swo
+swo-capture = -e $(DEMO_SWO_DIR)/firmware.elf $(DEMO_SWO_DIR)/swo.bin
+
+.PHONY: demo-swo
+demo-swo:
+	@util/setup/packages.sh host firmware
+	@$(SUBMAKE) tools
+	@$(SUBMAKE) run BOARD=stm32f407 APP=stb-image OPT=-O2 STB_ROUNDS=4 O=$(DEMO_SWO_DIR) \
+		CONFIG_TRACE_SWO=y </dev/null
+	$(BIN)/fwtrace report --top 8 $(swo-capture)
+	$(BIN)/fwtrace annotate --top 3 $(swo-capture)
+	$(BIN)/fwtrace flame -o $(DEMO_SWO_DIR)/flame.svg $(swo-capture)
+	$(BIN)/fwtrace html -o $(DEMO_SWO_DIR)/report.html $(swo-capture)
+
 # `make demo-coreboot`: Debian's coreboot, traced through all four stages under QEMU.
 
 COREBOOT_DIR ?= $(BUILD)/demo-coreboot
@@ -49,6 +65,7 @@ demo-crash:
 	@$(SUBMAKE) run APP=crash O=$(CRASH_DIR) >$(CRASH_DIR)/run.txt 2>&1 || true
 	@grep -qs '^firmware: fault' $(CRASH_DIR)/serial.log || { cat $(CRASH_DIR)/run.txt; exit 1; }
 	$(BIN)/fwtrace tree -e $(CRASH_DIR)/firmware.elf --last 12 $(CRASH_DIR)/serial.log
+	$(BIN)/fwtrace html -e $(CRASH_DIR)/firmware.elf -o $(CRASH_DIR)/report.html $(CRASH_DIR)/serial.log
 
 # `make demo-autofdo`: profile a program by strobing, rebuild it with the profile, and compare.
 
@@ -81,3 +98,4 @@ demo-rtos:
 	$(BIN)/fwtrace timing $(rtos-capture)
 	$(BIN)/fwtrace report --by object $(rtos-capture)
 	$(BIN)/fwtrace timeline -o $(RTOS_DIR)/timeline.json $(rtos-capture)
+	$(BIN)/fwtrace html --title "FreeRTOS on QEMU" -o $(RTOS_DIR)/report.html $(rtos-capture)

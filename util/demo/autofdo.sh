@@ -51,6 +51,7 @@ run training OPT=-O2 STB_SCENE=landscape STB_WIDTH=256 STB_ROUNDS=3 CONFIG_TRACE
 
 echo "2. Merging the dumps into $profile"
 fwtrace autofdo -e "$dir/training/firmware.elf" -o "$profile" "$dir/training/serial.log"
+fwtrace html -e "$dir/training/firmware.elf" -o "$dir/report.html" "$dir/training/serial.log"
 
 echo "3. Decoding a fractal, which was not profiled, before and after"
 # Make does not know that the objects depend on the profile.
@@ -65,3 +66,4 @@ row after "-O2 -fauto-profile"
 row control "its flags, but no profile"
 echo
 echo "These are counts of the whole run. They are not times: the board models no cache or pipeline."
+echo "Open $dir/report.html in a browser to see the profile."

@@ -26,7 +26,6 @@ if [ ! -f "$tree/payload.elf" ]; then
 	echo '.globl _start; _start: mov $16, %al; out %al, $0xf4' | gcc -m32 -nostdlib -static \
 		-Wl,-Ttext=0x100000,-n,--build-id=none -x assembler - -o "$tree/payload.elf"
 fi
-payload_status=$((2 * 16 + 1))
 
 printf '%s\n' CONFIG_VENDOR_EMULATION=y CONFIG_BOARD_EMULATION_QEMU_X86_I440FX=y \
 	CONFIG_COREBOOT_ROMSIZE_KB_512=y CONFIG_ANY_TOOLCHAIN=y CONFIG_PAYLOAD_ELF=y \
@@ -51,13 +50,5 @@ for stage in "${stages[@]}"; do
 done
 printf -- '-e %s.debug ' "${stages[@]}" >"$out/elfs"
 
-# With -icount an instruction takes 1 ns, so a boot is the same on any host at any load.
 echo "  RUN     $tree/build-$name/coreboot.rom"
-status=0
-timeout 300 qemu-system-i386 -M pc -m 256 -display none -monitor none -nic none -no-reboot \
-	-icount shift=0,sleep=off -rtc clock=vm,base=2020-01-01 -device isa-debug-exit,iobase=0xf4 \
-	-serial stdio -bios "$tree/build-$name/coreboot.rom" </dev/null >"$out/serial.log" || status=$?
-if [ "$status" != "$payload_status" ]; then
-	echo "coreboot-boot.sh: the boot did not reach its payload: see $out/serial.log" >&2
-	exit 1
-fi
+"$(dirname "$0")/coreboot-run.sh" "$tree/build-$name/coreboot.rom" "$out/serial.log"

@@ -30,4 +30,7 @@ show fwtrace report -e firmware.elf --top 10 serial.log
 step "The call graph of firmware that was not instrumented"
 show fwtrace graph -e firmware.elf -o graph.png serial.log
 
-printf '\nIn %s: serial.log, firmware.elf, flow.txt and graph.png\n' "$1"
+step "All of it in one page, with the cost and coverage of each source line"
+show fwtrace html -e firmware.elf -o report.html serial.log
+
+printf '\nIn %s: serial.log, firmware.elf, flow.txt, graph.png and report.html\n' "$1"

@@ -51,7 +51,7 @@ static const struct cli_option options[] = {
 	  &capture_options.reverse_words },
 	{ "debug", 'D', "N", "also print: 1 events, 2 packets, 4 their bytes, 8 totals; 15 is all",
 	  cli_set_number, &debug },
-	{ "core", 0, "NAME", "the core, if it is not a Cortex-A8", set_core_option,
+	{ "core", 0, "NAME", "the CPU model, if it is not a Cortex-A8", set_core_option,
 	  &capture_options.cpu_model },
 	{ "reg", 0, "NAME=VALUE", "a trace register as it was while tracing; repeatable",
 	  add_register_option, &capture_options },

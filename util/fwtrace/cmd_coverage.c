@@ -44,6 +44,14 @@ static void write_lines(FILE *file, struct line_profile *lines)
 {
 	if (lines->from_records)
 		line_view_note_records("the coverage of functions");
+	if (lines->lists_uninstrumented)
+		diag_note(
+			&cli_diag,
+			"the code does not show which functions are instrumented, so those that are not show as not reached, although they may have run");
+	if (lines->code->calls_were_hidden)
+		diag_note(
+			&cli_diag,
+			"the threshold hid short calls, so a function that is shown as not reached may have run; trace without CONFIG_TRACE_RING_MIN_NS, or with CONFIG_TRACE_COUNT=y");
 	if (lines->code->gaps || lines->code->range_counts.windows >
 					 capture_count * lines->code->range_counts.cores.count)
 		diag_note(

@@ -56,7 +56,7 @@ static int read_side(struct capture *side, char **path)
 		err = images_check(&side->images);
 	if (side->images.mappings.count)
 		needs.images = &side->images;
-	side->sink = profile_sink(&side->profile);
+	side->sink = profile_flat_sink(&side->profile);
 	if (!err)
 		err = analysis_run(&side->pipeline, &side->sink, needs, 1, path);
 	return err ? err : profile_finish(&side->profile, &side->pipeline.events);

@@ -1,17 +1,9 @@
-#include "view/totals.h"
-
 #include "common/analysis.h"
+#include "fwtrace/capture_info.h"
 
 static int show(const struct profile *profile, const struct pipeline *pipeline)
 {
-	const struct capture_summary *trace = &pipeline->trace;
-	const struct info info = { .profile = profile,
-				   .events = &pipeline->events,
-				   .stacks = &pipeline->stacks,
-				   .capture_kind = capture_kind_name(trace->info.kind),
-				   .log_size = trace->info.log_size,
-				   .trace = &trace->totals,
-				   .has_trace = trace->info.buffers };
+	const struct info info = info_of(profile, pipeline);
 	struct output output;
 	int err = result_open(&output);
 

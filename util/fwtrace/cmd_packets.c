@@ -15,8 +15,9 @@ static const char *set_frames(void *target, const char *value)
 
 static const struct cli_option options[] = {
 	{ "bytes", 0, NULL, "show each packet's bytes", cli_set_flag, &listing.with_bytes },
-	{ "frames", 0, "[=packed]", "show each frame's data; with 'packed', the frame too",
-	  set_frames, &listing.frames },
+	{ "frames", 0, "[=packed]",
+	  "show each formatter frame's data; with 'packed', its bytes too", set_frames,
+	  &listing.frames },
 	{ 0 },
 };
 

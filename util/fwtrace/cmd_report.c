@@ -135,6 +135,7 @@ static int run(int count, char **captures)
 		return run_breakdown(count, captures);
 	return analysis_profile((struct analysis_needs){ .image = noisy,
 							 .shows_totals = !noisy,
+							 .is_flat = !noisy,
 							 .image_if_it_matches = true },
 				count, captures, show);
 }

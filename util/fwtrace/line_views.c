@@ -11,7 +11,7 @@ static const char *add_pattern(void *kind, const char *value)
 		       "fewer values";
 }
 
-static const char *add_remap(void *target, const char *value)
+const char *source_add_remap(void *target, const char *value)
 {
 	struct path_remaps *remaps = target;
 	const char *equals = strchr(value, '=');
@@ -32,8 +32,7 @@ const struct cli_option source_options[] = {
 	  add_pattern, &(enum pattern_kind){ PATTERN_SOURCE } },
 	{ "stage", 0, "PATTERN", "only the code of these boot stages; repeatable", add_pattern,
 	  &(enum pattern_kind){ PATTERN_STAGE } },
-	{ "remap", 0, "OLD=NEW", "sources that were built in OLD are in NEW now; repeatable",
-	  add_remap, &source_remaps },
+	REMAP_OPTION,
 	{ 0 },
 };
 
@@ -72,6 +71,15 @@ static void note_unmatched_patterns(void)
 	}
 }
 
+int line_view_finish(struct code_profile *code, struct pipeline *pipeline)
+{
+	int err = add_programs(&pipeline->catalog, pipeline->options.capture.images);
+
+	return err ? err :
+		     code_profile_finish(code, &pipeline->events,
+					 pipeline->options.execution.real_frames_only);
+}
+
 int line_view_run(struct analysis_needs needs, int count, char **captures,
 		  int (*write)(FILE *file, const struct code_profile *code))
 {
@@ -86,10 +94,7 @@ int line_view_run(struct analysis_needs needs, int count, char **captures,
 	int err = analysis_run(&pipeline, &sink, needs, count, captures);
 
 	if (!err)
-		err = add_programs(&pipeline.catalog, pipeline.options.capture.images);
-	if (!err)
-		err = code_profile_finish(&code, &pipeline.events,
-					  pipeline.options.execution.real_frames_only);
+		err = line_view_finish(&code, &pipeline);
 	if (!err && needs.image)
 		err = check_images(&code);
 	if (!err)

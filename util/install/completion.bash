@@ -1,10 +1,10 @@
 # Bash completion for all of fwtrace's programs. It reads their --help, so it is never out of date.
 
-# The lines under one heading of a command's --help.
+# The lines under the headings of a command's --help that start with a word.
 _fwtrace_section() {
 	local heading=$1
 	shift
-	"${1/#\~/$HOME}" "${@:2}" --help 2>/dev/null | sed -n "/^$heading:/,/^\$/s/^  *//p"
+	"${1/#\~/$HOME}" "${@:2}" --help 2>/dev/null | sed -n "/^$heading.*:\$/,/^\$/s/^  *//p"
 }
 
 # The placeholder for an option's value, such as FILE or records|trace; nothing for a flag.

@@ -44,6 +44,13 @@ NR == 3 {
 	start("DESCRIPTION")
 }
 
+/^Commands .*:$/ {
+	if (section != "COMMANDS")
+		start("COMMANDS")
+	print ".SS " roff(substr($0, 1, length($0) - 1))
+	next
+}
+
 /^[A-Z][a-z]+:$/ {
 	start(toupper(substr($0, 1, length($0) - 1)))
 	after_blank = 0

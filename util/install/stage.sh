@@ -28,7 +28,7 @@ man_page() {
 }
 
 commands_of() {
-	"$1" --help | sed -n '/^Commands:/,/^$/s/^  \([^ ]*\).*/\1/p'
+	"$1" --help | sed -n '/^Commands .*:$/,/^$/s/^  \([^ ]*\).*/\1/p'
 }
 
 install_program() {
@@ -69,4 +69,14 @@ for part in firmware/trace firmware/coresight examples; do
 	copy_tree "$part" "$dir/share/fwtrace/$part"
 done
 copy_tree docs "$dir/share/doc/fwtrace"
+
+# An integration's Kconfig and Makefile.mk are for the other project's build, so they are kept.
+find integrations -name build -prune -o -type f ! -name '.*' ! -name '*~' \
+	-exec cp --parents --no-preserve=mode -t "$dir/share/fwtrace" {} +
+chmod 755 "$dir"/share/fwtrace/integrations/*/install.sh
+
+# The manual is installed apart from the sources, so the links between the two change.
+find "$dir/share/doc/fwtrace" "$dir/share/fwtrace" -name '*.md' -exec sed -Ei \
+	-e 's#(\]\((\.\./)+)(examples|integrations)#\1../fwtrace/\3#g' \
+	-e 's#(\]\((\.\./)+)docs/#\1../doc/fwtrace/#g' {} +
 install -m 644 LICENSE "$dir/share/doc/fwtrace/copyright"

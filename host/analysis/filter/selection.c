@@ -18,6 +18,14 @@ bool selection_has(const struct selection *selection, enum pattern_kind kind)
 	return false;
 }
 
+bool selection_chooses_calls(const struct selection *selection)
+{
+	for (size_t i = 0; i < selection->patterns.count; i++)
+		if (selection->patterns.items[i].kind != PATTERN_STAGE)
+			return true;
+	return selection->depth || selection->span;
+}
+
 const char *pattern_option(enum pattern_kind kind)
 {
 	static const char *const options[] = { [PATTERN_FUNCTION] = "--function",

@@ -38,6 +38,8 @@ struct selection {
 
 bool selection_is_everything(const struct selection *selection);
 bool selection_has(const struct selection *selection, enum pattern_kind kind);
+/* Whether it has a filter that applies to calls only, and not to instructions. */
+bool selection_chooses_calls(const struct selection *selection);
 
 static inline bool selection_has_core(const struct selection *selection, const struct core *core)
 {

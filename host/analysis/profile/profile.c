@@ -46,20 +46,25 @@ static int on_leave(void *ctx, const struct stack_frame *frame)
 	return 0;
 }
 
-static bool add_identified_cost(struct profile *profile, const struct stack_frame *frame,
-				const struct function *function)
+uint64_t open_frame_self(const struct stack_frame *frame)
 {
 	const struct track *track = frame->track;
 	bool has_child = frame->depth + 1 < track->frames.count;
 	uint64_t own_until = has_child ? frame[1].spent_before : track->spent;
 
-	return array_push(&profile->identified,
-			  (struct identified_cost){ .unknown = frame->function,
-						    .function = function,
-						    .self = own_until - frame->spent_before -
-							    frame->spent_in_children,
-						    .total = track->spent - frame->spent_before,
-						    .recursive = frame->recursive });
+	return own_until - frame->spent_before - frame->spent_in_children;
+}
+
+static bool add_identified_cost(struct profile *profile, const struct stack_frame *frame,
+				const struct function *function)
+{
+	return array_push(
+		&profile->identified,
+		(struct identified_cost){ .unknown = frame->function,
+					  .function = function,
+					  .self = open_frame_self(frame),
+					  .total = frame->track->spent - frame->spent_before,
+					  .recursive = frame->recursive });
 }
 
 static int by_place(const void *left, const void *right)
@@ -119,6 +124,46 @@ struct event_sink profile_sink(struct profile *profile)
 				    .totals_only = true };
 }
 
+static int on_short_calls(void *ctx, const struct short_calls *calls)
+{
+	struct profile *profile = ctx;
+
+	if (!array_reserve(&profile->short_calls, (size_t)calls->function->id + 1))
+		return ERR_MEMORY;
+
+	struct short_calls *sum = &profile->short_calls.items[calls->function->id];
+
+	*sum = (struct short_calls){ calls->function, sum->count + calls->count,
+				     sum->total + calls->total, sum->self + calls->self };
+	return 0;
+}
+
+struct event_sink profile_flat_sink(struct profile *profile)
+{
+	struct event_sink sink = profile_sink(profile);
+
+	sink.short_calls = on_short_calls;
+	return sink;
+}
+
+/* The firmware and the host round differently, which must not make a cost negative. */
+static uint64_t adjusted(uint64_t cost, double change)
+{
+	return (uint64_t)MIN(MAX((double)cost + change + 0.5, 0), 0x1p62);
+}
+
+static void add_short_calls(struct profile *profile, const struct short_calls *sum)
+{
+	struct function_cost *cost = &profile->functions.items[sum->function->id];
+
+	cost->has_short_calls = sum->count;
+	cost->seen |= cost->has_short_calls;
+	cost->calls += sum->count;
+	cost->self = adjusted(cost->self, sum->self);
+	cost->total = MAX(adjusted(cost->total, sum->total), cost->self);
+	profile->all_calls += sum->count;
+}
+
 static void move_identified_cost(struct profile *profile, const struct identified_cost *cost)
 {
 	struct function_cost *from = &profile->functions.items[cost->unknown->id];
@@ -156,6 +201,9 @@ int profile_finish(struct profile *profile, const struct events *events)
 	}
 	for (size_t i = 0; i < profile->identified.count; i++)
 		move_identified_cost(profile, &profile->identified.items[i]);
+	for (size_t i = 0; i < profile->short_calls.capacity; i++)
+		if (profile->short_calls.items[i].function)
+			add_short_calls(profile, &profile->short_calls.items[i]);
 	for (size_t i = 0; i < catalog->functions.count; i++)
 		profile->all_cost += profile->functions.items[i].self;
 	return 0;
@@ -165,6 +213,7 @@ void profile_free(struct profile *profile)
 {
 	free(profile->functions.items);
 	free(profile->calls.items);
+	free(profile->short_calls.items);
 	free(profile->histogram.items);
 	free(profile->identified.items);
 	*profile = (struct profile){ 0 };

@@ -1,5 +1,7 @@
 #include "analysis/schedule/schedule.h"
 
+#include <stdio.h>
+
 static struct runner *new_runner(struct schedule_core *core, const struct track *track)
 {
 	struct runner *runner = array_push_new(&core->schedule->runners);
@@ -91,8 +93,13 @@ static int pass_time(struct schedule_core *core)
 	core->now += elapsed;
 	if (!core->is_traced)
 		return charge_since_cut(core);
-	charge(core, is_asleep(core) ? core->sleep : core->running, elapsed,
-	       take_spent(core->running));
+
+	const struct schedule *schedule = core->schedule;
+	struct runner *runner = is_asleep(core) ? core->sleep : core->running;
+
+	charge(core, runner, elapsed, take_spent(core->running));
+	if (schedule->run_observer && elapsed)
+		schedule->run_observer(schedule->observer_ctx, core, runner, core->now - elapsed);
 	return 0;
 }
 
@@ -402,4 +409,19 @@ void schedule_free(struct schedule *schedule)
 	spans_free(&schedule->spans);
 	objects_free(&schedule->objects);
 	heap_free(&schedule->heap);
+}
+
+const char *runner_state_label(const struct runner *task, char label[STATE_LABEL_SIZE])
+{
+	if (!task->track)
+		return "asleep";
+	if (task->state != TASK_STATE_BLOCKED)
+		return task->state == TASK_STATE_READY ? "ready" : "running";
+	if (!task->object)
+		return task->wait_kind == WAIT_DELAY     ? "delayed" :
+		       task->wait_kind == WAIT_SUSPENDED ? "suspended" :
+							   "blocked";
+	snprintf(label, STATE_LABEL_SIZE, "waits for %s%.200s",
+		 task->wait_kind == WAIT_TO_GIVE ? "room in " : "", task->object->name);
+	return label;
 }

@@ -58,11 +58,17 @@ struct schedule_core {
 	ARRAY(struct runner *) interrupts; /* those that are active, outermost first */
 };
 
-/* The caller sets `events` and, if wanted, the observer, and zeroes the rest. */
+/* The caller sets `events` and, if wanted, the observers, and zeroes the rest. */
 struct schedule {
 	const struct events *events;
 	/* Called before a task's state changes, at its core's `now`. */
 	int (*observer)(void *ctx, const struct runner *task, enum task_state next);
+	/* A runner has had its core from `start` until the core's `now`. Runs may come in parts. */
+	void (*run_observer)(void *ctx, const struct schedule_core *core,
+			     const struct runner *runner, uint64_t start);
+	/* A span has ended or, if `span->is_cut`, will not be seen to. Its shares are not set. */
+	void (*span_observer)(void *ctx, const struct span_totals *totals,
+			      const struct episode *span);
 	void *observer_ctx;
 
 	ARRAY(struct runner *) runners;
@@ -87,3 +93,8 @@ static inline const char *runner_kind_name(const struct runner *runner)
 {
 	return !runner->track ? "sleep" : runner->track->kind == TRACK_TASK ? "task" : "interrupt";
 }
+
+#define STATE_LABEL_SIZE 256
+
+/* The state that a task is in, such as "ready" or "waits for bus". The result may be `label`. */
+const char *runner_state_label(const struct runner *task, char label[STATE_LABEL_SIZE]);

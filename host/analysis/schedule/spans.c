@@ -7,8 +7,22 @@ struct open_span {
 	struct stopwatch watch;
 };
 
+static void report_end(const struct open_span *span, bool is_cut)
+{
+	const struct schedule *schedule = span->watch.core->schedule;
+
+	if (schedule->span_observer)
+		schedule->span_observer(
+			schedule->observer_ctx, span->totals,
+			&(struct episode){ .start = span->watch.start,
+					   .duration = stopwatch_elapsed(&span->watch),
+					   .is_cut = is_cut });
+}
+
 static void remove_span(struct spans *spans, struct open_span *span)
 {
+	if (span->watch.core)
+		report_end(span, true);
 	timing_abandon(&span->totals->timing, &span->watch);
 	free(span->watch.times.items);
 	spans->open.count--;
@@ -46,6 +60,7 @@ static int end_span(struct spans *spans, const struct schedule_core *core,
 	if (!found)
 		return 0;
 	totals->self += found->owner->self - found->self_before;
+	report_end(found, false);
 
 	int err = stopwatch_stop(&found->watch, &totals->timing.response);
 
@@ -75,6 +90,11 @@ void spans_cut(struct spans *spans, const struct schedule_core *core)
 	for (size_t i = spans->open.count; i--;)
 		if (spans->open.items[i].watch.core == core)
 			remove_span(spans, &spans->open.items[i]);
+}
+
+const struct stopwatch *spans_open_watch(const struct spans *spans, size_t index)
+{
+	return &spans->open.items[index].watch;
 }
 
 static void free_totals(struct span_totals *totals)

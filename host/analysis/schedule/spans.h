@@ -24,4 +24,6 @@ struct spans {
 int spans_mark(struct spans *spans, const struct schedule_core *core, const struct mark *mark);
 /* Abandons those that are open on a core. */
 void spans_cut(struct spans *spans, const struct schedule_core *core);
+/* The stopwatch of one of the `open` spans. */
+const struct stopwatch *spans_open_watch(const struct spans *spans, size_t index);
 void spans_free(struct spans *spans);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "capture/log/binary_unit.h"
+#include "capture/log/call_run.h"
 #include "capture/log/console_fast.h"
 #include "capture/log/escaping.h"
 #include "capture/log/padding.h"
@@ -18,6 +19,8 @@
 struct scanner {
 	struct input *input;
 	console_item_fn *emit;
+	call_run_fn *emit_run;
+	struct call_run run;
 	void *ctx;
 	struct console_item item;
 	uint64_t line;
@@ -149,6 +152,16 @@ static inline int emit_item(struct scanner *s, const char *at, const char *end)
 	return s->emit(s->ctx, &s->item);
 }
 
+/* Emits the run just parsed, and makes its last record the current item. */
+static int emit_call_run(struct scanner *s)
+{
+	s->run.first_line = s->line;
+	s->line += s->run.count;
+	s->after_cr = false;
+	s->item = call_run_item(&s->run, s->run.count - 1);
+	return s->emit_run(s->ctx, &s->run);
+}
+
 /* Where the next item may start. Of a row of tildes, only the last can start one. */
 static const char *end_of_text(const char *text, const char *end)
 {
@@ -253,12 +266,18 @@ static int scan_window(struct scanner *s, const char **cursor, const char *end, 
 	if (s->padding == PADDING_UNKNOWN)
 		padding_observe(&s->padding, at, end - at);
 	for (; at < end; at += s->item.size) {
-		if (likely(parse_plain_call(at, end - at, &s->item)) ||
-		    (*at == FWTRACE_WIRE_PREFIX &&
-		     parse_plain_wire_line(&s->checksums, at, end - at, &s->item, s->scratch)))
+		bool is_call = parse_plain_call(at, end - at, &s->item);
+
+		if (is_call && s->emit_run && parse_call_run(at, end - at, &s->run)) {
+			err = emit_call_run(s);
+			at = s->item.bytes;
+		} else if (is_call || (*at == FWTRACE_WIRE_PREFIX &&
+				       parse_plain_wire_line(&s->checksums, at, end - at, &s->item,
+							     s->scratch))) {
 			err = emit_item(s, at, end);
-		else
+		} else {
 			err = scan_slowly(s, at, end, at_end);
+		}
 		if (unlikely(err))
 			break;
 	}
@@ -305,12 +324,18 @@ static void scanner_init(struct scanner *s, struct input *input, console_item_fn
 
 int console_scan(struct input *input, console_item_fn *emit, void *ctx)
 {
+	return console_scan_runs(input, emit, NULL, ctx);
+}
+
+int console_scan_runs(struct input *input, console_item_fn *emit, call_run_fn *emit_run, void *ctx)
+{
 	struct scanner *s = calloc(1, sizeof(*s));
 	struct text text;
 
 	if (!s)
 		return diag_no_memory(input->diag);
 	scanner_init(s, input, emit, ctx);
+	s->emit_run = emit_run;
 
 	int err = text_open(&text, input);
 

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/input.h"
 #include "fwtrace_wire.h"
 
@@ -76,3 +78,6 @@ void console_scanner_free(struct console_scanner *scanner);
  * need room for CONSOLE_PAYLOAD_MAX, and returns their count, or ERR_FORMAT.
  */
 int wire_line_unpack(const struct wire_line *line, uint8_t *bytes);
+/* The reverse. Writes a string, and returns its length. */
+size_t wire_line_pack(const uint8_t *bytes, size_t size, char *payload);
+void wire_line_write(FILE *file, char stream, uint16_t number, const char *payload);

@@ -24,6 +24,7 @@
 
 struct log_reader {
 	console_item_fn *console;
+	call_run_fn *call_runs;
 	void *console_ctx;
 	struct dispatcher *dispatcher;
 
@@ -223,6 +224,13 @@ static int take_item(void *ctx, const struct console_item *item)
 	return log->console(log->console_ctx, item);
 }
 
+static int take_run(void *ctx, const struct call_run *run)
+{
+	const struct log_reader *log = ctx;
+
+	return log->call_runs(log->console_ctx, run);
+}
+
 static int ignore_item(void *ctx, const struct console_item *item)
 {
 	(void)ctx;
@@ -258,6 +266,7 @@ int log_read(struct input *input, struct dispatcher *dispatcher)
 	const struct capture_sink *sink = dispatcher->caller;
 	struct log_reader log = {
 		.console = sink->console ? sink->console : ignore_item,
+		.call_runs = sink->call_runs,
 		.console_ctx = sink->console_ctx,
 		.dispatcher = dispatcher,
 		.sysrq.dispatcher = dispatcher,
@@ -266,12 +275,12 @@ int log_read(struct input *input, struct dispatcher *dispatcher)
 	};
 
 	if (!sink->buffers.begin)
-		return console_scan(input, log.console, log.console_ctx);
+		return console_scan_runs(input, log.console, log.call_runs, log.console_ctx);
 	log.blocks = dump_reader_new(input->name, &dispatcher->sink, input->diag);
 	if (!log.blocks)
 		return diag_no_memory(input->diag);
 
-	int err = console_scan(input, take_item, &log);
+	int err = console_scan_runs(input, take_item, log.call_runs ? take_run : NULL, &log);
 
 	if (!err)
 		err = finish(&log);

@@ -107,3 +107,27 @@ int wire_line_unpack(const struct wire_line *line, uint8_t *bytes)
 	}
 	return count;
 }
+
+size_t wire_line_pack(const uint8_t *bytes, size_t size, char *payload)
+{
+	size_t count = 0;
+
+	for (size_t bit = 0; bit < 8 * size; bit += FWTRACE_WIRE_DIGIT_BITS) {
+		unsigned int pair =
+			bytes[bit / 8] << 8 | (bit / 8 + 1 < size ? bytes[bit / 8 + 1] : 0);
+
+		payload[count++] =
+			(char)(FWTRACE_WIRE_FIRST_DIGIT + (pair >> (10 - bit % 8) & 0x3f));
+	}
+	payload[count] = '\0';
+	return count;
+}
+
+void wire_line_write(FILE *file, char stream, uint16_t number, const char *payload)
+{
+	char line[FWTRACE_WIRE_HEAD_SIZE + CONSOLE_PAYLOAD_MAX];
+
+	snprintf(line, sizeof(line), "%c%04x{%s", stream, number, payload);
+	fprintf(file, "%c%s}%04x\n", FWTRACE_WIRE_PREFIX, line,
+		console_checksum(FWTRACE_WIRE_CHECKSUM_START, line, strlen(line)));
+}

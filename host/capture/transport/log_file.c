@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/util.h"
 
 #define POLL_MS 20
@@ -53,7 +52,7 @@ static bool is_fifo(const char *path)
 	return !stat(path, &status) && S_ISFIFO(status.st_mode);
 }
 
-int log_file_open(struct log_file *log, const char *path, bool append, struct log_deadline deadline,
+int log_file_open(struct log_file *log, const char *path, bool append, struct stop_check deadline,
 		  struct diag *diag)
 {
 	const int flags = O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_CLOEXEC | O_NOCTTY;

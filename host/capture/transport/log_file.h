@@ -4,13 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/diag.h"
-
-/* Asked while the log's reader keeps it waiting: whether the recording is due to end. */
-struct log_deadline {
-	bool (*has_come)(void *ctx);
-	void *ctx;
-};
+#include "base/clock.h"
 
 struct log_file {
 	const char *name; /* for messages */
@@ -21,11 +15,11 @@ struct log_file {
 	bool mid_line;      /* the last byte is not a newline */
 	bool may_stall;     /* a pipe, socket or terminal, whose reader can stop */
 	uint64_t written;
-	struct log_deadline deadline;
+	struct stop_check deadline;
 };
 
 /* "-" is standard output. `path` must outlive the log. */
-int log_file_open(struct log_file *log, const char *path, bool append, struct log_deadline deadline,
+int log_file_open(struct log_file *log, const char *path, bool append, struct stop_check deadline,
 		  struct diag *diag);
 /* Fails if the deadline has come and the reader takes too long over the rest. */
 int log_file_write(struct log_file *log, const char *bytes, size_t size);

@@ -204,9 +204,9 @@ static int configure(const struct link *link, const struct device *device)
 	    clear_hardware_flow_control(link->fd))
 		return diag_fail(device->diag, ERR_IO, "%s: cannot set 8N1 without flow control",
 				 device->name);
-	if (sp_set_baudrate(port, link->baud))
+	if (sp_set_baudrate(port, link->options->baud))
 		return diag_fail(device->diag, ERR_LIMIT, "%s: the port cannot run at %d baud",
-				 device->name, link->baud);
+				 device->name, link->options->baud);
 	return 0;
 }
 

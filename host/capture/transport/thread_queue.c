@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* A reader that takes nothing for this long counts as stopped. */
@@ -96,6 +97,32 @@ void thread_queue_end(struct thread_queue *queue)
 	}
 	close(queue->bytes[1]);
 	queue->bytes[1] = -1;
+}
+
+int thread_queue_open_input(struct thread_queue *queue, struct input *input, const char *name,
+			    bool as_file, struct diag *diag)
+{
+	if (!as_file)
+		return input_open_fd(input, name, queue->bytes[0], diag);
+
+	int fd = memfd_create("capture", MFD_CLOEXEC);
+	off_t size = 0;
+
+	while (splice(queue->bytes[0], NULL, fd, &size, INPUT_BUFFER_SIZE, 0) > 0)
+		;
+
+	int err = input_open_fd(input, name, fd, diag);
+
+	close(fd);
+	return err;
+}
+
+void thread_queue_discard(struct thread_queue *queue)
+{
+	char unread[4096];
+
+	while (read(queue->bytes[0], unread, sizeof(unread)) > 0)
+		;
 }
 
 bool thread_queue_take_note(struct thread_queue *queue, char message[DIAG_MESSAGE_SIZE])

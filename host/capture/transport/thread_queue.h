@@ -1,7 +1,7 @@
 /* Carries bytes and messages to another thread. A reader that stops does not stop the sender. */
 #pragma once
 
-#include "base/diag.h"
+#include "base/input.h"
 #include "base/util.h"
 
 /* Past this, the sender slows to the reader's pace or, if that has stopped, drops bytes. */
@@ -25,7 +25,12 @@ void thread_queue_send_note(struct thread_queue *queue, const char *message);
 /* Waits until the backlog has gone, then ends the stream. */
 void thread_queue_end(struct thread_queue *queue);
 
-/* For the reading thread. False if no note is waiting. */
+/* For the reading thread. `as_file` waits for the end, and gives an input that can be searched. */
+int thread_queue_open_input(struct thread_queue *queue, struct input *input, const char *name,
+			    bool as_file, struct diag *diag);
+/* For a reader that has given up: drops all further bytes, until their end. */
+void thread_queue_discard(struct thread_queue *queue);
+/* False if no note is waiting. */
 bool thread_queue_take_note(struct thread_queue *queue, char message[DIAG_MESSAGE_SIZE]);
 /* Waits for bytes, their end or a note. Returns whether reading would not block. */
 bool thread_queue_wait(struct thread_queue *queue, int timeout_ms);

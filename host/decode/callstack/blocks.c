@@ -20,6 +20,7 @@ void blocks_forget(struct blocks *blocks)
 {
 	memset(blocks->recent, 0, sizeof(blocks->recent));
 	HASH_RELEASE(blocks->all, free);
+	blocks->generation++;
 }
 
 void blocks_free(struct blocks *blocks)
@@ -261,6 +262,9 @@ static int describe(struct blocks *blocks, const struct instruction_range *range
 	if (!block->program->pointer_size)
 		block->program->pointer_size = range->isa == ISA_A64 ? 8 : 4;
 	block->start = classify_start(block->program->image, block->link_start);
+	if (block->start != STARTS_VENEER &&
+	    (!mapping || blocks->real_frames_only || !image_has_inlined_code(mapping->image)))
+		block->span = address_map_span(block->key.images, range->start);
 	err = cut_into_subranges(blocks, range, block);
 	if (!err)
 		err = add_calls(blocks);

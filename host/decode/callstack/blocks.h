@@ -51,6 +51,11 @@ struct block {
 		const struct block *other;
 		const struct call *call;
 	} in, out;
+	/*
+	 * The run-time addresses around its start that are all in one instance. Empty in a veneer,
+	 * and in an image with inlined frames.
+	 */
+	struct address_span span;
 	struct block_key key;
 	uint32_t id; /* dense, until blocks_forget() */
 	uint32_t instructions;
@@ -59,6 +64,11 @@ struct block {
 	uint32_t subrange_count;
 	struct subrange subranges[];
 };
+
+static inline bool span_holds(struct address_span span, const struct instruction_range *range)
+{
+	return range->start >= span.start && range->end <= span.end && range->start < range->end;
+}
 
 /* The innermost instance that holds both, which are in one real function. */
 static inline const struct instance *instance_shared(const struct instance *a,
@@ -122,6 +132,7 @@ struct blocks {
 	struct catalog *catalog;
 	bool real_frames_only;
 	struct block *recent[RECENT_BLOCKS], *all;
+	uint32_t generation; /* how often they have been forgotten */
 	struct known_instance *instances;
 	struct instance no_symbol; /* has ID 0 */
 	uint32_t last_instance_id;

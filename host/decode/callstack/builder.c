@@ -8,6 +8,7 @@ void callstack_builder_init(struct callstack_builder *b, struct core *core, stru
 			   .blocks = blocks,
 			   .counts_instructions = core->stacks->events->unit == UNIT_INSTRUCTIONS },
 		.counts = { .graph = graph, .stack = &b->stack },
+		.calls.stack = &b->stack,
 		.switches.stack = &b->stack,
 		.lookahead.switches = &b->switches,
 	};
@@ -17,6 +18,13 @@ void callstack_builder_free(struct callstack_builder *b)
 {
 	frame_data_free(&b->stack.tracks);
 	task_lookahead_free(&b->lookahead);
+	call_counts_free(&b->calls);
+}
+
+static inline int flush_counts(struct callstack_builder *b)
+{
+	return call_counts_active(&b->calls) ? call_counts_flush(&b->calls) :
+					       edge_counts_flush(&b->counts);
 }
 
 /* Opens a frame that has no return address: for `call` or, if that is NULL, for `function`. */
@@ -193,10 +201,7 @@ static inline void depart(struct callstack_builder *b, struct block *block,
 		return;
 	transfer->from = block;
 	transfer->taken = range->taken;
-	transfer->kind = last & INSN_LINK     ? TRANSFER_CALL :
-			 last & INSN_RETURN   ? TRANSFER_RETURN :
-			 last & INSN_INDIRECT ? TRANSFER_INDIRECT :
-						TRANSFER_NONE;
+	transfer->kind = transfer_kind_of(last);
 	b->switches.leaving_exception = last & INSN_EXCEPTION_RETURN;
 }
 
@@ -210,6 +215,8 @@ take_block(struct callstack_builder *b, struct block *block, const struct instru
 		err = edge_counts_add(&b->counts, block);
 		if (!err)
 			err = edge_counts_flush(&b->counts);
+	} else if (call_counts_active(&b->calls)) {
+		err = call_counts_flush(&b->calls);
 	}
 	if (!err)
 		err = arrive(b, block);
@@ -218,14 +225,16 @@ take_block(struct callstack_builder *b, struct block *block, const struct instru
 	if (err)
 		return err;
 	depart(b, block, range);
-	return b->counts.graph && !b->switches.leaving_exception ? edge_counts_start(&b->counts) :
-								   0;
+	if (!b->counts.graph || b->switches.leaving_exception)
+		return 0;
+	return span_holds(block->span, range) ? call_counts_start(&b->calls) :
+						edge_counts_start(&b->counts);
 }
 
 static int take_block_slowly(struct callstack_builder *b, struct block *block,
 			     const struct instruction_range *range)
 {
-	int err = edge_counts_flush(&b->counts);
+	int err = flush_counts(b);
 
 	return err ? err : take_block(b, block, range);
 }
@@ -233,7 +242,7 @@ static int take_block_slowly(struct callstack_builder *b, struct block *block,
 static int take_event(struct callstack_builder *b, const struct trace_source *source,
 		      const struct flow_event *event)
 {
-	int err = edge_counts_flush(&b->counts);
+	int err = flush_counts(b);
 
 	if (err)
 		return err;
@@ -274,7 +283,7 @@ static int offer_to_lookahead(struct callstack_builder *b, const struct lookahea
 		result = replay_held(b);
 	if (result || !flow->block || !b->switches.leaving_exception)
 		return result;
-	result = edge_counts_flush(&b->counts);
+	result = flush_counts(b);
 	if (result || !task_lookahead_begin(&b->lookahead, flow->range.start))
 		return result;
 	return task_lookahead_take(&b->lookahead, flow);
@@ -293,6 +302,25 @@ __attribute__((noinline)) static int take_block_after_handler(struct callstack_b
 	return result ? MIN(result, 0) : take_block_slowly(b, block, range);
 }
 
+/* Moves `*range` past those that the tree of calls can count. */
+__attribute__((noinline)) static int count_calls(struct callstack_builder *b,
+						 const struct address_map *images,
+						 const struct instruction_range **range,
+						 const struct instruction_range *end)
+{
+	const struct instruction_range *first = *range;
+	struct block *block;
+	int err =
+		b->switches.leaving_exception ? 0 : call_counts_run(&b->calls, images, range, end);
+
+	if (err || *range == first)
+		return err;
+	err = blocks_find(b->stack.blocks, images, *range - 1, &block);
+	if (!err)
+		depart(b, block, *range - 1);
+	return err;
+}
+
 int callstack_builder_ranges(struct callstack_builder *b, const struct address_map *images,
 			     const struct instruction_range *ranges, size_t count)
 {
@@ -308,6 +336,13 @@ int callstack_builder_ranges(struct callstack_builder *b, const struct address_m
 				depart(b, block, range - 1);
 			if (range == end)
 				break;
+		} else if (call_counts_active(&b->calls)) {
+			const struct instruction_range *next = range;
+			int err = count_calls(b, images, &next, end);
+
+			range = next;
+			if (err || range == end)
+				return err;
 		}
 
 		int result = range->count ? blocks_find(b->stack.blocks, images, range, &block) : 0;
@@ -326,7 +361,7 @@ int callstack_builder_ranges(struct callstack_builder *b, const struct address_m
 int callstack_builder_long_range(struct callstack_builder *b, const struct address_map *images,
 				 const struct instruction_range *range, uint64_t cost)
 {
-	int err = edge_counts_flush(&b->counts);
+	int err = flush_counts(b);
 
 	/* With the counts flushed the range takes the slow path, which reads `long_cost`. */
 	b->long_cost = cost;
@@ -367,7 +402,7 @@ int callstack_builder_flush(struct callstack_builder *b)
 {
 	int err = b->lookahead.held.count ? replay_held(b) : 0;
 
-	return err ? err : edge_counts_flush(&b->counts);
+	return err ? err : flush_counts(b);
 }
 
 int callstack_builder_break(struct callstack_builder *b)

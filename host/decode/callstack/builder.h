@@ -1,20 +1,23 @@
 /* Rebuilds one core's calls and returns from the ranges that it ran. */
 #pragma once
 
+#include "decode/callstack/call_counts.h"
 #include "decode/callstack/edge_counts.h"
 #include "decode/callstack/switches.h"
 #include "decode/callstack/task_lookahead.h"
 
 struct callstack_builder {
 	struct thread_stack stack;
+	/* The two fast paths. At most one is active. */
 	struct edge_counts counts;
+	struct call_counts calls;
 	struct switches switches;
 	struct task_lookahead lookahead;
 	uint64_t guessed_switches; /* those that the lookahead could not settle */
 	uint64_t long_cost;        /* during callstack_builder_long_range() */
 };
 
-/* Cores may share `blocks` and `graph`. A NULL graph turns the fast path off. Do not move `b`. */
+/* Cores may share `blocks` and `graph`. A NULL graph turns both fast paths off. Do not move `b`. */
 void callstack_builder_init(struct callstack_builder *b, struct core *core, struct blocks *blocks,
 			    struct edge_graph *graph);
 void callstack_builder_free(struct callstack_builder *b);

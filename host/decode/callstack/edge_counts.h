@@ -1,7 +1,8 @@
 /*
- * The fast path for sinks that need only totals. It counts how often each edge from block to block
- * is taken, and leaves the stack alone, so a range in a hot loop costs a compare and an add.
- * Flushing turns the counts into frames: one for all the calls along each call path.
+ * The fast path for sinks that need only totals, in code with inlined frames. It counts how often
+ * each edge from block to block is taken, and leaves the stack alone, so a range in a hot loop
+ * costs a compare and an add. Flushing turns the counts into frames: one for all the calls along
+ * each call path.
  */
 #pragma once
 

@@ -20,6 +20,15 @@ enum transfer_kind {
 	TRANSFER_INDIRECT,
 };
 
+/* `last` holds the flags of an instruction that was taken, or is 0. */
+static inline enum transfer_kind transfer_kind_of(unsigned int last)
+{
+	return last & INSN_LINK     ? TRANSFER_CALL :
+	       last & INSN_RETURN   ? TRANSFER_RETURN :
+	       last & INSN_INDIRECT ? TRANSFER_INDIRECT :
+				      TRANSFER_NONE;
+}
+
 /* How a thread left its last block. Behind a veneer, how it left the block before that. */
 struct transfer {
 	struct block *from; /* NULL at the start and after a break */

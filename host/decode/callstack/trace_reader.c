@@ -454,7 +454,8 @@ void trace_reader_write_notes(const struct trace_reader *reader)
 			costless += reader->sources[id]->queue.costless_instructions;
 			stopped += reader->sources[id]->was_measured &&
 				   !reader->sources[id]->clock_moved;
-			counted += reader->sources[id]->builder.counts.ranges;
+			counted += reader->sources[id]->builder.counts.ranges +
+				   reader->sources[id]->builder.calls.ranges;
 			guessed += reader->sources[id]->builder.guessed_switches;
 		}
 	}

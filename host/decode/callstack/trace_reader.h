@@ -10,7 +10,7 @@ struct trace_reader_options {
 	enum cost_unit unit;
 	double timestamp_hz;   /* turns ticks into nanoseconds; 0 if unknown */
 	bool real_frames_only; /* no frames for inlined code */
-	bool no_fast_path;     /* even for a totals_only sink; see edge_counts.h */
+	bool no_fast_path;     /* even for a totals_only sink; see builder.h */
 	bool notes_fast_path;  /* say how many ranges it counted */
 };
 

@@ -176,6 +176,7 @@ int capture_decode(const char *path, const struct capture_options *options,
 	};
 	const struct capture_sink bytes = {
 		.console = sink->console,
+		.call_runs = sink->call_runs,
 		.console_ctx = sink->console_ctx,
 		.buffers = { begin, data, gap, end, &decode },
 		.abandon = free_decoder,

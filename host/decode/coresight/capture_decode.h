@@ -10,6 +10,7 @@
 /* Any function may be NULL. They are never called at the same time. */
 struct decode_sink {
 	console_item_fn *console;
+	call_run_fn *call_runs; /* as in struct capture_sink */
 	void *console_ctx;
 
 	/*

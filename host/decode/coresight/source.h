@@ -50,6 +50,7 @@ enum trace_register {
 /* What the start of its buffer shows about an ITM. The decoder fills it in. */
 struct source_survey {
 	uint32_t unsynced_bytes; /* before the first sync packet, unless they are valid packets */
+	uint32_t announced_hz;   /* the core's clock, if the firmware has said it; or 0 */
 	bool is_unsound;         /* too many of its packets are faulty for an ITM */
 	bool has_local_timestamps, has_samples, has_exceptions_or_values;
 	bool has_records;            /* function records, in the text of port 0 */
@@ -118,6 +119,8 @@ struct trace_protocol {
 	/* If nearly any bytes parse: whether a packet is one that a real unit sends. For detection.
 	 */
 	bool (*is_plausible)(const struct packet *packet);
+	/* Whether unframed bytes show by themselves that they are of this protocol. */
+	bool (*recognises)(const uint8_t *bytes, size_t size);
 	/* For speed: headers that are whole packets, unless one of these config bits is set. */
 	struct {
 		uint8_t mask, pattern;

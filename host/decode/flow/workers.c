@@ -1,10 +1,13 @@
 #include "decode/flow/workers.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 #define THREADS_MAX     32
 #define JOBS_PER_THREAD 3
+/* About as long as a piece takes. */
+#define YIELDS_BEFORE_SLEEP 2000
 
 struct job {
 	struct piece piece;
@@ -58,6 +61,9 @@ static void wait_for_turn(struct worker *worker)
 {
 	struct workers *pool = worker->pool;
 
+	/* The wait is usually shorter than waking a thread takes, and the sink idles until then. */
+	for (int i = 0; i < YIELDS_BEFORE_SLEEP && !has_turn(worker); i++)
+		sched_yield();
 	pthread_mutex_lock(&pool->lock);
 	while (!has_turn(worker))
 		pthread_cond_wait(&pool->turn_passed, &pool->lock);

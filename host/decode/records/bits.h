@@ -45,7 +45,7 @@ static inline uint64_t bits_number(struct bits *bits, unsigned int width)
 static inline uint64_t bits_address(struct bits *bits, uint64_t from)
 {
 	uint64_t step = bits_number(bits, FWTRACE_WIRE_ADDRESS_WIDTH);
-	uint64_t address = from + (step >> 1 ^ -(step & 1));
+	uint64_t address = from + (uint64_t)unfold_sign(step);
 
 	return bits->pointer_size == 4 ? (uint32_t)address : address;
 }

@@ -118,17 +118,20 @@ PASS_ON(leave, const struct stack_frame *)
 PASS_ON(switched, const struct core *)
 PASS_ON(broken, const struct core *)
 PASS_ON(executed, const struct execution *)
+PASS_ON(short_calls, const struct short_calls *)
 
 struct event_sink nesting_sink(struct nesting *nesting)
 {
-	return (struct event_sink){ .ctx = nesting,
-				    .counted = on_counted,
-				    .enter = pass_enter,
-				    .leave = pass_leave,
-				    .switched = pass_switched,
-				    .broken = pass_broken,
-				    .executed =
-					    nesting->events.sink->executed ? pass_executed : NULL,
-				    .point = on_point,
-				    .totals_only = nesting->events.sink->totals_only };
+	return (struct event_sink){
+		.ctx = nesting,
+		.counted = on_counted,
+		.enter = pass_enter,
+		.leave = pass_leave,
+		.switched = pass_switched,
+		.broken = pass_broken,
+		.executed = nesting->events.sink->executed ? pass_executed : NULL,
+		.point = on_point,
+		.short_calls = nesting->events.sink->short_calls ? pass_short_calls : NULL,
+		.totals_only = nesting->events.sink->totals_only
+	};
 }

@@ -281,6 +281,22 @@ int records_feed(struct records *records, const struct console_item *item)
 						    read_other_item(records, item);
 }
 
+int records_feed_known(struct records *records, const struct call_run *run, size_t *index)
+{
+	struct events *events = records->events;
+	struct log_text record = { run->bytes + *index * run->line_size, run->line_size,
+				   run->ending_size, .from_tracer = true };
+	const struct call *calls[CALL_RUN_MAX];
+	size_t i = *index, end = resolver_known_calls(records->resolver, run, i, calls);
+	int err = 0;
+
+	for (; !err && i < end; i++, record.bytes += record.size)
+		err = events_count(events, calls[i], 1, &record);
+	records->coreboot.ramstage_running |= i > *index;
+	*index = i;
+	return err;
+}
+
 int records_hold_text(struct records *records, const struct console_item *item)
 {
 	if (item->kind == CONSOLE_TEXT)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "capture/log/call_run.h"
 #include "decode/records/coreboot.h"
 #include "decode/records/packed.h"
 
@@ -32,6 +33,9 @@ void records_close(struct records *records);
 
 /* Takes any item of a log. Wire lines must be R or C lines: see packed_owns(). */
 int records_feed(struct records *records, const struct console_item *item);
+/* Takes a run's records from `*index` on, and leaves that at the first that needs records_feed().
+ */
+int records_feed_known(struct records *records, const struct call_run *run, size_t *index);
 /*
  * Optional: holds console text back until a ring says when it was printed. Call it first for every
  * item. It consumes the CONSOLE_TEXT items, so give records_feed() only the others.

@@ -4,12 +4,13 @@
 
 #include "base/hash.h"
 #include "base/util.h"
+#include "capture/log/call_run.h"
 #include "decode/records/attribution.h"
 #include "decode/records/late_hooks.h"
 #include "decode/records/record_check.h"
 
 /* A direct-mapped cache comes first, as a uthash look-up would double the time for a record. */
-#define RECENT_BITS SMALLER_IF_FUZZING(14, 4)
+#define RECENT_BITS SMALLER_IF_FUZZING(16, 4)
 
 struct arc_key {
 	uint64_t callee, caller;
@@ -18,7 +19,8 @@ struct arc_key {
 /* One pair of logged addresses. */
 struct arc {
 	struct arc_key key;
-	const struct call *call; /* if it is a real call */
+	const struct call *call;  /* if it is a real call */
+	bool needs_only_counting; /* for resolver_known_calls() */
 	/* Set only if the record might stand for an inlined copy: */
 	struct site *site;
 	const struct scope *callee_scope, *last_copy;
@@ -274,6 +276,37 @@ int resolver_text_call(struct resolver *resolver, uint64_t callee, uint64_t call
 		return resolve_text_slowly(resolver, callee, caller, call, slot);
 	*call = (*slot)->call;
 	return 0;
+}
+
+/* NULL if the record needs resolver_text_call(). */
+static __attribute__((noinline)) struct arc *find_known_arc(struct resolver *resolver,
+							    struct arc_key key)
+{
+	struct arc *arc;
+
+	HASH_FIND(hh, resolver->arcs, &key, sizeof(key), arc);
+	if (!arc || !resolver->has_text_records || arc->site ||
+	    !arc->call->callee->program->pointer_size)
+		return NULL;
+	arc->needs_only_counting = true;
+	return *recent_slot(resolver, key) = arc;
+}
+
+size_t resolver_known_calls(struct resolver *resolver, const struct call_run *run, size_t first,
+			    const struct call **calls)
+{
+	size_t i = first;
+
+	for (; i < run->count; i++) {
+		const struct arc_key key = { run->records[i].callee, run->records[i].caller };
+		struct arc *arc = *recent_slot(resolver, key);
+
+		if (unlikely(!is_arc(arc, key.callee, key.caller) || !arc->needs_only_counting) &&
+		    !(arc = find_known_arc(resolver, key)))
+			break;
+		calls[i] = arc->call;
+	}
+	return i;
 }
 
 bool resolver_has_text_records(const struct resolver *resolver)

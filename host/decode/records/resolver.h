@@ -31,6 +31,7 @@ struct resolver_images {
 	const struct address_map *spare;
 };
 
+struct call_run;
 struct resolver;
 
 /* One resolver serves one capture. */
@@ -51,6 +52,12 @@ int resolver_call(struct resolver *resolver, uint64_t callee, uint64_t caller,
 /* The same for a record with no checksum: RESOLVER_IN_DOUBT if its caller is no call site. */
 int resolver_text_call(struct resolver *resolver, uint64_t callee, uint64_t caller,
 		       const struct call **call);
+/*
+ * Sets `calls[i]` for a run's records from `first` on, for as long as each is the same call as an
+ * earlier text record. Returns the index of the first that is not known so.
+ */
+size_t resolver_known_calls(struct resolver *resolver, const struct call_run *run, size_t first,
+			    const struct call **calls);
 bool resolver_has_text_records(const struct resolver *resolver);
 /* False if there is an image, and no image has code at this run-time address. */
 bool resolver_may_be_caller(struct resolver *resolver, uint64_t address);

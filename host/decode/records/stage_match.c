@@ -3,7 +3,7 @@
 #include <elf.h>
 
 #include "decode/records/late_hooks.h"
-#include "fwtrace_wire.h"
+#include "fwtrace_sample_wire.h"
 
 #define HOOK_SYMBOL "__cyg_profile_func_enter"
 
@@ -18,11 +18,17 @@ static bool may_be_thumb(const struct image *image)
 	return image->machine == EM_ARM || image->machine == EM_NONE;
 }
 
+static bool find_hook(const struct image *image, uint64_t *address)
+{
+	return image_find_symbol(image, HOOK_SYMBOL, address) ||
+	       image_find_symbol(image, FWTRACE_WIRE_SAMPLER_SYMBOL, address);
+}
+
 bool hook_offset(const struct image *image, uint64_t hook, uint64_t *offset)
 {
 	uint64_t symbol;
 
-	if (!hook || !image_find_symbol(image, HOOK_SYMBOL, &symbol))
+	if (!hook || !find_hook(image, &symbol))
 		return false;
 	*offset = (hook - symbol) & ~(uint64_t)may_be_thumb(image);
 	return true;
@@ -53,12 +59,14 @@ static bool judge_notice(struct stage_candidate *candidate, const struct image_n
 	if ((image->build_id.size && notice->build_id.size) ||
 	    (image->machine != EM_NONE && image->pointer_size != notice->pointer_size))
 		return false;
+	/* A probe's samples come with no hook, so the image is where the user says that it is. */
+	candidate->is_in_place = !notice->hook;
 	if (!hook_offset(image, notice->hook, &offset))
 		return true;
 	candidate->is_in_place = offset == mapping->offset;
 	if (!mapping->offset_given)
 		mapping->offset = offset;
-	if (!notice->has_distances || !image_find_symbol(image, HOOK_SYMBOL, &hook) ||
+	if (!notice->has_distances || !find_hook(image, &hook) ||
 	    !image_find_symbol(image, FWTRACE_WIRE_CODE_SYMBOL, &code))
 		return true;
 	/* Data may be loaded apart from code, so its distance can only speak for an image. */

@@ -9,11 +9,13 @@
 struct source_state {
 	struct core *core;
 	const struct address_map *images;
-	uint64_t
-		timestamp; /* the last one, which starts from 0 again after a break in the buffer */
-	uint64_t ticks;    /* in all */
-	/* Since the last gap, the core has resumed thread mode: so every active handler is known.
+	/* The last one, which starts from 0 again after a break in the buffer. */
+	uint64_t timestamp;
+	/* The time is `ticks` at `hz`, after `earlier_ns` at other rates. With no `hz`, in ticks.
 	 */
+	uint64_t ticks;
+	double hz, earlier_ns;
+	/* Since the last gap, the core has resumed thread mode: every active handler is known. */
 	bool knows_all_handlers;
 	struct watched_variables variables;
 };
@@ -21,25 +23,29 @@ struct source_state {
 struct itm_reader {
 	struct stacks *stacks;
 	bool counts_samples;
-	double timestamp_hz;
+	bool follows_announced_hz;
 	struct source_state sources[TRACE_ID_COUNT];
 	unsigned int source_count;
 	struct sampler sampler;
 };
 
 int itm_reader_new(struct stacks *stacks, const struct trace_reader_options *options,
-		   bool counts_samples, struct itm_reader **reader)
+		   bool counts_samples, uint32_t announced_hz, struct itm_reader **reader)
 {
+	double hz = options->timestamp_hz ? options->timestamp_hz : announced_hz;
+
 	if (!(*reader = calloc(1, sizeof(**reader))))
 		return diag_no_memory(stacks->events->diag);
 	(*reader)->stacks = stacks;
 	(*reader)->counts_samples = counts_samples;
-	(*reader)->timestamp_hz = options->timestamp_hz;
+	(*reader)->follows_announced_hz = announced_hz && !options->timestamp_hz;
+	for (size_t id = 0; id < TRACE_ID_COUNT; id++)
+		(*reader)->sources[id].hz = hz;
 	(*reader)->sampler.blocks.catalog = stacks->events->catalog;
 	(*reader)->sampler.blocks.real_frames_only = options->real_frames_only;
-	return events_set_unit(stacks->events, counts_samples        ? UNIT_SAMPLES :
-					       options->timestamp_hz ? UNIT_NANOSECONDS :
-								       UNIT_TICKS);
+	return events_set_unit(stacks->events, counts_samples ? UNIT_SAMPLES :
+					       hz             ? UNIT_NANOSECONDS :
+								UNIT_TICKS);
 }
 
 void itm_reader_free(struct itm_reader *reader)
@@ -82,14 +88,33 @@ static int add_sample(struct itm_reader *reader, struct source_state *state,
 	return err ? err : sampler_add_without_pc(state->core, function);
 }
 
-static void advance_time(const struct itm_reader *reader, struct source_state *state,
-			 uint64_t timestamp)
+static double elapsed_ns(const struct source_state *state)
+{
+	return state->earlier_ns + (double)state->ticks * 1e9 / state->hz;
+}
+
+void itm_reader_announce(struct itm_reader *reader, const struct trace_source *source,
+			 const uint32_t words[FWTRACE_WIRE_SWO_WORDS])
+{
+	struct source_state *state = &reader->sources[source->id % TRACE_ID_COUNT];
+
+	memcpy(state->variables.announced, words + FWTRACE_WIRE_SWO_WATCHED,
+	       sizeof(state->variables.announced));
+	if (reader->follows_announced_hz && words[FWTRACE_WIRE_SWO_CORE_HZ]) {
+		state->earlier_ns = elapsed_ns(state);
+		state->ticks = 0;
+		state->hz = words[FWTRACE_WIRE_SWO_CORE_HZ];
+	}
+	/* It may name another image. */
+	sampler_forget(&reader->sampler);
+}
+
+static void advance_time(struct source_state *state, uint64_t timestamp)
 {
 	state->ticks += timestamp - MIN(timestamp, state->timestamp);
 	state->timestamp = timestamp;
 
-	double hz = reader->timestamp_hz;
-	uint64_t now = hz ? (uint64_t)MIN((double)state->ticks * 1e9 / hz, 1e19) : state->ticks;
+	uint64_t now = state->hz ? (uint64_t)MIN(elapsed_ns(state), 1e19) : state->ticks;
 	uint64_t elapsed = now - MIN(now, state->core->now);
 
 	if (state->knows_all_handlers || state->core->interrupted.count)
@@ -210,7 +235,8 @@ static int add_gap(struct source_state *state, struct gap gap)
 }
 
 int itm_reader_event(struct itm_reader *reader, const struct capture_buffer *buffer,
-		     const struct trace_source *source, const struct flow_event *event)
+		     const struct address_map *images, const struct trace_source *source,
+		     const struct flow_event *event)
 {
 	struct source_state *state = &reader->sources[source->id % TRACE_ID_COUNT];
 	int err =
@@ -219,13 +245,13 @@ int itm_reader_event(struct itm_reader *reader, const struct capture_buffer *buf
 	/* An event whose timestamp was lost would be drawn too early. */
 	if (err || (event->is_undated && !reader->counts_samples))
 		return err;
-	state->images = buffer->images;
+	state->images = images;
 	switch (event->kind) {
 	case FLOW_GAP:
 		return add_gap(state, (struct gap){ .cause = event->cause, .line = buffer->line });
 	case FLOW_LOCAL_TIMESTAMP:
 		if (!reader->counts_samples)
-			advance_time(reader, state, event->value);
+			advance_time(state, event->value);
 		return 0;
 	case FLOW_SAMPLE:
 	case FLOW_SAMPLE_ASLEEP:

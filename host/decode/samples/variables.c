@@ -17,10 +17,12 @@ struct watched_variable {
 };
 
 /* A packet has the low bits of the address, if any. The comparator's register has the others. */
-static struct variable_key key_of(const struct trace_source *source,
+static struct variable_key key_of(const struct watched_variables *variables,
+				  const struct trace_source *source,
 				  const struct data_access *access)
 {
-	uint32_t watched = source->registers[REG_DWT_COMP0 + access->comparator];
+	uint32_t given = source->registers[REG_DWT_COMP0 + access->comparator];
+	uint32_t watched = given ? given : variables->announced[access->comparator];
 	uint32_t traced = (uint32_t)((UINT64_C(1) << 8 * access->address_size) - 1);
 
 	return (struct variable_key){ (watched & ~traced) | access->address,
@@ -60,7 +62,8 @@ int watched_variables_name(struct watched_variables *variables, const struct tra
 {
 	struct data_access *pending = &variables->pending[access->comparator];
 	struct variable_key key =
-		key_of(source, access->address_size || !pending->address_size ? access : pending);
+		key_of(variables, source,
+		       access->address_size || !pending->address_size ? access : pending);
 	struct watched_variable *variable;
 
 	*pending = access->size ? (struct data_access){ 0 } : *access;

@@ -12,6 +12,7 @@ struct watched_variables {
 	struct watched_variable *known;
 	/* By comparator, an access that has had its address, and not yet its value. */
 	struct data_access pending[DWT_COMPARATORS];
+	uint32_t announced[DWT_COMPARATORS]; /* the addresses that the firmware gave; or 0 */
 };
 
 /* Call it for every access. The name lasts until the variables are freed. Returns 0 or ERR_MEMORY.

@@ -4,14 +4,14 @@
 
 #include "base/clock.h"
 #include "base/util.h"
-#include "capture/transport/link.h"
 #include "capture/transport/log_file.h"
 #include "capture/transport/paced_writer.h"
 #include "pipeline/live/watcher.h"
 
-#define READ_SIZE 65536
-#define TICK_MS   20
-#define RETRY_MS  100
+#define TICK_MS  20
+#define RETRY_MS 100
+/* A probe that had nothing is asked again after this long. */
+#define POLL_MS 5
 /* On stopping, wait this long for the rest of the last line, unless the console pauses. */
 #define DRAIN_MS       500
 #define DRAIN_PAUSE_MS 100
@@ -23,6 +23,7 @@ enum ending {
 	ENDED_BY_TIME,
 	ENDED_BY_SILENCE,
 	ENDED_BY_LINK,
+	ENDED_WHEN_DONE,
 };
 
 struct recorder {
@@ -37,6 +38,7 @@ struct recorder {
 	int64_t started_at, last_received_at, retry_at;
 	char last_failure[DIAG_MESSAGE_SIZE];
 	bool was_connected, newly_connected;
+	bool last_read_was_empty;
 	enum ending ending;
 };
 
@@ -67,12 +69,33 @@ static int try_to_connect(struct recorder *recorder)
 	return 0;
 }
 
+static bool has_passed(double seconds, int64_t since)
+{
+	return seconds > 0 && (double)(now_ms() - since) >= seconds * 1000;
+}
+
+static bool user_stops(const struct recorder_options *options)
+{
+	struct pollfd stop = { options->stop_fd, POLLIN, 0 };
+
+	return poll(&stop, 1, 0) > 0 || (options->stop_flag && *options->stop_flag);
+}
+
+/* A probe, or a slow reader of the log, is waited for unless the user or the clock says to stop. */
+static bool must_end(void *ctx)
+{
+	const struct recorder *recorder = ctx;
+
+	return user_stops(recorder->options) ||
+	       has_passed(recorder->options->seconds, recorder->started_at);
+}
+
 static int disconnect(struct recorder *recorder, const char *reason)
 {
 	bool is_final = recorder->options->no_reconnect || recorder->link.single_use;
 
 	link_close(&recorder->link);
-	if (recorder->ending)
+	if (recorder->ending || must_end(recorder))
 		return 0;
 	diag_note(&recorder->diag, "%s%s", reason, is_final ? "" : "; reconnecting");
 	if (is_final)
@@ -83,30 +106,64 @@ static int disconnect(struct recorder *recorder, const char *reason)
 	return log_file_sync(&recorder->log);
 }
 
+/* Call it often, with no bytes if there are none. */
+static void show(struct recorder *recorder, const char *bytes, size_t size)
+{
+	const struct recorder_options *options = recorder->options;
+
+	if (options->copy)
+		options->copy(options->ctx, bytes, size);
+	watcher_feed(recorder->watcher, bytes, size);
+}
+
 static int store(struct recorder *recorder, const char *bytes, size_t size)
 {
 	int err = log_file_write(&recorder->log, bytes, size);
 
 	if (!err)
-		watcher_feed(recorder->watcher, bytes, size);
+		show(recorder, bytes, size);
 	return err;
+}
+
+static int take_bytes(struct recorder *recorder, const char *bytes, size_t size)
+{
+	/* End the old line, or the halves of two records could join into a false one. */
+	bool ends_line = recorder->newly_connected && recorder->log.mid_line &&
+			 !watcher_sees_swo(recorder->watcher);
+	int err = ends_line ? store(recorder, "\n", 1) : 0;
+
+	recorder->newly_connected = false;
+	recorder->last_received_at = now_ms();
+	return err ? err : store(recorder, bytes, size);
+}
+
+/* Fails, and says whether there is a log to look at. */
+static int fail_with_log(const struct recorder *recorder, struct diag *diag, int code,
+			 const char *message)
+{
+	if (!recorder->log.written || !recorder->options->log_path)
+		return diag_fail(diag, code, "%s", message);
+	return diag_fail(diag, code, "%s; %s has what was received", message, recorder->log.name);
 }
 
 static int receive(struct recorder *recorder)
 {
-	struct diag failure = { 0 };
-	char bytes[READ_SIZE];
-	ssize_t size = link_read(&recorder->link, bytes, sizeof(bytes), &failure);
-	int err = 0;
+	struct diag failure = { .note = pass_note, .ctx = recorder };
+	const char *bytes;
+	size_t size;
+	int status = link_read(&recorder->link, &bytes, &size, &failure);
+	int err = size ? take_bytes(recorder, bytes, size) : 0;
 
-	if (size <= 0)
-		return size ? disconnect(recorder, failure.error) : 0;
-	/* End the old line, or the halves of two records could join into a false one. */
-	if (recorder->newly_connected && recorder->log.mid_line)
-		err = store(recorder, "\n", 1);
-	recorder->newly_connected = false;
-	recorder->last_received_at = now_ms();
-	return err ? err : store(recorder, bytes, size);
+	recorder->last_read_was_empty = !size;
+	if (err || status == ERR_IO)
+		return err ? err : disconnect(recorder, failure.error);
+	if (status)
+		return fail_with_log(recorder, &recorder->diag, status, failure.error);
+	if (recorder->link.is_done) {
+		link_close(&recorder->link);
+		recorder->ending = recorder->ending ?: ENDED_WHEN_DONE;
+	}
+	return 0;
 }
 
 /* Commands wait for the --send-after prompt, and for a dump in progress to end. */
@@ -131,16 +188,11 @@ static void send_next_key(struct recorder *recorder)
 		paced_writer_advance(paced_writer, now);
 }
 
-static bool has_passed(double seconds, int64_t since)
-{
-	return seconds > 0 && (double)(now_ms() - since) >= seconds * 1000;
-}
-
-static enum ending ending_now(const struct recorder *recorder, bool user_stops)
+static enum ending ending_now(const struct recorder *recorder)
 {
 	const struct recorder_options *options = recorder->options;
 
-	if (user_stops)
+	if (user_stops(options))
 		return ENDED_BY_USER;
 	if (recorder->flags.satisfied)
 		return ENDED_BY_UNTIL;
@@ -153,16 +205,6 @@ static enum ending ending_now(const struct recorder *recorder, bool user_stops)
 	return NOT_ENDED;
 }
 
-/* A slow reader of the log is waited for, unless the user or the clock says to stop. */
-static bool must_end(void *ctx)
-{
-	const struct recorder *recorder = ctx;
-	struct pollfd stop = { recorder->options->stop_fd, POLLIN, 0 };
-
-	return poll(&stop, 1, 0) > 0 ||
-	       has_passed(recorder->options->seconds, recorder->started_at);
-}
-
 static int step(struct recorder *recorder)
 {
 	int err = 0;
@@ -172,18 +214,22 @@ static int step(struct recorder *recorder)
 	if (err)
 		return err;
 
+	bool is_polled = link_is_polled(&recorder->link);
 	struct pollfd waits[] = { { recorder->link.fd, POLLIN, 0 },
 				  { recorder->options->stop_fd, POLLIN, 0 } };
 
-	poll(waits, ARRAY_SIZE(waits), recorder->paced_writer.typed ? KEY_INTERVAL_MS : TICK_MS);
-	if (waits[0].revents)
-		err = receive(recorder);
+	if (is_polled)
+		poll(waits, ARRAY_SIZE(waits), recorder->last_read_was_empty ? POLL_MS : 0);
 	else
-		watcher_feed(recorder->watcher, NULL, 0);
+		poll(waits, ARRAY_SIZE(waits),
+		     recorder->paced_writer.typed ? KEY_INTERVAL_MS : TICK_MS);
+	if (waits[0].revents || is_polled)
+		err = receive(recorder);
+	show(recorder, NULL, 0);
 	if (recorder->link.fd >= 0)
 		send_next_key(recorder);
 	if (!recorder->ending)
-		recorder->ending = ending_now(recorder, waits[1].revents);
+		recorder->ending = ending_now(recorder);
 	return err;
 }
 
@@ -194,6 +240,8 @@ static int drain(struct recorder *recorder)
 	struct pollfd more = { recorder->link.fd, POLLIN, 0 };
 	int err = 0;
 
+	if (link_is_polled(&recorder->link))
+		return recorder->options->link.probe.read == READ_RTT ? receive(recorder) : 0;
 	while (!err && recorder->link.fd >= 0 && now_ms() < deadline &&
 	       poll(&more, 1, recorder->log.mid_line ? DRAIN_PAUSE_MS : 0) > 0)
 		err = receive(recorder);
@@ -212,29 +260,47 @@ static int record(struct recorder *recorder)
 	return err ? err : log_file_sync(&recorder->log);
 }
 
-static int check_outcome(const struct recorder *recorder, struct diag *diag)
+/* What the recording was still waiting for, or NULL. */
+static const char *unmet_goal(const struct recorder *recorder)
 {
 	const struct recorder_options *options = recorder->options;
+
+	if (recorder->ending == ENDED_BY_USER || recorder->flags.satisfied)
+		return NULL;
+	if (recorder->paced_writer.count)
+		return "every command was sent";
+	if (options->until_dump)
+		return "a whole dump came";
+	if (options->until)
+		return "the pattern came";
+	return recorder->link.probe.samples < options->link.probe.samples ? "all the samples came" :
+									    NULL;
+}
+
+static int check_outcome(const struct recorder *recorder, struct diag *diag)
+{
+	static const char *const hints[] = {
+		[LINK_SERIAL] = "; reset the board, or check the wiring",
+		[LINK_TCP] = "; reset the board, or check the server",
+		[LINK_STDIN] = "",
+		[LINK_OPENOCD] = "; is the firmware tracing, and sending through RTT?",
+	};
 	const char *name = recorder->link.name;
-	const char *how = recorder->ending == ENDED_BY_TIME    ? "the time ran out" :
-			  recorder->ending == ENDED_BY_SILENCE ? "the console fell silent" :
-								 "the connection ended";
+	char message[DIAG_MESSAGE_SIZE];
 
 	if (!recorder->was_connected)
 		return diag_fail(diag, ERR_IO, "%s: never connected", name);
 	if (!recorder->log.written)
-		return diag_fail(diag, ERR_EMPTY,
-				 "%s: nothing was received; reset the board, or check the %s", name,
-				 options->port ? "wiring" : "server");
-	if (recorder->ending == ENDED_BY_USER || recorder->flags.satisfied)
+		return diag_fail(diag, ERR_EMPTY, "%s: nothing was received%s", name,
+				 hints[recorder->options->link.kind]);
+	if (!unmet_goal(recorder))
 		return 0;
-	if (!recorder->paced_writer.count && !options->until && !options->until_dump)
-		return 0;
-	return diag_fail(diag, ERR_EMPTY, "%s: %s before %s; %s has what was received", name, how,
-			 recorder->paced_writer.count ? "every command was sent" :
-			 options->until_dump          ? "a whole dump came" :
-							"the pattern came",
-			 recorder->log.name);
+	snprintf(message, sizeof(message), "%s: %s before %s", name,
+		 recorder->ending == ENDED_BY_TIME    ? "the time ran out" :
+		 recorder->ending == ENDED_BY_SILENCE ? "the console fell silent" :
+							"the connection ended",
+		 unmet_goal(recorder));
+	return fail_with_log(recorder, diag, ERR_EMPTY, message);
 }
 
 int recorder_run(const struct recorder_options *options, struct diag *diag)
@@ -242,17 +308,15 @@ int recorder_run(const struct recorder_options *options, struct diag *diag)
 	struct recorder recorder = {
 		.options = options,
 		.diag = { .note = pass_note, .ctx = &recorder, .is_uncapped = true },
-		.link = { .name = options->port ? options->port : options->address,
-			  .is_tcp = !options->port,
-			  .baud = options->baud,
-			  .fd = -1 },
 		.started_at = now_ms(),
 		.paced_writer = { .commands = options->commands, .count = options->command_count },
 		.flags = { .prompted = !options->send_after, .armed = !options->command_count },
 	};
-	int err = log_file_open(&recorder.log, options->log_path, options->append,
-				(struct log_deadline){ must_end, &recorder }, &recorder.diag);
+	const struct stop_check stop = { must_end, &recorder };
+	int err = log_file_open(&recorder.log, options->log_path ?: "/dev/null", options->append,
+				stop, &recorder.diag);
 
+	link_init(&recorder.link, &options->link, stop);
 	if (!err)
 		err = watcher_start(options, recorder.log.name, &recorder.flags, diag,
 				    &recorder.watcher);

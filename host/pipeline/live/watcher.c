@@ -4,7 +4,9 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "capture/transport/thread_queue.h"
+#include "pipeline/live/swo_filter.h"
 #include "pipeline/pipeline.h"
 #include "view/live/live.h"
 
@@ -20,6 +22,7 @@ struct watcher {
 	struct watcher_flags *flags;
 	struct diag *user_diag, diag; /* the second makes room on the screen for the first */
 	pthread_t thread;
+	struct swo_filter swo; /* the recorder's thread feeds it */
 	struct thread_queue queue;
 	struct input input;
 	struct screen screen;
@@ -166,11 +169,18 @@ static void describe(const struct watcher *watcher, char text[SCREEN_STATUS_SIZE
 {
 	const struct events *events = &watcher->pipeline.events;
 	unsigned int disconnections = watcher->flags->disconnections;
+	uint64_t samples =
+		events->samples + watcher->pipeline.unused_samples + watcher->swo.samples;
 
 	text[0] = '\0';
 	add_count(text, events->calls, "call", "calls");
-	add_count(text, watcher->dumps, "dump", "dumps");
-	add_count(text, losses_gap_count(&events->losses), "loss", "losses");
+	if (samples)
+		add_count(text, samples, "sample", "samples");
+	if (watcher->swo.is_swo)
+		add_count(text, watcher->swo.exceptions, "exception", "exceptions");
+	else
+		add_count(text, watcher->dumps, "dump", "dumps");
+	add_count(text, losses_gap_count(&events->losses) + watcher->swo.losses, "loss", "losses");
 	if (disconnections)
 		add_count(text, disconnections, "disconnection", "disconnections");
 	if (watcher->flags->in_dump && watcher->dump_size &&
@@ -198,25 +208,35 @@ static void before_read(void *ctx, const struct input *input)
 static void *watch(void *ctx)
 {
 	struct watcher *watcher = ctx;
-	int fd = watcher->queue.bytes[0];
+	bool is_memory = recorder_reads_memory(watcher->options);
 	const struct capture_sink observer = {
 		.console = on_item,
 		.console_ctx = watcher,
 		.buffers = { on_dump_begin, on_dump_data, on_dump_gap, on_dump_end, watcher },
 	};
-	char unread[4096];
-	int err = input_open_fd(&watcher->input, watcher->log_name, fd, &watcher->diag);
+	int err = thread_queue_open_input(&watcher->queue, &watcher->input, watcher->log_name,
+					  is_memory, &watcher->diag);
 
-	watcher->input.is_console = true;
+	watcher->input.is_console = !is_memory;
+	watcher->bytes = watcher->input.size;
 	if (!err)
 		err = pipeline_watch(&watcher->pipeline, &watcher->input, &observer);
 	input_close(&watcher->input);
 	if (err)
 		diag_note(&watcher->diag, "%s; recording without showing or counting",
 			  watcher->diag.error);
-	while (read(fd, unread, sizeof(unread)) > 0)
-		;
+	thread_queue_discard(&watcher->queue);
 	return NULL;
+}
+
+static void send_to_thread(void *ctx, const char *bytes, size_t size)
+{
+	struct watcher *watcher = ctx;
+	const struct recorder_options *options = watcher->options;
+
+	/* With `copy`, the thread is needed only to look for patterns and dumps. */
+	if (!options->copy || options->command_count || options->until || options->until_dump)
+		thread_queue_send(&watcher->queue, bytes, size);
 }
 
 int watcher_start(const struct recorder_options *options, const char *log_name,
@@ -234,7 +254,10 @@ int watcher_start(const struct recorder_options *options, const char *log_name,
 		.log_name = log_name,
 		.flags = flags,
 		.user_diag = diag,
-		.diag = { .note = show_note, .ctx = watcher, .is_uncapped = true },
+		.swo = { .emit = send_to_thread, .ctx = watcher },
+		.diag = { .note = options->copy ? NULL : show_note,
+			  .ctx = watcher,
+			  .is_uncapped = true },
 	};
 	pipeline_init(&watcher->pipeline, &settings, &no_view, &watcher->diag);
 	screen_init(&watcher->screen, options->text, options->status, diag);
@@ -254,7 +277,15 @@ int watcher_start(const struct recorder_options *options, const char *log_name,
 
 void watcher_feed(struct watcher *watcher, const char *bytes, size_t size)
 {
-	thread_queue_send(&watcher->queue, bytes, size);
+	if (recorder_reads_memory(watcher->options))
+		send_to_thread(watcher, bytes, size);
+	else
+		swo_filter_feed(&watcher->swo, bytes, size, now_ms());
+}
+
+bool watcher_sees_swo(const struct watcher *watcher)
+{
+	return watcher->swo.is_swo;
 }
 
 void watcher_note(struct watcher *watcher, const char *message)
@@ -265,11 +296,12 @@ void watcher_note(struct watcher *watcher, const char *message)
 static void note_totals(struct watcher *watcher)
 {
 	uint64_t noise = watcher->plain.noise, unseen = watcher->queue.dropped;
+	uint64_t bytes = watcher->swo.is_swo ? watcher->swo.bytes : watcher->bytes + unseen;
 	char status[SCREEN_STATUS_SIZE];
 
 	describe(watcher, status);
-	diag_note(&watcher->diag, "%s: %" PRIu64 " byte%s, %s", watcher->log_name,
-		  watcher->bytes + unseen, plural(watcher->bytes + unseen), status);
+	diag_note(&watcher->diag, "%s: %" PRIu64 " byte%s%s, %s", watcher->log_name, bytes,
+		  plural(bytes), watcher->swo.is_swo ? " of SWO" : "", status);
 	if (unseen)
 		diag_note(
 			&watcher->diag,
@@ -282,11 +314,12 @@ static void note_totals(struct watcher *watcher)
 
 void watcher_finish(struct watcher *watcher)
 {
+	swo_filter_flush(&watcher->swo);
 	thread_queue_end(&watcher->queue);
 	pthread_join(watcher->thread, NULL);
 	show_recorder_notes(watcher);
 	screen_clear(&watcher->screen);
-	if (watcher->bytes)
+	if (watcher->bytes || watcher->swo.is_swo)
 		note_totals(watcher);
 	pipeline_free(&watcher->pipeline);
 	thread_queue_close(&watcher->queue);

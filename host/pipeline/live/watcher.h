@@ -27,6 +27,8 @@ int watcher_start(const struct recorder_options *options, const char *log_name,
 
 /* Call watcher_feed() often, with no bytes if there are none. */
 void watcher_feed(struct watcher *watcher, const char *bytes, size_t size);
+/* Whether the bytes so far have turned out to be ITM packets. */
+bool watcher_sees_swo(const struct watcher *watcher);
 void watcher_note(struct watcher *watcher, const char *message);
 
 /* Waits until everything has been shown, notes the totals, and frees the watcher. */

@@ -10,7 +10,7 @@
 #define STACK_NODES_MAX  200000
 #define STACK_LEVELS_MAX 500
 
-#define STACK_CACHE_BITS 12
+#define STACK_CACHE_BITS 15
 
 struct stack_key {
 	struct stack_node *parent;

@@ -1,27 +1,34 @@
 // Zoom and search. The controls are made here, so that the file is a clean picture without scripts.
 "use strict";
 (() => {
-	const svg = document.querySelector("svg");
-	const group = document.getElementById("frames");
+	const svg = /** @type {SVGSVGElement} */ (document.querySelector("svg"));
+	const group = /** @type {SVGGElement} */ (svg.querySelector("#frames"));
 	const [left, width, padding, character] =
 		["left", "width", "padding", "character"].map(key => Number(group.dataset[key]));
 	const HINT = "Click a function to zoom in. Press / to search, and Esc to start again.";
 
 	// Parents come before their children, and children from left to right.
-	const frames = Array.from(group.children, element => ({
+	const frames = Array.from(group.querySelectorAll("g"), element => ({
 		element,
-		name: element.dataset.name,
+		name: String(element.dataset.name),
 		row: Number(element.dataset.row),
 		start: Number(element.dataset.offset),
 		weight: Number(element.dataset.weight),
 	}));
+	/** @typedef {typeof frames[0]} Frame */
+	/** @type {Map<Node | null, Frame>} */
 	const frameOf = new Map(frames.map(frame => [frame.element, frame]));
 	const all = frames[0];
 
+	/**
+	 * @param {string} tag
+	 * @param {Record<string, string | number>} attributes
+	 * @param {Element} parent
+	 */
 	function add(tag, attributes, parent = svg, space = svg.namespaceURI) {
 		const element = parent.appendChild(document.createElementNS(space, tag));
 		for (const [key, value] of Object.entries(attributes))
-			element.setAttribute(key, value);
+			element.setAttribute(key, String(value));
 		return element;
 	}
 
@@ -29,14 +36,18 @@
 	const details = add("text", { id: "details", x: left, y: 65 });
 	const reset = add("text", { id: "reset", x: right, y: 65, "text-anchor": "end" });
 	const found = add("text", { id: "found", x: right - 250, y: 24, "text-anchor": "end" });
-	const input = add("input", {
+	const input = /** @type {HTMLInputElement} */ (add("input", {
 		id: "search",
 		placeholder: "Search (regular expression)",
 		"aria-label": "Search",
 		style: "box-sizing: border-box; width: 236px; height: 24px; margin: 2px",
 	}, add("foreignObject", { x: right - 238, y: 6, width: 240, height: 30 }),
-	"http://www.w3.org/1999/xhtml");
+	"http://www.w3.org/1999/xhtml"));
 
+	/**
+	 * @param {string} name
+	 * @param {number} pixels
+	 */
 	function label(name, pixels) {
 		const room = Math.floor((pixels - 2 * padding) / character);
 		const characters = Array.from(name);
@@ -45,6 +56,7 @@
 		return room < 3 ? "" : characters.slice(0, room - 1).join("") + "…";
 	}
 
+	/** @param {Frame} target */
 	function zoom(target) {
 		const scale = width / target.weight;
 		const targetEnd = target.start + target.weight;
@@ -57,16 +69,21 @@
 				continue;
 			const [, box, text] = frame.element.children;
 			const x = left + (start - target.start) * scale;
-			box.setAttribute("x", x);
-			box.setAttribute("width", pixels - Math.min(pixels / 4, 1));
-			text.setAttribute("x", x + padding);
+			box.setAttribute("x", String(x));
+			box.setAttribute("width", String(pixels - Math.min(pixels / 4, 1)));
+			text.setAttribute("x", String(x + padding));
 			text.textContent = label(frame.name, pixels);
 		}
 		reset.textContent = target === all ? "" : "Reset zoom";
 	}
 
-	// What was typed also matches as it stands, for names such as operator[].
+	/**
+	 * What was typed also matches as it stands, for names such as operator[].
+	 * @param {string} query
+	 * @returns {(name: string) => boolean}
+	 */
 	function matcher(query) {
+		/** @type {RegExp | null} */
 		let expression = null;
 		try {
 			expression = new RegExp(query, "i");
@@ -91,14 +108,21 @@
 			weight === 0 ? "No match" : `Matched ${(100 * weight / all.weight).toFixed(1)}%`;
 	}
 
+	/** @param {Frame} [frame] */
 	function describe(frame) {
-		details.textContent = frame ? label(frame.element.firstChild.textContent, width - 90) : HINT;
+		details.textContent =
+			frame ? label(String(frame.element.children[0].textContent), width - 90) : HINT;
 	}
 
-	const frameAt = event => frameOf.get(event.target.parentNode);
-	group.addEventListener("click", event => frameAt(event) && zoom(frameAt(event)));
+	/** @param {Event} event */
+	const frameAt = event => frameOf.get(/** @type {Node} */ (event.target).parentNode);
+	group.addEventListener("click", event => {
+		const frame = frameAt(event);
+		if (frame)
+			zoom(frame);
+	});
 	group.addEventListener("mouseover", event => describe(frameAt(event)));
-	group.addEventListener("mouseout", () => describe(null));
+	group.addEventListener("mouseout", () => describe());
 	reset.addEventListener("click", () => zoom(all));
 	input.addEventListener("input", search);
 	window.addEventListener("keydown", event => {
@@ -113,5 +137,5 @@
 			input.focus();
 		}
 	});
-	describe(null);
+	describe();
 })();

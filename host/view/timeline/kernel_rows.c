@@ -12,29 +12,15 @@ static struct thread thread_of(const struct kernel_rows *rows, const struct runn
 	return (struct thread){ GROUP_STATES, rows->first_thread + task->index };
 }
 
-static const char *state_label(const struct runner *task, char label[LABEL_SIZE])
-{
-	if (!task->track)
-		return "asleep";
-	if (task->state != TASK_STATE_BLOCKED)
-		return task->state == TASK_STATE_READY ? "ready" : "running";
-	if (!task->object)
-		return task->wait_kind == WAIT_DELAY     ? "delayed" :
-		       task->wait_kind == WAIT_SUSPENDED ? "suspended" :
-							   "blocked";
-	snprintf(label, LABEL_SIZE, "waits for %s%.200s",
-		 task->wait_kind == WAIT_TO_GIVE ? "room in " : "", task->object->name);
-	return label;
-}
-
 static int draw_state(struct kernel_rows *rows, const struct runner *task)
 {
-	char label[LABEL_SIZE];
+	char label[STATE_LABEL_SIZE];
 
 	if (task->state == TASK_STATE_UNKNOWN || task->core->now <= task->since)
 		return 0;
 	rows->rows.items[task->index].is_drawn = true;
-	trace_event_open(rows->out, (struct trace_event){ 'X', "state", state_label(task, label) },
+	trace_event_open(rows->out,
+			 (struct trace_event){ 'X', "state", runner_state_label(task, label) },
 			 thread_of(rows, task), task->since);
 	trace_event_duration(rows->out, task->core->now - task->since);
 	if (task->state == TASK_STATE_BLOCKED && task->holder)

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
 #include "view/tree/crash_rows.h"
 #include "view/tree/recursion.h"
 
@@ -314,50 +313,27 @@ static int add_gap(struct tree *tree, const struct core *core, const struct gap 
 
 	snprintf(text, sizeof(text), "%s", gap_cause_text(gap->cause));
 	if (gap->calls_lost)
-		message_append(text, sizeof(text), "", "; %" PRIu64 " call%s lost", gap->calls_lost,
-			       plural(gap->calls_lost));
+		message_append(text, sizeof(text), "", "; %" PRIu64 " %s%s lost", gap->calls_lost,
+			       gap_cause_noun(gap->cause), plural(gap->calls_lost));
 	if (gap->line)
 		message_append(text, sizeof(text), "", " (line %" PRIu64 ")", gap->line);
 	return add_event(tree, ROW_GAP, core, text);
 }
 
-/* `core` printed the text at this point in its calls. It is NULL if that point is unknown. */
-static int end_line(struct tree *tree, const struct core *core)
+static int add_line(void *ctx, const struct core *core, const char *line)
 {
-	const char *text = text_clean(tree->line, tree->line_size);
-	bool is_shown = text[0] && !tree->line_is_unselected;
+	struct tree *tree = ctx;
 
-	tree->line_size = 0;
-	tree->has_text |= is_shown;
-	return is_shown ? add_event(tree, ROW_TEXT, core, text) : 0;
+	tree->has_text = true;
+	return add_event(tree, ROW_TEXT, core, line);
 }
 
-static int add_text(struct tree *tree, const char *bytes, size_t size, const struct core *core)
+static int add_log_text(struct tree *tree, const struct point *point)
 {
-	int err = 0;
-
-	for (size_t i = 0; !err && i < size; i++) {
-		char c = bytes[i];
-		bool ends = c == '\n' || c == '\r', inside_character = (c & 0xc0) == 0x80;
-
-		if (ends || tree->line_size >= TREE_TEXT_MAX + (inside_character ? 3 : 0))
-			err = end_line(tree, core);
-		if (!ends)
-			tree->line[tree->line_size++] = c;
-	}
-	return err;
-}
-
-static int add_log_text(struct tree *tree, const struct core *core, const struct log_text *text)
-{
-	if (text->from_tracer || tree->options.without_text)
+	if (tree->options.without_text)
 		return 0;
-	tree->line_is_unselected = text->unselected;
-
-	int err = add_text(tree, text->bytes, text->size, core);
-
-	tree->has_placed_text |= core != NULL;
-	return err || !core ? err : end_line(tree, core);
+	tree->has_placed_text |= point->core && !point->text.from_tracer;
+	return console_lines_add(&tree->console, point);
 }
 
 static int add_mark(struct tree *tree, const struct core *core, const struct mark *mark)
@@ -432,7 +408,7 @@ static int on_point(void *ctx, const struct point *point)
 	case POINT_UNTRACED:
 		return add_untraced(ctx, point->core, point->untraced.duration);
 	case POINT_TEXT:
-		return add_log_text(ctx, point->core, &point->text);
+		return add_log_text(ctx, point);
 	default:
 		return 0;
 	}
@@ -440,16 +416,18 @@ static int on_point(void *ctx, const struct point *point)
 
 struct event_sink tree_sink(struct tree *tree)
 {
+	tree->console = (struct console_lines){ .emit = add_line, .ctx = tree };
 	return (struct event_sink){ .ctx = tree,
 				    .counted = on_counted,
 				    .enter = on_enter,
 				    .leave = on_leave,
-				    .point = on_point };
+				    .point = on_point,
+				    .shows_crashes = true };
 }
 
 int tree_finish(struct tree *tree)
 {
-	int err = end_line(tree, NULL);
+	int err = console_lines_finish(&tree->console);
 
 	if (!err && tree->options.last)
 		err = keep_last(tree);

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "base/json.h"
+#include "view/console_lines.h"
 #include "view/tree/rows.h"
 
 /* Rows are held back, up to this many, so that they can be folded and given their durations. */
 #define TREE_ROWS_HELD 16384
 #define TREE_LAST_MAX  1000000
-/* A longer line of console text takes several rows. */
-#define TREE_TEXT_MAX 400
 
 /* Writes rows as text or as JSON. The caller sets `file` and `json`, and zeroes the rest. */
 struct tree_writer {
@@ -50,9 +49,7 @@ struct tree {
 	const struct track *task;
 	uint64_t stage_run; /* the events' `stage_runs` at the last ROW_STAGE */
 	bool crashed, has_text, has_placed_text;
-	bool line_is_unselected; /* a line belongs to the call that ends it */
-	size_t line_size;
-	char line[TREE_TEXT_MAX + 8];
+	struct console_lines console;
 };
 
 struct event_sink tree_sink(struct tree *tree);

@@ -112,6 +112,7 @@ int code_profile_finish(struct code_profile *profile, const struct events *event
 	range_counts_finish(&profile->range_counts);
 	profile->catalog = events->catalog;
 	profile->real_frames_only = real_frames_only;
+	profile->calls_were_hidden = events->calls_were_hidden;
 	profile->gaps = events->earlier_gaps + losses_gap_count(&events->losses);
 	if (profile_finish(&profile->calls, events))
 		return diag_no_memory(events->diag);

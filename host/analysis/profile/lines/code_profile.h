@@ -36,7 +36,7 @@ struct code_profile {
 
 	/* Set by code_profile_finish(). The arrays are by program, then address. */
 	struct catalog *catalog;
-	bool real_frames_only;
+	bool real_frames_only, calls_were_hidden;
 	ARRAY(struct instruction_count) instructions; /* none from function records */
 	struct pair_counts ranges, branches;          /* without branches between programs */
 	uint64_t all_instructions, all_cost, gaps;

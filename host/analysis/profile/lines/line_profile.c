@@ -193,6 +193,7 @@ static bool list_functions(struct builder *b, struct selection *selection)
 
 	if (!array_reserve(&b->states, catalog->functions.count))
 		return false;
+	lines->lists_uninstrumented = lines->from_records && !b->found_hook_calls;
 	for (size_t id = 0; id < catalog->functions.count; id++) {
 		const struct function *function = catalog->functions.items[id];
 		const struct function_cost *cost = code_profile_cost(b->code, function);

@@ -54,6 +54,7 @@ struct line_profile {
 	 * first, with its calls and its own cost.
 	 */
 	bool from_records;
+	bool lists_uninstrumented; /* because no call of the entry hook was found in the code */
 	ARRAY(struct file_counts) files; /* by path */
 	uint64_t cost;                   /* of all the lines */
 

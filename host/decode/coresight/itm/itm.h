@@ -43,6 +43,7 @@ int itm_parse(struct packet_reader *in, uint8_t header);
 enum packet_kind itm_header_kind(uint8_t header);
 /* Whether the architecture defines the packet: of a PACKET_DWT, its ID, size and payload. */
 bool itm_packet_is_defined(const struct packet *packet);
+bool itm_recognise(const uint8_t *bytes, size_t size);
 
 char *itm_format(char *out, const struct trace_source *source, const struct packet *packet);
 

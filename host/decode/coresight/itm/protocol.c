@@ -32,6 +32,7 @@ const struct trace_protocol itm_protocol = {
 	.parse = itm_parse,
 	.keeps_bad_packets = true,
 	.is_plausible = itm_packet_is_defined,
+	.recognises = itm_recognise,
 	.format = itm_format,
 	.exceptions = &exceptions,
 	.state_size = sizeof(struct itm_flow),

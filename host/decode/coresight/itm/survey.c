@@ -2,8 +2,8 @@
 
 #include "base/diag.h"
 #include "decode/coresight/deformat.h"
+#include "decode/coresight/itm/announcement.h"
 #include "decode/coresight/itm/itm.h"
-#include "fwtrace_wire.h"
 
 /* Read as ITM, about a third of the packets in random bytes are faulty. */
 #define PACKETS_PER_FAULT_MIN 16
@@ -83,6 +83,7 @@ static struct tally tally_packets(const uint8_t *bytes, size_t size, bool at_end
 {
 	const struct trace_source source = { .protocol = &itm_protocol };
 	struct packet_parser parser = { 0 };
+	struct announcement_reader announcement = { 0 };
 	struct tally tally = { 0 };
 	struct packet packet;
 
@@ -104,8 +105,14 @@ static struct tally tally_packets(const uint8_t *bytes, size_t size, bool at_end
 		tally.survey.has_exceptions_or_values |=
 			is_dwt &&
 			(packet.detail == DWT_EXCEPTION || packet.detail >= DWT_DATA_VALUE);
-		if (packet.kind == PACKET_STIMULUS && !packet.detail)
+		if (packet.kind != PACKET_STIMULUS)
+			continue;
+		if (packet.detail == FWTRACE_WIRE_ITM_TEXT_PORT)
 			tally_text(&tally, &packet);
+		if (!tally.survey.announced_hz &&
+		    announcement_feed(&announcement, packet.detail, itm_payload_size(&packet),
+				      packet.value))
+			tally.survey.announced_hz = announcement.words[FWTRACE_WIRE_SWO_CORE_HZ];
 	}
 	return tally;
 }

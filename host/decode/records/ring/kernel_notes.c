@@ -7,11 +7,6 @@
 /* Keeps the keys of notifications, which are their tasks' IDs, apart from addresses. */
 #define NOTIFICATION_KEY (1ull << 32)
 
-static int64_t unfold_sign(uint64_t value)
-{
-	return (int64_t)(value >> 1 ^ -(value & 1));
-}
-
 static enum object_kind object_kind_of(uint64_t bits)
 {
 	static const enum object_kind kinds[1 << FWTRACE_WIRE_OBJECT_KIND_BITS] = {

@@ -52,7 +52,9 @@ static int assume_unknown(struct replay *replay, struct replay_track *track, uin
 		err = catalog_function_named(events_of(replay)->catalog, program, UNKNOWN_FUNCTION,
 					     &unknown);
 	if (!err)
-		err = describe_next(replay, track, (struct replay_frame){ level, REPLAY_UNKNOWN });
+		err = describe_next(
+			replay, track,
+			(struct replay_frame){ .level = level, .kind = REPLAY_UNKNOWN });
 	return err ? err : stacks_assume(replay->core, unknown);
 }
 
@@ -143,9 +145,10 @@ int replay_enter(struct replay *replay, uint64_t callee, uint64_t caller, bool i
 		return err;
 	replay->depth++;
 	replay->handlers += replay->core->interrupted.count != 0;
-	err = describe_next(replay, track,
-			    (struct replay_frame){ ++track->depth,
-						   is_interrupt ? REPLAY_HANDLER : REPLAY_CALL });
+	err = describe_next(
+		replay, track,
+		(struct replay_frame){ .level = ++track->depth,
+				       .kind = is_interrupt ? REPLAY_HANDLER : REPLAY_CALL });
 	return err ? err : stacks_enter(replay->core, call);
 }
 

@@ -15,6 +15,7 @@ struct replay_frame {
 		REPLAY_HANDLER, /* its return ends an interrupt */
 		REPLAY_UNKNOWN, /* stands for one or more calls whose entries were lost */
 	} kind;
+	int64_t held_ns; /* its own time that is not charged yet: see settle_interval() */
 };
 
 struct replay_track {
@@ -30,6 +31,18 @@ struct replay {
 	uint32_t handlers;                 /* how much of that is on interrupt tracks */
 	ARRAY(struct replay_track) tracks; /* by track ID */
 };
+
+/* NULL if the ring has no call open on the current track. */
+static inline struct replay_frame *replay_innermost(const struct replay *replay)
+{
+	const struct track *track = replay->core->current;
+	size_t count = track->frames.count;
+
+	if (unlikely(!count || track->id >= replay->tracks.capacity ||
+		     count > replay->tracks.items[track->id].frames.capacity))
+		return NULL;
+	return &replay->tracks.items[track->id].frames.items[count - 1];
+}
 
 void replay_free(struct replay *replay);
 

@@ -1,6 +1,7 @@
 #include "decode/records/ring/ring.h"
 
 #include "decode/records/ring/kernel_notes.h"
+#include "decode/records/ring/ring_time.h"
 
 void ring_init(struct ring *ring, struct core *core, struct resolver *resolver,
 	       struct held_text *text, struct board_clock *clock)
@@ -30,11 +31,6 @@ static struct events *events_of(const struct ring *ring)
 	return ring->replay.core->stacks->events;
 }
 
-static double ns_per_tick_of(const uint32_t *fields)
-{
-	return fields[FWTRACE_WIRE_FIELD_RATE] ? 1e9 / fields[FWTRACE_WIRE_FIELD_RATE] : 0;
-}
-
 /* Call this after the fields have changed. */
 static void apply_fields(struct ring *ring)
 {
@@ -44,85 +40,6 @@ static void apply_fields(struct ring *ring)
 	if (ring->version == FWTRACE_WIRE_PACKED_VERSION && ring->sender_depth)
 		ring->sender_depth -=
 			FWTRACE_WIRE_SENDER(ring->fields[FWTRACE_WIRE_FIELD_TASK], 0) - 1;
-}
-
-/* Takes the whole nanoseconds out of a sum, and leaves the fraction for next time. */
-static inline uint64_t take_whole(double *ns)
-{
-	uint64_t whole = *ns > 0 ? (uint64_t)MIN(*ns, 0x1p62) : 0;
-
-	*ns -= (double)whole;
-	return whole;
-}
-
-/* Whether the running code is sending the ring. Handlers and tasks that interrupt it are not. */
-static inline bool is_sending(const struct ring *ring)
-{
-	return ring->sender_depth && ring->sender_depth == ring->replay.depth + 1;
-}
-
-/* Advances the core's time without charging it to any function. */
-static inline void skip_time(struct ring *ring, double ns)
-{
-	ring->unskipped_ns += ns;
-	stacks_skip(ring->replay.core, take_whole(&ring->unskipped_ns));
-}
-
-/* The most that is carried over. Version 1 carries nothing, so that its times stay as released. */
-static inline double shortfall_limit_ns(const struct ring *ring)
-{
-	if (ring->version == FWTRACE_WIRE_PACKED_VERSION)
-		return 0;
-	return ((double)ring->fields[FWTRACE_WIRE_FIELD_ENTER_COST] +
-		ring->fields[FWTRACE_WIRE_FIELD_EXIT_COST]) *
-	       ring->ns_per_tick / FWTRACE_WIRE_COST_SCALE;
-}
-
-/*
- * The costs are those of a call with no callees. Between two entries the hooks take longer, and
- * between two exits less by as much, so a cost may exceed its interval. That shortfall, up to one
- * call's cost, comes out of the next time that is not inside a call with no callees.
- */
-static inline void carry_shortfall(struct ring *ring, double shortfall_ns)
-{
-	if (shortfall_ns > 0) {
-		ring->shortfall_ns =
-			MIN(ring->shortfall_ns + shortfall_ns, shortfall_limit_ns(ring));
-	} else if (ring->shortfall_ns > 0 && ring->unspent_ns > 0 && !ring->is_in_leaf) {
-		double taken = MIN(ring->shortfall_ns, ring->unspent_ns);
-
-		ring->shortfall_ns -= taken;
-		ring->unspent_ns -= taken;
-	}
-}
-
-/* Advances the core's time. The hooks took `cost` / FWTRACE_WIRE_COST_SCALE of the ticks. */
-static inline void pass_time(struct ring *ring, uint32_t ticks, uint32_t cost)
-{
-	double ns = (double)(ring->pending_ticks + ticks) * ring->ns_per_tick;
-	double tracer_ns = (double)ring->tracer_ticks * ring->ns_per_tick;
-
-	ring->pending_ticks = ring->tracer_ticks = 0;
-	ring->ticks += ticks;
-	if (is_sending(ring)) {
-		skip_time(ring, ns);
-		return;
-	}
-
-	/*
-	 * A coarse clock can read a tick too few now and one too many later, so the result may be
-	 * negative. Carry that over to the next event, but never more than one tick.
-	 */
-	double unspent = ring->unspent_ns + ns - tracer_ns -
-			 cost * ring->ns_per_tick / FWTRACE_WIRE_COST_SCALE;
-
-	ring->unspent_ns = MAX(unspent, -ring->ns_per_tick);
-	carry_shortfall(ring, ring->unspent_ns - unspent);
-
-	uint64_t spent = take_whole(&ring->unspent_ns);
-
-	stacks_spend(ring->replay.core, spent);
-	skip_time(ring, ns - (double)spent);
 }
 
 static size_t task_slot(uint64_t number)
@@ -247,12 +164,16 @@ static int play_mark(struct ring *ring, uint64_t kind, const char *name)
 /* The firmware numbers only the tasks that have a shadow stack of their own. */
 static void note_task_without_stack(struct events *events)
 {
-	if (!events->warned.too_few_stacks)
-		diag_note(
-			events->diag,
-			"%s: more tasks ran than have a shadow stack. The others all show as \"main\", and their calls end at each switch, so their times are too short; raise CONFIG_TRACE_TASKS (FWTRACE_TASKS)",
-			events->capture);
-	events->warned.too_few_stacks = true;
+	events_note_once(
+		events, &events->warned.too_few_stacks,
+		"more tasks ran than have a shadow stack. The others all show as \"main\", and their calls end at each switch, so their times are too short; raise CONFIG_TRACE_TASKS (FWTRACE_TASKS)");
+}
+
+static void note_unmeasured_hooks(struct events *events)
+{
+	events_note_once(
+		events, &events->warned.unmeasured_hooks,
+		"times are rough where a filter or a pause was on: each call there, shown or not, can be out by about 150 instructions. To have that cost measured and taken out, turn off CONFIG_TRACE_RING_SMALL (FWTRACE_RING_SMALL)");
 }
 
 static void play_threshold(struct ring *ring, uint32_t ns, uint32_t hidden)
@@ -262,6 +183,26 @@ static void play_threshold(struct ring *ring, uint32_t ns, uint32_t hidden)
 	threshold->ns = MAX(threshold->ns, ns);
 	threshold->hidden_calls += hidden - ring->hidden;
 	ring->hidden = hidden;
+	events_of(ring)->calls_were_hidden |= hidden != 0;
+}
+
+static double summed_ns(const struct ring *ring, uint64_t operand)
+{
+	return (double)unfold_sign(operand) * ring->ns_per_tick / FWTRACE_WIRE_COST_SCALE;
+}
+
+static int play_short_calls(struct ring *ring, uint64_t callee, uint32_t count)
+{
+	struct events *events = events_of(ring);
+	struct function *function;
+	int err = resolver_function(ring->replay.resolver, callee, &function, NULL);
+
+	if (err)
+		return err;
+	events->threshold.summed_calls += count;
+	return SINK_CALL(events->sink, short_calls,
+			 &(struct short_calls){ function, count, summed_ns(ring, ring->operands[0]),
+						summed_ns(ring, ring->operands[1]) });
 }
 
 /* Each kind of note is one case here. One that gives a point event calls emit_point(). */
@@ -274,6 +215,11 @@ static int play_note(struct ring *ring, uint32_t kind, uint64_t a, uint64_t b)
 	case FWTRACE_WIRE_NOTE_THRESHOLD:
 		play_threshold(ring, (uint32_t)a, (uint32_t)b);
 		return 0;
+	case FWTRACE_WIRE_NOTE_UNMEASURED_HOOKS:
+		note_unmeasured_hooks(events_of(ring));
+		return 0;
+	case FWTRACE_WIRE_NOTE_SHORT_CALLS:
+		return play_short_calls(ring, a, (uint32_t)b);
 	case FWTRACE_WIRE_NOTE_SET:
 		if (a >= FWTRACE_WIRE_FIELD_SENDER && a <= FWTRACE_WIRE_FIELD_EXIT_COST)
 			ring->fields[a] = (uint32_t)b;
@@ -346,7 +292,7 @@ static int take_note(struct ring *ring, const struct ring_event *event)
 	case FWTRACE_WIRE_NOTE_LINES_DUE: /* release_earlier_text() reads it */
 		break;
 	default:
-		pass_time(ring, event->ticks, 0);
+		pass_time(ring, event->ticks, AT_NOTE);
 
 		int err = play_note(ring, event->note, event->a, event->b);
 
@@ -368,13 +314,10 @@ static inline int play_event(struct ring *ring, const struct ring_event *event)
 	if (err)
 		return err;
 	if (event->type == RING_EXIT) {
-		pass_time(ring, event->ticks, ring->fields[FWTRACE_WIRE_FIELD_EXIT_COST]);
-		ring->is_in_leaf = false;
+		pass_time(ring, event->ticks, AT_EXIT);
 		return replay_exit(&ring->replay);
 	}
-	ring->is_in_leaf = false;
-	pass_time(ring, event->ticks, ring->fields[FWTRACE_WIRE_FIELD_ENTER_COST]);
-	ring->is_in_leaf = true;
+	pass_time(ring, event->ticks, AT_ENTRY);
 	ring->sequence.calls++;
 	return replay_enter(&ring->replay, event->a, event->b, event->type == RING_INTERRUPT);
 }
@@ -407,14 +350,7 @@ static int handle_gap(struct ring *ring, const struct console_item *item,
 	const struct gap gap = { cause_of_gap(ring, missing_lines, loss), item->line, calls_lost };
 	int err = end_crash(ring);
 
-	pass_time(ring, 0, 0);
-	/*
-	 * The gap may have left any shortfall, to come out of the next interval or a later one.
-	 * Assume the most for both, so that no function gains time.
-	 */
-	ring->shortfall_ns = shortfall_limit_ns(ring);
-	ring->unspent_ns -= ring->shortfall_ns;
-	ring->is_in_leaf = true;
+	pass_time(ring, 0, AT_NOTE);
 	/* Stack frames that ended in the gap are closed before it, and new ones opened after it. */
 	if (!err)
 		err = kept_is_valid ?
@@ -426,6 +362,8 @@ static int handle_gap(struct ring *ring, const struct console_item *item,
 		return err;
 	ring->name_pieces = 0;
 	ring->operands[0] = ring->operands[1] = 0;
+	ring->share_is_unknown = (missing_lines || loss == FWTRACE_WIRE_LOSS_OVERWRITTEN) &&
+				 line->version != FWTRACE_WIRE_PACKED_VERSION;
 	if (sequence->started)
 		skip_time(ring, (double)ticks * ring->ns_per_tick);
 	return kept_is_valid ? replay_keep(&ring->replay, kept, depth) :
@@ -458,44 +396,15 @@ static int release_earlier_text(struct ring *ring, const struct ring_line *line,
 				  next ? &(struct line_hash){ next->a, next->b } : NULL);
 }
 
-/*
- * Puts a core's first line at its true time. A stage whose clock reads less than the last one's did
- * is a new boot, which goes on the timeline after the last, and starts with its own uptime.
- */
 static int place_start(struct ring *ring, const struct ring_line *line, bool is_first_line)
 {
-	struct board_clock *clock = ring->clock;
-	struct core *core = ring->replay.core;
-	uint64_t ticks = ring_line_time(line), before = core->now;
-	bool begins_stage = clock->state != CLOCK_IN_STAGE;
-	bool begins_boot = begins_stage && (clock->state == CLOCK_UNSEEN || ticks < clock->ticks);
+	struct point point = { .kind = POINT_UNTRACED };
 
-	if (begins_boot) {
-		clock->ticks = 0;
-		clock->ns = MAX(clock->ns, core->now);
-	}
-
-	double ns = (double)clock->ns +
-		    (double)(int64_t)(ticks - clock->ticks) * ns_per_tick_of(line->fields) -
-		    (double)core->now + 0.5;
-
-	stacks_skip(core, take_whole(&ns));
-	if (!begins_stage)
+	if (!ring_time_start(ring, line, &point.untraced))
 		return 0;
-	*clock = (struct board_clock){ CLOCK_IN_STAGE, ticks, core->now };
-	return emit_point(ring,
-			  (struct point){ POINT_UNTRACED,
-					  .untraced = { is_first_line ? core->now - before : 0,
-							begins_boot } });
-}
-
-static void end_stage(struct ring *ring)
-{
-	struct board_clock *clock = ring->clock;
-
-	if (clock->state != CLOCK_AFTER_STAGE || ring->ticks > clock->ticks)
-		*clock = (struct board_clock){ CLOCK_AFTER_STAGE, ring->ticks,
-					       ring->replay.core->now };
+	if (!is_first_line)
+		point.untraced.duration = 0;
+	return emit_point(ring, point);
 }
 
 int ring_feed(struct ring *ring, const struct console_item *item, const struct ring_line *line)
@@ -542,7 +451,7 @@ int ring_finish(struct ring *ring)
 
 	int err = end_crash(ring);
 
-	pass_time(ring, 0, 0);
+	pass_time(ring, 0, AT_NOTE);
 	if (!err)
 		err = replay_forget(&ring->replay);
 	if (!err && ended.mid_flush)
@@ -556,7 +465,7 @@ int ring_finish(struct ring *ring)
 			ring->replay.core->number);
 	ring->clock_moved = false;
 	if (ring->version != FWTRACE_WIRE_PACKED_VERSION)
-		end_stage(ring);
+		ring_time_end_stage(ring);
 	forget_task_names(ring);
 	ring->hidden = 0;
 	ring->unspent_ns = 0;

@@ -33,10 +33,10 @@ struct ring {
 
 	uint64_t pending_ticks; /* from TIME notes; the next event's hook cost comes out of them */
 	uint64_t tracer_ticks;  /* the tracer's share of the time up to the next event */
+	bool share_is_unknown;  /* the events before a gap may have had some of `tracer_ticks` */
 	double ns_per_tick;
-	double shortfall_ns; /* hook cost that is yet to be subtracted: see carry_shortfall() */
-	bool is_in_leaf;     /* the innermost call has made no call so far */
-	/* Fractions carried to the next event. `unspent_ns` may be negative: see pass_time(). */
+	/* Fractions carried to the next event. `unspent_ns` may be negative: see settle_interval().
+	 */
 	double unspent_ns, unskipped_ns;
 	uint32_t first_time; /* the clock's reading at the start of this boot */
 	bool clock_moved;

@@ -1,70 +1,34 @@
 /* Parses an R line of version 2: docs/formats/packed.md. */
+#include "decode/records/digits.h"
 #include "decode/records/ring/ring_line.h"
 #include "model/stacks.h"
 
 #define FIELD(name) line->fields[FWTRACE_WIRE_FIELD_##name]
 
 struct parser {
-	const char *at, *end;
-	bool malformed;
+	struct digits digits;
 	const struct ring_event *arcs[FWTRACE_WIRE_V2_ARCS_MAX];
 	size_t arc_count;
 	uint64_t last_callee, last_caller; /* of the last new arc */
 };
-
-/* Blanks that a terminal has put in are not part of the payload. */
-static inline bool has_more(struct parser *parser)
-{
-	while (parser->at < parser->end && unlikely(*parser->at == ' '))
-		parser->at++;
-	return parser->at < parser->end;
-}
-
-static inline unsigned int take_digit(struct parser *parser)
-{
-	unsigned int digit =
-		has_more(parser) ? (unsigned int)*parser->at++ - FWTRACE_WIRE_FIRST_DIGIT : ~0u;
-
-	if (likely(digit < 1u << FWTRACE_WIRE_DIGIT_BITS))
-		return digit;
-	parser->malformed = true;
-	return 0;
-}
-
-static inline uint64_t take_number(struct parser *parser)
-{
-	uint64_t value = 0;
-
-	for (unsigned int shift = 0; shift < 64; shift += FWTRACE_WIRE_DIGIT_VALUE_BITS) {
-		unsigned int digit = take_digit(parser);
-
-		value |= (uint64_t)(digit % FWTRACE_WIRE_DIGIT_MORE) << shift;
-		if (digit < FWTRACE_WIRE_DIGIT_MORE)
-			return value;
-	}
-	parser->malformed = true;
-	return 0;
-}
 
 static uint32_t take_low_bits(struct parser *parser, unsigned int digits)
 {
 	uint32_t value = 0;
 
 	for (unsigned int i = 0; i < digits; i++)
-		value |= take_digit(parser) << i * FWTRACE_WIRE_DIGIT_BITS;
+		value |= digits_take(&parser->digits) << i * FWTRACE_WIRE_DIGIT_BITS;
 	return value;
 }
 
 static uint64_t take_address(struct parser *parser, uint64_t from)
 {
-	uint64_t step = take_number(parser);
-
-	return from + (step >> 1 ^ -(step & 1));
+	return from + (uint64_t)unfold_sign(digits_number(&parser->digits));
 }
 
 static inline uint32_t take_ticks(struct parser *parser, unsigned int code, unsigned int bits)
 {
-	return (uint32_t)(take_number(parser) << bits | code % (1u << bits));
+	return (uint32_t)(digits_number(&parser->digits) << bits | code % (1u << bits));
 }
 
 static bool take_entry(struct parser *parser, unsigned int code, struct ring_event *event)
@@ -98,7 +62,7 @@ static bool take_entry(struct parser *parser, unsigned int code, struct ring_eve
 
 static bool take_event(struct parser *parser, struct ring_event *event)
 {
-	unsigned int code = take_digit(parser);
+	unsigned int code = digits_take(&parser->digits);
 
 	*event = (struct ring_event){ .type = RING_NOTE };
 	if (code < FWTRACE_WIRE_V2_ARC) {
@@ -109,27 +73,27 @@ static bool take_event(struct parser *parser, struct ring_event *event)
 		return take_entry(parser, code, event);
 	} else if (code < FWTRACE_WIRE_V2_INTERRUPT) {
 		event->ticks = take_ticks(parser, code, FWTRACE_WIRE_V2_NOTE_BITS);
-		event->note = (uint32_t)take_number(parser);
-		event->a = take_number(parser);
-		event->b = take_number(parser);
+		event->note = (uint32_t)digits_number(&parser->digits);
+		event->a = digits_number(&parser->digits);
+		event->b = digits_number(&parser->digits);
 	} else if (code == FWTRACE_WIRE_V2_INTERRUPT) {
 		event->type = RING_INTERRUPT;
-		return take_entry(parser, take_digit(parser), event);
+		return take_entry(parser, digits_take(&parser->digits), event);
 	} else if (code == FWTRACE_WIRE_V2_TRACER) {
 		event->note = FWTRACE_WIRE_NOTE_TRACER_TIME;
-		event->b = take_number(parser);
+		event->b = digits_number(&parser->digits);
 	} else {
 		/* The last code is spare. Like this one, it is followed by one number. */
 		event->note = code == FWTRACE_WIRE_V2_LINES_DUE ? FWTRACE_WIRE_NOTE_LINES_DUE :
 								  UINT32_MAX;
-		event->a = take_number(parser);
+		event->a = digits_number(&parser->digits);
 	}
 	return true;
 }
 
 static bool take_header(struct parser *parser, struct ring_line *line)
 {
-	unsigned int flags = take_digit(parser);
+	unsigned int flags = digits_take(&parser->digits);
 	uint64_t core = 0;
 
 	memset(line->fields, 0, sizeof(line->fields));
@@ -141,19 +105,19 @@ static bool take_header(struct parser *parser, struct ring_line *line)
 	if (line->is_short) {
 		FIELD(CALLS) = take_low_bits(parser, FWTRACE_WIRE_CALLS_DIGITS);
 		FIELD(TIME) = take_low_bits(parser, FWTRACE_WIRE_TIME_DIGITS);
-		FIELD(DEPTH) = (uint32_t)take_number(parser);
-		FIELD(KEPT) = (uint32_t)take_number(parser);
+		FIELD(DEPTH) = (uint32_t)digits_number(&parser->digits);
+		FIELD(KEPT) = (uint32_t)digits_number(&parser->digits);
 		if (flags & FWTRACE_WIRE_LINE_CONTEXT) {
-			core = take_number(parser);
-			FIELD(TASK) = (uint32_t)take_number(parser);
-			FIELD(SENDER) = (uint32_t)take_number(parser);
+			core = digits_number(&parser->digits);
+			FIELD(TASK) = (uint32_t)digits_number(&parser->digits);
+			FIELD(SENDER) = (uint32_t)digits_number(&parser->digits);
 		}
 	} else {
-		core = take_number(parser);
+		core = digits_number(&parser->digits);
 		line->pointer_size = core % 2 ? 8 : 4;
 		core /= 2;
 		for (size_t i = 0; i < FWTRACE_WIRE_V2_FIELDS; i++)
-			line->fields[i] = (uint32_t)take_number(parser);
+			line->fields[i] = (uint32_t)digits_number(&parser->digits);
 	}
 	line->core = (unsigned int)core;
 	return core < CORES_MAX;
@@ -161,13 +125,14 @@ static bool take_header(struct parser *parser, struct ring_line *line)
 
 bool ring_line_parse_v2(const struct wire_line *wire, struct ring_line *line)
 {
-	struct parser parser = { .at = wire->payload, .end = wire->payload + wire->payload_size };
+	struct parser parser = { .digits = digits_of(wire) };
 
 	if (!take_header(&parser, line))
 		return false;
-	for (line->count = 0; !parser.malformed && has_more(&parser); line->count++)
+	for (line->count = 0; !parser.digits.malformed && digits_remain(&parser.digits);
+	     line->count++)
 		if (line->count == RING_EVENTS_MAX ||
 		    !take_event(&parser, &line->events[line->count]))
 			return false;
-	return !parser.malformed;
+	return !parser.digits.malformed;
 }

@@ -120,13 +120,10 @@ static int release(struct short_headers *headers, struct ring *ring, const struc
 	struct ring_line line;
 	int err = 0;
 
-	if (!full && !ring->sequence.started && !events->warned.no_rate) {
-		events->warned.no_rate = true;
-		diag_note(
-			events->diag,
-			"%s: some R lines are too few to include the clock's rate, so their calls have no time",
-			events->capture);
-	}
+	if (!full && !ring->sequence.started)
+		events_note_once(
+			events, &events->warned.no_rate,
+			"some R lines are too few to include the clock's rate, so their calls have no time");
 	for (size_t i = 0; !err && i < headers->held.count; i++) {
 		const struct short_line *held = &headers->held.items[i];
 		const struct console_item item = parse_held(held, &line);
