@@ -20,7 +20,7 @@ TEST_ENV = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS \
 test:
 	@util/setup/packages.sh host firmware pictures test
 	@$(SUBMAKE) gprof2dot $(if $(SANITIZE),,lint) tools test-programs
-	@$(SUBMAKE) check PYTEST_FLAGS='-n $(JOBS) $(PYTEST_FLAGS)'
+	@$(SUBMAKE) check PYTEST_FLAGS='-n $(JOBS) $(if $(SANITIZE),,-m "not long") $(PYTEST_FLAGS)'
 
 # Traces other people's firmware, from Debian's source packages: make test-real REAL=coreboot
 REAL ?=
@@ -29,6 +29,7 @@ test-real:
 	@$(SUBMAKE) gprof2dot tools
 	@$(TEST_ENV) $(CACHE_ENV) $(PYTHON) -m pytest -q $(PYTEST_FLAGS) \
 		tests/real$(REAL:%=/test_%.py)
+	@$(if $(REAL),,$(SUBMAKE) check PYTEST_FLAGS='-n $(JOBS) -m long')
 
 # The tests alone, with no set-up or lint: make check TESTS=tests/image
 check: tools test-programs

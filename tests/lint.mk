@@ -12,6 +12,8 @@ C_FILES := $(filter %.c %.h %.cc,$(ALL_FILES))
 SHELL_FILES := .ci/run $(filter %.sh %.bash,$(ALL_FILES))
 PYTHON_FILES := $(filter %.py,$(ALL_FILES))
 TYPED_PYTHON_FILES := $(filter-out tests/%,$(PYTHON_FILES))
+SCRIPT_FILES := $(filter %.js,$(ALL_FILES))
+SCRIPT_DIRS := $(sort $(dir $(SCRIPT_FILES)))
 
 TIDY_FLAGS = $(EXTRA_CPPFLAGS) $(HOST_CPPFLAGS)
 
@@ -19,7 +21,8 @@ TIDY_FLAGS = $(EXTRA_CPPFLAGS) $(HOST_CPPFLAGS)
 $(LINT)/host/%.tidy $(LINT)/tests/fuzz/%.tidy: TIDY_FLAGS += $(HOST_WARNINGS)
 
 .PHONY: lint format
-lint: $(LINT)/format $(C_SOURCES:%=$(LINT)/%.tidy) $(LINT)/shell $(LINT)/python $(LINT)/layers
+lint: $(LINT)/format $(C_SOURCES:%=$(LINT)/%.tidy) $(LINT)/shell $(LINT)/python $(LINT)/layers \
+	$(LINT)/scripts
 
 format:
 	$(Q)clang-format -i $(C_FILES)
@@ -52,6 +55,17 @@ $(LINT)/python: $(PYTHON_FILES) setup.cfg
 	@mkdir -p $(@D)
 	$(Q)$(PYTHON) -m flake8 $(PYTHON_FILES)
 	$(Q)$(if $(TYPED_PYTHON_FILES),$(PYTHON) -m mypy --cache-dir $(LINT)/mypy $(TYPED_PYTHON_FILES))
+	@touch $@
+
+# The scripts of one folder share a global scope. So tsc, which reads them together, finds undefined
+# names, and ESLint does not look for them. Only Debian's own node knows where Debian's modules are.
+$(LINT)/scripts: export NODE_PATH = /usr/share/nodejs:/usr/lib/nodejs
+$(LINT)/scripts: $(SCRIPT_FILES) .eslintrc.json
+	@mkdir -p $(@D)
+	$(Q)eslint --format unix $(SCRIPT_FILES)
+	$(Q)for dir in $(SCRIPT_DIRS); do \
+		tsc --noEmit --allowJs --checkJs --strict --skipLibCheck --target es2020 $$dir*.js || exit; \
+	done
 	@touch $@
 
 -include $(if $(goals-lint),$(shell find $(LINT) -name '*.tidy.d' 2>/dev/null))

@@ -30,7 +30,6 @@ def compare_libraries(figures, what, copies, target):
     figures.show(f"libopencsd, {what}", theirs, "MB/s")
     figures.show(f"one thread, {what}", ours, "MB/s")
     figures.show("  against libopencsd", ours / theirs, "times", at_least=target)
-    return ours
 
 
 def compare_listers(figures, folder):
@@ -61,8 +60,10 @@ def main():
         print("  skipped: the reference corpus is not beside this checkout")
         return
     compare_libraries(figures, "1 MiB", 1, target=10)
-    one = compare_libraries(figures, "64 copies", 64, target=20)
-    two, _ = decode(64, 2, 7)
+    compare_libraries(figures, "64 copies", 64, target=20)
+    # They take turns, because a shared machine's speed drifts.
+    rounds = [[decode(64, threads, 1)[0] for threads in (1, 2)] for _ in range(25)]
+    one, two = map(max, zip(*rounds))
     figures.show("two threads, 64 copies", two, "MB/s")
     figures.show("  against one thread", two / one, "times", at_least=1.6)
     with tempfile.TemporaryDirectory() as folder:

@@ -134,13 +134,13 @@ def show_six_tasks(figures, out):
                  longest_masked(elf, out / "tasks.log"), "instr")
 
 
-def code_sizes(elf):
+def code_sizes(elf, needed="hooks"):
     """The bytes of code and constants in each part of the runtime, from the link map."""
     kept = elf.with_suffix(".map").read_text().split("Linker script and memory")[1]
     sizes = Counter()
     for size, file in SECTION.findall(kept):
         sizes[PARTS.get(file, file)] += int(size, 16)
-    assert sizes["hooks"], "the link map names no hooks"
+    assert sizes[needed], f"the link map names no {needed}"
     return sizes
 
 

@@ -31,10 +31,12 @@ def run_in_checkout(directory, commands):
             run("bash", "-eo", "pipefail", "-c", command, cwd=directory, env=environment)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES[:1] + sorted(ROOT.glob("docs/tasks/*.md"))
-                                  if commands_of(page)], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [
+    pytest.param(page, id=page.stem,
+                 marks=[pytest.mark.long] if page.stem in ("autofdo", "cpu-usage") else [])
+    for page in PAGES[:1] + sorted(ROOT.glob("docs/tasks/*.md")) if commands_of(page)])
 def test_commands(page, tmp_path):
-    commands = [command.replace("make demo", "make demo DEMO_DIR=demo")
+    commands = [re.sub("make demo$", "make demo DEMO_DIR=demo", command)
                 for command in commands_of(page)]
     # The crash app's run fails, as it is meant to.
     run_in_checkout(tmp_path, [f"! {command}" if "APP=crash" in command else command
@@ -42,13 +44,16 @@ def test_commands(page, tmp_path):
     for written in re.findall(r"-o (\S+)", " ".join(commands)):
         assert written == "output.png" or (tmp_path / written).stat().st_size
     if page.stem == "README":
-        for name in "serial.log", "dressed.log", "gmon.out", "output.png":
+        for name in "serial.log", "dressed.log", "gmon.out", "output.png", "report.html":
             assert (tmp_path / "demo" / name).stat().st_size
+    if page.stem == "cpu-usage":
+        assert "stbi__idct_block" in (tmp_path / "flame.svg").read_text()
 
 
 def test_the_hardware_trace_demo(tmp_path):
     run_in_checkout(tmp_path, ["make demo-etm DEMO_ETM_DIR=etm >shown.txt"])
     assert (tmp_path / "etm/graph.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "etm/report.html").stat().st_size
     assert " main+" in (tmp_path / "shown.txt").read_text()
     # GCC splits announce() and inlines the second part again, which looks like recursion.
     rows = report_rows("-e", tmp_path / "etm/firmware.elf", tmp_path / "etm/serial.log")

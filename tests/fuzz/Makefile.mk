@@ -1,6 +1,6 @@
 # make fuzz [FUZZ=name] [FUZZ_SECONDS=600]: docs/internals/fuzzing.md.
 
-fuzz-srcs := $(addprefix tests/fuzz/,files.c harness.c snapshot.c trace.c)
+fuzz-srcs := $(addprefix tests/fuzz/,files.c harness.c probe.c snapshot.c trace.c)
 
 $(eval $(call host-program,$(BUILD)/tests/fuzz/replay,tests/fuzz/replay.c $(fuzz-srcs)))
 test-programs: $(BUILD)/tests/fuzz/replay

@@ -4,11 +4,13 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from fuzz import seeds
+from support import itm
 from support.project import ROOT, SHARED
 
 # One input frees far less than this, and memory that is used again need not be mapped again.
@@ -17,6 +19,10 @@ ASAN_OPTIONS = "quarantine_size_mb=16:malloc_context_size=6"
 
 def gather_seeds(build):
     if not (build / "seeds.done").exists():
+        with tempfile.TemporaryDirectory() as made:
+            for name, stream in itm.EXAMPLES.items():
+                itm.write_snapshot(Path(made, name), stream)
+            seeds.save(seeds.harvest(Path(made)), build / "seeds")
         for folder in (ROOT / "tests/fixtures", build / "test-output", SHARED / "corpus"):
             seeds.save(seeds.harvest(folder), build / "seeds")
         (build / "seeds.done").touch()

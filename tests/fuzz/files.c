@@ -62,9 +62,9 @@ static void mend_unit(uint8_t *unit, size_t left)
 }
 
 /* A log whose frames get the right checksums first, so that changes reach the readers behind. */
-void fuzz_checksummed(const uint8_t *bytes, size_t size)
+static void read_mended(const uint8_t *bytes, size_t size, const struct address_map *images)
 {
-	const struct capture_options options = { .images = size % 4 ? fuzz_images() : NULL };
+	const struct capture_options options = { .images = size % 4 ? images : NULL };
 	char *log = malloc(size + 1), *head = NULL;
 
 	REQUIRE(log);
@@ -86,6 +86,24 @@ void fuzz_checksummed(const uint8_t *bytes, size_t size)
 	if (memmem(log, size, "~D", 2) || memmem(log, size, "~Z", 2))
 		fuzz_list_packets(path, &options);
 	free(log);
+}
+
+void fuzz_checksummed(const uint8_t *bytes, size_t size)
+{
+	read_mended(bytes, size, fuzz_images());
+}
+
+/* This image has call-frame information, so stacks reach the unwinder. */
+void fuzz_samples(const uint8_t *bytes, size_t size)
+{
+	static struct address_map images;
+	static struct diag diag;
+	struct mapping elf = { 0 };
+
+	if (!images.mappings.count)
+		REQUIRE(!image_open_elf("tests/fixtures/v2/samples.elf", &diag, &elf.image) &&
+			!address_map_add(&images, elf));
+	read_mended(bytes, size, &images);
 }
 
 static int begin_buffer(void *ctx, const struct capture_buffer *buffer)

@@ -6,7 +6,8 @@
 typedef void fuzz_target(const uint8_t *bytes, size_t size);
 
 fuzz_target fuzz_console, fuzz_checksummed, fuzz_hex, fuzz_perf, fuzz_symbols, fuzz_snapshot;
-fuzz_target fuzz_frames, fuzz_etm3, fuzz_ptm, fuzz_etm4, fuzz_ete, fuzz_itm;
+fuzz_target fuzz_samples;
+fuzz_target fuzz_frames, fuzz_etm3, fuzz_ptm, fuzz_etm4, fuzz_ete, fuzz_itm, fuzz_probe;
 
 /* Exits if there is none of that name. */
 fuzz_target *fuzz_target_named(const char *name);

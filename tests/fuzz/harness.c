@@ -17,6 +17,7 @@ static const struct {
 	{ "ptm", fuzz_ptm },         { "etm4", fuzz_etm4 },          { "ete", fuzz_ete },
 	{ "itm", fuzz_itm },         { "perf", fuzz_perf },          { "snapshot", fuzz_snapshot },
 	{ "symbols", fuzz_symbols }, { "blocks", fuzz_checksummed }, { "memory", fuzz_console },
+	{ "probe", fuzz_probe },     { "samples", fuzz_samples },
 };
 
 fuzz_target *fuzz_target_named(const char *name)

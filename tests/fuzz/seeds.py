@@ -4,11 +4,12 @@ import re
 import struct
 import zlib
 
+from fuzz import probe_seeds
 from support.captures import sysrq_dump
 from support.project import run
 
 TARGETS = ["console", "packed", "dump", "hex", "frames", "etm3", "ptm", "etm4", "ete", "snapshot",
-           "perf", "symbols", "blocks", "memory", "itm"]
+           "perf", "symbols", "blocks", "memory", "itm", "probe", "samples"]
 SIZE_MAX = 8192
 BINARY_UNIT = b"~\xf5\xc1B"
 RING_MAGIC = struct.pack("<II", 0x72747766, 0x32f5c1d2)
@@ -113,6 +114,9 @@ def from_file(path):
         yield "console", data[:512].decode(errors="replace").encode("utf-16")
         if re.search(rb"~[RC]\w{4}\{", data):
             yield "packed", data
+        if re.search(rb"~S\w{4}\{", data):
+            yield "samples", data[:2047]
+            yield "samples", path.read_bytes()[-2047:]
         if re.search(rb"~E\w{4}\{", data):
             yield "dump", data
 
@@ -123,6 +127,7 @@ def harvest(folder):
             yield from from_snapshot(path.parent)
         elif path.is_file():
             yield from from_file(path)
+    yield from (("probe", seed) for seed in probe_seeds.seeds())
     yield from hex_dumps(bytes(range(24, 120)) + bytes(64) + b"\x80 ab cd ")
 
 

@@ -78,6 +78,7 @@ def test_a_million_deep_stack_of_records(tmp_path, view):
         "descend" in result.stdout)
 
 
+@pytest.mark.long
 def test_a_line_of_a_gibibyte(tmp_path):
     script = 'for _ in $(seq 64); do cat "$0"; done; cat "$1"'
     (tmp_path / "part").write_bytes(b"x" * (16 << 20))

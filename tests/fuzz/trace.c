@@ -5,6 +5,7 @@
 
 #include "decode/coresight/capture_decode.h"
 #include "fuzz/fuzz.h"
+#include "pipeline/live/swo_filter.h"
 
 #define FUNCTION_COUNT 16
 
@@ -194,7 +195,37 @@ void fuzz_ete(const uint8_t *bytes, size_t size)
 	fuzz_trace(bytes, size, &ete_protocol);
 }
 
+struct filtered {
+	struct swo_filter filter;
+	const uint8_t *expected;
+};
+
+static void check_filtered(void *ctx, const char *bytes, size_t size)
+{
+	struct filtered *filtered = ctx;
+
+	if (size && !filtered->filter.is_swo) {
+		REQUIRE(!memcmp(bytes, filtered->expected, size));
+		filtered->expected += size;
+	}
+}
+
+/* What `record` does not take for SWO must reach the screen unchanged. */
+static void filter_in_pieces(const uint8_t *bytes, size_t size, size_t piece)
+{
+	struct filtered filtered = { { .emit = check_filtered, .ctx = &filtered }, bytes };
+
+	for (size_t at = 0; at < size; at += piece)
+		swo_filter_feed(&filtered.filter, (const char *)bytes + at, MIN(piece, size - at),
+				(int64_t)at / 4);
+	swo_filter_flush(&filtered.filter);
+	REQUIRE(filtered.filter.is_swo || filtered.expected == bytes + size);
+}
+
 void fuzz_itm(const uint8_t *bytes, size_t size)
 {
+	if (size > HEADER_SIZE && bytes[AT_USE] % USE_COUNT == USE_PIECES)
+		filter_in_pieces(bytes + HEADER_SIZE, size - HEADER_SIZE,
+				 2 * bytes[AT_CHOICE] + 16);
 	fuzz_trace(bytes, size, &itm_protocol);
 }

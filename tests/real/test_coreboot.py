@@ -6,7 +6,9 @@ import shutil
 
 import pytest
 
+from support.browser import browser_or_skip
 from support.debian import contents, debian_source
+from support.page import assert_figures_agree, open_page
 from support.project import ROOT, run
 
 STAGES = ["bootblock", "romstage", "postcar", "ramstage"]
@@ -17,19 +19,22 @@ INSTALL = ROOT / "integrations/coreboot/install.sh"
 BYTES_PER_SECOND = 115200 / 10
 
 
-@pytest.fixture(scope="module")
-def source():
-    return debian_source("coreboot")
+@pytest.fixture(scope="module", params=[None, "trixie"], ids=["this release", "trixie"])
+def source(request):
+    return debian_source("coreboot", request.param)
+
+
+def build_and_boot(source, directory, suffix="", *options):
+    for name, trace in {"untraced": [], "traced": ["CONFIG_TRACE=y"]}.items():
+        run(ROOT / "util/demo/coreboot-boot.sh", source, directory, name + suffix,
+            "CONFIG_CCACHE=y", "CONFIG_TIMESTAMPS_ON_CONSOLE=y", *options, *trace, timeout=1800)
 
 
 @pytest.fixture(scope="module")
 def boots(source, tmp_path_factory):
-    """Neither compresses ramstage: postcar really takes longer to unpack a traced one."""
+    """With coreboot's default options, by which ramstage is compressed."""
     directory = tmp_path_factory.mktemp("coreboot")
-    for name, options in {"untraced": [], "traced": ["CONFIG_TRACE=y"]}.items():
-        run(ROOT / "util/demo/coreboot-boot.sh", source, directory, name, "CONFIG_CCACHE=y",
-            "CONFIG_TIMESTAMPS_ON_CONSOLE=y", "# CONFIG_COMPRESS_RAMSTAGE is not set",
-            *options, timeout=1800)
+    build_and_boot(source, directory)
     return directory
 
 
@@ -55,6 +60,38 @@ def test_four_stages_are_traced_without_loss(boots):
                                         "dev_enumerate"]):
         rows = ask(boots / "traced", "report", "--stage", stage)
         assert any(re.search(rf"\b{function}$", row["function"]) for row in rows), stage
+
+
+def test_the_page_is_small_and_shows_the_boot(boots, tmp_path):
+    capture = [word for stage in STAGES for word in ("-e", boots / "traced" / f"{stage}.debug")]
+    capture.append(boots / "traced/serial.log")
+    with browser_or_skip(tmp_path / "chromium") as browser:
+        page = open_page(browser, tmp_path, *capture)
+        assert page.stat().st_size < 3_000_000
+        assert_figures_agree(page, *capture)
+        assert browser.texts("#stages a") == browser.texts(".lanes .name")[:4] == STAGES
+        browser.press(*"/dev_enumerate", "Enter")
+        assert "dev_enumerate" in browser.text("#chosen")
+        assert "dev_enumerate" in browser.text("#source tbody tr")
+        assert not browser.errors
+
+
+def test_the_tracer_draws_no_warning(boots):
+    """coreboot makes warnings errors. The tests' builds cannot, as 4.15 has some of its own."""
+    log = (boots / "traced/build.log").read_text(errors="replace")
+    assert "fwtrace/runtime/fwtrace_ring.o" in log
+    assert re.findall(r".*fwtrace.*warning.*", log) == []
+
+
+def test_the_option_is_not_offered_with_lto(boots):
+    """The build would have no hooks. 4.15 has no such option, and ignores it."""
+    tree = boots / "tree"
+    (tree / "lto.config").write_text((tree / "traced.config").read_text() + "CONFIG_LTO=y\n")
+    run("make", "-C", tree, "UPDATED_SUBMODULES=1", "DOTCONFIG=lto.config", "obj=build-lto",
+        "objutil=build/util", "olddefconfig")
+    config = (tree / "lto.config").read_text()
+    has_lto = "config LTO" in (tree / "src/Kconfig").read_text()
+    assert ("CONFIG_LTO=y" in config, "CONFIG_TRACE=y" in config) == (has_lto, not has_lto)
 
 
 def test_the_runtime_is_unedited(boots):
@@ -83,26 +120,60 @@ def test_the_log_takes_five_seconds_at_most(boots):
     assert (boots / "traced/serial.log").stat().st_size / BYTES_PER_SECOND <= 5
 
 
-@pytest.mark.parametrize("stage", STAGES)
-def test_a_stage_takes_as_long_as_untraced(boots, stage):
+def stamped_times(log):
     """The timestamps count the TSC, which under -icount shift=0 counts nanoseconds."""
-    stamps = dict(re.findall(r"Timestamp - (.*): (\d+)",
-                             (boots / "untraced/serial.log").read_text(errors="replace")))
-    ends = [0] + [int(stamps[name]) for name in LAST_TIMESTAMPS]
-    index = STAGES.index(stage)
-    rows = ask(boots / "traced", "report", "--by", "stage")
-    traced = next(row["self"] for row in rows if row["stage"] == stage)
-    assert traced == pytest.approx(ends[index + 1] - ends[index], rel=0.10)
+    stamps = dict(re.findall(r"Timestamp - (.*): (\d+)", log.read_text(errors="replace")))
+    ends = [int(stamps[name]) for name in LAST_TIMESTAMPS]
+    return {stage: end - start for stage, start, end in zip(STAGES, [0, *ends], ends)}
+
+
+def traced_times(boot):
+    rows = ask(boot, "report", "--by", "stage")
+    return {row["stage"]: row["self"] for row in rows if row["stage"] in STAGES}
+
+
+@pytest.mark.parametrize("stage", ["bootblock", "romstage", "ramstage"])
+def test_a_stage_takes_as_long_as_untraced(boots, stage):
+    assert traced_times(boots / "traced")[stage] == pytest.approx(
+        stamped_times(boots / "untraced/serial.log")[stage], rel=0.10)
+
+
+def test_postcar_takes_as_long_as_an_untraced_one_that_unpacks_the_same(boots, tmp_path):
+    """postcar really is over 10% slower in a traced build, whose ramstage is larger."""
+    rom, cbfstool = tmp_path / "coreboot.rom", boots / "tree/build/util/cbfstool/cbfstool"
+    shutil.copy(boots / "tree/build-untraced/coreboot.rom", rom)
+    run(cbfstool, rom, "remove", "-n", "fallback/ramstage")
+    run(cbfstool, rom, "add-stage", "-n", "fallback/ramstage", "-c", "LZMA", "-f",
+        boots / "tree/build-traced/cbfs/fallback/ramstage.elf")
+    run(ROOT / "util/demo/coreboot-run.sh", rom, tmp_path / "serial.log")
+    traced = traced_times(boots / "traced")["postcar"]
+    assert traced == pytest.approx(stamped_times(tmp_path / "serial.log")["postcar"], rel=0.01)
+    assert traced < 1.15 * stamped_times(boots / "untraced/serial.log")["postcar"]
+
+
+def test_every_stage_takes_as_long_as_untraced_without_lzma(source, boots):
+    """4.15 can leave ramstage uncompressed. Later trees offer LZ4 instead."""
+    has_lz4 = "config COMPRESS_RAMSTAGE_LZ4" in (source / "src/Kconfig").read_text()
+    build_and_boot(source, boots, "-plain", "CONFIG_COMPRESS_RAMSTAGE_LZ4=y" if has_lz4 else
+                   "# CONFIG_COMPRESS_RAMSTAGE is not set")
+    assert traced_times(boots / "traced-plain") == pytest.approx(
+        stamped_times(boots / "untraced-plain/serial.log"), rel=0.10)
+
+
+def fragment_of(tree):
+    """Makefile.inc became Makefile.mk."""
+    (fragment,) = tree.glob("Makefile.*")
+    return fragment
 
 
 @pytest.fixture
 def small_tree(source, tmp_path):
-    """The files that install.sh changes, under the name that newer trees give their Makefile."""
+    """The files that install.sh reads."""
     for name in ("Kconfig", "console/init.c", "console/die.c", "lib/hardwaremain.c",
                  "lib/prog_ops.c"):
         (tmp_path / "src" / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source / "src" / name, tmp_path / "src" / name)
-    (tmp_path / "Makefile.mk").touch()
+    shutil.copy(fragment_of(source), tmp_path)
     return tmp_path
 
 
@@ -111,7 +182,7 @@ def test_installing_twice_adds_the_option_once(small_tree):
     once = contents(small_tree)
     run(INSTALL, small_tree)
     assert contents(small_tree) == once
-    assert small_tree / "src/drivers/fwtrace/Makefile.mk" in once
+    assert small_tree / "src/drivers/fwtrace" / fragment_of(small_tree).name in once
     assert b'menu "Debugging"\nsource "src/drivers/fwtrace/' in once[small_tree / "src/Kconfig"]
 
 

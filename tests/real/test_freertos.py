@@ -4,9 +4,13 @@ import re
 
 import pytest
 
+from support.browser import browser_or_skip
 from support.debian import debian_source
+from support.firmware import build_id
+from support.page import assert_figures_agree, open_page
 from support.project import ROOT, run
 from support.tracer import arcs_of, ask
+from support.views import folded_stacks
 
 EXAMPLE = ROOT / "integrations/freertos/example"
 NS_PER_TICK = 40
@@ -24,7 +28,7 @@ def boot(directory):
 
 def make_and_boot(kernel, directory, flags="", *settings):
     run("make", "-C", EXAMPLE, f"FREERTOS={kernel}", f"O={directory}", f"CFLAGS=-Werror {flags}",
-        *settings)
+        f"LDFLAGS=-Wl,--build-id={build_id(flags, settings)}", *settings)
     return boot(directory)
 
 
@@ -33,7 +37,8 @@ def capture(request, kernel, tmp_path_factory):
     directory = tmp_path_factory.mktemp("freertos")
     if request.param == "make":
         return make_and_boot(kernel, directory)
-    run("cmake", "-S", EXAMPLE, "-B", directory, f"-DFREERTOS={kernel}")
+    run("cmake", "-S", EXAMPLE, "-B", directory, f"-DFREERTOS={kernel}",
+        f"-DCMAKE_C_STANDARD_LIBRARIES=-Wl,--build-id={build_id('cmake')}")
     run("cmake", "--build", directory)
     return boot(directory)
 
@@ -73,6 +78,18 @@ def test_the_inversion_is_named(capture):
     assert inversion["worst"]["ran"][0]["name"] == "display"
 
 
+def test_the_page_leads_to_the_inversion(capture, tmp_path):
+    arguments = "-e", capture[1], capture[0]
+    with browser_or_skip(tmp_path / "chromium") as browser:
+        assert_figures_agree(open_page(browser, tmp_path, *arguments), *arguments)
+        browser.click("#worst a")
+        assert re.match("Priority inversion: control waited for bus, held by logger.* ran display",
+                        browser.text("#caption"))
+        assert browser.texts(".lanes .current .name") == ["control", "logger"]
+        assert "save_record" in browser.texts("#heap-table a")
+        assert not browser.errors
+
+
 def test_the_leak_is_named(capture):
     [leak] = [row for row in ask("report", *capture, "--by", "object")
               if row.get("caller") == "save_record"]
@@ -97,6 +114,26 @@ def test_a_fault_names_its_task(kernel, tmp_path):
     assert rows[0] == "bad data access" and rows[1].startswith("in save_record")
     assert "the crash was in task logger" in rows
     assert any("address=0xdeadbee0" in row for row in rows)
+
+
+def test_samples_name_the_tasks_and_match_the_kernels_statistics(kernel, tmp_path):
+    capture = make_and_boot(kernel, tmp_path, "-DSAMPLE -DFWTRACE_SAMPLE_HZ=200")
+    ticks = {name.split()[-1]: value for name, value in printed(capture).items()
+             if name.startswith("ticks in ")}
+    stacks = folded_stacks("-e", capture[1], capture[0])
+    assert ask("info", *capture)["gaps"] == printed(capture)["missed cycles"] == 0
+    for name, value in ticks.items():
+        own = {stack: count for stack, count in stacks.items() if stack[0] == f"[task {name}]"}
+        assert {stack[1] for stack in own} == {name.replace("IDLE", "prvIdleTask")}
+        assert sum(own.values()) / stacks.total() == pytest.approx(
+            value / sum(ticks.values()), abs=0.02), name
+
+
+def test_the_sampler_gives_a_tasks_fault_its_backtrace(kernel, tmp_path):
+    rows = crash_rows(make_and_boot(kernel, tmp_path, "-DSAMPLE -DBAD_POINTER"))
+    assert [row.split(" (")[0] for row in rows[:3]] == [
+        "bad data access", "in save_record", "called by logger"]
+    assert rows[3].startswith("pc=") and "the crash was in task logger" in rows
 
 
 INSTRUMENT = ("-finstrument-functions "

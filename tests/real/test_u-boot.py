@@ -13,13 +13,13 @@ from support.tracer import ask
 
 INSTALL = ROOT / "integrations/u-boot/install.sh"
 BYTES_PER_SECOND = 115200 / 10
-THRESHOLD_NS = 10000  # the default
 PROMPT = b"\n=> "
 
 # Their hooks read the clock through instrumented code, and so recurse. With this depth limit they
 # only count.
 THEIR_TRACER = ["CONFIG_TRACE=y", "CONFIG_TRACE_CALL_DEPTH_LIMIT=-100",
-                "CONFIG_TRACE_BUFFER_SIZE=0x100000", "FTRACE=1"]
+                "CONFIG_TRACE_BUFFER_SIZE=0x100000", "FTRACE=1",
+                "KCFLAGS=-finstrument-functions-exclude-function-list=lmb_should_notify"]
 # Prints their counts at the place where our trace ends.
 PRINT_THEIR_COUNTS = r"""
 #ifdef CONFIG_TRACE
@@ -35,9 +35,9 @@ PRINT_THEIR_COUNTS = r"""
 """
 
 
-@pytest.fixture(scope="module")
-def source():
-    return debian_source("u-boot")
+@pytest.fixture(scope="module", params=[None, "trixie"], ids=["this release", "trixie"])
+def source(request):
+    return debian_source("u-boot", request.param)
 
 
 def boot_to_prompt(image):
@@ -111,12 +111,18 @@ def test_the_runtime_is_unedited(boots):
 
 def test_call_counts_equal_those_of_its_own_tracer(boots):
     """Theirs keeps its state in variables, so from flash it can start only after relocation."""
-    names = {int(address, 16): name for address, name in re.findall(
-        r"^(\w+) [tTW] (\S+)$", run("nm", boots / "theirs.elf").stdout, re.MULTILINE)}
+    # It rounds addresses down. An instrumented function is longer than that, so it starts last.
+    header = (boots / "tree/include/trace.h").read_text()
+    step = int(re.search(r"FUNC_SITE_SIZE\s*= (\d+)", header)[1])
+    names = {int(address, 16) // step * step: name for address, name in re.findall(
+        r"^(\w+) [tTW] (\S+)$", run("nm", "-n", boots / "theirs.elf").stdout, re.MULTILINE)}
     theirs = Counter()
     for offset, count in re.findall(r"called (\w+) (\d+)", (boots / "theirs.log").read_text()):
         theirs[names[int(offset, 16)]] += int(count)
-    ours = by_name(view(boots, "whole", "report", "--function", "board_init_r"), "calls")
+    # It counts nothing until initr_reloc() has told it where the code is.
+    start = next(line["start"] for line in view(boots, "whole", "tree", "--function", "initr_reloc")
+                 if line.get("function") == "initr_reloc")
+    ours = by_name(view(boots, "whole", "report", "--from", start + 1), "calls")
     common = theirs.keys() & (+ours).keys()
     assert len(common) >= 250
     # We do not instrument the serial drivers.
@@ -130,15 +136,13 @@ def test_the_log_takes_fifteen_seconds_at_most(boots):
 
 
 def test_a_threshold_keeps_the_totals_of_heavy_functions(boots):
-    """A function whose calls are shorter than the threshold has its time in its callers."""
     whole, kept = (view(boots, name, "report") for name in ("whole", "threshold"))
     boot = sum(row["self"] for row in whole)
     assert sum(row["self"] for row in kept) == pytest.approx(boot, rel=0.05)
-    calls = by_name(whole, "calls")
+    assert by_name(kept, "calls") == by_name(whole, "calls")
     expected, found = by_name(whole, "total"), by_name(kept, "total")
-    heavy = [name for name in expected if found[name] > boot / 100
-             or expected[name] > max(boot / 100, THRESHOLD_NS * calls[name])]
-    assert len(heavy) >= 40
+    heavy = [name for name in expected if max(expected[name], found[name]) > boot / 100]
+    assert len(heavy) >= 60
     assert {name: found[name] for name in heavy} == pytest.approx(
         {name: expected[name] for name in heavy}, rel=0.05)
 
@@ -160,6 +164,25 @@ def test_installing_twice_adds_the_option_once(small_tree):
     assert contents(small_tree) == once
     assert once[small_tree / "arch/arm/Kconfig.debug"].startswith(
         b'menu "ARM debug"\nsource "lib/fwtrace/Kconfig"\n')
+
+
+def test_installing_where_initcalls_are_statements(small_tree):
+    """As in trees that are newer than Debian's."""
+    path = small_tree / "common/board_f.c"
+    path.write_text(path.read_text().replace("\treserve_trace,", "\tINITCALL(reserve_trace);"))
+    run(INSTALL, small_tree)
+    run(INSTALL, small_tree)
+    assert path.read_text().count("fwtrace_boot_reserve") == 1
+    assert ("\tINITCALL(reserve_trace);\n#if CONFIG_IS_ENABLED(FWTRACE)\n"
+            "\tINITCALL(fwtrace_boot_reserve);\n#endif\n") in path.read_text()
+
+
+@pytest.mark.parametrize("phase, is_traced", [
+    ([], True), (["CONFIG_SPL_BUILD=y"], False), (["CONFIG_XPL_BUILD=y"], False)])
+def test_only_u_boot_proper_is_instrumented(phase, is_traced):
+    flags = run("make", "-f", INSTALL.parent / "port/config.mk", "CONFIG_FWTRACE=y", *phase,
+                "--eval", "show: ; @echo $(PLATFORM_CPPFLAGS)", "-s", "show").stdout
+    assert ("-finstrument-functions" in flags) == is_traced
 
 
 def test_an_unexpected_tree_is_left_alone(small_tree):

@@ -28,7 +28,7 @@ def need_gprof2dot():
 def graph_arcs(*arguments):
     arcs = Counter()
     for edge in json.loads(run("fwtrace", "graph", "--json", *arguments).stdout):
-        arcs[edge["caller"], edge["callee"]] += edge["calls"]
+        arcs[edge["caller"], edge["callee"]] += edge.get("calls", 0)
     return dict(arcs)
 
 

@@ -1,5 +1,8 @@
-"""Writes ITM and DWT packets."""
+"""Writes ITM and DWT packets, and has the virtual board send some."""
 import struct
+
+from support.firmware import build_app
+from support.project import made_once, run
 
 SYNC = bytes(5) + b"\x80"
 OVERFLOW = b"\x70"
@@ -45,6 +48,14 @@ def text(string, size=1, port=0):
     return b"".join(bytes([port << 3 | min(len(piece), 3)]) + piece for piece in pieces)
 
 
+def announcement(hz, watched=0, build_id=b"", extra=(), damage=0):
+    words = [hz, 1024, 0, watched, 0, 0, len(build_id),
+             *struct.unpack("<5I", build_id.ljust(20, b"\0")), *extra]
+    words.insert(0, 0xf5d0a100 + 1 + len(words))
+    total = sum(word * 31 ** n for n, word in enumerate(reversed(words))) + damage
+    return b"".join(struct.pack("<BI", 27 << 3 | 3, word % 2 ** 32) for word in [*words, total])
+
+
 def write_snapshot(folder, stream):
     folder.mkdir()
     (folder / "swo.bin").write_bytes(stream)
@@ -63,5 +74,19 @@ NESTED = (resumed(0) + ticks(100) + entered(SYSTICK) + ticks(100) + entered(IRQ3
 EXAMPLES = {
     "samples": SYNC + (sample(0x1000) + entered(IRQ3) + sample(0x1010) + OVERFLOW + ASLEEP) * 4,
     "exceptions": NESTED * 2 + address(1, 4) + written(1, 7) + ticks(3) + b"\x94\x81\x01\x05\x21",
+    "announced": (announcement(10 ** 6, 0x1004) + NESTED + written(1, 7) + sample(0x1000) +
+                  ticks(3) + announcement(2 * 10 ** 6, build_id=b"abcde", extra=[1]) + NESTED),
     "records": text("~0x00001000(0x00001010)\n" * 3, 4) + SYNC + b"\x28" + text("x", port=3),
 }
+
+
+def swo_app(tmp_path_factory, board="stm32f407"):
+    """The ELF file of tests/apps/swo, shared by all workers."""
+    return made_once(tmp_path_factory, f"swo-{board}",
+                     lambda path: build_app(path, "swo", board)) / "firmware.elf"
+
+
+def run_swo_app(elf, directory, letters, *flags, board="stm32f407"):
+    """Returns the console's text. The pin's bytes are left in directory/swo.bin."""
+    return run("fwtrace-vboard", "--board", board, "--strict", "--limit", 50000000, "--input",
+               letters + "\n", "--save-swo", directory / "swo.bin", *flags, elf).stdout

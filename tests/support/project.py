@@ -27,6 +27,8 @@ def run(*command, status=0, text=True, timeout=300, **options):
     words = [str(word) for word in command]
     if (BIN / words[0]).is_file():
         words[0] = str(BIN / words[0])
+        # Without -e our tools try the last image built, which any other test may have replaced.
+        options.setdefault("env", {**os.environ, "FWTRACE_ELF": os.devnull})
     if text:
         options.update(encoding="utf-8", errors="replace")
     if "input" not in options:

@@ -38,6 +38,14 @@ def folded_stacks(*arguments):
     return stacks
 
 
+def counter_values(events):
+    values = {}
+    for event in events:
+        if event["ph"] == "C":
+            values.setdefault(event["name"], []).extend(event["args"].values())
+    return values
+
+
 def timeline_events(*arguments):
     """The events, once they are seen to keep the format's rules."""
     events = json.loads(view("timeline", *arguments).stdout)["traceEvents"]
@@ -45,7 +53,8 @@ def timeline_events(*arguments):
     stacks, latest, spans = {}, {}, Counter()
     for event in events:
         thread, phase = (event["pid"], event["tid"]), event["ph"]
-        assert (thread in named or phase == "C") and phase in "BEXibeMCsf"
+        is_of_process = phase == "C" or (phase == "M" and event["name"].startswith("process_"))
+        assert (thread in named or is_of_process) and phase in "BEXibeMCsf"
         assert event["cat"] and event["ts"] >= 0
         if phase in "BEX":
             assert event["ts"] >= latest.get(thread, 0) - 1e-6

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.browser import Browser, find_chromium
 from support.calls import graph_arcs, report_rows, trace_on_host
+from support.page import open_page
 from support.project import run
 from support.views import capture, folded_stacks, timeline_events, tree_rows, view
 
@@ -30,15 +30,6 @@ def renamed(tmp_path_factory):
     run("arm-none-eabi-objcopy", "--strip-debug",
         *(f"--redefine-sym={name}={symbol}" for name, symbol, _ in RENAMED), elf, directory / "elf")
     return ["-e", directory / "elf", log]
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    if not find_chromium():
-        pytest.skip("Chromium is not installed")
-    browser = Browser(tmp_path_factory.mktemp("chromium"))
-    yield browser
-    browser.close()
 
 
 def svg_text(text, tag):
@@ -106,6 +97,20 @@ def test_flame_graph_zooms_and_searches(renamed, browser, tmp_path):
     assert browser.evaluate(matches) == ["delay"] * 4
     browser.press("Escape", *"/operator[")
     assert browser.evaluate(matches) == ["app::Ring<...>::operator[]"]
+    assert not browser.errors and browser.evaluate("window.ran") is None
+
+
+def test_names_in_the_page(renamed, browser, tmp_path):
+    title = "</title><script>window.ran=1</script>"
+    open_page(browser, tmp_path, "--title", title, *renamed)
+    assert browser.evaluate("document.title") == f"{title} - fwtrace"
+    assert browser.text("h1") == title
+    assert NAMES <= set(browser.texts("#function-table a"))
+    assert 'led "]]>\\' in browser.texts(".lanes .name")
+    assert '"ready" <&>' in browser.texts("#marks span")
+    browser.click('#flame-boxes [data-name*="script"]')
+    assert browser.text("#chosen") == RENAMED[0][1]
+    assert "has no source lines" in browser.text("#source")
     assert not browser.errors and browser.evaluate("window.ran") is None
 
 

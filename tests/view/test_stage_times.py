@@ -4,70 +4,16 @@ import shutil
 
 import pytest
 
-from support.calls import compile_source
-from support.project import ROOT, run
+from support.boot import timed_boot
+from support.project import run
 from support.tracer import ask
 
-RUNTIME = ROOT / "firmware/trace"
-FLAGS = ("-DFWTRACE=1", "-DFWTRACE_RING=1", f"-I{RUNTIME}", "-fno-pie")
 MS = 1000000
-
-# The clock counts microseconds, starts at argv[1] milliseconds, and moves only in the functions.
-SOURCE = """
-#include <stdio.h>
-#include <stdlib.h>
-#include "fwtrace.h"
-#include "fwtrace_port.h"
-
-static uint32_t now;
-
-FWTRACE_SKIP void fwtrace_port_write(const char *at, size_t size) { fwrite(at, 1, size, stdout); }
-FWTRACE_SKIP uint32_t fwtrace_port_clock(void) { return now; }
-FWTRACE_SKIP unsigned int fwtrace_port_interrupt(void) { return 0; }
-
-void calibrate(void) { now += 2000; }
-void work(void) { now += WORK_MS * 1000; }
-
-FWTRACE_SKIP int main(int argc, char **argv)
-{
-    now = atoi(argv[1]) * 1000;
-    fwtrace_start(1000000);
-    calibrate();
-    work();
-    fwtrace_flush();
-}
-"""
-
-
-class Boot:
-    """The loader runs from 5 to 37 ms, and the kernel from 50 to 53 ms.
-
-    Their functions are at the same addresses, so only the notices can tell them apart: the kernel
-    has padding inside the runtime, which changes the distances that its notices give.
-    """
-
-    def __init__(self, directory):
-        run("gcc", "-c", *FLAGS, *sorted(RUNTIME.glob("*.c")), cwd=directory)
-        notice = directory / "fwtrace_notice.o"
-        objects = sorted(set(directory.glob("*.o")) - {notice})
-
-        def link(name, work_ms, padding):
-            main = compile_source(directory, f"{name}.o", SOURCE, "-c", *FLAGS,
-                                  "-finstrument-functions", f"-DWORK_MS={work_ms}")
-            run("gcc", "-no-pie", "-Wl,--build-id=none", main, *objects, "-x", "assembler", "-",
-                "-x", "none", notice, "-Wa,--noexecstack", "-o", directory / name,
-                input=f".skip {padding}\n")
-            return directory / name
-
-        self.loader, self.kernel = link("loader", 30, 16), link("kernel", 1, 80)
-        self.images = "-e", self.kernel, "-e", self.loader
-        self.log = directory / "boot.log"
-        self.log.write_text(run(self.loader, 5).stdout + run(self.kernel, 50).stdout)
 
 
 @pytest.fixture(scope="module")
 def boot(tmp_path_factory):
-    return Boot(tmp_path_factory.mktemp("stage_times"))
+    return timed_boot(tmp_path_factory)
 
 
 def test_the_breakdown_has_times_and_the_untraced_time_between(boot):

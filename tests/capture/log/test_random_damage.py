@@ -93,6 +93,7 @@ def repeat_lines(log, rng):
     return None if log.kind == "text" else log.lines[:end] + log.lines[first:]
 
 
+@pytest.mark.long
 def test_damage_gives_the_clean_result_or_a_reported_loss(log):
     rng = random.Random(13)
     for trial in range(TRIALS):
@@ -154,7 +155,9 @@ def test_two_boots_count_twice(log):
 
 
 def test_a_second_boot_with_no_whole_line_is_a_loss(log):
+    # Text that began with a line's lost digit would make that line whole again, as a wrapped one.
+    lines = [re.sub(rb"^(?=\s*[0-9a-fA-F])", b"> ", line) for line in log.lines]
     for spoil in (lambda line: line[1:]), (lambda line: line.rstrip()[:-1] + b"\n"):
-        second = [spoil(line) if re.match(rb"~[A-Z0]", line) else line for line in log.lines]
+        second = [spoil(line) if re.match(rb"~[A-Z0]", line) else line for line in lines]
         rows, notes = log.read(b"".join(log.lines + second))
         assert rows == log.clean[0] and re.search(rb"damaged|cut-off", notes)

@@ -35,6 +35,7 @@ def instructions_by_function(elf, stretch):
 
 
 @pytest.mark.parametrize("board", TRACE_BOARDS)
+@pytest.mark.long
 def test_graph_equals_that_of_function_records(tmp_path, board):
     flags = {"OPT": "-O2", "app-cflags": "-fno-inline -fno-optimize-sibling-calls -fno-ipa-icf "
                                          "-DALWAYS_INLINE=static"}
@@ -193,7 +194,8 @@ def test_fast_path_on_a_real_program(tmp_path):
     firmware = run_app(tmp_path, "stb-image", "zynqmp", OPT="-O2", CONFIG_TRACE_ETM="y",
                        STB_WIDTH=16)
     assert len(report_rows("-e", firmware.elf, firmware.log)) > 50
-    check_fast_path_agrees("-e", firmware.elf, firmware.log)
+    for inlining in [], ["--no-inline"]:
+        check_fast_path_agrees(*inlining, "-e", firmware.elf, firmware.log)
 
 
 @pytest.mark.parametrize("board", ["zynqmp", "zynq7000", "stm32h743"])
@@ -202,10 +204,16 @@ def test_fast_path_on_every_shape_of_call(tmp_path, board):
     rows = report_rows(*capture)
     assert (rows["one_round"]["calls"], rows["longjmp"]["calls"]) == (150, 3)
     assert 3 < rows["on_tick"]["calls"] < 150
-    check_fast_path_agrees(*capture)
+    for inlining in [], ["--no-inline"]:
+        check_fast_path_agrees(*inlining, *capture)
     assert run_counting("report", "--from", "0", *capture)[1] == 0
 
 
 @pytest.mark.parametrize("name", ["TC2", "juno_r1_1", "bugfix-exact-match"])
 def test_fast_path_on_real_captures(corpus, name):
     check_fast_path_agrees("--cost", "instructions", corpus / "snapshots" / name)
+
+
+def test_fast_path_counts_cycles_exactly_where_nothing_is_inlined(corpus):
+    assert info(corpus / "snapshots" / "TC2")["unit"] == "cycles"
+    check_fast_path_agrees(corpus / "snapshots" / "TC2")

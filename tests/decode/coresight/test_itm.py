@@ -117,3 +117,27 @@ def test_itm_and_etm_are_told_apart(saved, tmp_path, core, sync):
 def test_another_unit_is_not_read_as_an_itm(saved):
     both = saved(frames((1, itm.sample(0x1000) * 20), (2, ETMS["cortex-m4"])))
     assert set(re.findall(r"ID:\w+", packets(*ITM, both).stdout)) == {"ID:1"}
+
+
+@pytest.mark.parametrize("skip", range(5))
+@pytest.mark.parametrize("stream", [
+    itm.sample(0x08000100) * 40,
+    itm.sample(0x20414244) * 40,  # mostly printable
+    itm.NESTED * 8,
+    itm.text("The quick brown fox jumps over the lazy dog\n" * 4, 4),
+    itm.SYNC + itm.announcement(16000000) + itm.written(0, 1),
+], ids=["samples", "samples in RAM", "exceptions", "text", "announced"])
+def test_it_is_recognised_with_no_options(saved, stream, skip):
+    capture = saved(stream[skip:])
+    assert events(capture) == events(*ITM, "--framing", "none", capture)
+
+
+@pytest.mark.parametrize("data", [*ETMS.values(), bytes(range(256)) * 4, b"\1" * 512, bytes(512)],
+                         ids=[*ETMS, "counting", "ones", "zeros"])
+def test_other_bytes_are_not(saved, data):
+    assert "--core or --protocol" in run("fwtrace", "packets", saved(data), status=1).stderr
+
+
+def test_real_captures_are_recognised(corpus):
+    for name in "TB-id1.synced.itm", "TB-id2.synced.itm":
+        assert events(corpus / BLINKY / name) == events(*ITM, corpus / BLINKY / name)

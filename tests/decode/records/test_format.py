@@ -64,10 +64,13 @@ def digits(*values):
         yield value
 
 
-def ring_line_v2(*events, hook_cost):
-    """A whole flush in one line. An event is (ticks,) for an exit, or (callee, ticks)."""
+def ring_line_v2(*events, hook_cost, line_number=0, tracer_ticks=0, **fields):
+    """A whole flush in one line. An event is (ticks,) for an exit, or (callee, ticks).
+
+    `tracer_ticks` ends the line, and so applies to the next line's first event.
+    """
     header = dict.fromkeys(FIELDS, 0) | {"rate": 1_000_000, "enter_cost": 16 * hook_cost,
-                                         "exit_cost": 16 * hook_cost}
+                                         "exit_cost": 16 * hook_cost} | fields
     payload = [6 + 8 + 16, *digits(0, *header.values(), 0)]
     last_callee = last_caller = 0
     for *callee, ticks in events:
@@ -78,7 +81,8 @@ def ring_line_v2(*events, hook_cost):
         last_callee, last_caller = callee[0], callee[0] + 0x102
         payload += [48 + (ticks & 3), *digits(ticks >> 2, *(2 * s if s >= 0 else -2 * s - 1
                                                             for s in steps))]
-    body = "R0000{" + "".join(chr(33 + digit) for digit in payload)
+    payload += [61, *digits(tracer_ticks)] if tracer_ticks else []
+    body = f"R{line_number:04X}{{" + "".join(chr(33 + digit) for digit in payload)
     return f"~{body}}}{binascii.crc_hqx(body.encode(), 0xffff):04x}\n"
 
 
@@ -104,11 +108,18 @@ def test_costs_sending_and_a_change_of_rate():
     assert notes == ""
 
 
-def test_a_cost_that_exceeds_its_interval_comes_out_of_the_next():
+def test_a_cost_that_exceeds_its_interval_comes_out_of_the_same_call():
     """The hooks take 10 ticks, but 16 between two entries and 4 between two exits."""
     rows, _ = report(ring_line_v2((F, 10), (G, 10), (H, 16), (15,), (4,), (110,),
                                   hook_cost=10))
-    assert (rows["0x00003000"][2], rows["0x00001000"][2]) == (5000, 105_000)
+    assert rows == {"0x00001000": (1, 100_000, 105_000), "0x00002000": (1, 0, 5000),
+                    "0x00003000": (1, 5000, 5000)}
+
+
+def test_the_same_if_the_hooks_take_longer_between_two_exits():
+    rows, _ = report(ring_line_v2((F, 10), (G, 4), (H, 4), (15,), (19,), (116,), hook_cost=10))
+    assert rows == {"0x00001000": (1, 100_000, 108_000), "0x00002000": (1, 3000, 8000),
+                    "0x00003000": (1, 5000, 5000)}
 
 
 def test_a_call_with_no_callees_keeps_its_time_after_a_shortfall():
@@ -130,6 +141,25 @@ def test_a_missing_line_ends_only_the_calls_that_may_have_ended_in_it(kept, tota
                          ring_line(2, (20,), (7,), calls=5, time=900, depth=2, kept=kept))
     assert rows["0x00001000"][2] == total
     assert "line 2: lines are damaged or missing; 3 calls lost" in notes
+
+
+def test_the_tracers_time_in_a_missing_line_goes_to_no_function():
+    first = ring_line_v2((F, 1), hook_cost=0)
+    second = ring_line_v2((G, 10), (20,), hook_cost=0, line_number=1, calls=1, time=1, depth=1,
+                          kept=1, tracer_ticks=5000)
+    third = ring_line_v2((H, 5003), (30,), (4,), hook_cost=0, line_number=2, calls=2, time=31,
+                         depth=1, kept=2)
+    assert report(first, second, third)[0]["0x00001000"] == (1, 17_000, 67_000)
+    assert report(first, third)[0]["0x00001000"] == (1, 4000, 34_000)
+
+
+@pytest.mark.parametrize("loss, self_ns", [(1, 7000), (2, 4000)], ids=["dropped", "overwritten"])
+def test_the_tracers_time_in_an_overwritten_block_goes_to_no_function(loss, self_ns):
+    """After a drop the firmware stores the tracer's share again, so the interval is known."""
+    first = ring_line_v2((F, 1), hook_cost=0)
+    later = ring_line_v2((H, 3), (30,), (4,), hook_cost=0, line_number=1, calls=2, time=31,
+                         depth=1, kept=2, loss=loss)
+    assert report(first, later)[0]["0x00001000"][1] == self_ns
 
 
 def test_line_numbers_and_the_count_of_calls_wrap():

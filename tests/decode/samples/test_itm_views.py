@@ -149,6 +149,18 @@ def test_watched_variables_are_counters(capture, elf):
         (40, "comparator 3 at 0x...9000", 0xffffffff)]
 
 
+@pytest.mark.parametrize("announced, options, want", [
+    ({}, [], (5000, "speed")),
+    ({"extra": [7, 8]}, [], (5000, "speed")),
+    ({}, ["--timestamp-hz", 1000, "--reg", "DWT_COMP1=0x30000000"], (10000, "0x30000000")),
+    ({"damage": 1}, [], (10, "comparator 1")),
+])
+def test_an_announcement(capture, at, announced, options, want):
+    stream = itm.announcement(2000, at["speed"], **announced) + itm.written(1, 5) + itm.ticks(10)
+    events = json.loads(view("timeline", *options, *capture(stream)).stdout)["traceEvents"]
+    assert [(e["ts"], e["name"]) for e in events if e["ph"] == "C"] == [want]
+
+
 def test_an_overflow_gives_no_duration(capture):
     stream = itm.entered(itm.IRQ3) + itm.ticks(10) + itm.OVERFLOW + itm.ticks(5000) + \
         itm.left(itm.IRQ3) + itm.ticks(10) + itm.NESTED

@@ -21,12 +21,12 @@ BUILDS = {
 
 def without_the_tracer(listing, drain):
     """The addresses that ran outside interrupts and outside calls of the function at `drain`."""
-    addresses, resume, after_last = [], None, None
+    addresses, handlers, resume, after_last = [], 0, None, None
     for line in listing.read_text().splitlines():
         words = line.split()
         if words[0] == "#":
-            if words[1] == "exception" and resume is None:
-                resume = int(words[3], 16)
+            handlers += {"exception": 1, "return": -1}.get(words[1], 0)
+        if words[0] == "#" or handlers:
             continue
         address = int(words[0], 16)
         if resume is None and address == drain:
@@ -37,12 +37,13 @@ def without_the_tracer(listing, drain):
     return addresses
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("board, config", [
     ("stm32h743", {}), ("rp2350", {"CONFIG_TRACE_ETM_BUFFER_SIZE": "0x1000"})])
 def test_4_kib_hold_the_whole_of_stb_image(tmp_path, board, config):
     firmware = run_app(tmp_path, "stb-image", board, OPT="-O1", STB_WIDTH=16, **config,
                        CONFIG_TRACE_ETM="y", CONFIG_TRACE_ETM_CONTINUOUS="y",
-                       RUN_FLAGS=f"--strict --executed {tmp_path}/executed.txt")
+                       RUN_FLAGS=f"--strict --executed {tmp_path}/executed.txt --mark-returns")
     assert firmware.console.count("follows=1") > 6 and "wrapped=1" not in firmware.console
     ran = without_the_tracer(tmp_path / "executed.txt",
                              function_span(firmware.elf, "coresight_drain").start)

@@ -59,6 +59,7 @@ def test_the_uf2_file_holds_an_image_that_the_boot_rom_accepts(make_for):
 @pytest.mark.parametrize("variables, message", [
     ({"CONFIG_CONSOLE_PACE": "y"}, "no such option; did you mean CONFIG_CONSOLE_PACED?"),
     ({"CONFIG_THUMB": "y"}, "CONFIG_THUMB=y: it needs CONFIG_ARCH_ARMV7A"),
+    ({"CONFIG_TRACE": "y", "CONFIG_TRACE_HOOKS_MCOUNT": "y", "CONFIG_LTO": "y"}, "!CONFIG_LTO"),
     ({"CONFIG_LTO": "1"}, "must be y or n"),
     ({"CONFIG_CONSOLE_BAUD": "fast"}, "must be a number"),
     ({"CONFIG_CONSOLE_BAUD": "5"}, "the range is 1200 to 4000000"),
@@ -119,12 +120,16 @@ def test_changes_rebuild_what_they_affect(tmp_path):
                     value_h="#define VALUE 0\n", other_c="int other;\n")
 
     def build(**variables):
-        return build_app(tmp_path / "out", app, **variables)
+        return build_app(tmp_path / "out", app, linkers_id=True, **variables)
 
-    everything = compiled(build())
+    def build_id():
+        return re.search(r"Build ID: (\w{40})",
+                         run("readelf", "-n", tmp_path / "out/firmware.elf").stdout)[1]
+
+    everything, first_id = compiled(build()), build_id()
     assert "LD" not in build(CONFIG_LTO="n").stdout
     (app / "value.h").write_text("#define VALUE 1\n")
-    assert compiled(build()) == {"main.c"}
+    assert compiled(build()) == {"main.c"} and build_id() != first_id
     (app / "app.mk").write_text("app-cflags += -DEXTRA='\"a b\"'\n")
     assert compiled(build()) == {"main.c", "other.c"}
     (app / "other.c").unlink()
@@ -132,6 +137,14 @@ def test_changes_rebuild_what_they_affect(tmp_path):
     assert not compiled(relinked) and "LD" in relinked.stdout
     assert compiled(build(OPT="-O0")) == everything - {"other.c"}
     assert "uart_cmsdk.c" in compiled(build(OPT="-O0", CONFIG_CONSOLE_BAUD=9600))
+
+
+def test_a_test_image_is_the_same_wherever_it_is_built(tmp_path):
+    def image(name):
+        app = write_app(tmp_path / name / "app", EMPTY_MAIN)
+        return (build_app(tmp_path / name / "out", app).directory / "firmware.bin").read_bytes()
+
+    assert image("here") == image("elsewhere")
 
 
 def test_an_output_directory_can_change_board_and_app(tmp_path):

@@ -8,7 +8,8 @@ from support.project import ROOT, run
 
 ARCHITECTURES = ["mps2-an385", "zynq7000", "zynq7000+thumb", "armv9-generic", "riscv-virt"]
 TICK_EXCEPTIONS = {"mps2-an385": 15, "stm32h743": 15, "zynq7000": 16 + 29, "beagleboard": 16 + 38,
-                   "zynqmp": 16 + 27, "armv9-generic": 16 + 27, "riscv-virt": 16 + 7, "rp2350": 15}
+                   "zynqmp": 16 + 27, "armv9-generic": 16 + 27, "riscv-virt": 16 + 7, "rp2350": 15,
+                   "stm32f407": 15}
 
 
 @pytest.fixture

@@ -15,8 +15,9 @@ trace-lint = $(patsubst %,$(LINT)/firmware/trace/fwtrace_%.c.tidy,$(1))
 TRACE_LINT_FLAGS = --target=thumbv7m-none-eabi -std=gnu11 -ffreestanding -DCONFIG_TRACE=1
 $(call trace-lint,console drain hooks lines notes retained ring start tasks): \
 	FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) $(full-ring-flags)
-$(call trace-lint,memory rtt threshold): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) $(full-ring-flags) \
-	-DFWTRACE_RING_PORT_MEMORY=1 -DFWTRACE_RTT=1 -DFWTRACE_RING_MIN_NS=1
+$(call trace-lint,memory rtt threshold totals): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) $(full-ring-flags) \
+	-DFWTRACE_RING_PORT_MEMORY=1 -DFWTRACE_RTT=1 -DFWTRACE_RING_MIN_NS=1 \
+	-DFWTRACE_RING_TOTALS=64
 $(call trace-lint,fault interrupts kernel objects task_dump): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) \
 	$(full-ring-flags) -DFWTRACE_KERNEL=1 -DFWTRACE_FAULT_HANDLER=1
 $(call trace-lint,count): FIRMWARE_TIDY_FLAGS = $(TRACE_LINT_FLAGS) -DCONFIG_TRACE_COUNT=1

@@ -125,6 +125,26 @@ FWTRACE_SKIP static void threshold(void)
 #endif
 }
 
+static void nested(int depth)
+{
+	now += 10;
+	if (depth)
+		nested(depth - 1);
+	quick();
+}
+
+/* Its sums pass 32 bits, the clock changes rate, and some calls overflow the shadow stack. */
+FWTRACE_SKIP static void short_calls(void)
+{
+	repeat(slow, 100);
+	nested(3);
+	nested(30);
+	nested(100);
+	repeat(urgent, 500000);
+	fwtrace_set_clock_rate(GHZ / 2);
+	repeat(slow, 10);
+}
+
 FWTRACE_SKIP static void urgent_task(void)
 {
 	fwtrace_task_switch(&tasks[1], "urgent");
@@ -267,6 +287,7 @@ FWTRACE_SKIP int main(int argc, char **argv)
 		SCENARIO(many_calls),
 		SCENARIO(unknown_notes),
 		SCENARIO(threshold),
+		SCENARIO(short_calls),
 		SCENARIO(preempted_sender),
 		SCENARIO(fault_during_drain),
 		SCENARIO(never_wait),

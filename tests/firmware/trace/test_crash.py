@@ -23,6 +23,7 @@ def test_the_demo_shows_the_stack_and_the_last_calls(tmp_path):
     # -o: the tools are built already, and perhaps with other flags.
     shown = run("make", "demo-crash", f"CRASH_DIR={tmp_path}", f"BUILD={BUILD}", "NO_INSTALL=1",
                 "SUBMAKE=$(MAKE) --no-print-directory -o tools", cwd=ROOT, env=environment).stdout
+    assert "bad data access" in (tmp_path / "report.html").read_text()
     calls, crash = shown.split("!! crash: bad data access")
     source = (ROOT / "firmware" / "apps" / "crash" / "main.c").read_text().splitlines()
 

@@ -69,6 +69,12 @@ def test_fentry_credits_tail_calls_and_inlined_code(trace, target, mode):
     assert run("fwtrace", "report", "-e", elf, log).stderr == ""
 
 
+def test_the_make_variable_keeps_the_hooks_in_a_build_with_lto(trace):
+    hooks = run("make", "-f", RUNTIME / "fwtrace.mk", "--eval",
+                "show: ; @echo $(FWTRACE_INSTRUMENT_FENTRY)", "-s", "show").stdout.split()
+    assert below_main(arcs_of(*trace(SHIPPED, "x86-64", "ring", ["-flto", *hooks]))) == SHIPPED_ARCS
+
+
 def test_a_tail_call_is_a_return_and_then_a_jump(trace):
     log, elf = trace(SHIPPED, "x86-64", "ring")
     tree = run("fwtrace", "tree", "-e", elf, log).stdout

@@ -29,6 +29,7 @@ def test_every_arc_is_what_the_source_implies(tmp_path, mode, board, options):
     assert max(map(len, firmware.console.splitlines())) <= 79
 
 
+@pytest.mark.long
 def test_the_three_modes_agree_on_stb_image(tmp_path):
     found = []
     for mode in ("TEXT", "RING", "COUNT"):

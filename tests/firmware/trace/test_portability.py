@@ -9,6 +9,11 @@ from support.tracer import arcs_of, ask, rows_of
 
 RUNTIME = ROOT / "firmware" / "trace"
 WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wshadow", "-Wundef", "-Wcast-align", "-pedantic"]
+# Other firmware turns these on too, and makes them errors. coreboot has most of them.
+MORE_WARNINGS = [f"-W{name}" for name in """
+    strict-prototypes missing-prototypes missing-declarations redundant-decls nested-externs
+    write-strings old-style-definition vla null-dereference logical-op duplicated-cond
+    pointer-arith double-promotion unused-const-variable""".split()]
 
 # The flags for GCC, and for Clang.
 TARGETS = {
@@ -43,6 +48,7 @@ def builds(target, compiler):
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.long
 def test_it_builds_without_warnings_or_a_c_library(tmp_path, target, compiler):
     command = TARGETS[target][0].split() if compiler == "gcc" else ["clang", TARGETS[target][1]]
     whole = whole_runtime(tmp_path)
@@ -56,6 +62,43 @@ def test_it_builds_without_warnings_or_a_c_library(tmp_path, target, compiler):
         needed = run("llvm-nm", "-u", "-j", tmp_path / "whole.o").stdout.split()
         assert [name for name in needed if not name.startswith(
             ("fwtrace_port_", "__build_id_", "__aeabi_uidiv", "__aeabi_unwind"))] == []
+
+
+@pytest.mark.parametrize("target", ["m0", "m23", "m33", "a64", "rv32"])
+def test_so_does_the_sampler(tmp_path, target):
+    turn = list(TARGETS).index(target)
+    command = ["clang", TARGETS[target][1]] if turn // 2 % 2 else TARGETS[target][0].split()
+    language = "c++" if turn % 3 == 0 else "c"
+    options = ["TRACE_SAMPLE=1", "TRACE_TASKS=2", f"TRACE_SAMPLE_STACKS={int(turn != 8)}",
+               *[[], ["TRACE_RTT=1"], ["TRACE=1", "TRACE_RING=1"], ["TRACE=1"]][turn % 4]]
+    run(*command, *LANGUAGES[language], "-O2", "-ffreestanding", "-finstrument-functions",
+        *WARNINGS, *(f"-DCONFIG_{option}" for option in options), "-c", whole_runtime(tmp_path),
+        "-o", tmp_path / "whole.o")
+    needed = run("llvm-nm", "-u", "-j", tmp_path / "whole.o").stdout.split()
+    assert [name for name in needed if not name.startswith(
+        ("fwtrace_port_", "__build_id_", "__aeabi_uidiv", "__aeabi_unwind"))] == []
+
+
+@pytest.mark.parametrize("options", [
+    "", "COUNT=1", "RING=1 RING_MIN_NS=100 RING_TOTALS=64 TASKS=4 CORES=2",
+    "RING=1 RING_SMALL=1 RTT=1 SAMPLE=1", "RING=1 RING_RETAINED=1 SAMPLE=1 SAMPLE_STACKS=1",
+    "RING=1 SWO=1 ITM=1"])
+@pytest.mark.long
+def test_each_file_passes_a_strict_projects_warnings(tmp_path, options):
+    run(*TARGETS["m4"][0].split(), "-Os", "-ffreestanding", *WARNINGS, *MORE_WARNINGS,
+        "-DCONFIG_TRACE=1", *(f"-DCONFIG_TRACE_{option}" for option in options.split()),
+        "-c", *RUNTIME.glob("*.c"), cwd=tmp_path)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_optional_port_functions_are_weak(tmp_path, compiler, language):
+    command = TARGETS["m4"][0].split() if compiler == "gcc" else ["clang", TARGETS["m4"][1]]
+    run(*command, *LANGUAGES[language], "-Os", "-ffreestanding", "-DCONFIG_TRACE=1",
+        "-DCONFIG_TRACE_RING=1", "-DCONFIG_TRACE_SAMPLE=1", "-c", RUNTIME / "fwtrace_drain.c",
+        RUNTIME / "fwtrace_sample_send.c", cwd=tmp_path)
+    assert "w fwtrace_port_can_write" in run("llvm-nm", tmp_path / "fwtrace_drain.o").stdout
+    assert "w fwtrace_port_can_write" in run("llvm-nm", tmp_path / "fwtrace_sample_send.o").stdout
 
 
 def test_a_clock_that_cannot_work_is_refused():

@@ -16,6 +16,8 @@ DRAM_SIZE = 100000  # what the scenario "dumped" writes after its notices
 BUILDS = {
     "stream": "CLOCK_BITS=64 TASKS=2 RING_SIZE=4096 RING_MIN_NS=0",
     "one task": "TASKS=1 RING_MIN_NS=1000",
+    "totals": "RING_MIN_NS=1000 RING_TOTALS=64",
+    "few totals": "RING_MIN_NS=1000 RING_TOTALS=2",
     "recorder": "TASKS=2 RING_SIZE=4096 RING_FLIGHT_RECORDER=1",
     "memory": "TASKS=2 RING_SIZE=2048 RING_FLIGHT_RECORDER=1 RING_PORT_MEMORY=1 STACK_DEPTH=8",
     "rtt": "TASKS=2 RTT=1 RING_SIZE=2048",
@@ -109,6 +111,43 @@ def test_short_calls_are_hidden_and_their_time_stays_with_the_caller(scenario):
     assert f"{log.stat().st_size / 11520:.2f} s at 115200" in run("fwtrace", "info", log).stdout
     assert info["log_bytes"] == log.stat().st_size
     assert info["seconds_at_115200"] == pytest.approx(log.stat().st_size / 11520, abs=0.0005)
+
+
+def test_coverage_says_why_a_function_that_ran_may_show_as_not_reached(scenario):
+    for build, name, is_hidden in ("one task", "threshold", True), ("stream", "one_call", False):
+        log, elf = scenario(build, name)
+        notes = run("fwtrace", "coverage", "--summary", "-e", elf, log).stderr
+        assert ("the threshold hid short calls" in notes) == is_hidden
+        assert "does not show which functions are instrumented" in notes
+
+
+@pytest.mark.parametrize("build", ["totals", "few totals"])
+def test_totals_give_a_report_the_calls_that_the_threshold_hid(scenario, build):
+    log, elf = scenario(build, "short_calls")
+    rows = rows_of(log, elf)
+    assert {name: (row["calls"], row["self"], row["total"]) for name, row in rows.items()
+            if row["calls"]} == {
+        "slow": (110, 120 * 5000, 120 * 6000),
+        "nested": (136, 136 * 10, 136 * 110),
+        "quick": (1236, 1336 * 100, 1336 * 100),
+        "urgent": (500000, 500000 * 300, 500000 * 300)}
+    assert rows["nested"]["max"] == 101 * 110 and not {"min", "mean"} & rows["nested"].keys()
+    assert log.stat().st_size < 10000
+    assert run("fwtrace", "report", "-e", elf, log).stderr.endswith("the firmware's totals\n")
+    filtered = run("fwtrace", "report", "-e", elf, "--function", "slow", log)
+    assert "quick" not in filtered.stdout and "callers' self time here" in filtered.stderr
+
+
+def test_totals_that_were_cut_off_get_a_note(scenario, tmp_path):
+    log, elf = scenario("totals", "short_calls")
+    lines = log.read_text().splitlines(keepends=True)
+    notes = set()
+    for count in range(len(lines) - 8, len(lines)):
+        (tmp_path / "cut.log").write_text("".join(lines[:count] + lines[count + 1:]))
+        done = run("fwtrace", "report", "--json", "-e", elf, tmp_path / "cut.log")
+        quick = sum(row["calls"] for row in json.loads(done.stdout) if row["function"] == "quick")
+        notes.add((quick == 1236, "totals cover only" in done.stderr))
+    assert (False, True) in notes and (True, False) in notes
 
 
 @pytest.mark.parametrize("options, status", [("RING=1", 1), ("RING=1 RING_MIN_NS=1", 0),

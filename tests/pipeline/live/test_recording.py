@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 
+from support import samples
 from support.live import PATIENCE, wait_for
 from support.project import BIN, run
 
@@ -90,6 +91,16 @@ def test_records_are_counted_and_kept_off_the_screen(connect):
     assert recording.finish().text == "hi\nBoot done\n"
     assert "12 calls lost" in recording.messages
     assert f"{len(data)} bytes, 2 calls, 0 dumps, 2 losses" in recording.messages
+
+
+@pytest.mark.parametrize("flags, calls", [(0, 0), (samples.BESIDE_CALLS, 1)])
+def test_samples_are_counted(flags, calls, connect):
+    recording, board = connect()
+    data = samples.log(samples.pc(0x1000) * 20, flags).encode() + CALL * calls
+    board.sendall(data)
+    recording.wait_until_saved(data)
+    assert recording.finish(signal=signal.SIGINT).text == ""
+    assert ", 20 samples, 0 dumps, 0 losses" in recording.messages
 
 
 @pytest.mark.parametrize("noise", [b"\0", b"\0U\0x\0`\0x", b"\x1f\x8b\x08"],
@@ -211,6 +222,7 @@ def test_wrong_calls(arguments, tmp_path):
 
 
 @pytest.mark.parametrize("log, ending", [("-", "time"), ("-", "signal"), (None, "time")])
+@pytest.mark.long
 def test_a_stalled_reader_does_not_keep_it_from_ending(log, ending, server, start, tmp_path):
     process = start(BIN / "fwtrace", "record", "--tcp", server.listen().address,
                     "-o", log or tmp_path / "log", *(("--time", 3) if ending == "time" else ()),

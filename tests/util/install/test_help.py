@@ -44,13 +44,19 @@ def test_help_version_man_page_and_completion(program):
     assert complete(f"{program} -") == [name for name in known if name.startswith("--")]
 
 
+def test_every_command_is_in_one_group_and_is_completed():
+    groups = re.findall(r"^Commands .*:\n((?:  .*\n)+)", run("fwtrace", "--help").stdout, re.M)
+    listed = [line.split()[0] for group in groups for line in group.splitlines()]
+    assert len(groups) > 1 and sorted(listed) == COMMANDS
+    assert complete("fwtrace ") == listed
+
+
 def test_help_as_a_command():
     assert run("fwtrace", "help", "report").stdout == run("fwtrace", "report", "--help").stdout
     assert "unknown command 'nothing'" in run("fwtrace", "help", "nothing", status=2).stderr
 
 
 @pytest.mark.parametrize("line, offered", [
-    ("fwtrace ", COMMANDS),
     ("fwtrace help rec", ["record"]),
     ("fwtrace record --unt", ["--until-dump", "--until"]),
     ("fwtrace report --use ", ["records", "trace", "samples", "exceptions"]),

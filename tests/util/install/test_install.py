@@ -7,6 +7,8 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
+
 from support.project import ROOT, run
 
 SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
@@ -99,15 +101,34 @@ def check_the_layout(prefix):
     assert {f"share/man/man1/{name}.1" for name in programs | commands} <= files
     symbols = run("nm", "-gj", "--defined-only", prefix / "lib/libfwtrace.a").stdout.split()
     assert {name for name in symbols if not name.startswith("fwtrace_")} == set()
+    assert [link for page in prefix.glob("share/**/*.md")
+            for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+            if not (page.parent / link).exists()] == []
 
 
-def do_the_main_job(prefix, work):
+def check_the_integrations(prefix, tree):
+    """With a tree that has only the lines that coreboot's script looks for."""
+    installed = prefix / "share/fwtrace/integrations"
+    assert files_in(installed) == {name for name in files_in(ROOT / "integrations")
+                                   if "/build/" not in name}
+    script = installed / "coreboot/install.sh"
+    for name, line in re.findall(r"^\t(\S+) [ai] '\^(.*?)'", script.read_text(), re.M):
+        (tree / name).parent.mkdir(parents=True, exist_ok=True)
+        with open(tree / name, "a") as file:
+            print(line.replace(r"\s", "\t"), file=file)
+    (tree / "Makefile.mk").touch()
+    shell(f"{script} .", tree)
+    assert {"Makefile.mk", "Kconfig.debug", "port.c", "runtime/fwtrace.c"} <= files_in(
+        tree / "src/drivers/fwtrace")
+
+
+def do_the_main_job(prefix, work, examples, library_page):
     def user(script):
         return shell(script, work, f"{prefix}/bin:{SYSTEM_PATH}",
                      PKG_CONFIG_PATH=prefix / "lib/pkgconfig").stdout
 
-    shutil.copytree(prefix / "share/fwtrace/examples/vendor-project", work)
-    manual = (prefix / "share/doc/fwtrace/library.md").read_text()
+    shutil.copytree(examples / "vendor-project", work)
+    manual = library_page.read_text()
     (work / "totals.c").write_text(re.search(r"```c\n(.*?)```", manual, re.S)[1])
     report = json.loads(user("""
         make -s -j2 FWTRACE_ROOT=$(pkg-config --define-prefix --variable=firmwaredir fwtrace)
@@ -143,6 +164,7 @@ def check_other_builds(user, prefix, work):
     assert "U __cyg_profile_func_enter" in symbols and "T __cyg_profile_func_enter" in symbols
 
 
+@pytest.mark.long
 def test_installing(tmp_path):
     clone = clone_from_a_url(tmp_path)
     check_the_host_tools_alone(clone, tmp_path)
@@ -153,10 +175,16 @@ def test_installing(tmp_path):
     shutil.rmtree(clone)
     install_the_package(*tmp_path.glob("fwtrace_*.deb"), root)
 
-    for installed, work in ((root / "usr", tmp_path / "work1"), (prefix, tmp_path / "work2")):
+    released = tmp_path / "released"
+    shutil.unpack_archive(ROOT / "tests/fixtures/v1/examples.tar.gz", released)
+    do_the_main_job(root / "usr", tmp_path / "work1", released / "examples",
+                    released / "docs/library.md")
+    user = do_the_main_job(prefix, tmp_path / "work2", prefix / "share/fwtrace/examples",
+                           prefix / "share/doc/fwtrace/library.md")
+    check_other_builds(user, prefix, tmp_path / "work2")
+    for number, installed in enumerate((root / "usr", prefix)):
         check_the_layout(installed)
-        user = do_the_main_job(installed, work)
-    check_other_builds(user, prefix, work)
+        check_the_integrations(installed, tmp_path / f"coreboot{number}")
 
     shell("dpkg --root=$PWD --log=$PWD/log --force-not-root -r fwtrace", root)
     assert not files_in(root / "usr")

@@ -140,6 +140,21 @@ def test_faults_are_traced(tmp_path, image, board, crash, kind, cause):
     assert sum(element.startswith("EXCEPTION(") for element in elements) == 1
 
 
+@pytest.mark.parametrize("board", BOARDS)
+def test_returns_are_marked_only_on_request(tmp_path, image, board):
+    plain, _, _ = trace(tmp_path, image, board)
+    assert "# return" not in plain.lines
+    lines = trace(tmp_path, image, board, flags=["--mark-returns"])[0].lines
+    resumes, returns = [], 0
+    for line, after in zip(lines, lines[1:]):
+        if line.startswith("# exception"):
+            resumes.append(line.split()[3])
+        elif line == "# return":
+            returns += 1
+            assert resumes.pop() == after.split()[3 if after.startswith("# exception") else 0]
+    assert returns > 1 and not resumes
+
+
 def test_tail_chaining(tmp_path, image):
     pend_both = writes(0xE000ED04, (0, 1 << 28 | 1 << 26))
     result, _, elements = trace(tmp_path, image, "stm32h743", ["cycles"],

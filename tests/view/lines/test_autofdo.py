@@ -4,6 +4,8 @@ import re
 import struct
 from collections import Counter
 
+import pytest
+
 from support.hardware_trace import run_script, work_image
 from support.lines import SUBJECT, SUBJECT_CALLS, annotated, line_of, view
 from support.project import run
@@ -137,6 +139,7 @@ def shares(*arguments):
     return Counter({row["function"]: 100 * row["self"] / total for row in rows})
 
 
+@pytest.mark.long
 def test_preset_4_finds_the_shares_of_the_full_trace(tmp_path):
     elf, buffer = full_trace(tmp_path / "full")
     strobed = strobed_trace(tmp_path / "strobed")

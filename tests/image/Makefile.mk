@@ -1,0 +1,1 @@
+$(eval $(call unit-test,tests/image/address_map_test))
