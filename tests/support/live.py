@@ -107,7 +107,9 @@ class Processes:
     def __init__(self):
         self.started = []
 
-    def start(self, *command, **options):
+    def start(self, *command, nohup=False, **options):
+        """Sets what SIGHUP does, since the tests themselves may be running under nohup."""
+        command = "env", f"--{'ignore' if nohup else 'default'}-signal=HUP", *command
         options.setdefault("stdin", subprocess.DEVNULL)
         self.started.append(subprocess.Popen([str(word) for word in command], **options))
         return self.started[-1]

@@ -30,7 +30,7 @@ def read_command(board):
     return typed
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_every_byte_survives_a_signal(how, connect):
     recording, board = connect()
     data = random.Random(1).randbytes(100000) + b"no line ending"
@@ -38,6 +38,18 @@ def test_every_byte_survives_a_signal(how, connect):
     wait_for(lambda: recording.text.endswith("line ending"))
     recording.finish(-how if how == signal.SIGKILL else 0, how)
     assert recording.log.read_bytes() == data
+
+
+def test_under_nohup_a_hangup_ends_nothing(connect):
+    recording, board = connect("--until", "^end", nohup=True)
+    board.sendall(CALL)
+    recording.wait_until_saved(CALL)
+    recording.process.send_signal(signal.SIGHUP)
+    for sent in range(2, 5):
+        board.sendall(CALL)
+        recording.wait_until_saved(CALL * sent)
+    board.sendall(b"end\n")
+    assert "4 calls" in recording.finish().messages
 
 
 def test_bytes_that_were_still_queued_are_taken(connect):
