@@ -247,7 +247,7 @@ static int explain_empty_result(const struct run *run)
 	     events->losses.of[GAP_DUMP_UNREADABLE].gaps))
 		hint = "all that the log has of them is damaged";
 	if (!hint[0] && (events->boots || run->records.packed_lines))
-		hint = "the tracer started, but logged no whole call: is anything instrumented?";
+		hint = "the tracer started, but logged no whole call: is anything instrumented? For samples: does the timer run, and is fwtrace_flush() called?";
 	return diag_fail(
 		events->diag, ERR_EMPTY, "%s: no trace records; %s", events->capture,
 		hint[0] ?
