@@ -50,14 +50,25 @@ static struct fwtrace_interrupted state_at(const struct fault *fault)
 	return at;
 }
 
+/* Sends every register: a call through a bad pointer is proved by the one that held it. */
 static void send_crash(const struct fault *fault)
 {
+	static const char names[][4] = { "r4",  "r5",  "r6",  "r7",  "r8",  "r9",  "r10",
+					 "r11", "r12", "r13", "r14", "r15", "r16", "r17",
+					 "r18", "r19", "r20", "r21", "r22", "r23", "r24",
+					 "r25", "r26", "r27", "r28", "r29", "r30", "r31" };
+	/* Not on the stack, as a fault handler's is small. */
+	static struct fwtrace_register all[CRASH_REGISTER_COUNT + FAULT_REGISTERS - 4];
+	const struct fwtrace_register usual[CRASH_REGISTER_COUNT] = CRASH_REGISTERS(fault);
 	const struct fwtrace_interrupted at = state_at(fault);
-	const struct fwtrace_register registers[] = CRASH_REGISTERS(fault);
+	size_t count;
 
 	sample_timer_stop();
-	fwtrace_sample_crash(fault->cause, registers, sizeof(registers) / sizeof(registers[0]),
-			     &at);
+	for (count = 0; count < CRASH_REGISTER_COUNT; count++)
+		all[count] = usual[count];
+	for (size_t i = 4; i < FAULT_REGISTERS; i++)
+		all[count++] = (struct fwtrace_register){ names[i - 4], fault->registers[i] };
+	fwtrace_sample_crash(fault->cause, all, count, &at);
 }
 
 HOOK_BEFORE_MAIN(90, start_sampling);

@@ -31,8 +31,11 @@
 
 #define IS_MAINLINE (__ARM_ARCH_ISA_THUMB == 2)
 
+/* r4 to r11. With them the host can prove where a call through a bad pointer came from. */
+#define SAVED_REGISTERS (FWTRACE_SAMPLE ? 8 : 0)
+
 /* Enough for a flush, even at -O0, and for a console driver. */
-#define STACK_SIZE 1280
+#define STACK_SIZE (1280 + 12 * SAVED_REGISTERS)
 
 /* The handlers have a stack of their own, because an overflow may be the cause. */
 static uint64_t fault_stack[STACK_SIZE / 8];
@@ -74,30 +77,38 @@ FWTRACE_INLINE struct fwtrace_register *add(struct fwtrace_register *at, const c
 	return at + 1;
 }
 
-/* `entry` is NULL if the exception frame cannot be read. */
+/* Adds r4 to r11 at `end`. `frame` is NULL if it cannot be read. */
 FWTRACE_INLINE void send_stack(const char *reason, const struct fwtrace_register *registers,
-			       size_t count, const struct fwtrace_handler_entry *entry)
+			       struct fwtrace_register *end,
+			       const struct fwtrace_exception_frame *frame, uint32_t exc_return,
+			       const uint32_t *r4_to_r11)
 {
 #if FWTRACE_SAMPLE
+	static const char names[SAVED_REGISTERS][4] = { "r4", "r5", "r6",  "r7",
+							"r8", "r9", "r10", "r11" };
+	const struct fwtrace_handler_entry entry = { exc_return, (uintptr_t)frame,
+						     r4_to_r11[11 - 4], r4_to_r11[7 - 4] };
 	struct fwtrace_interrupted at;
 
-	if (!entry || !fwtrace_read_exception_frame(entry, &at))
+	for (size_t i = 0; i < SAVED_REGISTERS; i++)
+		end = add(end, names[i], r4_to_r11[i]);
+	if (!frame || !fwtrace_read_exception_frame(&entry, &at))
 		fwtrace_clear(&at, &at + 1);
-	fwtrace_sample_crash(reason, registers, count, &at);
+	fwtrace_sample_crash(reason, registers, (size_t)(end - registers), &at);
 #else
-	(void)reason, (void)registers, (void)count, (void)entry;
+	(void)reason, (void)registers, (void)end, (void)frame, (void)exc_return, (void)r4_to_r11;
 #endif
 }
 
 __attribute__((__noreturn__)) FWTRACE_SKIP static void
 dump_and_halt(const struct fwtrace_exception_frame *frame, uint32_t exc_return, bool is_watchdog,
-	      const uint32_t *r11_and_r7)
+	      const uint32_t *r4_to_r11)
 {
 	fwtrace_fault_entered();
 
 	uint32_t cfsr = IS_MAINLINE && !is_watchdog ? REGISTER(SCB_CFSR) : 0;
 	uintptr_t sp = (uintptr_t)(frame + 1) + (exc_return & EXC_RETURN_NO_FP ? 0 : FP_FRAME_SIZE);
-	struct fwtrace_register registers[11], *end = registers;
+	struct fwtrace_register registers[11 + SAVED_REGISTERS], *end = registers;
 
 	/* Reading an exception frame that could not be pushed would fault again: a lockup. */
 	if (!(cfsr & CFSR_BAD_STACK)) {
@@ -113,13 +124,10 @@ dump_and_halt(const struct fwtrace_exception_frame *frame, uint32_t exc_return, 
 		end = add(end, "address", REGISTER(cfsr & CFSR_BFARVALID ? SCB_BFAR : SCB_MMFAR));
 
 	const char *reason = is_watchdog ? "watchdog" : reason_of(cfsr);
-	const struct fwtrace_handler_entry entry = { exc_return, (uintptr_t)frame,
-						     FWTRACE_SAMPLE ? r11_and_r7[0] : 0,
-						     FWTRACE_SAMPLE ? r11_and_r7[1] : 0 };
 
 	fwtrace_crash(reason, registers, (size_t)(end - registers));
-	send_stack(reason, registers, (size_t)(end - registers),
-		   cfsr & CFSR_BAD_STACK ? NULL : &entry);
+	send_stack(reason, registers, end, cfsr & CFSR_BAD_STACK ? NULL : frame, exc_return,
+		   r4_to_r11);
 	if (!(FWTRACE_RING && FWTRACE_RING_RETAINED))
 		fwtrace_flush();
 	fwtrace_port_after_fault();
@@ -135,9 +143,12 @@ dump_and_halt(const struct fwtrace_exception_frame *frame, uint32_t exc_return, 
 #endif
 
 #if FWTRACE_SAMPLE
-#define PUSH_FRAME_POINTERS "mov r3, r11\n push {r3, r7}\n mov r3, sp\n"
+#define PUSH_R4_TO_R11							\
+	"sub sp, #32\n mov r3, sp\n stmia r3!, {r4-r7}\n"		\
+	"mov r4, r8\n mov r5, r9\n mov r6, r10\n mov r7, r11\n"		\
+	"stmia r3!, {r4-r7}\n mov r3, sp\n"
 #else
-#define PUSH_FRAME_POINTERS ""
+#define PUSH_R4_TO_R11 ""
 #endif
 
 /* In instructions that a Cortex-M0 has. Bit 2 of EXC_RETURN says which stack has the frame. */
@@ -155,7 +166,7 @@ dump_and_halt(const struct fwtrace_exception_frame *frame, uint32_t exc_return, 
 				 CLEAR_STACK_LIMIT				\
 				 "ldr	r3, 2f\n"				\
 				 "mov	sp, r3\n"				\
-				 PUSH_FRAME_POINTERS				\
+				 PUSH_R4_TO_R11					\
 				 "bl	%c[dump]\n"				\
 				 ".balign 4\n"					\
 			"2:	 .word	%c[stack] + %c[size]\n"			\

@@ -2,6 +2,8 @@
 #ifndef TRACE_PORT_CRASH_REGISTERS_H
 #define TRACE_PORT_CRASH_REGISTERS_H
 
+#define CRASH_REGISTER_COUNT 10
+
 /* clang-format off */
 #define CRASH_REGISTERS(fault) {							\
 	{ "pc", (fault)->pc },           { "lr", (fault)->lr },				\

@@ -20,6 +20,13 @@ uint64_t mapping_link_address(const struct mapping *mapping, uint64_t address)
 	return narrow ? (uint32_t)(address - mapping->offset) : address - mapping->offset;
 }
 
+uint64_t mapping_run_time_address(const struct mapping *mapping, uint64_t link_address)
+{
+	uint64_t address = link_address + mapping->offset;
+
+	return mapping->image->pointer_size == 4 ? (uint32_t)address : address;
+}
+
 const struct mapping *address_map_find(const struct address_map *map, uint64_t address,
 				       uint64_t *link_address)
 {

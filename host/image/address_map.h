@@ -20,6 +20,7 @@ int address_map_add(struct address_map *map, struct mapping mapping);
 void address_map_free(struct address_map *map);
 
 uint64_t mapping_link_address(const struct mapping *mapping, uint64_t address);
+uint64_t mapping_run_time_address(const struct mapping *mapping, uint64_t link_address);
 
 /* The mapping whose image has code at a run-time address, and the link-time address; or NULL. */
 const struct mapping *address_map_find(const struct address_map *map, uint64_t address,

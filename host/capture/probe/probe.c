@@ -14,13 +14,6 @@ static const struct reader {
 	[READ_ETB] = { .read = etb_read },
 };
 
-static uint64_t run_time_address(const struct mapping *mapping, uint64_t link_address)
-{
-	uint64_t address = link_address + mapping->offset;
-
-	return mapping->image->pointer_size == 4 ? (uint32_t)address : address;
-}
-
 const struct mapping *probe_find_variable(const struct address_map *images, const char *name,
 					  struct address_range *range)
 {
@@ -28,7 +21,7 @@ const struct mapping *probe_find_variable(const struct address_map *images, cons
 		const struct mapping *mapping = &images->mappings.items[i];
 
 		if (image_find_sized_data(mapping->image, name, &range->address, &range->size)) {
-			range->address = run_time_address(mapping, range->address);
+			range->address = mapping_run_time_address(mapping, range->address);
 			return mapping;
 		}
 	}
@@ -49,8 +42,8 @@ static int check_build_id(const struct probe *probe)
 		if (!at)
 			continue;
 
-		uint64_t address =
-			run_time_address(probe->mapping, segment->address + (at - segment->bytes));
+		uint64_t address = mapping_run_time_address(
+			probe->mapping, segment->address + (at - segment->bytes));
 		int err = target_read_bytes(probe->target, address, found, id->size);
 
 		if (err || !memcmp(found, id->bytes, id->size))

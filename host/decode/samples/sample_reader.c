@@ -107,6 +107,20 @@ static int report_gap(struct sample_reader *reader, enum gap_cause cause, uint64
 	return events_gap(reader->stacks->events, NULL, (struct gap){ cause, line, samples });
 }
 
+static int unwind(struct sample_reader *reader, const struct stream *stream,
+		  const struct crash *crash)
+{
+	const struct sampled_stack *sample = &stream->stack.sample;
+
+	if (stream->flags & FWTRACE_WIRE_PC_HAS_STACK)
+		return unwind_stack(sample, crash, reader->images, reader->stacks->events->catalog,
+				    &reader->stack);
+	reader->stack.frames[0] = (struct unwound_frame){ sample->pc, false };
+	reader->stack.count = 1;
+	reader->stack.is_cut = crash != NULL;
+	return 0;
+}
+
 static int emit_crash(struct sample_reader *reader, struct stream *stream)
 {
 	const struct crash_dump *dump = &stream->crash;
@@ -115,11 +129,13 @@ static int emit_crash(struct sample_reader *reader, struct stream *stream)
 				     .registers = dump->registers,
 				     .register_count = dump->open ? dump->register_count : 0,
 				     .task = task->key == TASK_MAIN ? NULL : task };
+	int err = unwind(reader, stream, &crash);
 
 	stream->crash.open = false;
 	reader->crashes++;
-	return sampler_add_crash(&reader->sampler, stream->core, reader->images, &reader->stack,
-				 crash);
+	return err ? err :
+		     sampler_add_crash(&reader->sampler, stream->core, reader->images,
+				       &reader->stack, crash);
 }
 
 static int emit_sample(struct sample_reader *reader, struct stream *stream)
@@ -128,10 +144,11 @@ static int emit_sample(struct sample_reader *reader, struct stream *stream)
 						      .profile = PROFILE_M };
 	unsigned int exception = (stream->flags >> FWTRACE_WIRE_PC_FLAG_BITS) % EXCEPTION_COUNT;
 	char name[EXCEPTION_NAME_MAX];
-	int err = exception ? stacks_interrupt(stream->core, exception,
-					       exception_name(&cortex_m, exception, name)) :
-			      0;
+	int err = unwind(reader, stream, NULL);
 
+	if (!err && exception)
+		err = stacks_interrupt(stream->core, exception,
+				       exception_name(&cortex_m, exception, name));
 	if (!err)
 		err = sampler_add_stack(&reader->sampler, stream->core, reader->images,
 					&reader->stack);
@@ -154,13 +171,7 @@ static int close_sample(struct sample_reader *reader, struct stream *stream)
 		return err;
 	if (!program->pointer_size)
 		program->pointer_size = stream->stack.pointer_size;
-	reader->stack.frames[0] = (struct unwound_frame){ stream->stack.sample.pc, false };
-	reader->stack.count = 1;
-	reader->stack.is_cut = is_crash;
-	if (stream->flags & FWTRACE_WIRE_PC_HAS_STACK)
-		err = unwind_stack(&stream->stack.sample, reader->images,
-				   reader->stacks->events->catalog, &reader->stack);
-	return err ? err : (is_crash ? emit_crash : emit_sample)(reader, stream);
+	return (is_crash ? emit_crash : emit_sample)(reader, stream);
 }
 
 static int open_sample(struct sample_reader *reader, struct stream *stream,

@@ -4,12 +4,14 @@
 
 #include "decode/records/attribution.h"
 #include "decode/records/call_site.h"
+#include "decode/samples/bad_call.h"
 #include "decode/samples/bare_leaf.h"
 #include "decode/samples/thumb_epilogue.h"
 
-#define NO_REGISTER CFI_REGISTERS
-#define ARM_SP      13
-#define ARM_LR      14
+#define NO_REGISTER  CFI_REGISTERS
+#define SAMPLED_LINK 0 /* the link register's place among a sample's */
+#define ARM_SP       13
+#define ARM_LR       14
 
 /* Armv7-M Architecture Reference Manual, B1.5.7 and B1.5.8; the last three are Armv8-M's. */
 #define EXC_RETURN_MIN           0xff000000u
@@ -81,7 +83,7 @@ static bool load_registers(struct unwinder *unwinder, const struct image *image)
 		if (++numbers == machines + ARRAY_SIZE(machines))
 			return false;
 	*frame = (struct cfi_frame){ .sp = numbers->sp, .read = read_word, .ctx = sample };
-	unwinder->link_register = numbers->sampled[0];
+	unwinder->link_register = numbers->sampled[SAMPLED_LINK];
 	for (size_t i = 0; i < FWTRACE_WIRE_SAMPLE_REGISTERS; i++)
 		if (sample->has_register[i])
 			cfi_set(&frame->registers, numbers->sampled[i], &sample->registers[i]);
@@ -186,29 +188,58 @@ static int step(struct unwinder *unwinder, struct image *image, uint64_t address
 	return judge_return(unwinder, image, address);
 }
 
-int unwind_stack(const struct sampled_stack *sample, const struct address_map *images,
-		 struct catalog *catalog, struct unwound_stack *stack)
+/* Adds the frame at the unwinder's PC, and those outside it. */
+static int add_frames(struct unwinder *unwinder, struct unwound_stack *stack)
 {
-	struct unwinder unwinder = { sample,           images,           catalog,
-				     .pc = sample->pc, .is_exact = true, sample->is_in_handler };
+	const size_t first = stack->count;
 	int result = STEP_GOES_ON;
 
-	for (stack->count = 0; result == STEP_GOES_ON && stack->count < UNWOUND_FRAMES_MAX;) {
-		uint64_t address = unwinder.is_exact ? unwinder.pc : call_site_of(unwinder.pc);
+	while (result == STEP_GOES_ON && stack->count < UNWOUND_FRAMES_MAX) {
+		uint64_t address = unwinder->is_exact ? unwinder->pc : call_site_of(unwinder->pc);
 		uint64_t linked;
-		const struct mapping *mapping = address_map_find(images, address, &linked);
+		const struct mapping *mapping =
+			address_map_find(unwinder->images, address, &linked);
 
 		/* x86 has instructions of one byte, and no Thumb bit. */
-		if (mapping && !unwinder.is_exact && mapping->image->machine != EM_ARM) {
-			address = unwinder.pc - 1;
+		if (mapping && !unwinder->is_exact && mapping->image->machine != EM_ARM) {
+			address = unwinder->pc - 1;
 			linked = mapping_link_address(mapping, address);
 		}
 		stack->frames[stack->count] =
-			(struct unwound_frame){ address, stack->count && unwinder.is_exact };
-		if (!stack->count++ && mapping && !load_registers(&unwinder, mapping->image))
+			(struct unwound_frame){ address, stack->count && unwinder->is_exact };
+		if (stack->count++ == first && mapping && !load_registers(unwinder, mapping->image))
 			mapping = NULL;
-		result = mapping ? step(&unwinder, mapping->image, linked) : STEP_CUT;
+		result = mapping ? step(unwinder, mapping->image, linked) : STEP_CUT;
 	}
 	stack->is_cut = result != STEP_FINISHED;
 	return MIN(result, 0);
+}
+
+int unwind_stack(const struct sampled_stack *sample, const struct crash *crash,
+		 const struct address_map *images, struct catalog *catalog,
+		 struct unwound_stack *stack)
+{
+	struct unwinder unwinder = { sample,           images,           catalog,
+				     .pc = sample->pc, .is_exact = true, sample->is_in_handler };
+	uint64_t link = sample->registers[SAMPLED_LINK], tail_call;
+
+	stack->count = 0;
+	if (!crash || !sample->has_register[SAMPLED_LINK] ||
+	    !find_bad_call(images, crash, sample->pc, link, &tail_call))
+		return add_frames(&unwinder, stack);
+
+	/* Nothing has been pushed since that call, so the stack is as its caller left it. */
+	stack->frames[stack->count++] = (struct unwound_frame){ sample->pc, false };
+	if (tail_call)
+		stack->frames[stack->count++] = (struct unwound_frame){ tail_call, false };
+	unwinder.pc = link;
+	unwinder.is_exact = false;
+
+	size_t caller = stack->count;
+	int err = add_frames(&unwinder, stack);
+
+	/* A register may hold 0 by chance. Then the caller has returned, and its frame has gone. */
+	if (stack->is_cut && stack->count == caller + 1)
+		stack->count = 1;
+	return err;
 }

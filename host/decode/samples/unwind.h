@@ -6,7 +6,7 @@
 
 #include "fwtrace_sample_wire.h"
 #include "image/address_map.h"
-#include "model/catalog.h"
+#include "model/events.h"
 
 #define SAMPLED_WORDS_MAX  1024
 #define UNWOUND_FRAMES_MAX 256
@@ -37,5 +37,7 @@ struct unwound_stack {
 	bool is_cut; /* the last frame is not known to be the outermost */
 };
 
-int unwind_stack(const struct sampled_stack *sample, const struct address_map *images,
-		 struct catalog *catalog, struct unwound_stack *stack);
+/* `crash` is NULL for an ordinary sample. */
+int unwind_stack(const struct sampled_stack *sample, const struct crash *crash,
+		 const struct address_map *images, struct catalog *catalog,
+		 struct unwound_stack *stack);

@@ -27,7 +27,14 @@
 #define PROCESS_STACK_END 0x20020000
 #define MAIN_STACK_END    0x20030000
 #define STACK_SIZE        0x1000
-#define ROUNDS            2500
+
+#ifdef NULL_CALL
+#define ROUNDS 1
+#define FAULT  "movs r3, #0\n\tmov r9, r3\n\tmovs r3, #9\n\tblx r9"
+#else
+#define ROUNDS 2500
+#define FAULT  "udf 0"
+#endif
 
 extern char etext[];
 
@@ -76,7 +83,7 @@ APART static void on_pendsv(void)
 {
 	work();
 	if (rounds == ROUNDS)
-		__asm__ volatile("udf 0");
+		__asm__ volatile(FAULT);
 	sum++;
 }
 

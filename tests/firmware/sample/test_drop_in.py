@@ -22,16 +22,19 @@ POSSIBLE = re.compile(rf"(\[interrupt \w+\];)?main(;thread({WORK}|;\(exception\)
                       rf"({WORK}|;\(exception\);on_pendsv{WORK})))?")
 
 
-@pytest.fixture(scope="module", params=CPUS)
-def log(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp(request.param)
-    run("arm-none-eabi-gcc", *CPUS[request.param], *FLAGS, "-O2", "-DFWTRACE_FAULT_HANDLER=1",
+def capture(folder, *flags):
+    run("arm-none-eabi-gcc", *flags, *FLAGS, "-O2", "-DFWTRACE_FAULT_HANDLER=1",
         "-DFWTRACE_SAMPLE_HZ=30000", "-ffunction-sections", "-nostdlib", "-T", HERE / "cortex_m.ld",
         "-Wl,--gc-sections", HERE / "cortex_m.c", *SOURCES, "-lgcc", "-o", folder / "firmware.elf")
     run(ROOT / "firmware/scripts/run.sh", folder / "serial.log", 30, "qemu-system-arm", "-M",
         "mps2-an386", "-display", "none", "-monitor", "none", "-nic", "none", "-serial", "stdio",
         "-icount", "shift=6,sleep=off", "-kernel", folder / "firmware.elf", input="")
     return "-e", folder / "firmware.elf", folder / "serial.log"
+
+
+@pytest.fixture(scope="module", params=CPUS)
+def log(request, tmp_path_factory):
+    return capture(tmp_path_factory.mktemp(request.param), *CPUS[request.param])
 
 
 def test_stacks_go_through_exception_frames(log):
@@ -48,6 +51,13 @@ def test_a_fault_in_a_nested_handler(log):
     assert re.findall(r"!! +(?:in|called by) (\S+)", text) == [
         "on_pendsv", "(exception)", "on_svc", "(exception)", "thread", "main"]
     assert "cortex_m.c:" in text and "pc=0x" in text
+
+
+def test_a_null_call_through_a_high_register(tmp_path):
+    text = view("tree", *capture(tmp_path, *CPUS["m0"], "-DNULL_CALL")).stdout
+    assert re.findall(r"!! +(?:in|called by) (\S+)", text) == [
+        "0x00000000", "on_pendsv", "(exception)", "on_svc", "(exception)", "thread", "main"]
+    assert "r3=0x00000009" in text and "r9=0x00000000" in text
 
 
 def test_a_lost_line_cuts_stacks_and_makes_none_up(log, tmp_path):
