@@ -22,6 +22,10 @@ edits=(
 	src/Kconfig a '^menu "Debugging"' "source \"$port/Kconfig.debug\""
 	src/console/init.c a '^#include <console/console.h>' "$header"
 	src/console/init.c a '^\sconsole_hw_init();' '\\ttrace_console_ready();'
+	src/console/printk.c a '^#include <console/console.h>' "$header"
+	src/console/printk.c a '^\s*timer_monotonic_get(&mt_start);' '\\ttrace_printk_begin();'
+	src/console/printk.c i '^\sif (TRACK_CONSOLE_TIME && boot_cpu()) {' '\\ttrace_printk_end();'
+	src/console/printk.c i '^void do_putchar(' '__attribute__((no_instrument_function))'
 	src/lib/hardwaremain.c a '^#include <console/console.h>' "$header"
 	src/lib/hardwaremain.c i '^\sramstage_adainit();' '\\ttrace_stage_start();'
 	src/console/die.c a '^#include <console/console.h>' "$header"

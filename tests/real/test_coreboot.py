@@ -59,7 +59,9 @@ def test_four_stages_are_traced_without_loss(boots):
     for stage, function in zip(STAGES, ["run_romstage", "cbmem_recovery", "run_ramstage",
                                         "dev_enumerate"]):
         rows = ask(boots / "traced", "report", "--stage", stage)
-        assert any(re.search(rf"\b{function}$", row["function"]) for row in rows), stage
+        # The first printk() calls the second, before it prints.
+        for name in function, "calibrate_tsc_with_pit":
+            assert any(re.search(rf"\b{name}$", row["function"]) for row in rows), stage
 
 
 def test_the_page_is_small_and_shows_the_boot(boots, tmp_path):
@@ -160,6 +162,52 @@ def test_every_stage_takes_as_long_as_untraced_without_lzma(source, boots):
         stamped_times(boots / "untraced-plain/serial.log"), rel=0.10)
 
 
+def traced_boot(source, boots, name, *options):
+    run(ROOT / "util/demo/coreboot-boot.sh", source, boots, name, "CONFIG_CCACHE=y",
+        "CONFIG_TRACE=y", *options, timeout=1800)
+    return boots / name
+
+
+def test_the_log_stays_short_when_the_uart_takes_time(source, boots):
+    """QEMU's takes none. This loop of two instructions takes the 87 us of a byte at 115200 baud."""
+    driver = boots / "tree/src/drivers/uart/uart8250io.c"
+    original, send = driver.read_text(), "\toutb(data, base_port + UART8250_TBR);"
+    driver.write_text(original.replace(
+        send, 'i = 43400; asm volatile("1: dec %0; jnz 1b" : "+r"(i));' + send))
+    try:
+        boot = traced_boot(source, boots, "slow-uart", "CONFIG_TIMESTAMPS_ON_CONSOLE=y")
+    finally:
+        driver.write_text(original)
+    assert (boot / "serial.log").stat().st_size / BYTES_PER_SECOND <= 5
+    hottest = ask(boot, "report")[0]
+    assert hottest["function"] == "vprintk" and hottest["self"] > 500_000_000
+
+
+def test_other_cpus_do_not_print_into_the_trace(source, boots):
+    """On a slow clock QEMU switches CPUs in mid-line. Even an untraced 4.15 hangs on one."""
+    shift = 0 if fragment_of(source).suffix == ".inc" else 10
+    boot = traced_boot(source, boots, "every-call", "CONFIG_TRACE_RING_MIN_NS=0")
+    run(ROOT / "util/demo/coreboot-run.sh", boots / "tree/build-every-call/coreboot.rom",
+        boot / "serial.log", "-smp", 4, "-icount", f"shift={shift}", timeout=400)
+    assert re.search("AP: slot|CPU #3 init", (boot / "serial.log").read_text(errors="replace"))
+    assert ask(boot, "info")["gaps"] == 0
+
+
+@pytest.mark.parametrize("vendor, board, is_traced", [("LENOVO", "X60", True),
+                                                      ("ASUS", "P2B", False)])
+def test_it_fits_a_small_cache_as_ram(boots, vendor, board, is_traced):
+    """These have 32 KiB and 8 KiB. In the second, coreboot leaves under 100 bytes."""
+    tree = boots / "tree"
+    (tree / f"{board}.config").write_text("".join(f"CONFIG_{option}=y\n" for option in [
+        f"VENDOR_{vendor}", f"BOARD_{vendor}_{board}", "ANY_TOOLCHAIN", "CCACHE", "TRACE"]))
+    romstage = f"build-{board}/cbfs/fallback/romstage.debug"
+    for target in "olddefconfig", romstage:
+        run("make", "-j2", "-C", tree, "CONFIG_WARNINGS_ARE_ERRORS=n", "UPDATED_SUBMODULES=1",
+            f"DOTCONFIG={board}.config", f"obj=build-{board}", "objutil=build/util", target)
+    assert "CONFIG_TRACE=y" in (tree / f"{board}.config").read_text()
+    assert ("fwtrace_start" in run("nm", tree / romstage).stdout) == is_traced
+
+
 def fragment_of(tree):
     """Makefile.inc became Makefile.mk."""
     (fragment,) = tree.glob("Makefile.*")
@@ -169,8 +217,8 @@ def fragment_of(tree):
 @pytest.fixture
 def small_tree(source, tmp_path):
     """The files that install.sh reads."""
-    for name in ("Kconfig", "console/init.c", "console/die.c", "lib/hardwaremain.c",
-                 "lib/prog_ops.c"):
+    for name in ("Kconfig", "console/init.c", "console/die.c", "console/printk.c",
+                 "lib/hardwaremain.c", "lib/prog_ops.c"):
         (tmp_path / "src" / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source / "src" / name, tmp_path / "src" / name)
     shutil.copy(fragment_of(source), tmp_path)

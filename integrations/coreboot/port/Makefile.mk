@@ -22,8 +22,10 @@ $(1)-c-ccopts += -DTRACED_STAGE -DFWTRACE_CONFIG_FILE=\"../options.h\"
 $(obj)/$(1)/%.o: CFLAGS_$(1) += $$(if $$(filter $(fwtrace-untraced:%=$(obj)/$(1)/%),$$@),,$(fwtrace-hooks))
 endef
 
-fwtrace-stages-y := romstage postcar ramstage
-fwtrace-stages-$(CONFIG_BOOTBLOCK_CONSOLE) += bootblock
-$(foreach stage,$(fwtrace-stages-y),$(eval $(call fwtrace-stage,$(stage))))
+fwtrace-stages := postcar ramstage
+ifeq ($(CONFIG_TRACE_BEFORE_RAM),y)
+fwtrace-stages += romstage $(if $(filter y,$(CONFIG_BOOTBLOCK_CONSOLE)),bootblock)
+endif
+$(foreach stage,$(fwtrace-stages),$(eval $(call fwtrace-stage,$(stage))))
 
 endif

@@ -1,4 +1,5 @@
 /* Attaches the function tracer to a coreboot stage. */
+#include <arch/cpu.h>
 #include <console/streams.h>
 #include <console/uart.h>
 #include <cpu/x86/tsc.h>
@@ -15,6 +16,36 @@ static bool started, console_ready;
 static char held[160];
 static size_t held_size;
 
+#if FWTRACE_CORES > 1
+/* Only code on the boot CPU's main stack is traced. The runtime ignores a higher number. */
+FWTRACE_SKIP unsigned int fwtrace_port_core(void)
+{
+	uintptr_t depth = (uintptr_t)_estack - (uintptr_t)__builtin_dwarf_cfa();
+
+	return depth <= CONFIG_STACK_SIZE ? 0 : FWTRACE_CORES;
+}
+
+/* Keeps the other CPUs' text out of the tracer's lines. */
+static volatile uint8_t uart_taken;
+
+/* The wait ends after half a second or more, as an SMI that prints may have stopped the holder. */
+FWTRACE_SKIP static void take_uart(void)
+{
+	uint32_t start = rdtsc().lo;
+
+	while (__atomic_exchange_n(&uart_taken, 1, __ATOMIC_ACQUIRE) &&
+	       !((rdtsc().lo - start) >> 31))
+		cpu_relax();
+}
+
+#define release_uart() __atomic_store_n(&uart_taken, 0, __ATOMIC_RELEASE)
+#define is_traced()    (fwtrace_port_core() == 0)
+#else
+#define take_uart()    ((void)0)
+#define release_uart() ((void)0)
+#define is_traced()    true
+#endif
+
 /* The UART alone, if there is one: the trace would push all else out of the CBMEM console. */
 FWTRACE_SKIP void fwtrace_port_write(const char *bytes, size_t size)
 {
@@ -23,6 +54,7 @@ FWTRACE_SKIP void fwtrace_port_write(const char *bytes, size_t size)
 			held[held_size++] = *bytes++;
 		return;
 	}
+	take_uart();
 	for (size_t i = 0; i < size; i++) {
 		if (!CONFIG(CONSOLE_SERIAL)) {
 			console_tx_byte(bytes[i]);
@@ -33,6 +65,7 @@ FWTRACE_SKIP void fwtrace_port_write(const char *bytes, size_t size)
 		__uart_tx_byte(bytes[i]);
 	}
 	console_tx_flush();
+	release_uart();
 }
 
 /* coreboot runs with interrupts off, so no handler ever has to ask. */
@@ -46,17 +79,6 @@ FWTRACE_SKIP unsigned int fwtrace_port_interrupt(void)
 {
 	return 0;
 }
-
-#if FWTRACE_CORES > 1
-/* Only code on the boot CPU's main stack is traced. The runtime ignores a number that is too high.
- */
-FWTRACE_SKIP unsigned int fwtrace_port_core(void)
-{
-	uintptr_t depth = (uintptr_t)_estack - (uintptr_t)__builtin_dwarf_cfa();
-
-	return depth <= CONFIG_STACK_SIZE ? 0 : FWTRACE_CORES;
-}
-#endif
 
 /* tsc_freq_mhz() would keep its measurement, and so take that work out of the traced stage. */
 FWTRACE_SKIP static uint32_t clock_rate(void)
@@ -87,6 +109,23 @@ FWTRACE_SKIP void trace_console_ready(void)
 		started = true;
 		fwtrace_start(FWTRACE_RING ? clock_rate() : 0);
 	}
+}
+
+/* A byte on a real UART outlasts the threshold, so printk()'s helpers would fill the log. */
+FWTRACE_SKIP void trace_printk_begin(void)
+{
+	if (is_traced())
+		fwtrace_pause();
+	else
+		take_uart();
+}
+
+FWTRACE_SKIP void trace_printk_end(void)
+{
+	if (is_traced())
+		fwtrace_resume();
+	else
+		release_uart();
 }
 
 FWTRACE_SKIP void trace_stage_end(void)
