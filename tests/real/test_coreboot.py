@@ -168,6 +168,11 @@ def traced_boot(source, boots, name, *options):
     return boots / name
 
 
+def test_the_count_mode_loses_nothing(source, boots):
+    summary = ask(traced_boot(source, boots, "count", "CONFIG_TRACE_COUNT=y"), "info")
+    assert summary["gaps"] == 0 and summary["calls"] > 10000
+
+
 def test_the_log_stays_short_when_the_uart_takes_time(source, boots):
     """QEMU's takes none. This loop of two instructions takes the 87 us of a byte at 115200 baud."""
     driver = boots / "tree/src/drivers/uart/uart8250io.c"

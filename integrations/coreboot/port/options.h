@@ -8,9 +8,11 @@
 #define FWTRACE_CORES 2
 #endif
 
-/* Under 3 KiB in any mode: coreboot leaves only 4 KiB of a 32 KiB cache-as-RAM free. */
+/* coreboot leaves only 4 KiB of a 32 KiB cache-as-RAM free. */
 #if ENV_ROMSTAGE_OR_BEFORE
 #define FWTRACE_RING_SIZE   1024
-#define FWTRACE_COUNT_ARCS  160
 #define FWTRACE_STACK_DEPTH 32
+#if CONFIG(TRACE_COUNT)
+#define FWTRACE_COUNT_ARCS ((CONFIG_TRACE_COUNT_ARCS + 7) / 8)
+#endif
 #endif
