@@ -1,4 +1,5 @@
 """The other end of `fwtrace record`: pseudo-terminals, loopback servers and running programs."""
+import codecs
 import os
 import select
 import socket
@@ -17,6 +18,11 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
+
+
+def text_so_far(path):
+    """What a running program has written, less a character that it is in the middle of."""
+    return codecs.getincrementaldecoder("utf-8")().decode(path.read_bytes())
 
 
 class Adapter:
@@ -86,11 +92,11 @@ class Recording:
 
     @property
     def text(self):
-        return self.out.read_text()
+        return text_so_far(self.out)
 
     @property
     def messages(self):
-        return self.err.read_text()
+        return text_so_far(self.err)
 
     def wait_until_saved(self, data):
         wait_for(lambda: self.log.exists() and self.log.stat().st_size >= len(data))
