@@ -23,7 +23,7 @@ edits=(
 	src/console/init.c a '^#include <console/console.h>' "$header"
 	src/console/init.c a '^\sconsole_hw_init();' '\\ttrace_console_ready();'
 	src/console/printk.c a '^#include <console/console.h>' "$header"
-	src/console/printk.c a '^\s*timer_monotonic_get(&mt_start);' '\\ttrace_printk_begin();'
+	src/console/printk.c a '^\s\stimer_monotonic_get(&mt_start);' '\\ttrace_printk_begin();'
 	src/console/printk.c i '^\sif (TRACK_CONSOLE_TIME && boot_cpu()) {' '\\ttrace_printk_end();'
 	src/console/printk.c i '^void do_putchar(' '__attribute__((no_instrument_function))'
 	src/lib/hardwaremain.c a '^#include <console/console.h>' "$header"
