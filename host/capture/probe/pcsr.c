@@ -1,6 +1,7 @@
 /* Samples a Cortex-M's PC by reading DWT_PCSR, and writes S lines: docs/formats/samples.md. */
 #include "capture/log/console.h"
 #include "capture/probe/probe.h"
+#include "fwtrace_digits.h"
 #include "fwtrace_sample_wire.h"
 
 #define DEMCR        0xe000edfc
@@ -10,7 +11,6 @@
 /* The longest header and so many of the longest samples fit in FWTRACE_WIRE_COLUMNS. */
 #define SAMPLES_PER_LINE 7
 #define SAMPLES_PER_READ (8 * SAMPLES_PER_LINE)
-#define NUMBER_BITS      5 /* in each digit; the next bit says that more follow */
 /* With no PC in this many reads, the register is taken to have none. */
 #define FIRST_READS_MAX 256
 
@@ -35,38 +35,29 @@ int pcsr_open(struct probe *probe)
 			"0, so this core does not have it");
 }
 
-static char *put_number(char *at, uint64_t value)
-{
-	const unsigned int more = 1u << NUMBER_BITS;
-
-	for (; value >= more; value /= more)
-		*at++ = (char)(FWTRACE_WIRE_FIRST_DIGIT + more + value % more);
-	*at++ = (char)(FWTRACE_WIRE_FIRST_DIGIT + value);
-	return at;
-}
-
 /* Every line ends a flush, as the recording may stop after any. */
 static void write_line(struct probe *probe, FILE *out, const uint32_t *values, size_t count)
 {
-	char payload[CONSOLE_PAYLOAD_MAX], *at = put_number(payload, FWTRACE_WIRE_SAMPLES_LAST);
+	char payload[CONSOLE_PAYLOAD_MAX],
+		*at = fwtrace_put_number(payload, FWTRACE_WIRE_SAMPLES_LAST);
 	uint32_t last = 0;
 
-	at = put_number(at, 0); /* the core */
-	at = put_number(at, (uint32_t)probe->samples);
-	at = put_number(at, 0); /* the task */
+	at = fwtrace_put_number(at, 0); /* the core */
+	at = fwtrace_put_number(at, (uint32_t)probe->samples);
+	at = fwtrace_put_number(at, 0); /* the task */
 	for (size_t n = 0; n < count; n++) {
 		if (!is_pc(values[n])) {
-			at = put_number(at, FWTRACE_WIRE_NO_PC_UNEXPLAINED
-							    << FWTRACE_WIRE_ITEM_KIND_BITS |
-						    FWTRACE_WIRE_ITEM_NO_PC);
-			at = put_number(at, 0);
+			at = fwtrace_put_number(at, FWTRACE_WIRE_NO_PC_UNEXPLAINED
+								    << FWTRACE_WIRE_ITEM_KIND_BITS |
+							    FWTRACE_WIRE_ITEM_NO_PC);
+			at = fwtrace_put_number(at, 0);
 			continue;
 		}
 
 		uint32_t pc = values[n] & ~1u, step = pc - last;
 
-		at = put_number(at, FWTRACE_WIRE_ITEM_PC);
-		at = put_number(at, step << 1 ^ -(step >> 31));
+		at = fwtrace_put_number(at, FWTRACE_WIRE_ITEM_PC);
+		at = fwtrace_put_number(at, step << 1 ^ -(step >> 31));
 		last = pc;
 	}
 	*at = '\0';

@@ -99,11 +99,10 @@ static int print_dumps(struct snapshot_metadata *metadata, FILE *file,
 
 		for (size_t i = 0; !err && i < image->segment_count; i++) {
 			const struct image_segment *segment = &image->segments[i];
-			struct memory_dump dump = { segment->address + mapping->offset,
+			struct memory_dump dump = { mapping_run_time_address(mapping,
+									     segment->address),
 						    segment->size, segment->bytes, "" };
 
-			if (image->pointer_size == 4)
-				dump.address = (uint32_t)dump.address;
 			if (segment->executable && segment->size)
 				err = print_dump(metadata, file, count++, &dump);
 		}
